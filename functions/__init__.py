@@ -1,0 +1,1 @@
+"""One package per deployed function; `manifest.json` lists them."""

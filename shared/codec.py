@@ -1,0 +1,116 @@
+"""Dataclasses to JSON and back, for queue messages and stored documents.
+
+Fields at their default are left out and unknown fields are ignored, so a field with a default
+can be added without a new format version. Pydantic would do this too, but the webhook cannot
+afford to import it.
+"""
+
+import dataclasses
+import json
+import types
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+FORMAT_VERSION = 1
+
+T = TypeVar("T")
+
+
+class MalformedError(ValueError):
+    """The data will never decode."""
+
+
+class NewerFormatError(Exception):
+    """A later release wrote the data; during a deploy, a retry reaches that release."""
+
+
+def dumps(value: object) -> bytes:
+    text = json.dumps(
+        {"v": FORMAT_VERSION, **encode(value)}, ensure_ascii=False, separators=(",", ":")
+    )
+    return text.encode(errors="replace")
+
+
+def loads(kind: type[T] | types.UnionType, data: bytes | str) -> T:
+    try:
+        fields = json.loads(data)
+        if fields["v"] > FORMAT_VERSION:
+            raise NewerFormatError(f"format version {fields['v']}")
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise MalformedError("not a versioned JSON object") from error
+    return decode(kind, fields)
+
+
+def encode(value: Any) -> Any:
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, tuple | list):
+        return [encode(item) for item in value]
+    if isinstance(value, dict):
+        return {key: encode(item) for key, item in value.items()}
+    kind: Any = type(value)
+    fields = {"type": value.TYPE} if hasattr(value, "TYPE") else {}
+    for name, default in _defaults(kind):
+        if (item := getattr(value, name)) != default:
+            fields[name] = encode(item)
+    return fields
+
+
+def decode(kind: type[T] | types.UnionType, data: object) -> T:
+    hint: Any = kind
+    try:
+        return typing.cast(T, _decoder(hint)(data))
+    except (TypeError, KeyError, RecursionError) as error:
+        raise MalformedError(f"not a valid {kind}") from error
+
+
+@cache
+def _defaults(kind: Any) -> list[tuple[str, object]]:
+    return [
+        (field.name, field.default_factory() if callable(field.default_factory) else field.default)
+        for field in dataclasses.fields(kind)
+    ]
+
+
+@cache
+def _decoder(hint: Any) -> Callable[[Any], Any]:
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if hint is Any:
+        return lambda data: data
+    if dataclasses.is_dataclass(hint):
+        return _dataclass_decoder(hint)
+    if origin is tuple:
+        item = _decoder(arguments[0])
+        return lambda data: tuple(item(each) for each in _expect(list, data))
+    if origin is dict:
+        item = _decoder(arguments[1])
+        return lambda data: {key: item(each) for key, each in _expect(dict, data).items()}
+    if origin is typing.Literal:
+        return {value: value for value in arguments}.__getitem__
+    if origin in (types.UnionType, typing.Union):
+        return _union_decoder([each for each in arguments if each is not type(None)])
+    return lambda data: _expect((int, float) if hint is float else hint, data)
+
+
+def _dataclass_decoder(kind: Any) -> Callable[[Any], Any]:
+    hints = typing.get_type_hints(kind)
+    fields = {field.name: _decoder(hints[field.name]) for field in dataclasses.fields(kind)}
+    return lambda data: kind(
+        **{name: fields[name](item) for name, item in _expect(dict, data).items() if name in fields}
+    )
+
+
+def _union_decoder(members: list[Any]) -> Callable[[Any], Any]:
+    if len(members) == 1:
+        only = _decoder(members[0])
+        return lambda data: None if data is None else only(data)
+    by_type = {member.TYPE: _decoder(member) for member in members}
+    return lambda data: None if data is None else by_type[data["type"]](data)
+
+
+def _expect(kind: Any, data: Any) -> Any:
+    if not isinstance(data, kind):
+        raise TypeError(f"expected {kind}")
+    return data

@@ -1,0 +1,174 @@
+"""Fetching an address that a user gave us, within limits, and never from a private network."""
+
+import contextlib
+import ipaddress
+import socket
+import threading
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from email.message import Message
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from requests.cookies import extract_cookies_to_jar
+
+from shared.outcomes import StepError
+
+MAX_BYTES = 20 * 1024 * 1024
+"""Counted after decompression."""
+MAX_REDIRECTS = 5
+MAX_SECONDS = 20
+HEADERS = {
+    "User-Agent": "Fanline/1.0 (a LINE assistant reading one link for its user)",
+    "Accept": "text/html,*/*;q=0.8",
+    "Accept-Language": "zh-TW,zh;q=0.9,en;q=0.8",
+}
+# Ranges that tunnel to IPv4, or that some supported Python versions count as global.
+_ALSO_PRIVATE = tuple(
+    ipaddress.ip_network(each)
+    for each in ("192.0.0.0/24", "192.88.99.0/24", "::/8", "2002::/16", "fec0::/10")
+)
+
+
+class StatusError(StepError):
+    def __init__(self, status: int) -> None:
+        key = {404: "not_found", 410: "not_found", 401: "refused", 403: "refused"}.get(status)
+        retry = status == 429 or status >= 500
+        super().__init__(f"fetch.{key or 'status'}", retry=retry, status=status)
+        self.status = status
+
+
+class TooLargeError(StepError):
+    def __init__(self) -> None:
+        super().__init__("fetch.too_large", megabytes=MAX_BYTES // 2**20)
+
+
+@dataclass(frozen=True)
+class Download:
+    data: bytes
+    url: str = ""
+    """Where the redirects ended."""
+    content_type: str = ""
+    charset: str | None = None
+    name: str = ""
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    ip = getattr(ip, "ipv4_mapped", None) or ip
+    return ip.is_global and not ip.is_multicast and not any(ip in net for net in _ALSO_PRIVATE)
+
+
+def fetch(url: str, allowed: Collection[str], seconds: float = MAX_SECONDS) -> Download:
+    """`allowed` holds the private `host:port` addresses that may be reached all the same."""
+    guard = _Guard(allowed, time.monotonic() + min(seconds, MAX_SECONDS))
+    with requests.Session() as session, contextlib.closing(guard), _translated(guard):
+        session.trust_env = False  # A proxy would connect for us, past the guard.
+        session.cookies.set("over18", "1", domain=".ptt.cc")
+        adapter = guard.adapter()
+        for _ in range(MAX_REDIRECTS + 1):
+            if urlsplit(url).scheme.lower() not in ("http", "https"):
+                raise StepError("fetch.bad_address")
+            request = session.prepare_request(requests.Request("GET", url, HEADERS))
+            # Straight to the adapter: a session reads a redirect's body with no limit.
+            with adapter.send(request, stream=True, timeout=guard.seconds_left()) as response:
+                extract_cookies_to_jar(session.cookies, request, response.raw)  # type: ignore[no-untyped-call]
+                if target := session.get_redirect_target(response):
+                    url = urljoin(url, target)
+                    continue
+                if response.status_code >= 300:
+                    raise StatusError(response.status_code)
+                download = read_body(response)
+                guard.seconds_left()  # A connection cut at the deadline looks like a page's end.
+                return download
+    raise StepError("fetch.redirects")
+
+
+def read_body(response: requests.Response, deadline: float = float("inf")) -> Download:
+    """`deadline` is on the monotonic clock."""
+    declared = response.headers.get("Content-Length", "")
+    if declared.isdecimal() and int(declared) > MAX_BYTES:
+        raise TooLargeError
+    data = bytearray()
+    for chunk in response.iter_content(64 * 1024):
+        data += chunk
+        if len(data) > MAX_BYTES:
+            raise TooLargeError
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    headers = Message()
+    for name in ("Content-Type", "Content-Disposition"):
+        headers[name] = response.headers.get(name, "")
+    content_type = headers.get_content_type() if headers["Content-Type"] else ""
+    charset, name = headers.get_content_charset(), headers.get_filename("")
+    return Download(bytes(data), response.url, content_type, charset, name)
+
+
+class _Guard:
+    """Opens every connection of one fetch: to an address that it checked, until a deadline."""
+
+    def __init__(self, allowed: Collection[str], deadline: float) -> None:
+        self._allowed = {each.lower().replace("[", "").replace("]", "") for each in allowed}
+        self._deadline = deadline
+        self._sockets: list[socket.socket] = []
+        # A socket's own timeout restarts with every byte, so a trickle would never reach it.
+        self._timer = threading.Timer(deadline - time.monotonic(), self._cut)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def seconds_left(self) -> float:
+        if (seconds := self._deadline - time.monotonic()) <= 0:
+            raise StepError("fetch.slow", retry=True)
+        return seconds
+
+    def adapter(self) -> HTTPAdapter:
+        def guarded(pool: Any) -> type:
+            methods = {"_new_conn": lambda conn: self._connect(conn.host, conn.port)}
+            connection = type("Connection", (pool.ConnectionCls,), methods)
+            return type("Pool", (pool,), {"ConnectionCls": connection})
+
+        adapter = HTTPAdapter()
+        pools = adapter.poolmanager.pool_classes_by_scheme
+        adapter.poolmanager.pool_classes_by_scheme = {s: guarded(p) for s, p in pools.items()}
+        return adapter
+
+    def close(self) -> None:
+        self._timer.cancel()
+        self._cut()
+        for each in self._sockets:
+            each.close()
+
+    def _connect(self, host: str, port: int) -> socket.socket:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        addresses = [str(info[4][0]) for info in found]
+        if f"{host.lower()}:{port}" not in self._allowed and not all(map(is_public, addresses)):
+            raise StepError("fetch.private")
+        for address in addresses:
+            with contextlib.suppress(OSError):
+                connection = socket.create_connection((address, port), self.seconds_left())
+                self._sockets.append(connection.dup())  # TLS takes the original over.
+                return connection
+        raise ConnectionError
+
+    def _cut(self) -> None:
+        for each in self._sockets:
+            with contextlib.suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+
+@contextlib.contextmanager
+def _translated(guard: _Guard) -> Iterator[None]:
+    try:
+        yield
+    except requests.exceptions.SSLError:
+        guard.seconds_left()
+        raise StepError("fetch.certificate") from None
+    except ValueError:
+        raise StepError("fetch.bad_address") from None
+    except (OSError, urllib3.exceptions.HTTPError):
+        guard.seconds_left()
+        raise StepError("fetch.unreachable", retry=True) from None

@@ -1,0 +1,17 @@
+"""What outlives the conversation. It has no TTL, and /clear leaves it alone."""
+
+from shared.documents import Documents
+from shared.lasting.bookmarks import Bookmarks
+from shared.lasting.facts import Facts
+from shared.lasting.lists import Lists
+from shared.turns import Turn
+
+
+class Lasting:
+    """Bound to one turn's chat and user. Nothing here takes an owner as an argument."""
+
+    def __init__(self, documents: Documents, turn: Turn) -> None:
+        self.bookmarks = Bookmarks(documents, turn.chat)
+        self.lists = Lists(documents, turn.chat)
+        self.facts = None if turn.in_group else Facts(documents, turn.user)
+        """None in a group, which facts never reach."""

@@ -1,0 +1,116 @@
+"""Markdown as readable plain text, because LINE renders none."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+_BARE_LINK = re.compile(r"(?<![(<\[`])https?://[!#-&(-;=?-Z^_a-z~]*[A-Za-z0-9/_=#-]")
+_MASKS = {"_": "\ufdd0", "*": "\ufdd1", "~": "\ufdd2"}
+"""Non-characters that stand in for markup inside a bare link while it is parsed."""
+_MASK, _UNMASK = str.maketrans(_MASKS), str.maketrans({v: k for k, v in _MASKS.items()})
+
+
+class _Parser(MarkdownIt):
+    """Leaves addresses exactly as written."""
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
+
+    def validateLink(self, url: str) -> bool:
+        return True
+
+
+_PARSER = (
+    _Parser("commonmark", {"html": False}).enable("table").disable(["reference", "entity", "code"])
+)
+
+
+def to_text(markdown: str) -> str:
+    masked = _BARE_LINK.sub(lambda link: link[0].translate(_MASK), markdown)
+    try:
+        root = SyntaxTreeNode(_PARSER.parse(masked))
+        text = "\n\n".join(_blocks(root)).translate(_UNMASK)
+    except RecursionError:
+        return markdown
+    # The parser drops surplus table cells and very deep nesting. Markup is better than a loss.
+    dropped = "".join(_dropped_on_purpose(node) for node in root.walk())
+    return markdown if _letters(markdown) - _letters(text + dropped) else text
+
+
+def _letters(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, text))
+
+
+def _dropped_on_purpose(node: SyntaxTreeNode) -> str:
+    if node.type == "fence":
+        return node.info if re.fullmatch(r"[\w+#-]{0,20}", node.info.strip(), re.ASCII) else ""
+    return str(node.attrs["href"]) if node.type == "link" else ""
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
+    for node in parent.children:
+        match node.type:
+            case "heading":
+                yield f"【{_inline(node)}】"
+            case "fence":
+                yield node.content.rstrip("\n")
+            case "hr":
+                yield "──────"
+            case "blockquote":
+                yield _indented("\n".join(_blocks(node)), "│ ", "│ ")
+            case "bullet_list" | "ordered_list":
+                yield "\n".join(_item(item) for item in node.children)
+            case "table":
+                rows = (row for section in node.children for row in section.children)
+                yield "\n".join("｜".join(_inline(cell) for cell in row.children) for row in rows)
+            case _:
+                yield _inline(node)
+
+
+def _item(item: SyntaxTreeNode) -> str:
+    marker = f"{item.info}. " if item.info else "• "
+    return _indented("\n".join(_blocks(item)), marker, "  ")
+
+
+def _indented(text: str, first: str, rest: str) -> str:
+    return first + text.replace("\n", f"\n{rest}")
+
+
+def _inline(parent: SyntaxTreeNode) -> str:
+    return "".join(map(_span, parent.children))
+
+
+def _span(node: SyntaxTreeNode) -> str:
+    match node.type:
+        case "text":
+            # CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the `**`.
+            text = re.sub(r"(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])", "", node.content)
+            return re.sub(r"<br\s*/?>", " ", text) if _in_table(node) else text
+        case "code_inline":
+            return node.content
+        case "softbreak" | "hardbreak":
+            return "\n"
+        case "link" | "image":
+            label, url = _inline(node), str(node.attrs.get("href") or node.attrs.get("src") or "")
+            return url if label.translate(_UNMASK) in ("", url) else f"{label} ( {url} )"
+        case "em" | "strong" if _is_literal(node):
+            return f"{node.markup}{_inline(node)}{node.markup}"
+    return _inline(node)
+
+
+def _is_literal(node: SyntaxTreeNode) -> bool:
+    """`2*3*4` and `__init__` only look like emphasis."""
+    before = node.previous_sibling
+    if before and before.type == "text" and re.search(r"[A-Za-z0-9)]$", before.content):
+        return bool(re.match(r"[A-Za-z0-9(]", _inline(node)))
+    return node.markup == "__" and bool(re.fullmatch(r"[a-z_]+", _inline(node)))
+
+
+def _in_table(node: SyntaxTreeNode) -> bool:
+    return node.parent is not None and (node.parent.type in ("td", "th") or _in_table(node.parent))

@@ -1,0 +1,45 @@
+"""What travels over the queue. Each message carries the whole turn, so order never matters."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from shared.turns import Plan, Step, Turn
+
+STALE_SECONDS = 20 * 3600
+"""Older messages are dropped: a push's retry key, which prevents a double, lasts 24 hours."""
+
+
+@dataclass(frozen=True)
+class RunStep:
+    TYPE: ClassVar[str] = "run"
+    turn: Turn
+    plan: Plan
+    step: Step
+
+
+@dataclass(frozen=True)
+class Opened:
+    TYPE: ClassVar[str] = "opened"
+    turn: Turn
+    plan: Plan
+    photo: int = 0
+    """This event's position in a photo set, from 1."""
+
+
+@dataclass(frozen=True)
+class Finished:
+    TYPE: ClassVar[str] = "finished"
+    turn: Turn
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class DeadlineReached:
+    TYPE: ClassVar[str] = "deadline"
+    turn: Turn
+    plan: Plan
+    at: float
+
+
+Wake = Opened | Finished | DeadlineReached
+Message = RunStep | Wake

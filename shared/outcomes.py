@@ -1,0 +1,112 @@
+"""The four ways in which a step can end. None of them holds LINE JSON."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from shared.turns import Plan, Step
+
+
+@dataclass(frozen=True)
+class Button:
+    """Runs `steps` as a new turn, opens `url`, or with neither opens the location picker."""
+
+    label: str
+    steps: Plan = ()
+    url: str = ""
+    lasting: bool = False
+    """On a card, which stays and works on desktop, instead of in the quick replies."""
+    shared: bool = False
+    """Joins the other parts' buttons of the same label, so that one tap runs them all."""
+    only_for: str = ""
+    """The one user who may tap it, if not everyone in the chat."""
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    text: str = ""
+    buttons: tuple[Button, ...] = ()
+    credit: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Material:
+    """What an answer was made from, kept so that a later question can go back to it."""
+
+    kind: Literal["text", "photos", "recording", "youtube", "scan"]
+    title: str = ""
+    text: str = ""
+    url: str = ""
+    media: tuple[str, ...] = ()
+    """LINE message ids."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    TYPE: ClassVar[str] = "answer"
+    text: str = ""
+    markdown: bool = False
+    """True for a model's text. Anything else is shown exactly as it is."""
+    title: str = ""
+    link: str = ""
+    notes: tuple[str, ...] = ()
+    """Remarks of our own, such as what was cut, kept apart from a model's text."""
+    sources: tuple[Source, ...] = ()
+    cards: tuple[Card, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    material: Material | None = None
+
+    @property
+    def transcript(self) -> str:
+        """The answer as a model is later shown it."""
+        cards = [card.title for card in self.cards]
+        return "\n".join(filter(None, [self.title, self.link, self.text, *cards]))
+
+
+@dataclass(frozen=True)
+class Delegate:
+    TYPE: ClassVar[str] = "delegate"
+    steps: Plan
+    text: str = ""
+    """Shown ahead of the new steps' answers."""
+    said: str = ""
+    """What the user turned out to have said, as with a voice note."""
+
+
+@dataclass(frozen=True)
+class Ask:
+    TYPE: ClassVar[str] = "ask"
+    text: str
+    resume: Step
+    """Runs when the user answers, with their words in `args["answer"]`."""
+    wants_place: bool = False
+    buttons: tuple[Button, ...] = ()
+
+
+@dataclass(frozen=True)
+class Failure:
+    TYPE: ClassVar[str] = "failure"
+    cause: str
+    retry: bool = False
+
+
+Outcome = Answer | Delegate | Ask | Failure
+
+NOTHING = Answer()
+"""The outcome of a step that has nothing to say."""
+
+
+class StepError(Exception):
+    """Ends a step as a Failure, whose cause is the catalogue's text for `key`."""
+
+    def __init__(self, key: str, *, retry: bool = False, **values: object) -> None:
+        super().__init__(key)
+        self.key = key
+        self.retry = retry
+        self.values = values

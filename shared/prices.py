@@ -1,0 +1,41 @@
+"""What model calls used, and an estimate of what that cost."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+# USD per million input and output tokens: list prices on the global endpoint, as of 2027-01-01.
+TOKEN_PRICES = {
+    "gemini-3.8-flash": (1.50, 7.50),
+    "gemini-3.5-flash-lite": (0.30, 2.50),
+    "gemini-3.5-flash": (1.50, 9.00),
+    "gemini-3.1-flash-lite": (0.25, 1.50),
+    "gemini-4-hydrogen": (1.50, 7.50),
+}
+DEFAULT_PRICE = TOKEN_PRICES["gemini-3.8-flash"]
+QUERY_PRICE = 0.014
+"""USD per Search or Maps query, before the monthly free allowance."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """One model call. Thinking is billed as output, and counted there."""
+
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    queries: int = 0
+    seconds: float = 0
+    attempts: int = 1
+
+
+def tokens(calls: Iterable[Usage]) -> int:
+    return sum(call.input_tokens + call.output_tokens for call in calls)
+
+
+def cost(calls: Iterable[Usage]) -> float:
+    total = 0.0
+    for call in calls:
+        price_in, price_out = TOKEN_PRICES.get(call.model, DEFAULT_PRICE)
+        total += (call.input_tokens * price_in + call.output_tokens * price_out) / 1e6
+        total += call.queries * QUERY_PRICE
+    return total

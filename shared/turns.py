@@ -1,0 +1,78 @@
+"""A turn is one LINE event and its answer; a step is one intent of it, for one agent."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+KEPT_SECONDS = 3 * 24 * 3600
+"""How long a turn and its steps are stored, and so how long its buttons work."""
+
+
+@dataclass(frozen=True)
+class Place:
+    latitude: float
+    longitude: float
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Turn:
+    id: str
+    chat: str
+    user: str
+    """Empty for the group members whom LINE does not identify."""
+    at: float
+    """When the event happened, by LINE's clock. It orders a conversation."""
+    received_at: float
+    """When the webhook received it. The reply token's minute starts here."""
+    reply_token: str = ""
+    text: str = ""
+    """The message as history shows it; empty for what stays out of history, such as commands."""
+    typed: bool = False
+    """Whether `text` is the user's own words, which facts may be learned from."""
+    messages: tuple[str, ...] = ()
+    """The LINE messages that the turn is made from. Unsending any of them erases it."""
+    quote_token: str = ""
+    place: Place | None = None
+    tap: str = ""
+    """The data of the button that was tapped."""
+    follows: str = ""
+    """The chat's previous turn, if the same webhook instance saw it moments ago."""
+    quiet: bool = False
+    """Not addressed to the bot, so no answer is owed."""
+    trace: str = ""
+
+    @property
+    def in_group(self) -> bool:
+        return self.chat != self.user
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    agent: str
+    request: str = ""
+    args: dict[str, str] = field(default_factory=dict)
+    after: tuple[str, ...] = ()
+    """Steps to wait for, along with whatever they delegate."""
+    given: tuple[str, ...] = ()
+    """Keys of the finished steps whose results it sees, in this turn or an earlier one."""
+    label: str = ""
+    """What the user knows it by, in a heading, a progress list or a failure."""
+    lead: bool = False
+    """Shown before the other parts, although it may finish last."""
+    may_answer: bool = False
+    """Made from a message that could be the answer to a pending question."""
+    photos: int = 0
+    """How many photos of a set it waits for."""
+
+
+Plan = tuple[Step, ...]
+
+
+def step_key(turn_id: str, step_id: str) -> str:
+    return f"{turn_id}:{step_id}"
+
+
+def digest(*parts: str) -> str:
+    """An id that is safe in any path or name, whatever text it is made from."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
