@@ -1,0 +1,149 @@
+"""One wake of a turn: load it, do what is due, and decide again until nothing is."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from functions.reply import history, sends
+from functions.reply.compose import compose
+from functions.reply.decide import (
+    Action,
+    Compose,
+    Deliver,
+    Dispatch,
+    SealPhotos,
+    SetDeadline,
+    decide,
+    sealed,
+)
+from functions.reply.pages import first_page, show_data
+from shared import logs
+from shared.messages import DeadlineReached, RunStep
+from shared.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
+from shared.services import Services
+from shared.turns import Plan, Turn
+
+
+def set_deadline(services: Services, turn: Turn, plan: Plan, deadline: SetDeadline) -> None:
+    message = DeadlineReached(turn, plan, deadline.at)
+    services.schedule(message, deadline.at, f"{turn.id}:{deadline.name}")
+
+
+class FanIn:
+    def __init__(self, services: Services, first: TurnRecord, not_before: float = 0) -> None:
+        """`first` stands in for the record until one is stored."""
+        self._services = services
+        self._first = first
+        self._not_before = not_before
+        self._held = services.documents.load(TurnRecord, first.turn.id)
+        self._steps: dict[str, StepRecord] = {}
+
+    @property
+    def record(self) -> TurnRecord:
+        return self._held.value or self._first
+
+    def run(self) -> None:
+        if not self.record.composed:
+            documents = self._services.documents
+            self._steps = load_steps(documents, self.record.turn.id, self.record.plan)
+        window = self._services.settings.reply_window_seconds
+        while action := decide(self.record, outcomes_of(self._steps), self._now(), window):
+            self._do(action)
+
+    def update(self, change: Callable[[TurnRecord], TurnRecord]) -> None:
+        self._held = self._services.documents.update(
+            TurnRecord,
+            self._first.turn.id,
+            lambda stored: change(stored or self._first),
+            known=self._held,
+        )
+
+    def _do(self, action: Action) -> None:
+        """Steps and deadlines are done, then recorded; sends are the reverse (rule 4)."""
+        turn, plan = self.record.turn, self.record.plan
+        match action:
+            case SealPhotos():
+                self.update(sealed)
+            case Dispatch(steps):
+                self._services.publish(*(RunStep(turn, plan, step) for step in steps))
+                ids = tuple(step.id for step in steps)
+                self.update(lambda r: replace(r, dispatched=_union(r.dispatched, ids)))
+            case SetDeadline(name):
+                set_deadline(self._services, turn, plan, action)
+                self.update(lambda r: replace(r, deadlines=_union(r.deadlines, (name,))))
+            case Compose(last):
+                self._compose(last)
+            case Deliver(number):
+                self._deliver(number)
+
+    def _compose(self, last: bool) -> None:
+        services, seen, outcomes = self._services, self.record, outcomes_of(self._steps)
+        # History first: the user may ask about the answer the moment that it arrives (rule 10).
+        session = history.answered(services, seen, outcomes, last)
+        send, buttons = compose(seen, outcomes, last, session.parked, services.texts, self._now())
+        # The first send is stored with its first attempt counted, which saves a write.
+        if seen.sends:
+            send = replace(send, state=self._situation().without_token)
+        else:
+            send = sends.before_reply(send)
+        usage = tuple(call for step in self._steps.values() for call in step.usage)
+        stored = False
+
+        def append(record: TurnRecord) -> TurnRecord:
+            nonlocal stored
+            stored = len(record.sends) == len(seen.sends)
+            if not stored:
+                return record
+            all_buttons = {**record.buttons, **buttons}
+            return replace(record, sends=(*record.sends, send), buttons=all_buttons, usage=usage)
+
+        self.update(append)
+        if stored and send.state == "replying":
+            self._reply(len(seen.sends))
+
+    def _deliver(self, number: int) -> None:
+        turn, send = self.record.turn, self.record.sends[number]
+        if send.state == "replying":
+            self._update_send(number, sends.before_reply)
+            if self.record.sends[number].state == "replying":
+                self._reply(number)
+        elif send.state == "pushing":
+            key = sends.retry_key(turn, number)
+            receipt = self._services.line.push(turn.chat, self._page(number), key)
+            self._settle(
+                number, lambda s: sends.after_push(s, receipt, send.plain, self._situation())
+            )
+        else:
+            history.park(self._services, turn, show_data(turn.id, number))
+            logs.warning("answer undelivered", send=number)
+            self._settle(number, lambda s: sends.after_parking(s, self._now()))
+
+    def _reply(self, number: int) -> None:
+        plain = self.record.sends[number].plain
+        receipt = self._services.line.reply(self.record.turn.reply_token, self._page(number))
+        self._settle(number, lambda s: sends.after_reply(s, receipt, plain, self._situation()))
+
+    def _settle(self, number: int, change: Callable[[Send], Send]) -> None:
+        self._update_send(number, change)
+        send = self.record.sends[number]
+        if send.unparks and send.state in ("replied", "pushed"):
+            history.unpark(self._services, self.record.turn, send.unparks)
+
+    def _update_send(self, number: int, change: Callable[[Send], Send]) -> None:
+        def apply(record: TurnRecord) -> TurnRecord:
+            changed = (change(s) if n == number else s for n, s in enumerate(record.sends))
+            return replace(record, sends=tuple(changed))
+
+        self.update(apply)
+
+    def _page(self, number: int) -> list[dict[str, object]]:
+        return first_page(self.record, number, self._services.texts)
+
+    def _situation(self) -> sends.Situation:
+        return sends.Situation(self.record.turn, self._now(), self._services.settings.push)
+
+    def _now(self) -> float:
+        return max(self._services.clock.now(), self._not_before)
+
+
+def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(first + second))

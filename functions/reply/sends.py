@@ -1,0 +1,100 @@
+"""What each answer from LINE means for a send. Pure: every function gives its next state."""
+
+import uuid
+from dataclasses import dataclass, replace
+
+from functions.reply.plain import as_plain
+from shared.receipts import Receipt, Verdict
+from shared.records import Send, SendState
+from shared.turns import Turn
+
+YOUNG_SINCE_RECEIPT_SECONDS = 60
+YOUNG_SINCE_EVENT_SECONDS = 20 * 60
+BACKOFF_SECONDS = (0, 0.5, 1, 2, 4, 8, 15)
+"""The pause after each failure worth repeating. When they run out, the next means is tried."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    turn: Turn
+    now: float
+    push: str
+    """The FANLINE_PUSH setting."""
+
+    @property
+    def token_is_young(self) -> bool:
+        """Too young to have expired, so a refusal means that it was used (rule 6)."""
+        return (
+            self.now - self.turn.received_at < YOUNG_SINCE_RECEIPT_SECONDS
+            and self.now - self.turn.at < YOUNG_SINCE_EVENT_SECONDS
+        )
+
+    @property
+    def without_token(self) -> SendState:
+        may_push = self.push == "always" or (self.push == "direct" and not self.turn.in_group)
+        return "pushing" if may_push else "parking"
+
+
+def retry_key(turn: Turn, number: int) -> str:
+    """The same on every attempt, so LINE accepts the push only once (rule 7)."""
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, f"fanline:{turn.id}:{number}"))
+
+
+def before_reply(send: Send) -> Send:
+    """An attempt is counted before the call, since a crash can hide its result (rule 5)."""
+    return replace(send, attempts=send.attempts + 1) if send.state == "replying" else send
+
+
+def after_reply(send: Send, receipt: Receipt, was_plain: bool, situation: Situation) -> Send:
+    """`send` is freshly read: other wakes may have made attempts during this one."""
+    verdict = receipt.verdict
+    if verdict is Verdict.DELIVERED:
+        return _settled(send, "replied", situation, receipt)
+    if verdict is not Verdict.UNKNOWN:
+        refused = send.token_refused or verdict is Verdict.BAD_TOKEN
+        send = replace(send, refusals=send.refusals + 1, token_refused=refused)
+    if send.state not in ("replying", "presumed"):
+        return send
+    if send.token_refused:
+        # Every attempt refused: the token is dead, even if another wake presumed delivery.
+        if send.refusals >= send.attempts:
+            return _giving_up(send, situation)
+        if send.state == "presumed" or situation.token_is_young:
+            return _settled(send, "presumed", situation, receipt)
+        # Too old to tell an expired token from a used one: a duplicate beats silence.
+        return _giving_up(send, situation)
+    return _after_failure(send, verdict, was_plain, situation)
+
+
+def after_push(send: Send, receipt: Receipt, was_plain: bool, situation: Situation) -> Send:
+    if receipt.verdict is Verdict.DELIVERED:
+        return _settled(send, "pushed", situation, receipt)
+    if send.state != "pushing":
+        return send
+    return _after_failure(send, receipt.verdict, was_plain, situation)
+
+
+def after_parking(send: Send, now: float) -> Send:
+    return replace(send, state="parked", settled_at=now) if send.state == "parking" else send
+
+
+def _after_failure(send: Send, verdict: Verdict, was_plain: bool, situation: Situation) -> Send:
+    if verdict is Verdict.MALFORMED and not was_plain:
+        return as_plain(send)
+    if verdict in (Verdict.UNKNOWN, Verdict.THROTTLED) and send.failures < len(BACKOFF_SECONDS):
+        retry_at = situation.now + BACKOFF_SECONDS[send.failures]
+        return replace(send, failures=send.failures + 1, retry_at=retry_at)
+    return _giving_up(send, situation)
+
+
+def _giving_up(send: Send, situation: Situation) -> Send:
+    """On to the next means: reply, then push, then park."""
+    if not send.last and not send.parts:
+        # Only "still working", which is not worth a push. The last send holds everything.
+        return replace(send, state="parked", settled_at=situation.now)
+    state: SendState = "parking" if send.state == "pushing" else situation.without_token
+    return replace(send, state=state, failures=0, retry_at=0)
+
+
+def _settled(send: Send, state: SendState, situation: Situation, receipt: Receipt) -> Send:
+    return replace(send, state=state, settled_at=situation.now, sent_ids=receipt.message_ids)

@@ -1,0 +1,65 @@
+"""A tap on a button is a turn of its own. Its data only points into the record that sent it."""
+
+import re
+from dataclasses import replace
+
+from functions.reply.pages import show_data
+from shared import routing
+from shared.records import Postback, Send, TurnRecord
+from shared.services import Services
+from shared.turns import Turn
+
+_DATA = re.compile(r"(show|do):([0-9a-f]{32}):([\w-]{1,12})(?::([0-9]{1,4}))?", re.ASCII)
+
+
+def resolve(services: Services, turn: Turn) -> TurnRecord:
+    """The record that the tap's turn starts from."""
+    data = _DATA.fullmatch(turn.tap)
+    origin = services.documents.get(TurnRecord, data[2]) if data else None
+    if not data or not origin or origin.erased or origin.turn.chat != turn.chat:
+        return _notice(turn, "button_expired")
+    turn = replace(turn, messages=origin.turn.messages)
+    if data[1] == "show" and data[3] in ("0", "1"):
+        return _show(services, turn, origin, int(data[3]), int(data[4] or 0))
+    button = origin.buttons.get(data[3]) if data[1] == "do" else None
+    if button is None:
+        return _notice(turn, "button_expired")
+    if button.only_for and button.only_for != turn.user:
+        return _notice(turn, "button_not_yours")
+    # As when typed, commands stay out of history.
+    if any("command" not in step.args or step.agent == "planner" for step in button.steps):
+        labels = " ".join(step.label for step in button.steps)
+        turn = replace(turn, text=f"[{button.label}] {labels}")
+    return TurnRecord(turn, button.steps)
+
+
+def _show(
+    services: Services, turn: Turn, origin: TurnRecord, number: int, start: int
+) -> TurnRecord:
+    """What is stored, or the button again (rule 8)."""
+    now, texts = services.clock.now(), services.texts
+    data = show_data(origin.turn.id, number)
+    if number >= len(origin.sends):
+        if origin.composed:
+            return _notice(turn, "button_expired")
+        again = (Postback(texts("button.see_result"), data),)
+        send = Send((), "replying", now, footer=texts("reply.not_yet"), footer_buttons=again)
+        return TurnRecord(turn, (), sends=(send,))
+    stored = origin.sends[number]
+    if start and start >= len(stored.messages):
+        return _notice(turn, "button_expired")
+    send = Send(
+        stored.messages[start:],
+        "replying",
+        now,
+        quick=stored.quick,
+        footer="" if start else stored.footer,
+        footer_buttons=() if start else stored.footer_buttons,
+        unparks=(data,),
+        plain=stored.plain,
+    )
+    return TurnRecord(turn, (), sends=(send,))
+
+
+def _notice(turn: Turn, name: str) -> TurnRecord:
+    return TurnRecord(turn, (routing.notice(name),))

@@ -1,0 +1,70 @@
+"""The public door. LINE allows it 2 seconds, cold start included, so it only publishes."""
+
+import json
+import re
+from dataclasses import replace
+
+from flask import Request
+
+from functions.webhook.events import Event, MalformedEventError, read_event
+from functions.webhook.recent import RecentTurns
+from shared import logs, plans
+from shared.manifest import MAX_WEBHOOK_BYTES
+from shared.messages import Message, Opened, RunStep
+from shared.services import Services
+from shared.signature import is_signed
+from shared.store import UnavailableError
+
+_recent = RecentTurns()
+
+
+def receive(services: Services, request: Request) -> tuple[str, int]:
+    received_at = services.clock.now()
+    if request.method != "POST":
+        return "", 405
+    if (request.content_length or 0) > MAX_WEBHOOK_BYTES:
+        return "", 413
+    body = request.get_data()
+    if len(body) > MAX_WEBHOOK_BYTES:
+        return "", 413
+    secret = services.settings.channel_secret
+    if not is_signed(body, request.headers.get("X-Line-Signature", ""), secret):
+        logs.warning("wrong signature")
+        return "", 401
+    try:
+        events = json.loads(body)["events"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        events = None
+    if not isinstance(events, list):
+        logs.warning("malformed webhook")
+        return "", 400
+
+    trace = re.match(r"[0-9a-f]{32}", request.headers.get("X-Cloud-Trace-Context", ""))
+    messages: list[Message] = []
+    for position, fields in enumerate(events):
+        try:
+            event = read_event(fields, services.settings, received_at)
+        except MalformedEventError:
+            logs.warning("malformed event")
+            continue
+        if event:
+            # A microsecond each keeps events of one request in order when their times are equal.
+            turn = replace(
+                event.turn, at=event.turn.at + position / 1e6, trace=trace[0] if trace else ""
+            )
+            messages += _opening(services, replace(event, turn=_recent.chained(turn)))
+    try:
+        if messages:
+            services.publish(*messages)
+    except UnavailableError as error:
+        logs.error("publish failed", error)
+        return "", 500
+    return "OK", 200
+
+
+def _opening(services: Services, event: Event) -> list[Message]:
+    turn, plan = event.turn, event.plan
+    with logs.about(**logs.turn_fields(turn, services.settings.project)):
+        logs.info("turn opened", agents=[step.agent for step in plan])
+    runs = [RunStep(turn, plan, step) for step in plans.ready(plan, {}) if not step.photos]
+    return [*runs] if turn.quiet else [*runs, Opened(turn, plan, event.photo)]

@@ -1,0 +1,46 @@
+"""Reading JSON that is signed, but may still be of any shape."""
+
+import math
+import re
+from typing import Any
+
+
+class MalformedEventError(Exception):
+    """The event lacks something that no answer can do without."""
+
+
+class Fields:
+    """A JSON object whose missing or mistyped fields read as empty."""
+
+    def __init__(self, value: object) -> None:
+        self._fields: dict[str, Any] = value if isinstance(value, dict) else {}
+
+    def __getitem__(self, name: str) -> "Fields":
+        return Fields(self._fields.get(name))
+
+    def each(self, name: str) -> list["Fields"]:
+        items = self._fields.get(name)
+        return [Fields(item) for item in items] if isinstance(items, list) else []
+
+    def text(self, name: str, limit: int = 1000) -> str:
+        value = self._fields.get(name)
+        # A lone surrogate is valid JSON but cannot be encoded.
+        return value[:limit].encode(errors="replace").decode() if isinstance(value, str) else ""
+
+    def number(self, name: str) -> float | None:
+        value = self._fields.get(name)
+        usable = isinstance(value, int | float) and abs(value) < 1e15 and math.isfinite(value)
+        return value if usable else None
+
+    def flag(self, name: str) -> bool:
+        return self._fields.get(name) is True
+
+    def id(self, name: str) -> str:
+        """An id goes into paths and document names, so it must look like one."""
+        value = self.text(name)
+        return value if re.fullmatch(r"[A-Za-z0-9][\w-]{0,127}", value, re.ASCII) else ""
+
+    def required_id(self, name: str) -> str:
+        if not (value := self.id(name)):
+            raise MalformedEventError(name)
+        return value
