@@ -1,0 +1,54 @@
+"""Conversation: one model call, with web search, that knows what came before."""
+
+from dataclasses import replace
+
+from functions.chat import materials
+from shared import briefing
+from shared.context import Context
+from shared.conversation import Conversation
+from shared.outcomes import Answer
+from shared.prompts import Part, Prompt, Said, data, instructions
+from shared.turns import Step
+
+TASK = """
+Answer the user's last message. Search the web when the answer depends on recent or local facts.
+When the question is about a page, file, photo or result that you are given, answer from it, and
+say so if it does not hold the answer. If a result is marked FAILED, do what you can without it.
+Stay under about 300 words unless the request needs more. Light Markdown is fine.
+"""
+
+
+def run(step: Step, context: Context) -> Answer:
+    conversation = context.conversation.settled(context.services)
+    earlier, notes = materials.recall(context, conversation)
+    parts: list[Part] = [*earlier, *briefing.results(context)]
+    if quoted := step.args.get("quoted"):
+        parts.append(data("The message that the user is replying to", quoted))
+    if place := conversation.place:
+        parts.append(
+            data("The user's location", f"{place.name} {place.latitude},{place.longitude}")
+        )
+    system = instructions(context.settings, TASK, context.local_time())
+    prompt = Prompt(
+        "\n\n".join([system, *briefing.facts(context)]),
+        [*_history(conversation), Said([*parts, step.request])],
+        tool="search" if context.settings.search else None,
+    )
+    answer = context.answer(context.generate(prompt), *notes)
+    return replace(answer, title=step.args.get("title", ""))
+
+
+def _history(conversation: Conversation) -> list[Said]:
+    """In a group, other members' messages are marked, so that the model tells them apart."""
+    others: dict[str, int] = {}
+    history = []
+    for entry in conversation.earlier:
+        if not entry.said:
+            continue
+        said = entry.said
+        if entry.user != conversation.turn.user:
+            said = f"[group member {others.setdefault(entry.user, len(others) + 1)}] {said}"
+        history.append(Said([said]))
+        if entry.answer:
+            history.append(Said([entry.answer], "model"))
+    return history

@@ -1,0 +1,99 @@
+"""Commands and fixed notices. No model is called here."""
+
+import difflib
+import math
+from collections.abc import Callable
+
+from functions.command import stats
+from shared import allowance, manifest, routing, sessions
+from shared.context import Context
+from shared.outcomes import Answer, Button
+from shared.routing.commands import commands
+from shared.routing.folding import fold
+from shared.turns import KEPT_SECONDS, Step
+
+
+def run(step: Step, context: Context) -> Answer:
+    return _COMMANDS[step.args["command"]](step, context)
+
+
+def _help(step: Step, context: Context) -> Answer:
+    """An agent with no words in the catalogue is described by its purpose in the manifest."""
+    texts, functions = context.texts, manifest.functions()
+    abilities = [texts(key) for name in functions if (key := f"can.{name}") in texts]
+    lines = [
+        f"{' '.join(command.spellings[:2])}\n　"
+        + (
+            texts(key)
+            if (key := f"help.{command.name}") in texts
+            else functions[command.agent].purpose
+        )
+        for command in commands()
+    ]
+    name = context.settings.bot_name
+    sections = [
+        "\n".join([texts("command.help_intro", name=name), *abilities]),
+        "\n".join([texts("command.help_commands"), *lines]),
+        texts("command.in_groups", name=name),
+    ]
+    return Answer("\n\n".join(sections))
+
+
+def _welcome(step: Step, context: Context) -> Answer:
+    texts, settings = context.texts, context.settings
+    place = "group" if context.turn.in_group else "direct"
+    kept = texts(
+        f"command.kept_{place}", minutes=f"{settings.session_minutes:g}", days=KEPT_SECONDS // 86400
+    )
+    greeting = texts(f"command.welcome_{place}", name=settings.bot_name)
+    button = Button(texts("button.help"), (routing.command("help"),))
+    return Answer(f"{greeting}\n\n{kept}", buttons=(button,))
+
+
+def _clear(step: Step, context: Context) -> Answer:
+    turn = context.turn
+    sessions.update(context.services, turn.chat, lambda session: session.cleared(turn.at))
+    return Answer(context.texts("command.cleared"))
+
+
+def _status(step: Step, context: Context) -> Answer:
+    texts, settings, turn = context.texts, context.settings, context.turn
+    session = context.conversation.session
+    minutes = math.ceil((session.idle_at - context.services.clock.now()) / 60)
+    count, used = session.message_count, allowance.used_today(context.services, turn)
+    lines = [
+        texts("command.status_live", count=count, limit=settings.history_messages, minutes=minutes)
+        if count
+        else texts("command.status_empty"),
+        texts("command.status_usage", used=used, limit=settings.daily_limit),
+    ]
+    if turn.user:
+        lines.append(texts("command.status_user", id=turn.user))
+    if turn.in_group:
+        lines.append(texts("command.status_group", id=turn.chat))
+    return Answer("\n".join(lines))
+
+
+def _unknown(step: Step, context: Context) -> Answer:
+    spellings = [spelling for command in commands() for spelling in command.spellings]
+    nearest = difflib.get_close_matches(fold(step.request), spellings, n=1)
+    if not nearest:
+        button = Button("/help", (routing.command("help"),))
+        return Answer(context.texts("command.unknown", typed=step.request), buttons=(button,))
+    text = context.texts("command.did_you_mean", typed=step.request, nearest=nearest[0])
+    return Answer(text, buttons=(Button(nearest[0], routing.route(nearest[0])),))
+
+
+def _notice(step: Step, context: Context) -> Answer:
+    return Answer(context.texts(f"notice.{step.request}", **step.args))
+
+
+_COMMANDS: dict[str, Callable[[Step, Context], Answer]] = {
+    "help": _help,
+    "clear": _clear,
+    "status": _status,
+    "stats": stats.run,
+    "welcome": _welcome,
+    "unknown": _unknown,
+    "notice": _notice,
+}

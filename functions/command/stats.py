@@ -1,0 +1,40 @@
+"""/stats. It counts by reading, since a shared counter would be every turn's hot spot."""
+
+from shared import prices
+from shared.context import Context
+from shared.outcomes import Answer
+from shared.records import TurnRecord
+from shared.sessions import Session
+from shared.store import LAST_RANK, time_rank
+from shared.turns import Step
+
+MAX_DOCUMENTS = 500
+
+
+def run(step: Step, context: Context) -> Answer:
+    texts, documents = context.texts, context.services.documents
+    now = context.services.clock.now()
+    found = documents.ranked(Session, time_rank(now), LAST_RANK, MAX_DOCUMENTS)
+    live = [session for session in found.values() if session.message_count]
+    messages = sum(session.message_count for session in live)
+    lines = [texts("stats.live", conversations=len(live), messages=messages)]
+    if live:
+        started = min(entry.received_at for each in live for entry in each.entries if entry.said)
+        lines.append(texts("stats.oldest", minutes=int((now - started) // 60)))
+    if len(found) == MAX_DOCUMENTS:
+        lines.append(texts("stats.sampled", limit=MAX_DOCUMENTS))
+    if context.turn.user in context.settings.admins:
+        lines += _spending(context)
+    return Answer("\n".join(lines))
+
+
+def _spending(context: Context) -> list[str]:
+    midnight = context.local_time().replace(hour=0, minute=0, second=0, microsecond=0)
+    since = time_rank(midnight.timestamp())
+    turns = context.services.documents.ranked(TurnRecord, since, LAST_RANK, MAX_DOCUMENTS)
+    calls = [call for record in turns.values() for call in record.usage]
+    spent = context.texts(
+        "stats.spending", calls=len(calls), tokens=prices.tokens(calls), cost=prices.cost(calls)
+    )
+    sampled = context.texts("stats.sampled", limit=MAX_DOCUMENTS)
+    return [spent, sampled] if len(turns) == MAX_DOCUMENTS else [spent]
