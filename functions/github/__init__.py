@@ -1,0 +1,72 @@
+"""A digest of a repository's recent issues."""
+
+import re
+import unicodedata
+from dataclasses import replace
+from datetime import timedelta
+
+from functions.github.api import GitHub, Issue
+from shared import routing
+from shared.context import Context
+from shared.outcomes import Answer, Delegate, Material, Outcome, Source, StepError
+from shared.prompts import Prompt, Said, data, instructions
+from shared.routing.folding import clip
+from shared.turns import Step
+
+RECENT_DAYS = 7
+MAX_REPOSITORIES = 5
+LINKED_ISSUES = 10
+TASK = """
+Write a digest of these GitHub issues: one sentence on the overall picture, then a few themes, each
+with its issue numbers. Put what looks urgent first.
+"""
+_REPOSITORY = re.compile(
+    r"(?:github\.com/|(?<![\w./-]))([A-Za-z0-9][A-Za-z0-9-]{0,38})/([\w.-]{0,99}[\w-])", re.ASCII
+)
+
+
+def run(step: Step, context: Context) -> Outcome:
+    repositories = _named(step.request)
+    if not repositories:
+        if step.request and "command" in step.args:
+            raise StepError("github.usage")
+        repositories = list(context.settings.github_repos)
+    elif len(repositories) > MAX_REPOSITORIES:
+        raise StepError("github.too_many", limit=MAX_REPOSITORIES)
+    if not repositories:
+        raise StepError("github.usage")
+    if len(repositories) > 1:
+        return Delegate(routing.numbered([Step("", "github", r, label=r) for r in repositories]))
+    return _digest(repositories[0], context)
+
+
+def _named(request: str) -> list[str]:
+    found = _REPOSITORY.findall(unicodedata.normalize("NFKC", request))
+    return list(dict.fromkeys(f"{owner}/{name.removesuffix('.git')}" for owner, name in found))
+
+
+def _digest(repository: str, context: Context) -> Answer:
+    turn, texts = context.turn, context.texts
+    trusted = turn.user in context.settings.admins and not turn.in_group
+    since = context.local_time() - timedelta(RECENT_DAYS)
+    issues, more = GitHub(context.settings, private_too=trusted).issues(repository, since)
+    if not issues:
+        key = "github.only_pull_requests" if more else "github.no_issues"
+        return Answer(texts(key, days=RECENT_DAYS), title=repository)
+    listing = "\n\n".join(map(_described, issues))
+    system = instructions(context.settings, TASK, context.local_time())
+    generated = context.generate(Prompt(system, [Said([data(repository, listing)])]))
+    note = texts("github.latest" if more else "github.count", count=len(issues), days=RECENT_DAYS)
+    return replace(
+        context.answer(generated, note),
+        title=repository,
+        sources=tuple(
+            Source(f"#{i.number} {i.title}", i.url) for i in issues[:LINKED_ISSUES] if i.url
+        ),
+        material=Material("text", f"Issues of {repository}", listing),
+    )
+
+
+def _described(issue: Issue) -> str:
+    facts = ", ".join([issue.state, f"opened {issue.created}", *issue.labels])
+    return f"#{issue.number} {issue.title} ({facts})\n{clip(issue.body, 250)}"

@@ -1,0 +1,105 @@
+"""GitHub's list of issues."""
+
+import math
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import requests
+
+from shared.outcomes import StepError
+from shared.settings import Settings
+
+TIMEOUT_SECONDS = 12
+MAX_PAGES = 3
+MAX_ISSUES = 150
+
+
+@dataclass(frozen=True)
+class Issue:
+    number: int
+    title: str
+    url: str
+    state: str
+    created: str
+    labels: list[str]
+    body: str
+
+
+class GitHub:
+    def __init__(self, settings: Settings, *, private_too: bool) -> None:
+        self._url = settings.github_url
+        self._token = settings.github_token
+        self._private_too = private_too
+
+    def issues(self, repository: str, since: datetime) -> tuple[list[Issue], bool]:
+        """The issues active since a time, newest first, and whether more were left unread."""
+        token = self._token_for(repository)
+        url = f"{self._url}/repos/{repository}/issues"
+        query: dict[str, str] | None = {
+            "state": "all",
+            "since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+            "per_page": "100",
+        }
+        issues: list[Issue] = []
+        for _ in range(MAX_PAGES):
+            response = _checked(_get(url, token, query), repository)
+            issues += [_issue(item) for item in response.json() if "pull_request" not in item]
+            url, query = response.links.get("next", {}).get("url", ""), None
+            # The token goes with the next page, so that has to be on the same host.
+            if len(issues) >= MAX_ISSUES or not url.startswith(f"{self._url}/"):
+                break
+        return issues[:MAX_ISSUES], bool(url) or len(issues) > MAX_ISSUES
+
+    def _token_for(self, repository: str) -> str:
+        """The token raises the rate limit for everyone, but opens private repositories too."""
+        if self._private_too or not self._token:
+            return self._token
+        response = _get(f"{self._url}/repos/{repository}", self._token)
+        private = response.json().get("private") if response.ok else None
+        if private:
+            raise StepError("github.not_found", repository=repository)
+        return self._token if private is False else ""
+
+
+def _get(url: str, token: str, query: dict[str, str] | None = None) -> requests.Response:
+    headers = {"Accept": "application/vnd.github+json", "User-Agent": "Fanline"}
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
+    try:
+        return requests.get(url, params=query, headers=headers, timeout=TIMEOUT_SECONDS)
+    except requests.RequestException:
+        raise StepError("github.unavailable", retry=True) from None
+
+
+def _checked(response: requests.Response, repository: str) -> requests.Response:
+    status, headers = response.status_code, response.headers
+    exhausted = headers.get("x-ratelimit-remaining") == "0"
+    if status == 429 or (status == 403 and (exhausted or "retry-after" in headers)):
+        seconds = 60.0
+        if headers.get("retry-after", "").isdecimal():
+            seconds = int(headers["retry-after"])
+        elif exhausted and headers.get("x-ratelimit-reset", "").isdecimal():
+            seconds = int(headers["x-ratelimit-reset"]) - time.time()
+        raise StepError("github.rate_limited", retry=True, minutes=max(1, math.ceil(seconds / 60)))
+    if status in (403, 404, 410, 451):
+        raise StepError("github.not_found", repository=repository)
+    if status == 401:
+        raise StepError("github.bad_token")
+    if not response.ok:
+        raise StepError("github.unavailable", retry=True)
+    return response
+
+
+def _issue(item: dict[str, Any]) -> Issue:
+    labels = item.get("labels") or []
+    return Issue(
+        item["number"],
+        item["title"],
+        item.get("html_url", ""),
+        item.get("state", ""),
+        item.get("created_at", "")[:10],
+        [label if isinstance(label, str) else label.get("name", "") for label in labels],
+        item.get("body") or "",
+    )

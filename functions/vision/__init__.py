@@ -1,0 +1,48 @@
+"""Photos: one ordered look at all that were sent together."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from shared import attachments, media
+from shared.context import Context
+from shared.outcomes import Answer, Material, StepError
+from shared.prompts import Blob, Part, Prompt, Said, instructions
+from shared.turns import Step
+
+TASK = """
+Answer the user's question about the photos. If there is none, say in a sentence or two what they
+show. If they hold text, write it out, and translate it when it is not in your language. For a
+menu, sign, label or screenshot, the text matters most. Several photos are in the order sent:
+treat them as one whole, and refer to them by number. Do not identify people from their faces.
+"""
+PARALLEL_DOWNLOADS = 3
+
+
+def run(step: Step, context: Context) -> Answer:
+    references = step.args["media"].split()
+    with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
+        loaded = list(pool.map(lambda reference: _load(context, reference), references))
+    parts: list[Part] = []
+    seen, notes = [], []
+    for number, (reference, photo) in enumerate(zip(references, loaded, strict=True), 1):
+        if isinstance(photo, StepError):
+            cause = context.texts(photo.key, **photo.values)
+            notes.append(context.texts("vision.photo_failed", number=number, cause=cause))
+        else:
+            parts += [f"Photo {number}:", photo]
+            seen.append(reference)
+    if not seen:
+        raise next(photo for photo in loaded if isinstance(photo, StepError))
+    if (expected := int(step.args.get("expected", 0))) > len(references):
+        notes.append(context.texts("vision.incomplete", expected=expected, got=len(references)))
+    system = instructions(context.settings, TASK, context.local_time())
+    generated = context.generate(Prompt(system, [Said([*parts, step.request or "Describe it."])]))
+    material = Material("photos", media=tuple(seen))
+    return replace(context.answer(generated, *notes), material=material)
+
+
+def _load(context: Context, reference: str) -> Blob | StepError:
+    try:
+        return attachments.photo(media.load(context, reference).data)
+    except StepError as error:
+        return error
