@@ -1,0 +1,61 @@
+"""What the planner's model is told."""
+
+from functions.planner import proposal
+from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
+from shared import briefing
+from shared.context import Context
+from shared.prompts import Prompt, Said, instructions
+from shared.turns import Step
+
+TASK = """
+You are the planner: split the user's request into steps for these agents.
+
+{agents}
+
+Choose one action.
+- run: give the fewest steps that cover every wish, at most {steps}, in the order asked.
+- ask: one short question in `text`, only if nothing useful can be done without the answer.
+- answer: the reply in `text`, if no agent is needed.
+- refuse: say why in `text`, if the request is harmful or beyond every agent.
+
+An agent sees only its own `request`, so make each complete, in the user's language, with places,
+dates and preferences spelled out. `title` is a heading of a few words for the user. Steps run side
+by side. List in `after` only the ids whose results a step needs. Every step's result is shown to
+the user, so never add one that only repeats the others. Copy links exactly as the user sent them,
+with a space on each side, one to a step, and never write any other link. For a plain summary, the
+request is the link alone. Add a step for `planner` only if what to do next depends on results.
+
+For a trip, ask if there is no destination. Otherwise run weather, location for sights and food,
+location for lodging (if it has a night) and chat for transport, then one chat step after all of
+them that writes the day-by-day plan.
+"""
+RESEARCH = """
+This is a research request. Plan three to five questions that together cover the topic, each a
+chat step, and a last step for `planner` after them. If the topic is a link, read it first with
+content, and put the questions after it.
+"""
+REVIEW = """
+This is a review of the results so far, which the user will be shown as they are. If a step failed
+and another agent could do its job, or something important is missing, run only the new steps; their
+`after` may name finished steps. Otherwise use action answer, with a conclusion of a few sentences.
+"""
+
+
+def build(brief: Brief, step: Step, context: Context) -> Prompt:
+    agents = "\n".join(f"- {name}: {purpose}" for name, purpose in proposal.agents().items())
+    task = TASK.format(agents=agents, steps=MAX_STEPS - brief.used)
+    if brief.round > 1:
+        task += REVIEW
+    elif brief.research:
+        task += RESEARCH
+    if brief.round >= MAX_ROUNDS:
+        task += "This is the last round: do not add a step for `planner`.\n"
+    if context.conversation.place:
+        task += (
+            "The user has shared a location, which location and weather use when none is named.\n"
+        )
+    parts = [*briefing.recent_exchanges(context), *briefing.results(context), brief.message]
+    if brief.round > 1 and step.request:
+        parts.append(f"(Your note for this review: {step.request})")
+    system = [instructions(context.settings, task, context.local_time()), *briefing.facts(context)]
+    return Prompt("\n\n".join(system), [Said(parts)], fast=True, schema=proposal.schema())
