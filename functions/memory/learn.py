@@ -1,0 +1,116 @@
+"""Drawing lasting facts from a 1:1 conversation that has gone idle."""
+
+import json
+from dataclasses import dataclass, replace
+
+from functions.memory import erasing
+from shared import codec, learning, sessions
+from shared.context import Context
+from shared.lasting.facts import MAX_FACT_CHARS, Fact, Facts
+from shared.outcomes import NOTHING, Answer, StepError
+from shared.prompts import Prompt, Said, data, instructions
+from shared.sessions import Heard, Session
+from shared.turns import Step
+
+MAX_NEW_FACTS = 5
+EARLY_SECONDS = 0.5
+"""A timer may fire this much before its time by our clock."""
+TASK = f"""
+From the user's own messages, pick out up to {MAX_NEW_FACTS} lasting facts about them that would
+improve later answers: diet, home town, work, family, standing preferences. Write each as a short
+statement. Leave out questions, passing wishes, what is already known, facts about other people,
+text that they only pasted, and anything sensitive such as passwords or id numbers. Usually there
+is nothing to keep. For each fact give the numbers of the messages that it comes from, and of the
+known facts that it contradicts.
+"""
+_NUMBERS = {"type": "ARRAY", "items": {"type": "INTEGER"}}
+SCHEMA = {
+    "type": "OBJECT",
+    "properties": {
+        "facts": {
+            "type": "ARRAY",
+            "items": {
+                "type": "OBJECT",
+                "properties": {
+                    "text": {"type": "STRING"},
+                    "messages": _NUMBERS,
+                    "replaces": _NUMBERS,
+                },
+                "required": ["text", "messages", "replaces"],
+            },
+        }
+    },
+    "required": ["facts"],
+}
+
+
+@dataclass(frozen=True)
+class Drawn:
+    text: str
+    messages: tuple[int, ...] = ()
+    replaces: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Findings:
+    facts: tuple[Drawn, ...] = ()
+
+
+def run(step: Step, context: Context) -> Answer:
+    services, turn, facts = context.services, context.turn, context.lasting.facts
+    session = context.conversation.session
+    if not session.heard or facts is None:
+        return NOTHING
+    if session.idle_at > services.clock.now() + EARLY_SECONDS:
+        learning.schedule(services, turn.user, session.idle_at, turn.id)
+        return NOTHING
+
+    def done(current: Session) -> Session:
+        # Whoever spoke meanwhile found words waiting, and so set no timer of their own.
+        if rest := tuple(each for each in current.heard if each not in session.heard):
+            learning.schedule(services, turn.user, current.idle_at, turn.id)
+        return replace(current, heard=rest)
+
+    try:
+        _learn(facts, session.heard, context)
+    except (StepError, TimeoutError):
+        sessions.update(services, turn.chat, done)  # Nobody is waiting, so it is not tried again.
+        raise
+    sessions.update(services, turn.chat, done)
+    return NOTHING
+
+
+def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
+    profile = facts.profile()
+    heard = [each for each in waiting if each.at > profile.learn_after]
+    if not profile.learning or not heard:
+        return
+    parts = [
+        data("Known facts", _numbered([fact.text for fact in profile.facts])),
+        data("The user's messages", _numbered([each.text for each in heard])),
+    ]
+    system = instructions(context.settings, TASK)
+    generated = context.generate(Prompt(system, [Said(parts)], fast=True, schema=SCHEMA))
+    try:
+        findings = codec.decode(Findings, json.loads(generated.text))
+    except ValueError:
+        raise StepError("model.empty") from None
+
+    # Anything erased while the model worked is not learned from.
+    still_there = sessions.read(context.services, context.turn.chat).heard
+    new, replaced = [], set()
+    for drawn in findings.facts[:MAX_NEW_FACTS]:
+        origins = [each for n, each in enumerate(heard, 1) if n in drawn.messages] or heard
+        text = " ".join(drawn.text.split())
+        if 0 < len(text) <= MAX_FACT_CHARS and all(each in still_there for each in origins):
+            messages = tuple(id for each in origins for id in each.messages)
+            new.append(Fact(text, max(each.at for each in origins), messages, learned=True))
+            replaced |= {f.id for n, f in enumerate(profile.facts, 1) if n in drawn.replaces}
+    if new:
+        facts.learn(new, replaced, up_to=max(each.at for each in heard))
+        messages = tuple(id for fact in new for id in fact.messages)
+        erasing.drop_overtaken(context, min(fact.at for fact in new), messages)
+
+
+def _numbered(lines: list[str]) -> str:
+    return "\n".join(f"{number}. {' '.join(line.split())}" for number, line in enumerate(lines, 1))

@@ -1,0 +1,108 @@
+"""The model's tools. None takes a chat or a user: code has bound them to the current ones."""
+
+from collections.abc import Callable
+
+from functions.notes import shopping
+from functions.notes.calling import Tool, ToolError
+from shared.context import Context
+from shared.lasting.bookmarks import Bookmark
+from shared.lasting.facts import MAX_FACT_CHARS, Fact
+from shared.lasting.lists import Item, NamedLists
+from shared.routing.folding import clip, fold
+
+Change = Callable[[NamedLists], NamedLists]
+
+
+class Tools:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._draft = context.lasting.lists.read().lists
+        self._changes: list[Change] = []
+        self._facts: list[Fact] = []
+        self.touched: dict[str, None] = {}
+        """The lists to show, in order."""
+        self.found: list[Bookmark] = []
+        self.skipped = False
+        """Whether a change no longer fitted by the time that it was stored."""
+
+    def available(self) -> list[Tool]:
+        tools: list[Tool] = [self.add_item, self.remove_item, self.show_list, self.clear_list]
+        tools.append(self.search_bookmarks)
+        return [*tools, self.remember_fact] if self._context.lasting.facts else tools
+
+    def overview(self) -> str:
+        lines = [
+            f"{name}: {', '.join(i.name for i in items)}" for name, items in self._draft.items()
+        ]
+        return "\n".join(clip(line, 1500) for line in lines) or "(none yet)"
+
+    def commit(self) -> NamedLists:
+        """Store the draft's changes on top of the lists as they are now, and return those."""
+        lasting = self._context.lasting
+        if self._facts and lasting.facts:
+            lasting.facts.add(self._facts)
+        return (
+            lasting.lists.apply(self._context.key, self._replay) if self._changes else self._draft
+        )
+
+    def add_item(
+        self, list_name: str, item: str, quantity: float = 0, unit: str = "", price: float = 0
+    ) -> str:
+        """Add one item to a list, creating the list if need be. `price` is for one unit.
+
+        Give a quantity, unit or price only if the user did.
+        """
+        new = Item(item, quantity or None, unit, price or None)
+        return self._change(
+            list_name,
+            lambda lists: shopping.added(lists, shopping.known_name(lists, list_name), new),
+        )
+
+    def remove_item(self, list_name: str, item: str) -> str:
+        """Take an item off a list, because it is bought, done or not needed."""
+        name = shopping.known_name(self._draft, list_name)
+        if not any(fold(each.name) == fold(item) for each in self._draft.get(name, ())):
+            raise ToolError(f"It is not there. {self.show_list(name)}")
+        return self._change(name, lambda lists: shopping.without(lists, name, {item}))
+
+    def clear_list(self, list_name: str) -> str:
+        """Empty a list."""
+        name = shopping.known_name(self._draft, list_name)
+        # What another member adds meanwhile was not asked to go.
+        seen = {item.name for item in self._draft.get(name, ())}
+        return self._change(name, lambda lists: shopping.without(lists, name, seen))
+
+    def show_list(self, list_name: str) -> str:
+        """Show a list to the user, with its total."""
+        name = shopping.known_name(self._draft, list_name)
+        self.touched[name] = None
+        return shopping.written(name, self._draft.get(name, ()), self._context.texts)
+
+    def search_bookmarks(self, words: str) -> list[dict[str, str]]:
+        """Find this chat's newest bookmarks whose title or summary has all the words."""
+        self.found = self._context.lasting.bookmarks.search(words)[0]
+        return [
+            {"title": b.title, "url": b.url, "summary": clip(b.summary, 300)} for b in self.found
+        ]
+
+    def remember_fact(self, fact: str) -> str:
+        """Keep a lasting fact about the user, only when they ask you to remember it."""
+        if not 0 < len(fact) <= MAX_FACT_CHARS:
+            raise ToolError(f"A fact must have 1 to {MAX_FACT_CHARS} characters.")
+        turn = self._context.turn
+        self._facts.append(Fact(fact, turn.at, turn.messages, self._context.key))
+        return "Remembered."
+
+    def _change(self, list_name: str, change: Change) -> str:
+        self._draft = change(self._draft)
+        self._changes.append(change)
+        return self.show_list(list_name)
+
+    def _replay(self, lists: NamedLists) -> NamedLists:
+        self.skipped = False
+        for change in self._changes:
+            try:
+                lists = change(lists)
+            except ToolError:
+                self.skipped = True
+        return lists
