@@ -1,0 +1,1 @@
+"""Measurements. Nothing here runs in CI, and nothing is deployed."""

@@ -1,0 +1,95 @@
+"""The `fanline` command."""
+
+import argparse
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from dotenv import load_dotenv
+
+from infra.errors import OperatorError
+from shared.settings import SettingError
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(prog="fanline", description="An assistant for LINE.")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    dev = command("dev", "Run everything locally, with a playground in the browser.")
+    dev.add_argument("--port", type=_port, default=8080, help="default: 8080")
+    _add_data(dev)
+    dev.add_argument("--no-browser", action="store_true", help="do not open the page")
+
+    ask = command("ask", "Talk to the bot in the terminal.")
+    ask.add_argument("texts", nargs="*", metavar="TEXT", help="one message each; none reads stdin")
+
+    serve = command(
+        "serve", "Run the functions alone, against the LINE and Gemini in the settings."
+    )
+    serve.add_argument("--port", type=_port, default=8080, help="default: 8080")
+    _add_data(serve)
+    serve.add_argument("--backend", choices=["embedded", "emulators"], default="embedded")
+    serve.add_argument("--warm", action="store_true", help="start every function first")
+
+    extract = command("extract", "Print the text that a model would be given.")
+    extract.add_argument("sources", nargs="+", metavar="URL_OR_FILE")
+    extract.add_argument("--json", action="store_true", help="one JSON line per source")
+
+    trace = command("trace", "List recent turns, or print one turn's waterfall.")
+    trace.add_argument("turn", nargs="?", metavar="TURN", help="a turn's id, or the start of it")
+    _add_data(trace)
+    trace.add_argument("--project", help="read this deployment's Firestore instead")
+    trace.add_argument("--json", action="store_true", help="print JSON")
+    trace.add_argument("--replay", metavar="STEP", help="run a step again; send and save nothing")
+
+    score = command("eval", "Score routing on labelled messages.")
+    score.add_argument("--cases", type=Path, metavar="FILE", help="JSON lines; default: built in")
+    score.add_argument("--rules-only", action="store_true", help="call no model, even with a key")
+    score.add_argument("--json", action="store_true", help="print JSON")
+
+    setup = command("setup", "Point the LINE channel at the webhook, and test it.")
+    setup.add_argument("url", nargs="?", metavar="URL", help="default: Terraform's webhook_url")
+
+    doctor = command("doctor", "Explain why the bot is silent.")
+    doctor.add_argument("--project", help="check this deployment's Vertex AI and dead letters")
+    return root
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    # Handled even where the parent ignores them, so that child processes are always stopped.
+    for ending in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(ending, signal.default_int_handler)
+    try:
+        _read_dotenv()
+        status: int = importlib.import_module(f"infra.commands.{arguments.command}").run(arguments)
+    except (OperatorError, SettingError) as error:
+        print(f"fanline: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 0 if arguments.command in ("dev", "serve") else 130
+    return status
+
+
+def _read_dotenv() -> None:
+    try:
+        load_dotenv(Path(".env"), encoding="utf-8-sig", interpolate=False)
+    except UnicodeError:
+        raise OperatorError(".env must be saved as UTF-8.") from None
+
+
+def _add_data(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--data", type=Path, default=Path(".fanline"), metavar="DIR", help="default: .fanline"
+    )
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError("must be a number from 0 to 65535")
+    return int(text)

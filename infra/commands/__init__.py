@@ -1,0 +1,1 @@
+"""One module per `fanline` command, each with `run(arguments) -> exit status`."""

@@ -1,0 +1,56 @@
+"""`fanline ask`."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from functions.reply.plain import words
+from infra import terminal
+from infra.errors import OperatorError
+from infra.local.sandbox import Sandbox
+from infra.standins.events import Person, new_id, turn_id
+from shared.records import TurnRecord
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # The operator is the only user here, and a late answer is always pushed.
+    environment = {**os.environ, "FANLINE_ALLOW": "", "FANLINE_PUSH": "direct"}
+    with tempfile.TemporaryDirectory() as data, Sandbox(environment, Path(data)) as sandbox:
+        sandbox.line.quota = sys.maxsize
+        person = Person(sandbox.line, new_id("U"))
+        for text in arguments.texts or _typed():
+            if not text.strip():
+                continue
+            event = person.text(text)
+            if (status := sandbox.post(event)) != 200:
+                raise OperatorError(
+                    f"The webhook answered {status}.\n{sandbox.log_path.read_text()}"
+                )
+            _print(_answered(sandbox, turn_id(event)))
+    return 0
+
+
+def _typed() -> Iterator[str]:
+    while True:
+        try:
+            yield input("> " if sys.stdin.isatty() else "")
+        except EOFError:
+            return
+
+
+def _answered(sandbox: Sandbox, turn: str) -> TurnRecord:
+    """The final deadline guarantees an end."""
+    while not (record := sandbox.record(turn)) or not record.closed:
+        time.sleep(0.03)
+    return record
+
+
+def _print(record: TurnRecord) -> None:
+    """Every page of the answer, since a terminal has no buttons to tap."""
+    for send in record.sends:
+        for message in send.messages:
+            terminal.show(words(message, buttons=False) + "\n")

@@ -1,0 +1,65 @@
+"""`fanline extract`."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from functions.content.reading import Reading, read_download, read_link
+from infra import terminal
+from shared import fetch
+from shared.fetch import Download
+from shared.outcomes import StepError
+from shared.routing import links
+from shared.settings import Settings
+from shared.texts import Texts
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = Settings.read(os.environ)
+    results = [_report(source, settings, arguments.json) for source in arguments.sources]
+    return 0 if all(results) else 1
+
+
+def _report(source: str, settings: Settings, as_json: bool) -> bool:
+    result = {"source": source, **_extracted(source, settings)}
+    if as_json:
+        line = json.dumps(result, ensure_ascii=False)
+        print(line.encode(errors="backslashreplace").decode(), flush=True)
+    elif "error" in result:
+        print(f"{source}: {result['error']}", file=sys.stderr)
+    else:
+        terminal.show(f"# {result['title']}\n\n{result['text']}\n")
+        if "note" in result:
+            print(f"{source}: {result['note']}", file=sys.stderr)
+    return "error" not in result
+
+
+def _extracted(source: str, settings: Settings) -> dict[str, str]:
+    texts = Texts(settings.language)
+    try:
+        reading = _read(source, settings)
+    except StepError as error:
+        return {"error": texts(error.key, **error.values)}
+    except OSError as error:
+        return {"error": error.strerror or "Cannot be read."}
+    notes = reading.notes(texts) + ([texts("content.shown_as_is")] if reading.scanned else [])
+    return {"title": reading.title, "text": reading.text} | (
+        {"note": " ".join(notes)} if notes else {}
+    )
+
+
+def _read(source: str, settings: Settings) -> Reading:
+    found = [] if os.path.exists(source) else links.split(source)[0]  # noqa: PTH110 (never raises)
+    if not found:
+        path = Path(source)
+        with path.open("rb") as file:
+            data = file.read(fetch.MAX_BYTES + 1)
+        if len(data) > fetch.MAX_BYTES:
+            raise fetch.TooLargeError
+        return read_download(Download(data, name=path.name))
+    url = source.strip() if "://" in source[:9] else found[0].url
+    if links.is_youtube(url):
+        raise StepError("content.shown_as_is")
+    return read_download(read_link(url, settings.fetch_allow))

@@ -1,0 +1,1 @@
+"""Running the functions on one machine."""

@@ -1,0 +1,138 @@
+"""One functions-framework process per function, started on demand and again if it dies."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import IO
+
+from infra import loopback
+from infra.errors import OperatorError
+from infra.local.backends import Backend
+from infra.loopback import Request, Response
+from shared import manifest
+
+ROOT = Path(__file__).resolve().parents[2]
+START_SECONDS = 90
+
+
+class FunctionProcess:
+    def __init__(
+        self, function: manifest.Function, environment: Mapping[str, str], log: IO[bytes] | None
+    ) -> None:
+        # One process stands in for all of the function's instances.
+        threads = function.concurrency * function.max_instances
+        self._function = function
+        self._environment = {
+            **environment,
+            "THREADS": str(threads),
+        }
+        self._log = log
+        self._slots = threading.Semaphore(threads)
+        self._starting = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._port = 0
+        self._closed = False
+
+    @property
+    def pid(self) -> int | None:
+        """Of the running process, which leads a process group of its own."""
+        process = self._process
+        return process.pid if process and process.poll() is None else None
+
+    def call(self, request: Request) -> Response:
+        """Raises OSError if the process cannot start, or dies before it answers."""
+        with self._slots:
+            return loopback.call(self._start(), request, self._function.deadline_seconds + 30)
+
+    def kill(self) -> None:
+        """The next call starts it again."""
+        if process := self._process:
+            if process.returncode is None or loopback.is_listening(self._port):
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def close(self) -> None:
+        self._closed = True
+        self.kill()
+        with self._starting:
+            self._discard()
+
+    def _start(self) -> int:
+        with self._starting:
+            if self._closed:
+                raise ConnectionError("shutting down")
+            if self.pid is None:
+                self._discard()
+                self._launch()
+            return self._port
+
+    def _discard(self) -> None:
+        """Gunicorn's worker can outlive its master, so the whole group goes."""
+        self.kill()
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+        self._process = None
+
+    def _launch(self) -> None:
+        name, self._port = self._function.name, loopback.free_port()
+        source = Path(__file__).with_name("function_main.py")
+        # -P, or a folder named `shared` in the working directory would be imported.
+        command = [sys.executable, "-P", "-m", "functions_framework", "--target", name]
+        command += ["--source", str(source), "--host", loopback.HOST, "--port", str(self._port)]
+        self._process = subprocess.Popen(
+            command,
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
+        )
+        give_up_at = time.monotonic() + START_SECONDS
+        while not loopback.is_listening(self._port):
+            if self.pid is None or self._closed or time.monotonic() > give_up_at:
+                self.kill()
+                raise ConnectionError(f"{name} did not start")
+            time.sleep(0.01)
+
+
+class Fleet:
+    def __init__(
+        self, backend: Backend, environment: Mapping[str, str], log: IO[bytes] | None = None
+    ) -> None:
+        # functions-framework reads these for itself, and they often mean something else.
+        inherited = {k: v for k, v in environment.items() if k not in ("DEBUG", "WORKERS")}
+        local = {
+            **inherited,
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(ROOT), inherited.get("PYTHONPATH")])),
+            "FANLINE_LOCAL_BACKEND": backend.kind,
+            "FANLINE_LOCAL_DATA": str(backend.data),
+            "FANLINE_LOCAL_BELL": str(backend.bell_port),
+        }
+        self.processes = {
+            name: FunctionProcess(function, local, log)
+            for name, function in manifest.functions().items()
+        }
+
+    def warm(self, *names: str) -> None:
+        """Start the named functions, or all of them, and have them build their clients."""
+
+        def warm_one(name: str) -> None:
+            try:
+                self.processes[name].call(Request("GET", "/warm"))
+            except OSError:
+                raise OperatorError(f"The {name} function did not start; see its log.") from None
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(warm_one, names or self.processes))
+
+    def close(self) -> None:
+        for process in self.processes.values():
+            process.close()

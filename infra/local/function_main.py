@@ -1,0 +1,53 @@
+"""The local counterpart of `main.py`: the same functions, on a local back end."""
+
+import os
+import signal
+import threading
+from functools import cache
+from pathlib import Path
+
+from flask import Request
+
+from infra.local.backends import Backend
+from shared import manifest
+from shared.entry import Handler, Response, http_function
+from shared.services import Services
+from shared.settings import Settings
+
+
+@cache
+def __getattr__(name: str) -> Handler:
+    if name not in manifest.functions():
+        raise AttributeError(name)
+    data, bell_port = Path(os.environ["FANLINE_LOCAL_DATA"]), int(os.environ["FANLINE_LOCAL_BELL"])
+    backend = Backend(os.environ["FANLINE_LOCAL_BACKEND"], data, bell_port)
+    services = backend.services(Settings.read(os.environ))
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    handle = http_function(name, services)
+
+    def function(request: Request) -> Response:
+        if request.method == "GET" and request.path == "/warm":
+            _build_clients(manifest.functions()[name], services)
+            return "", 204
+        return handle(request)
+
+    return function
+
+
+def _build_clients(function: manifest.Function, services: Services) -> None:
+    _ = services.publisher
+    if "store" in function.rights:
+        import shared.worker  # noqa: F401
+
+        services.texts("common.comma")
+        services.store.get("sessions", ["warm"])
+    if "model" in function.rights:
+        _ = services.gemini
+    if function.name == manifest.REPLY:
+        _ = services.line
+
+
+def _exit_with_parent() -> None:
+    """The runner holds our stdin open, so it closes even when the runner is killed outright."""
+    os.read(0, 1)
+    os.killpg(0, signal.SIGKILL)

@@ -1,0 +1,68 @@
+"""The queue, on SQLite: a message stays in the file until it is acknowledged."""
+
+import contextlib
+import secrets
+import socket
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from infra.local.database import Database
+from infra.loopback import HOST
+from shared.queue import Parcel
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS messages (
+    id TEXT PRIMARY KEY, name TEXT UNIQUE, due_at REAL, failures INTEGER, function TEXT, data BLOB);
+CREATE INDEX IF NOT EXISTS by_due ON messages (due_at);
+"""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    id: str
+    parcel: Parcel
+    failures: int = 0
+
+
+class SqliteQueue:
+    def __init__(self, path: Path, bell_port: int) -> None:
+        """A datagram to `bell_port` tells the dispatcher to look, so that it need not poll fast."""
+        self.database = Database(path, _SCHEMA)
+        self._bell = (HOST, bell_port)
+
+    def publish(self, parcels: Sequence[Parcel]) -> None:
+        self._insert([(None, time.time(), each) for each in parcels])
+        self.ring()
+
+    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+        self._insert([(name, at, parcel)])
+
+    def ring(self) -> None:
+        with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as bell:
+            bell.sendto(b"!", self._bell)
+
+    def due(self) -> list[str]:
+        query = "SELECT id FROM messages WHERE due_at <= ? ORDER BY due_at, rowid"
+        return [id for (id,) in self.database.run(query, time.time())]
+
+    def take(self, id: str) -> Delivery | None:
+        query = "SELECT function, data, failures FROM messages WHERE id = ? AND due_at <= ?"
+        for function, data, failures in self.database.run(query, id, time.time()):
+            return Delivery(id, Parcel(function, data), failures)
+        return None
+
+    def acknowledge(self, id: str) -> None:
+        self.database.run("DELETE FROM messages WHERE id = ?", id)
+
+    def retry(self, id: str, seconds: float) -> None:
+        query = "UPDATE messages SET due_at = ?, failures = failures + 1 WHERE id = ?"
+        self.database.run(query, time.time() + seconds, id)
+
+    def _insert(self, rows: list[tuple[str | None, float, Parcel]]) -> None:
+        with self.database.transaction() as connection:
+            connection.executemany(
+                "INSERT OR IGNORE INTO messages VALUES (?, ?, ?, 0, ?, ?)",
+                [(secrets.token_hex(8), name, at, p.function, p.data) for name, at, p in rows],
+            )

@@ -1,0 +1,148 @@
+"""Every function and a back end, running on this machine."""
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Self
+
+from infra.errors import OperatorError
+from infra.local import emulators
+from infra.local.backends import EMBEDDED, Backend
+from infra.local.dispatcher import Dispatcher, new_bell, push_request
+from infra.local.fleet import Fleet
+from infra.local.sqlite_queue import Delivery, SqliteQueue
+from infra.local.sqlite_store import SqliteStore
+from infra.loopback import Request, Response
+from shared import logs, manifest
+from shared.settings import Settings
+from shared.store import UnavailableError
+from shared.turns import digest
+
+TIDY_SECONDS = 30
+_FORWARDED = ("content-type", "x-line-signature", "x-cloud-trace-context")
+
+
+class Stack:
+    """Runs from construction until `close`. Function logs go to `log`, or else to our stdout."""
+
+    def __init__(
+        self,
+        environment: Mapping[str, str],
+        data: Path,
+        kind: str = EMBEDDED,
+        log: Path | None = None,
+    ) -> None:
+        settings = Settings.read(environment)
+        # With no key, the Gemini client would go looking for cloud credentials.
+        settings.require("LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN", "GEMINI_API_KEY")
+        self._closing = contextlib.ExitStack()
+        try:
+            self._start(dict(environment), data.resolve(), kind, log)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, OSError | sqlite3.Error):
+                raise OperatorError(f"Cannot use {data} for data: {error}.") from None
+            raise
+
+    def webhook(self, request: Request) -> Response:
+        """What `POST /webhook` does."""
+        if request.method != "POST":
+            return Response(405)
+        headers = {name: request.headers[name] for name in _FORWARDED if name in request.headers}
+        if len(request.body) > manifest.MAX_WEBHOOK_BYTES:
+            return Response(413)
+        try:
+            return self.fleet.processes[manifest.WEBHOOK].call(
+                Request("POST", "/", headers, request.body)
+            )
+        except OSError:
+            return Response(502)
+
+    def deliver(self, delivery: Delivery) -> bool:
+        """Post a queue message to its function, and say whether it was acknowledged."""
+        if not (process := self.fleet.processes.get(delivery.parcel.function)):
+            logs.warning("message for a function that does not exist")
+            return True
+        try:
+            return process.call(push_request(delivery)).status < 300
+        except OSError:
+            return False
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self, environment: dict[str, str], data: Path, kind: str, log: Path | None) -> None:
+        closing = self._closing
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            fcntl.flock(
+                closing.enter_context((data / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB
+            )
+        except BlockingIOError:
+            raise OperatorError(
+                f"Another fanline is using {data}. Give --data another folder."
+            ) from None
+        bell = closing.enter_context(new_bell())
+        backend = Backend(kind, data, bell.getsockname()[1])
+        if kind != EMBEDDED:
+            environment |= self._use_emulators(environment, backend)
+        self.settings = Settings.read(environment)
+        self.services = backend.services(self.settings)
+        self.queue = SqliteQueue(backend.queue_path, backend.bell_port)
+        closing.callback(self.queue.database.close)
+        self.fleet = Fleet(
+            backend, environment, closing.enter_context(log.open("ab")) if log else None
+        )
+        if kind == EMBEDDED:
+            self._keep_tidy(SqliteStore(backend.store_path))
+        closing.callback(self.fleet.close)
+        # Looked up on every delivery, so that the playground can put faults in between.
+        deliver = lambda delivery: self.deliver(delivery)  # noqa: E731
+        closing.callback(Dispatcher(self.queue, bell, deliver).close)
+        if kind != EMBEDDED:
+            from infra.local.subscriptions import Subscriptions  # Slow to import.
+
+            closing.callback(Subscriptions(self.settings.project, deliver).close)
+
+    def _use_emulators(self, environment: dict[str, str], backend: Backend) -> dict[str, str]:
+        """Those that the environment names, or else our own."""
+        hosts = {
+            name: environment.get(name, "") for name in (emulators.FIRESTORE, emulators.PUBSUB)
+        }
+        if not all(hosts.values()):
+            own = emulators.Emulators(backend.data)
+            self._closing.callback(own.close)
+            hosts = own.environment
+            if not own.adopted:  # Their turns went with the last emulators.
+                for stale in backend.data.glob(f"{backend.queue_path.name}*"):
+                    stale.unlink()
+        os.environ.update(hosts)  # Google's clients read nothing else.
+        return {**hosts, "FANLINE_PROJECT": f"fanline-{digest(str(backend.data))[:8]}"}
+
+    def _keep_tidy(self, store: SqliteStore) -> None:
+        stopped = threading.Event()
+
+        def tidy() -> None:
+            with contextlib.suppress(UnavailableError):
+                store.expire(time.time())
+                store.database.flush()
+                self.queue.database.flush()
+
+        def keep_tidying() -> None:
+            while not stopped.wait(TIDY_SECONDS):
+                tidy()
+
+        for step in (store.database.close, tidy, stopped.set):
+            self._closing.callback(step)
+        threading.Thread(target=keep_tidying, daemon=True).start()

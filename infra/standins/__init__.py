@@ -1,0 +1,1 @@
+"""Local stand-ins for LINE, its users and Gemini."""

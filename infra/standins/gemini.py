@@ -1,0 +1,145 @@
+"""A server that speaks Gemini's wire format, and refuses what Gemini refuses."""
+
+import base64
+import json
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from infra.loopback import Request, Response, json_response
+
+Json = dict[str, Any]
+
+_ROUTE = re.compile(
+    r"/v1(?:beta1?)?/(?:projects/[^/]+/locations/[^/]+/publishers/google/)?models/(.+):generateContent"
+)
+_RETIRED = re.compile(r"gemini-[12]\.")
+_MEDIA = re.compile(
+    r"image/(?:png|jpeg|webp|heic|heif)|audio/(?!x-m4a)|video/|application/pdf|text/plain"
+)
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One request, with the parts that a responder looks at."""
+
+    model: str
+    body: Json
+
+    @property
+    def system(self) -> str:
+        parts = self.body.get("systemInstruction", {}).get("parts", [])
+        return "\n".join(part["text"] for part in parts)
+
+    @property
+    def parts(self) -> list[Json]:
+        """Of the last turn."""
+        return list(self.body["contents"][-1]["parts"])
+
+    @property
+    def texts(self) -> list[str]:
+        return [part["text"] for part in self.parts if "text" in part]
+
+    @property
+    def tools(self) -> set[str]:
+        return {name for tool in self.body.get("tools", []) for name in tool}
+
+    @property
+    def schema_fields(self) -> set[str]:
+        schema = self.body.get("generationConfig", {}).get("responseSchema", {})
+        return set(schema.get("properties", ()))
+
+    @property
+    def blobs(self) -> list[tuple[str, bytes]]:
+        """The last turn's attachments, each with its type."""
+        found = [part["inlineData"] for part in self.parts if "inlineData" in part]
+        return [
+            (each.get("mimeType") or each["mime_type"], base64.urlsafe_b64decode(each["data"]))
+            for each in found
+        ]
+
+
+Responder = Callable[[Asked], Json | Response]
+"""Gives a candidate, as `said` and `called` make them, or a whole HTTP response."""
+
+
+def said(text: str, finish: str = "STOP", **metadata: object) -> Json:
+    content = {"role": "model", "parts": [{"text": text}]}
+    return {"content": content, "finishReason": finish, **metadata}
+
+
+def called(calls: Sequence[tuple[str, Json]]) -> Json:
+    signature = base64.b64encode(b"signed").decode()
+    parts = [
+        {"functionCall": {"name": n, "args": a}, "thoughtSignature": signature} for n, a in calls
+    ]
+    return {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+
+
+def grounded(text: str, kind: str, links: dict[str, str]) -> Json:
+    """`kind` is `web` or `maps`, and `links` has each source's address by its title."""
+    chunks = [{kind: {"title": title, "uri": uri}} for title, uri in links.items()]
+    queries = {"webSearchQueries": ["query"]} if kind == "web" else {}
+    return said(text, groundingMetadata={"groundingChunks": chunks, **queries})
+
+
+def failed(status: int, message: str = "The stand-in was told to fail.") -> Response:
+    return json_response({"error": {"code": status, "message": message, "status": "ERROR"}}, status)
+
+
+class GeminiStandIn:
+    """Serve `handle` with a loopback Server."""
+
+    def __init__(self, respond: Responder) -> None:
+        self.respond = respond
+        self.delay_seconds = 0.0
+
+    def handle(self, request: Request) -> Response:
+        started = time.monotonic()
+        route = _ROUTE.fullmatch(request.path)
+        if not route or _RETIRED.match(route[1]):
+            return failed(404, "The model is not found.")
+        if not {"x-goog-api-key", "authorization"} & request.headers.keys():
+            return failed(401, "Credentials are missing.")
+        asked = Asked(route[1], json.loads(request.body))
+        if objection := _objection(asked):
+            return failed(400, objection)
+        candidate = self.respond(asked)
+        time.sleep(max(self.delay_seconds - (time.monotonic() - started), 0))
+        if isinstance(candidate, Response):
+            return candidate
+        # About three bytes of text to a token, and a flat rate for an attachment.
+        text = asked.system + "".join(
+            part.get("text", "") for turn in asked.body["contents"] for part in turn["parts"]
+        )
+        usage = {
+            "promptTokenCount": len(text.encode()) // 3 + 1120 * len(asked.blobs),
+            "candidatesTokenCount": len(str(candidate.get("content")).encode(errors="replace"))
+            // 3,
+        }
+        return json_response({"candidates": [candidate], "usageMetadata": usage})
+
+
+def _objection(asked: Asked) -> str:
+    config, contents = asked.body.get("generationConfig", {}), asked.body["contents"]
+    parts = [part for turn in contents for part in turn["parts"]]
+    images = [data for kind, data in asked.blobs if kind.startswith("image/")]
+    objections = {
+        "Contents must not end in a model turn.": contents[-1].get("role") == "model",
+        "A text part must not be empty.": any(part.get("text") == "" for part in parts),
+        "Thinking level MINIMAL is not supported.": "flash-lite" not in asked.model
+        and "MINIMAL" in json.dumps(config.get("thinkingConfig")),
+        "Penalties and candidate counts are not supported.": bool(
+            {"frequencyPenalty", "presencePenalty", "candidateCount"} & config.keys()
+        ),
+        "Tools cannot be used with a JSON response.": asked.tools and "responseMimeType" in config,
+        "A function call is missing its thought signature.": any(
+            "functionCall" in part and "thoughtSignature" not in part for part in parts
+        ),
+        "Unsupported MIME type.": not all(_MEDIA.match(kind) for kind, _ in asked.blobs),
+        "An inline image may be 7 MB.": any(len(data) > 7_000_000 for data in images),
+        "Only one video link is supported.": sum("fileData" in part for part in parts) > 1,
+    }
+    return next((reason for reason, holds in objections.items() if holds), "")

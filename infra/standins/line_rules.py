@@ -1,0 +1,100 @@
+"""What LINE refuses in a message. Written apart from the reply function's checks, to test them."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import regex
+
+_URI = re.compile(r"(?:https?://[^/\s]|line:|tel:)[!-~]*")
+_COMPONENTS = {"box", "text", "span", "button", "image", "icon", "separator", "filler"}
+
+
+def violations(messages: Any) -> list[str]:
+    if not isinstance(messages, list) or not 1 <= len(messages) <= 5:
+        return ["messages: Size must be between 1 and 5"]
+    try:
+        return [f"messages[{n}].{each}" for n, m in enumerate(messages) for each in _message(m)]
+    except (KeyError, TypeError, AttributeError) as error:
+        return [f"messages: must be specified or has the wrong type: {error}"]
+
+
+def _message(message: dict[str, Any]) -> Iterator[str]:
+    if message["type"] == "text":
+        yield from _text("text", message["text"], 5000)
+    elif message["type"] == "flex":
+        yield from _text("altText", message["altText"], 1500)
+        yield from _container(message["contents"])
+        if "quoteToken" in message:
+            yield "quoteToken: a Flex message cannot quote"
+    else:
+        yield "type: not simulated"
+    if "quickReply" in message:
+        items = message["quickReply"]["items"]
+        if not 1 <= len(items) <= 13:
+            yield "quickReply.items: Size must be between 1 and 13"
+        for item in items:
+            yield from _action(item["action"], label_limit=20, quick=True)
+
+
+def _container(container: dict[str, Any]) -> Iterator[str]:
+    carousel = container["type"] == "carousel"
+    bubbles = container["contents"] if carousel else [container]
+    if not 1 <= len(bubbles) <= 12 or len({bubble.get("size") for bubble in bubbles}) > 1:
+        yield "contents: a carousel has 1 to 12 bubbles of one size"
+    if carousel and _bytes(container) > 50_000:
+        yield "contents: a carousel may be 50 KB"
+    for bubble in bubbles:
+        blocks = [bubble[name] for name in ("header", "hero", "body", "footer") if name in bubble]
+        if bubble["type"] != "bubble" or not blocks:
+            yield "contents: At least one block must be specified"
+        if _bytes(bubble) > 30_000:
+            yield "contents: a bubble may be 30 KB"
+        for block in blocks:
+            yield from _component(block)
+
+
+def _component(component: dict[str, Any]) -> Iterator[str]:
+    kind = component["type"]
+    if kind not in _COMPONENTS:
+        yield "contents.type: invalid property"
+    if kind == "box" and component["layout"] not in ("vertical", "horizontal", "baseline"):
+        yield "contents.layout: invalid property"
+    if kind == "text" and "contents" not in component and not component["text"]:
+        yield "contents.text: must be non-empty text"
+    if kind == "button" or "action" in component:
+        yield from _action(component["action"], label_limit=40, quick=False)
+    for child in component.get("contents", ()):
+        yield from _component(child)
+
+
+def _action(action: dict[str, Any], label_limit: int, quick: bool) -> Iterator[str]:
+    if not 1 <= len(regex.findall(r"\X", action["label"])) <= label_limit:
+        yield f"action.label: Length must be between 1 and {label_limit}"
+    match action["type"]:
+        case "postback":
+            yield from _text("action.data", action["data"], 300)
+            if len(regex.findall(r"\X", action.get("displayText", ""))) > 300:
+                yield "action.displayText: Length must be between 0 and 300"
+        case "message":
+            yield from _text("action.text", action["text"], 300)
+        case "uri":
+            uri = action["uri"]
+            if len(uri) > 1000 or not _URI.fullmatch(uri) or uri.endswith(".apk"):
+                yield "action.uri: invalid uri"
+        case "location" | "camera" | "cameraRoll" if quick:
+            pass
+        case _:
+            yield "action.type: not allowed here"
+
+
+def _text(name: str, text: str, limit: int) -> Iterator[str]:
+    if not text.strip():
+        yield f"{name}: May not be empty"
+    if len(text.encode("utf-16-le", "surrogatepass")) // 2 > limit:
+        yield f"{name}: Length must be between 0 and {limit}"
+
+
+def _bytes(value: object) -> int:
+    return len(json.dumps(value, separators=(",", ":")))

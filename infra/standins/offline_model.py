@@ -1,0 +1,116 @@
+"""The model that answers when there is no Gemini key. It is only rules, and always says so."""
+
+import io
+import json
+import re
+from collections import Counter
+from urllib.parse import urlencode
+
+from infra.standins import offline_plans, offline_tools
+from infra.standins.gemini import Asked, Json, grounded, said
+from shared.routing.folding import clip, fold
+from shared.texts import Texts
+
+_SENTENCE = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+|\n")
+_OWN_FACT = re.compile(
+    r"^(\d+)\. ((?:我(?:吃素|不吃|住在?|對.+過敏|喜歡)|I(?: am|'m| live| like) )[^?？嗎\n]{0,40})$",
+    re.MULTILINE,
+)
+
+
+def respond(asked: Asked) -> Json:
+    texts = Texts("zh-TW" if "zh-TW" in asked.system or "Write in" not in asked.system else "en")
+    request = next((t for t in reversed(asked.texts) if not t.startswith(("<data>", "("))), "")
+    if "action" in asked.schema_fields:
+        return said(json.dumps(offline_plans.plan(asked, request, texts)))
+    if asked.schema_fields:
+        return said(json.dumps(_structured(asked, request)))
+    if "functionDeclarations" in asked.tools and (
+        calls := offline_tools.calls(asked, request, texts)
+    ):
+        return calls
+    if "urlContext" in asked.tools:
+        status = {"urlRetrievalStatus": "URL_RETRIEVAL_STATUS_ERROR"}
+        return said(texts("offline.mark"), urlContextMetadata={"urlMetadata": [status]})
+    if request == "Transcribe.":
+        return said(texts("offline.cannot_hear"))
+    if "googleMaps" in asked.tools:
+        return _places(request, texts)
+    return said(f"{_prose(asked, request, texts)}\n\n{texts('offline.mark')}")
+
+
+def key_sentences(text: str, count: int, question: str = "") -> list[str]:
+    """The sentences richest in the text's, or the question's, common pairs of characters."""
+    sentences = list(dict.fromkeys(filter(None, map(str.strip, _SENTENCE.split(text)))))
+    weights = Counter(term for sentence in sentences for term in _terms(sentence))
+    asked = _terms(question)
+
+    def score(index: int) -> tuple[int, float]:
+        terms = _terms(sentences[index])
+        richness = sum(min(weights[term], 5) for term in terms) / (len(terms) + 15)
+        return len(terms & asked), richness + 1 / (index + 1)
+
+    best = sorted(range(len(sentences)), key=score, reverse=True)[:count]
+    return [clip(sentences[index], 300) for index in sorted(best)]
+
+
+def _terms(text: str) -> set[str]:
+    return set(re.findall(r"(?=([\u3040-\u9fff]{2}|\b[a-z0-9]{4,}))", fold(text)))
+
+
+def _prose(asked: Asked, request: str, texts: Texts) -> str:
+    if "functionDeclarations" in asked.tools:
+        return texts("offline.noted")
+    if photos := [data for kind, data in asked.blobs if kind.startswith("image/")]:
+        return "\n".join(_photo(number, data, texts) for number, data in enumerate(photos, 1))
+    if asked.blobs or any("fileData" in part for part in asked.parts):
+        return texts("offline.cannot_watch")
+    fenced = [text.removesuffix("</data>") for text in asked.texts if text.startswith("<data>")]
+    material = "\n".join(
+        text.partition("\n\n")[2] for text in fenced if "user's location" not in text
+    )
+    lines = (line for line in material.splitlines() if texts("offline.mark") not in line)
+    material = "\n".join(line.removeprefix("- ") for line in lines if not line.startswith("http"))
+    if not material.strip():
+        return texts("offline.echo", text=clip(request, 200))
+    plain = request.startswith(("Summarise it", "Write a short"))
+    count = 1 if "one or two" in request else 8 if "in detail" in request else 3
+    return "\n".join(
+        f"- {each}" for each in key_sentences(material, count, "" if plain else request)
+    )
+
+
+def _photo(number: int, data: bytes, texts: Texts) -> str:
+    from PIL import Image
+
+    try:
+        image = Image.open(io.BytesIO(data))
+    except OSError:
+        return texts("offline.cannot_watch")
+    colour = "#" + image.convert("RGB").resize((1, 1)).tobytes().hex()
+    return texts(
+        "offline.photo", number=number, width=image.width, height=image.height, colour=colour
+    )
+
+
+def _places(request: str, texts: Texts) -> Json:
+    search = "https://www.google.com/maps/search/?"
+    places = {
+        texts("offline.place", number=n): search
+        + urlencode({"api": 1, "query": f"{request[:40]} {n}"})
+        for n in (1, 2, 3)
+    }
+    lines = [f"{number}. {name}" for number, name in enumerate(places, 1)]
+    return grounded("\n".join([*lines, "", texts("offline.mark")]), "maps", places)
+
+
+def _structured(asked: Asked, request: str) -> Json:
+    if "facts" in asked.schema_fields:
+        found = _OWN_FACT.findall(asked.texts[-1])
+        return {
+            "facts": [{"text": text, "messages": [int(n)], "replaces": []} for n, text in found]
+        }
+    named = re.search(
+        r"(?<!^)[A-Z][a-z]+(?: [A-Z][a-z]+)*|^[A-Z][a-z]+(?= ?天氣| weather|$)", request
+    )
+    return {"name": named[0] if named else "", "country_code": ""}

@@ -1,0 +1,91 @@
+"""End-to-end tests share one running bot per back end, and keep apart by using new users."""
+
+import contextlib
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from infra.errors import OperatorError
+from infra.local import emulators
+from infra.local.backends import EMBEDDED, EMULATORS
+from infra.local.sandbox import Sandbox
+from infra.standins.events import new_id
+from tests.support.bot import Bot, clean_environment
+from tests.support.web import Web
+
+ADMIN = new_id("U", "admin")
+GITHUB_TOKEN = "github-test-token"
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that the tests need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def emulator_hosts(tmp_path_factory):
+    try:
+        emulators.find_jars()
+    except OperatorError as missing:
+        pytest.skip(str(missing))
+    with contextlib.closing(emulators.Emulators(tmp_path_factory.mktemp("emulators"))) as running:
+        os.environ.update(running.environment)
+        yield running.environment
+
+
+@pytest.fixture(params=[EMBEDDED, EMULATORS])
+def backend(request):
+    if request.param == EMULATORS:
+        request.getfixturevalue("emulator_hosts")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def web():
+    served = Web()
+    yield served
+    served.server.close()
+
+
+@pytest.fixture(scope="session")
+def sandboxes(request, web):
+    """Running bots by back end and settings, each started on first use."""
+    running = {}
+    with contextlib.ExitStack() as closing:
+
+        def sandbox(kind, **overrides):
+            key = (kind, *sorted(overrides.items()))
+            if key not in running:
+                hosts = request.getfixturevalue("emulator_hosts") if kind == EMULATORS else {}
+                defaults = {"FANLINE_ADMINS": ADMIN, "GITHUB_TOKEN": GITHUB_TOKEN}
+                environment = clean_environment(
+                    **{**web.settings, **hosts, **defaults, **overrides}
+                )
+                data = Path(closing.enter_context(tempfile.TemporaryDirectory()))
+                running[key] = closing.enter_context(Sandbox(environment, data, kind))
+            return running[key]
+
+        yield sandbox
+
+
+@pytest.fixture
+def bot(sandboxes, backend):
+    """The bot with its default settings, once on each back end."""
+    return Bot(sandboxes(backend))
+
+
+@pytest.fixture
+def bot_with(sandboxes):
+    """The bot on the embedded back end. Each new set of settings costs a few seconds to start."""
+    return lambda **overrides: Bot(sandboxes(EMBEDDED, **overrides))

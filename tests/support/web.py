@@ -1,0 +1,72 @@
+"""The outside world on loopback: web pages, Open-Meteo and GitHub."""
+
+import uuid
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from infra.loopback import Response, Server, json_response
+
+PARAGRAPH = "這是一段夠長的內文，用來讓擷取程式把它當成文章的主體，而不是選單或頁尾。"
+
+
+def article(title, *sentences):
+    paragraphs = "".join(f"<p>{sentence}{PARAGRAPH}</p>" for sentence in sentences or [title])
+    return (
+        f"<!doctype html><html><head><title>{title}</title></head><body>"
+        f"<nav><a href='/'>首頁</a></nav>"
+        f"<article><h1>{title}</h1>{paragraphs}</article></body></html>"
+    )
+
+
+class Web:
+    def __init__(self):
+        self.routes = {"/v1/forecast": forecast}
+        """By path as sent: a Response, or a function from the request to one."""
+        self.requests = []
+        self.server = Server(self._handle)
+        self.url = self.server.url
+
+    @property
+    def settings(self):
+        """Points everything that the bot fetches at this server."""
+        return {
+            "FANLINE_FETCH_ALLOW": self.url.removeprefix("http://"),
+            "FANLINE_WEATHER_URL": self.url,
+            "GITHUB_API_URL": self.url,
+        }
+
+    def serve(self, response, path=None):
+        """At a new address, so that no summary of it is cached. Returns the address."""
+        path = path or f"/{uuid.uuid4().hex}"
+        self.routes[path] = response
+        return self.url + path
+
+    def file(self, data, content_type="text/html; charset=utf-8", path=None):
+        body = data.encode() if isinstance(data, str) else data
+        return self.serve(Response(200, body, {"Content-Type": content_type}), path)
+
+    def page(self, title, *sentences, path=None):
+        return self.file(article(title, *sentences), path=path)
+
+    def _handle(self, request):
+        self.requests.append(request)
+        response = self.routes.get(request.path, Response(404))
+        return response(request) if callable(response) else response
+
+
+def forecast(request):
+    query = request.query
+    days = int(query.get("forecast_days", 7))
+    if not {"latitude", "longitude", "daily", "timezone"} <= query.keys() or days > 16:
+        return json_response({"error": True, "reason": "Invalid parameters"}, 400)
+    today = datetime.now(ZoneInfo("Asia/Taipei")).date()
+    values = {
+        "weather_code": 80,
+        "temperature_2m_min": 18.4,
+        "temperature_2m_max": 26.6,
+        "precipitation_probability_max": 40,
+    }
+    daily = {name: [values[name]] * days for name in query["daily"].split(",")}
+    return json_response(
+        {"daily": {"time": [str(today + timedelta(n)) for n in range(days)], **daily}}
+    )
