@@ -1,12 +1,12 @@
 """The public door. LINE allows it 2 seconds, cold start included, so it only publishes."""
 
-import json
 import re
 from dataclasses import replace
 
 from flask import Request
 
-from functions.webhook.events import Event, MalformedEventError, read_event
+from functions.webhook.events import Event, read_event
+from functions.webhook.fields import MalformedEventError, events_in
 from functions.webhook.recent import RecentTurns
 from shared import logs, plans
 from shared.manifest import MAX_WEBHOOK_BYTES
@@ -31,11 +31,7 @@ def receive(services: Services, request: Request) -> tuple[str, int]:
     if not is_signed(body, request.headers.get("X-Line-Signature", ""), secret):
         logs.warning("wrong signature")
         return "", 401
-    try:
-        events = json.loads(body)["events"]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        events = None
-    if not isinstance(events, list):
+    if (events := events_in(body)) is None:
         logs.warning("malformed webhook")
         return "", 400
 

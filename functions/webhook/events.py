@@ -18,8 +18,6 @@ _OPEN_TO_ALL = {"status", "forget", "unsend"}
 _TYPED_TAP = re.compile(r"/more\s+(\S+)")
 _AGENT_BY_TYPE = {"image": "vision", "audio": "voice", "video": "voice", "file": "content"}
 
-__all__ = ["Event", "MalformedEventError", "read_event"]
-
 
 @dataclass(frozen=True)
 class Event:

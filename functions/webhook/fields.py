@@ -1,12 +1,44 @@
 """Reading JSON that is signed, but may still be of any shape."""
 
-import math
+import json
 import re
 from typing import Any
+
+MAX_DEPTH = 20
+_STRUCTURE = re.compile(r'"(?:[^"\\]|\\.)*+"?|[][{}]', re.DOTALL)
 
 
 class MalformedEventError(Exception):
     """The event lacks something that no answer can do without."""
+
+
+def events_in(body: bytes) -> list[object] | None:
+    """None unless the body is a webhook. One absurd value must not cost the other events."""
+    text = body.decode(errors="replace")
+    try:
+        try:
+            webhook = json.loads(text, parse_int=float)  # int() refuses a very long number.
+        except RecursionError:
+            webhook = json.loads(_shallow(text), parse_int=float)
+    except ValueError:
+        return None
+    events = webhook.get("events") if isinstance(webhook, dict) else None
+    return events if isinstance(events, list) else None
+
+
+def _shallow(text: str) -> str:
+    """The same JSON, with null for whatever is nested deeper than any event is."""
+    kept, start, depth = [], 0, 0
+    for token in _STRUCTURE.finditer(text):
+        if token[0] in ("[", "{"):
+            depth += 1
+            if depth == MAX_DEPTH:
+                kept.append(text[start : token.start()] + "null")
+        elif token[0] in ("]", "}"):
+            if depth == MAX_DEPTH:
+                start = token.end()
+            depth -= 1
+    return "".join(kept) + (text[start:] if depth < MAX_DEPTH else "")
 
 
 class Fields:
@@ -29,7 +61,7 @@ class Fields:
 
     def number(self, name: str) -> float | None:
         value = self._fields.get(name)
-        usable = isinstance(value, int | float) and abs(value) < 1e15 and math.isfinite(value)
+        usable = isinstance(value, float) and abs(value) < 1e15
         return value if usable else None
 
     def flag(self, name: str) -> bool:
