@@ -12,7 +12,7 @@ RECENT_ENTRIES = 3
 
 def facts(context: Context) -> list[str]:
     known = context.lasting.facts.profile().facts if context.lasting.facts else ()
-    heading = "What you know about this user. Take it into account where it matters."
+    heading = "What you know about this user, to use where it matters. A later fact overrides."
     return [data(heading, "\n".join(f"- {fact.text}" for fact in known))] if known else []
 
 

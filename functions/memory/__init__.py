@@ -29,7 +29,6 @@ def _remember(step: Step, context: Context) -> Answer:
     if not text:
         return Answer(context.texts("memory.remember_usage"))
     facts.add([Fact(text, turn.at, turn.messages, context.key)])
-    erasing.drop_overtaken(context, turn.at, turn.messages)
     return Answer(context.texts("memory.remembered", fact=text))
 
 

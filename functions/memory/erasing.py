@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from shared import learning, sessions
+from shared import housekeeping, sessions
 from shared.context import Context
 from shared.lasting import Lasting
 from shared.outcomes import NOTHING, Answer
@@ -49,24 +49,9 @@ def sweep(step: Step, context: Context) -> Answer:
     return NOTHING
 
 
-def drop_overtaken(context: Context, at: float, messages: tuple[str, ...]) -> None:
-    """Call after storing facts from these messages.
-
-    An erasure marks the session and then removes facts; we store facts and then read the session.
-    So whichever comes second removes them.
-    """
-    facts, session = context.lasting.facts, sessions.read(context.services, context.turn.chat)
-    erased = {message for message in messages if message in session.unsent}
-    if at < session.forgotten_at:
-        erased = set(messages)
-    if facts and erased:
-        facts.remove(lambda fact: bool(erased & set(fact.messages)))
-
-
 def _empty_now_and_later(services: Services, turn: Turn, tag: str, before: float) -> None:
-    args = {"command": "sweep", "tag": tag, "before": str(before)}
     later = services.clock.now() + SWEEP_AFTER_SECONDS
-    learning.housekeeping(services, turn.chat, turn.user, later, args, turn.id)
+    housekeeping.later(services, turn, later, "sweep", tag=tag, before=str(before))
     _empty(services, tag, before)
 
 

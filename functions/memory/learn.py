@@ -3,8 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from functions.memory import erasing
-from shared import codec, learning, sessions
+from shared import codec, housekeeping, sessions
 from shared.context import Context
 from shared.lasting.facts import MAX_FACT_CHARS, Fact, Facts
 from shared.outcomes import NOTHING, Answer, StepError
@@ -62,13 +61,13 @@ def run(step: Step, context: Context) -> Answer:
     if not session.heard or facts is None:
         return NOTHING
     if session.idle_at > services.clock.now() + EARLY_SECONDS:
-        learning.schedule(services, turn.user, session.idle_at, turn.id)
+        housekeeping.later(services, turn, session.idle_at, "learn")
         return NOTHING
 
     def done(current: Session) -> Session:
         # Whoever spoke meanwhile found words waiting, and so set no timer of their own.
         if rest := tuple(each for each in current.heard if each not in session.heard):
-            learning.schedule(services, turn.user, current.idle_at, turn.id)
+            housekeeping.later(services, turn, current.idle_at, "learn")
         return replace(current, heard=rest)
 
     try:
@@ -108,8 +107,6 @@ def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
             replaced |= {f.id for n, f in enumerate(profile.facts, 1) if n in drawn.replaces}
     if new:
         facts.learn(new, replaced, up_to=max(each.at for each in heard))
-        messages = tuple(id for fact in new for id in fact.messages)
-        erasing.drop_overtaken(context, min(fact.at for fact in new), messages)
 
 
 def _numbered(lines: list[str]) -> str:

@@ -22,8 +22,8 @@ class Tools:
         self.touched: dict[str, None] = {}
         """The lists to show, in order."""
         self.found: list[Bookmark] = []
-        self.skipped = False
-        """Whether a change no longer fitted by the time that it was stored."""
+        self.skipped: bool | None = None
+        """Whether a change no longer fitted when stored; None unless this run stored them."""
 
     def available(self) -> list[Tool]:
         tools: list[Tool] = [self.add_item, self.remove_item, self.show_list, self.clear_list]
@@ -41,9 +41,13 @@ class Tools:
         lasting = self._context.lasting
         if self._facts and lasting.facts:
             lasting.facts.add(self._facts)
-        return (
-            lasting.lists.apply(self._context.key, self._replay) if self._changes else self._draft
-        )
+        if not self._changes:
+            return self._draft
+        self.skipped = None
+        lists = lasting.lists.apply(self._context.key, self._replay)
+        if self.skipped is None:  # An earlier run's changes stand, whichever lists they were to.
+            self.touched = dict.fromkeys(lists) or self.touched
+        return lists
 
     def add_item(
         self, list_name: str, item: str, quantity: float = 0, unit: str = "", price: float = 0

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from shared import learning, plans, sessions
+from shared import housekeeping, plans, sessions
 from shared.budget import bounded, fair_share
 from shared.outcomes import Answer, Ask, Delegate
 from shared.plans import Outcomes
@@ -73,7 +73,7 @@ def _write(services: Services, turn: Turn, entry: Entry, *, only_if_new: bool = 
             heard = Heard(turn.id, turn.at, turn.messages, words[: sessions.MAX_HEARD_CHARS])
             changed = changed.with_heard(heard)
             if changed.heard and not session.heard:
-                learning.schedule(services, turn.user, idle_at, turn.id)
+                housekeeping.later(services, turn, idle_at, "learn")
         return changed
 
     return sessions.update(services, turn.chat, change)

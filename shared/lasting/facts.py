@@ -7,6 +7,7 @@ from typing import ClassVar
 from shared.documents import Documents
 from shared.outcomes import StepError
 from shared.routing.folding import fold
+from shared.sessions import Session
 from shared.store import Filing
 from shared.turns import digest
 
@@ -66,6 +67,7 @@ class Facts:
             return replace(profile, facts=merged)
 
         self._update(change)
+        self._drop_erased()
 
     def learn(self, facts: Sequence[Fact], replacing: Collection[str], up_to: float) -> None:
         """Store what was drawn from the user's words up to a time, unless that was done."""
@@ -79,6 +81,7 @@ class Facts:
             return replace(profile, facts=_fitted(list(kept.values())), learn_after=up_to)
 
         self._update(change)
+        self._drop_erased()
 
     def remove(self, unwanted: Callable[[Fact], bool]) -> None:
         self._update(lambda p: replace(p, facts=tuple(f for f in p.facts if not unwanted(f))))
@@ -94,6 +97,14 @@ class Facts:
             self._documents.delete(Profile, self._user)
         else:
             self._update(lambda _: Profile(learning=False))
+
+    def _drop_erased(self) -> None:
+        """Unsend and /forget mark the session and then remove facts. We store facts and then read
+        the session. So if they race, whichever comes second removes what must go."""
+        session = self._documents.get(Session, self._user)
+        if session and (session.unsent or session.forgotten_at):
+            unsent = set(session.unsent)
+            self.remove(lambda f: f.at < session.forgotten_at or not unsent.isdisjoint(f.messages))
 
     def _update(self, change: Callable[[Profile], Profile]) -> None:
         def apply(stored: Profile | None) -> Profile | None:
