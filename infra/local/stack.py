@@ -94,7 +94,7 @@ class Stack:
                 f"Another fanline is using {data}. Give --data another folder."
             ) from None
         bell = closing.enter_context(new_bell())
-        backend = Backend(kind, data, bell.getsockname()[1])
+        self.backend = backend = Backend(kind, data, bell.getsockname()[1])
         if kind != EMBEDDED:
             environment |= self._use_emulators(environment, backend)
         self.settings = Settings.read(environment)

@@ -1,0 +1,123 @@
+"""The `fanline` command, as an operator runs it."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from infra import loopback
+from infra.local.backends import EMBEDDED
+from infra.loopback import Request, Server
+from infra.standins import offline_model
+from infra.standins.events import Person, new_id
+from infra.standins.gemini import GeminiStandIn
+from infra.standins.line import LineSimulator, signed
+from tests.support.bot import PATIENCE_SECONDS, clean_environment, eventually
+
+FANLINE = [sys.executable, "-P", "-m", "infra"]
+IMPORTABLE = {"PYTHONPATH": str(Path(__file__).resolve().parents[2])}
+
+
+def fanline(folder, *arguments, **settings):
+    return subprocess.run(
+        [*FANLINE, *arguments],
+        cwd=folder,
+        env=clean_environment(**IMPORTABLE, **settings),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+
+
+def test_ask_holds_one_conversation_and_leaves_nothing_behind(tmp_path, web):
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared" / "__init__.py").write_text("raise SystemExit('the wrong package')")
+    links = f"{web.page('芒果', '愛文芒果六月盛產。')}、{web.page('荔枝')}"
+    result = fanline(tmp_path, "ask", links, "/status", **web.settings)
+    assert result.returncode == 0, result.stderr
+    for expected in ("愛文芒果六月盛產。", "荔枝", "離線替身模型", "2 則訊息"):
+        assert expected in result.stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["shared"]
+
+
+@pytest.mark.parametrize(
+    ("dotenv", "named"),
+    [
+        ("", "LINE_CHANNEL_SECRET"),
+        (
+            "\ufeffLINE_CHANNEL_SECRET=s\r\nexport LINE_CHANNEL_ACCESS_TOKEN='t'\r\n",
+            ": GEMINI_API_KEY",
+        ),
+        ("FANLINE_PUSH=sometimes", "FANLINE_PUSH"),
+    ],
+)
+def test_serve_names_the_setting_that_stops_it(tmp_path, dotenv, named):
+    (tmp_path / ".env").write_bytes(dotenv.encode())
+    result = fanline(tmp_path, "serve", "--port", "0")
+    assert result.returncode == 2
+    assert named in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_serve_answers_and_ctrl_c_leaves_no_process(tmp_path, backend):
+    """On the emulators, it starts and stops them itself."""
+    line, port = LineSimulator("secret", "token"), loopback.free_port()
+    with (
+        Server(line.handle) as line_server,
+        Server(GeminiStandIn(offline_model.respond).handle) as model,
+    ):
+        environment = clean_environment(
+            **IMPORTABLE,
+            LINE_CHANNEL_SECRET="secret",
+            LINE_CHANNEL_ACCESS_TOKEN="token",
+            LINE_API_URL=line_server.url,
+            GEMINI_API_KEY="key",
+            GOOGLE_GEMINI_BASE_URL=model.url,
+        )
+        command = [
+            *FANLINE,
+            "serve",
+            "--port",
+            str(port),
+            "--data",
+            "資料 夾",
+            "--backend",
+            backend,
+        ]
+        serve = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.DEVNULL)
+        try:
+            eventually(lambda: loopback.is_listening(port))
+            assert loopback.call(port, Request("POST", "/webhook", body=b"{}"), 60).status == 401
+            request = signed([Person(line, new_id("U")).text("嗨")], "secret")
+            assert loopback.call(port, request, 60).status == 200
+            assert "嗨" in eventually(lambda: line.delivered)[0].messages[0]["text"]
+            second = fanline(
+                tmp_path,
+                "serve",
+                "--port",
+                "0",
+                "--data",
+                "資料 夾",
+                **{k: v for k, v in environment.items() if k.startswith(("LINE", "GEMINI"))},
+            )
+            assert "Another fanline" in second.stderr
+            children = psutil.Process(serve.pid).children(recursive=True)
+            assert sum(child.name() == "java" for child in children) == (
+                0 if backend == EMBEDDED else 2
+            )
+        finally:
+            serve.send_signal(signal.SIGINT)
+            status = serve.wait(PATIENCE_SECONDS)
+    assert status == 0
+    assert len(children) >= 6
+    eventually(lambda: not any(map(alive, children)), "the children to end")
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

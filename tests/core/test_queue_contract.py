@@ -1,0 +1,81 @@
+"""What every queue must do, seen from the function that it delivers to."""
+
+import contextlib
+import time
+import uuid
+
+import pytest
+
+from infra.local.backends import EMBEDDED, Backend
+from infra.local.dispatcher import Dispatcher, new_bell
+from infra.local.sqlite_queue import SqliteQueue
+from infra.local.subscriptions import Subscriptions
+from shared.queue import Parcel
+from shared.settings import Settings
+from tests.support.bot import eventually
+
+
+class Receiver:
+    def __init__(self):
+        self.deliveries = []
+        self.times = []
+        self.refusals = 0
+
+    def __call__(self, delivery):
+        self.times.append(time.time())
+        self.deliveries.append(delivery)
+        return len(self.deliveries) > self.refusals
+
+    def parcels(self, count):
+        eventually(lambda: len(self.deliveries) >= count)
+        return [delivery.parcel for delivery in self.deliveries]
+
+
+@pytest.fixture
+def receiver():
+    return Receiver()
+
+
+@pytest.fixture
+def services(backend, receiver, tmp_path):
+    settings = Settings(project=f"contract-{uuid.uuid4().hex[:8]}")
+    with contextlib.ExitStack() as closing:
+        bell = closing.enter_context(new_bell())
+        local = Backend(backend, tmp_path, bell.getsockname()[1])
+        queue = SqliteQueue(local.queue_path, local.bell_port)
+        closing.callback(Dispatcher(queue, bell, receiver).close)
+        if backend != EMBEDDED:
+            closing.callback(Subscriptions(settings.project, receiver).close)
+        yield local.services(settings)
+
+
+def test_each_parcel_reaches_its_function_under_its_own_id(services, receiver):
+    parcels = [Parcel("chat", "甲".encode()), Parcel("chat", "甲".encode()), Parcel("reply", b"\0")]
+    services.publisher.publish(parcels)
+    assert sorted(receiver.parcels(3), key=lambda parcel: parcel.function) == parcels
+    assert len({delivery.id for delivery in receiver.deliveries}) == 3
+
+
+def test_a_refused_message_comes_again_with_the_same_id(services, receiver):
+    receiver.refusals = 2
+    services.publisher.publish([Parcel("chat", b"x")])
+    assert receiver.parcels(3) == [Parcel("chat", b"x")] * 3
+    assert len({delivery.id for delivery in receiver.deliveries}) == 1
+
+
+def test_a_named_delay_is_not_early_and_not_doubled(services, receiver):
+    at = time.time() + 1
+    services.scheduler.schedule(Parcel("reply", b"last"), at + 0.3, "other")
+    services.scheduler.schedule(Parcel("reply", b"far"), at + 3600, "name")
+    services.scheduler.schedule(Parcel("reply", b"again"), at, "name")
+    assert receiver.parcels(1) == [Parcel("reply", b"last")]
+    assert receiver.times[0] >= at + 0.3
+
+
+def test_the_local_queue_keeps_messages_until_a_dispatcher_runs(receiver, tmp_path):
+    with new_bell() as bell:
+        SqliteQueue(tmp_path / "queue.db", 9).schedule(Parcel("chat", b"kept"), 0, "name")
+        queue = SqliteQueue(tmp_path / "queue.db", bell.getsockname()[1])
+        with contextlib.closing(Dispatcher(queue, bell, receiver)):
+            assert receiver.parcels(1) == [Parcel("chat", b"kept")]
+            eventually(lambda: not queue.due())

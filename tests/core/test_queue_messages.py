@@ -1,0 +1,61 @@
+"""What a function does with a message that it cannot use, and what it logs."""
+
+import time
+
+import pytest
+
+from infra.local.dispatcher import push_request
+from infra.local.sqlite_queue import Delivery
+from infra.loopback import Request
+from infra.standins.events import turn_id
+from infra.standins.gemini import failed
+from shared import codec
+from shared.messages import STALE_SECONDS, RunStep
+from shared.queue import Parcel
+from shared.turns import Step, Turn
+from tests.support.bot import eventually
+
+
+def order(agent="chat", age=0):
+    step, at = Step("1", agent, "hi"), time.time() - age
+    return codec.dumps(RunStep(Turn("t", "U1", "U1", at, at), (step,), step))
+
+
+def push(data):
+    return push_request(Delivery("1", Parcel("chat", data)))
+
+
+@pytest.mark.parametrize(
+    ("request_", "status", "logged"),
+    [
+        (Request("POST", "/", body=b"not json"), 204, "malformed queue message"),
+        (Request("POST", "/", body=b'{"message": []}'), 204, "malformed queue message"),
+        (push(b"\xff"), 204, "malformed queue message"),
+        (push(b'{"v": 1, "type": "run", "turn": 5}'), 204, "malformed queue message"),
+        (push(order("content")), 204, "malformed queue message"),
+        (push(order(age=STALE_SECONDS + 1)), 204, "stale queue message"),
+        (push(b'{"v": 2}'), 503, "message from a newer release"),
+    ],
+)
+def test_an_unusable_message_is_logged_and_runs_nothing(bot_with, request_, status, logged):
+    bot = bot_with()
+    before = len(bot.logs)
+    assert bot.stack.fleet.processes["chat"].call(request_).status == status
+    assert logged in [line["message"] for line in bot.logs[before:]]
+    assert bot.model.calls == []
+
+
+def test_logs_follow_a_turn_across_functions_without_its_text(bot, web):
+    person = bot.person()
+    bot.model.will("MODEL-WORDS", failed(400, "ERROR-WORDS"))
+    event = person.text("USER-WORDS")
+    bot.send(event)
+    bot.say(person, web.page("PAGE-WORDS", path="/PATH-WORDS"))
+
+    lines = eventually(lambda: [line for line in bot.logs if line.get("turn") == turn_id(event)])
+    assert {line["function"] for line in lines} == {"webhook", "chat", "reply"}
+    assert len({line["logging.googleapis.com/trace"] for line in lines}) == 1
+    assert all({"severity", "message", "timestamp"} <= line.keys() for line in bot.logs)
+    everything = bot.sandbox.log_path.read_text()
+    for private in ("-WORDS", bot.line.secret, bot.line.access_token, event["replyToken"]):
+        assert private not in everything

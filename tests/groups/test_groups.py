@@ -1,0 +1,110 @@
+"""Groups and quotes."""
+
+import io
+
+from PIL import Image
+
+from infra.standins.events import Person
+from shared.overheard import Overheard
+from shared.records import message_tag
+from tests.support.bot import eventually
+
+
+def overheard(bot, person, event):
+    return bot.documents.get(Overheard, message_tag(person.chat, event["message"]["id"]))
+
+
+def png():
+    Image.new("RGB", (40, 30), "red").save(data := io.BytesIO(), "PNG")
+    return data.getvalue()
+
+
+def test_the_bot_is_silent_until_called(bot, web):
+    amy, bob = bot.group()
+    link = amy.text(f"祕密 {web.page('甲')}")
+    bot.post(amy.text("午餐吃什麼"), amy.sticker(), amy.photo(png()), amy.location(25, 121), link)
+    eventually(lambda: overheard(bot, amy, link))
+    bot.model.will("我在")
+    event = bob.text("😀 @Fanline 在嗎", mention="@Fanline")
+    reply = bot.send(event)
+
+    assert bot.received(amy).text == "我在"
+    assert reply.messages[0]["quoteToken"] == event["message"]["quoteToken"]
+    assert len(bot.model.calls) == 1
+    assert "午餐" not in bot.model.sent()
+    assert "祕密" not in bot.model.sent()
+    assert amy.chat not in dict(bot.line.loading)
+
+
+def test_a_group_has_one_conversation_even_for_members_with_no_id(bot):
+    amy, _ = bot.group()
+    nameless = Person(bot.line, "", amy.group)
+    bot.say(amy, "@小幫手 暗號是芒果")
+    assert bot.say(nameless, "＠小幫手 暗號？").messages
+    assert "[group member 1] 暗號是芒果" in bot.model.sent()
+    assert amy.group in bot.say(nameless, "/status").text
+    bot.say(bot.person(amy.user), "暗號？")
+    assert "芒果" not in bot.model.sent()
+
+
+def test_quoting_a_link_that_was_not_for_the_bot(bot, web):
+    amy, bob = bot.group()
+    link = amy.text(f"你們看{web.page('芒果', '愛文芒果六月盛產。')}，超扯")
+    bot.post(link)
+    kept = eventually(lambda: overheard(bot, amy, link))
+    assert kept.filing().expires_at - kept.received_at == 24 * 3600
+    assert "愛文芒果六月盛產" in bot.say(bob, "@小幫手 摘要這個", quote=link["message"]["id"]).text
+    assert "已收藏" in bot.say(bob, "/save", quote=link["message"]["id"]).text
+
+
+def test_quoting_a_photo_or_a_file(bot):
+    amy, bob = bot.group()
+    photo, file = amy.photo(png()), amy.file("會議改到週五下午三點。".encode("big5"), "a.txt")
+    bot.post(photo, file)
+    assert "40×30" in bot.say(bob, "@小幫手 這是什麼？", quote=photo["message"]["id"]).text
+    assert "這是什麼？" in bot.model.sent()
+    assert "週五下午三點" in bot.say(bob, "@小幫手", quote=file["message"]["id"]).text
+
+
+def test_quoting_the_bots_answer_works_after_the_conversation_is_gone(bot, web):
+    amy, bob = bot.group()
+    bot.model.will("一句摘要")
+    summary = bot.say(amy, f"@小幫手 {web.page('芒果', '只有原文才有的細節。')}")
+    bot.say(amy, "/clear")
+    bot.say(bob, "@小幫手 多說一點", quote=summary.ids[0])
+    assert all(each in bot.model.sent() for each in ("一句摘要", "只有原文才有的細節", "多說一點"))
+
+
+def test_quoting_your_own_earlier_words(bot):
+    person = bot.person()
+    first = person.text("月亮代表我的心")
+    bot.send(first)
+    bot.say(person, "/clear")
+    bot.say(person, "翻成英文", quote=first["message"]["id"])
+    assert "月亮代表我的心" in bot.model.sent()
+
+
+def test_a_quote_is_unknown_if_it_is_chatter_or_from_another_chat(bot, web):
+    amy, _ = bot.group()
+    stranger, _ = bot.group()
+    chatter, link = amy.text("午餐吃什麼"), stranger.text(web.page("別群的"))
+    bot.post(chatter, link)
+    eventually(lambda: overheard(bot, stranger, link))
+    questions = [
+        amy.text("@小幫手 摘要這個", quote=each["message"]["id"]) for each in (chatter, link)
+    ]
+    bot.post(*questions)
+    assert all(bot.texts("quote.unknown") in bot.answer_to(each).text for each in questions)
+    assert bot.model.calls == []
+
+
+def test_an_unsent_link_is_forgotten(bot, web):
+    amy, bob = bot.group()
+    link = amy.text(web.page("甲"))
+    bot.post(link)
+    eventually(lambda: overheard(bot, amy, link))
+    bot.post(amy.unsend(link["message"]["id"]))
+    eventually(lambda: not overheard(bot, amy, link))
+    assert (
+        bot.texts("quote.unknown") in bot.say(bob, "@小幫手 摘要", quote=link["message"]["id"]).text
+    )
