@@ -5,11 +5,11 @@ import ipaddress
 import socket
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from email.message import Message
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
 import urllib3
@@ -22,6 +22,8 @@ MAX_BYTES = 20 * 1024 * 1024
 """Counted after decompression."""
 MAX_REDIRECTS = 5
 MAX_SECONDS = 20
+CONNECT_SECONDS = 5
+"""For each of a host's addresses, so that a dead one leaves time for the next."""
 HEADERS = {
     "User-Agent": "Fanline/1.0 (a LINE assistant reading one link for its user)",
     "Accept": "text/html,*/*;q=0.8",
@@ -56,6 +58,17 @@ class Download:
     charset: str | None = None
     name: str = ""
 
+    @classmethod
+    def of(cls, data: bytes, url: str, headers: Mapping[str, str]) -> "Download":
+        parsed = Message()
+        for header in ("Content-Type", "Content-Disposition"):
+            parsed[header] = headers.get(header, "")
+        content_type = parsed.get_content_type() if parsed["Content-Type"] else ""
+        name = unquote(parsed.get_filename(""))
+        with contextlib.suppress(UnicodeError):  # Headers are read as Latin-1, but sent as UTF-8.
+            name = name.encode("latin-1").decode()
+        return cls(data, url, content_type, parsed.get_content_charset(), name)
+
 
 def is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address)
@@ -63,14 +76,28 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast and not any(ip in net for net in _ALSO_PRIVATE)
 
 
-def fetch(url: str, allowed: Collection[str], seconds: float = MAX_SECONDS) -> Download:
-    """`allowed` holds the private `host:port` addresses that may be reached all the same."""
+def new_session() -> requests.Session:
+    session = requests.Session()
+    session.trust_env = False  # A proxy would connect for us, past the guard.
+    session.cookies.set("over18", "1", domain=".ptt.cc")
+    return session
+
+
+def fetch(
+    url: str,
+    allowed: Collection[str],
+    seconds: float = MAX_SECONDS,
+    visit: Callable[[str], str] = str,
+) -> Download:
+    """`allowed` holds the private `host:port` addresses that may be reached all the same.
+
+    `visit` is shown the address of each hop, and gives the one to fetch in its place.
+    """
     guard = _Guard(allowed, time.monotonic() + min(seconds, MAX_SECONDS))
-    with requests.Session() as session, contextlib.closing(guard), _translated(guard):
-        session.trust_env = False  # A proxy would connect for us, past the guard.
-        session.cookies.set("over18", "1", domain=".ptt.cc")
+    with new_session() as session, contextlib.closing(guard), _translated(guard):
         adapter = guard.adapter()
         for _ in range(MAX_REDIRECTS + 1):
+            url = visit(url)
             if urlsplit(url).scheme.lower() not in ("http", "https"):
                 raise StepError("fetch.bad_address")
             request = session.prepare_request(requests.Request("GET", url, HEADERS))
@@ -100,12 +127,7 @@ def read_body(response: requests.Response, deadline: float = float("inf")) -> Do
             raise TooLargeError
         if time.monotonic() > deadline:
             raise TimeoutError
-    headers = Message()
-    for name in ("Content-Type", "Content-Disposition"):
-        headers[name] = response.headers.get(name, "")
-    content_type = headers.get_content_type() if headers["Content-Type"] else ""
-    charset, name = headers.get_content_charset(), headers.get_filename("")
-    return Download(bytes(data), response.url, content_type, charset, name)
+    return Download.of(bytes(data), response.url, response.headers)
 
 
 class _Guard:
@@ -149,7 +171,9 @@ class _Guard:
             raise StepError("fetch.private")
         for address in addresses:
             with contextlib.suppress(OSError):
-                connection = socket.create_connection((address, port), self.seconds_left())
+                seconds = min(self.seconds_left(), CONNECT_SECONDS)
+                connection = socket.create_connection((address, port), seconds)
+                connection.settimeout(self.seconds_left())
                 self._sockets.append(connection.dup())  # TLS takes the original over.
                 return connection
         raise ConnectionError

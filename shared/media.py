@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import requests
 
@@ -19,31 +20,32 @@ POLL_SECONDS = 45
 _SIGNATURES = {
     rb"\xff\xd8\xff": "image/jpeg",
     rb"\x89PNG": "image/png",
-    rb"GIF8[79]a": "image/gif",
+    rb"GIF8[79]a.{0,121}[\0-\x08]": "image/gif",
     rb"RIFF....WEBP": "image/webp",
     rb"BM....\0\0\0\0": "image/bmp",
     rb"II\*\0|MM\0\*": "image/tiff",
-    rb"....ftyp(?:hei[cx]|mif1)": "image/heic",
-    rb"....ftypavif": "image/avif",
-    rb"....ftypM4[AB]": "audio/m4a",
-    rb"....ftypqt": "video/quicktime",
+    rb"\0...ftyp(?:hei[cx]|mif1)": "image/heic",
+    rb"\0...ftypavif": "image/avif",
+    rb"\0...ftypM4[AB]": "audio/m4a",
+    rb"\0...ftypqt": "video/quicktime",
     rb"\0...ftyp": "video/mp4",
     rb"\x1a\x45\xdf\xa3": "video/webm",
     rb"ID3[\x02-\x04]|\xff[\xfb\xfa\xf3\xf2\xe3]": "audio/mp3",
     rb"\xff[\xf1\xf9]": "audio/aac",
     rb"RIFF....WAVE": "audio/wav",
-    rb"OggS": "audio/ogg",
-    rb"fLaC": "audio/flac",
+    rb"OggS\0": "audio/ogg",
+    rb"fLaC[\0\x80]": "audio/flac",
     rb"(?:\xef\xbb\xbf)?\s{0,99}%PDF-": "application/pdf",
 }
+_TRACK = re.compile(rb"hdlr.{8}(vide|soun)", re.DOTALL)
 
 
 def media_type(data: bytes) -> str:
     """The type that the first bytes show, or nothing. Names and headers are often wrong."""
     found = next((t for p, t in _SIGNATURES.items() if re.match(p, data[:128], re.DOTALL)), "")
     # An MP4 with no video track is a recording, whatever its brand says.
-    sound_only = found == "video/mp4" and b"vide" not in data and b"soun" in data
-    return "audio/m4a" if sound_only else found
+    tracks = set(_TRACK.findall(data)) if found == "video/mp4" else set()
+    return "audio/m4a" if tracks == {b"soun"} else found
 
 
 def agent_for(data: bytes) -> str:
@@ -56,7 +58,8 @@ def load(context: Context, reference: str) -> Download:
     if "://" in reference:
         return fetch.fetch(reference, context.settings.fetch_allow, context.seconds_left())
     with _line_content(context, reference) as response:
-        return fetch.read_body(response, time.monotonic() + context.seconds_left())
+        download = fetch.read_body(response, time.monotonic() + context.seconds_left())
+    return replace(download, url="")  # LINE's address says nothing about the file.
 
 
 @contextmanager

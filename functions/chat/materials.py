@@ -1,8 +1,8 @@
 """Bringing back the pages, files and photos that earlier answers were made from."""
 
 from shared import attachments
-from shared.budget import fair_share
-from shared.context import Context
+from shared.budget import bounded, fair_share
+from shared.context import Context, Result
 from shared.conversation import Conversation
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Part, data
@@ -15,24 +15,21 @@ HEAVY_FOR_ENTRIES = 3
 
 
 def recall(context: Context, conversation: Conversation) -> tuple[list[Part], list[str]]:
-    """Parts for the prompt, and notes for the user. What the step was given comes first."""
+    """Parts for the prompt, oldest first, and notes for the user."""
     entries = [entry for entry in conversation.earlier if entry.said]
-    fresh = tuple(key for entry in entries[-HEAVY_FOR_ENTRIES:][::-1] for key in entry.materials)
-    older = tuple(key for entry in entries[:-HEAVY_FOR_ENTRIES][::-1] for key in entry.materials)
-    results = context.results + context.results_of(fresh[:MAX_MATERIALS])
-    recent = _materials([result.outcome for result in results])
-    spare = max(MAX_MATERIALS - len(recent), 0)
-    everything = _materials([*(r.outcome for r in results + context.results_of(older[:spare]))])
+    keys = [key for entry in entries for key in entry.materials]
+    fresh = {key for entry in entries[-HEAVY_FOR_ENTRIES:] for key in entry.materials}
+    earlier = context.results_of(tuple(keys[-MAX_MATERIALS:]))
+    results = [*sorted(earlier, key=lambda result: keys.index(result.key)), *context.results]
+    everything = _materials(results)
+    recent = _materials([r for r in results if r.key in fresh or r in context.results])
 
     parts: list[Part] = [*_texts([each for each in everything if each.kind == "text"])]
+    heavy = [each for each in recent if each.kind not in ("text", "photos")]
     # Vertex AI takes one recording or YouTube video a request.
-    attached = [each for each in recent if each.kind not in ("text", "photos")][:1]
-    photos = 0
-    for each in everything:
-        if each.kind == "photos" and (photos := photos + len(each.media)) <= MAX_PHOTOS:
-            attached.append(each)
+    attached = [*_latest_photos(everything), *heavy[-1:]]
     notes = []
-    for each in reversed(attached):
+    for each in (each for each in everything if each in attached):
         try:
             parts += [f"Sent earlier: {each.kind}", *attachments.again(context, each)]
         except StepError:
@@ -40,21 +37,21 @@ def recall(context: Context, conversation: Conversation) -> tuple[list[Part], li
     return parts, notes
 
 
-def _materials(outcomes: list[object]) -> list[Material]:
-    found = (each.material for each in outcomes if isinstance(each, Answer) and each.material)
-    return list(dict.fromkeys(found))
+def _materials(results: list[Result]) -> list[Material]:
+    """Each once, at the place where it was last sent."""
+    answers = [each.outcome for each in reversed(results) if isinstance(each.outcome, Answer)]
+    return list(dict.fromkeys(each.material for each in answers if each.material))[::-1]
+
+
+def _latest_photos(materials: list[Material]) -> list[Material]:
+    sets = [each for each in materials if each.kind == "photos"]
+    while sum(len(each.media) for each in sets) > MAX_PHOTOS:
+        del sets[0]
+    return sets
 
 
 def _texts(pages: list[Material]) -> list[str]:
     limit = fair_share([len(page.text) for page in pages], MAX_CHARS)
     return [
-        data(
-            f"Read earlier: {page.title} {page.url}"
-            + (
-                " (only its start; say so if the answer may lie further on)"
-                * (len(page.text) > limit)
-            ),
-            page.text[:limit],
-        )
-        for page in pages
+        data(f"Read earlier: {page.title} {page.url}", bounded(page.text, limit)) for page in pages
     ]

@@ -1,16 +1,30 @@
 """The main text of a web page."""
 
+import copy
+import itertools
 import re
 from dataclasses import dataclass
 
+import lxml.etree
+import lxml.html
 import trafilatura
 
-MAX_MARKUP_CHARS = 1_500_000
-"""Of markup left once scripts and styles are gone. The parsed tree takes some 100 times that."""
+from functions.content import clutter, threads
+from functions.content.clutter import Element
+
+MAX_TAGS = 60_000
+MAX_MARKUP_CHARS = 3_000_000
+"""Both count what is left once scripts and styles are gone."""
+LITTLE_CHARS = 60
+OPENING_CHARS = 30
 
 _NOT_CONTENT = re.compile(
-    r"<(script|style|svg)\b[^>]*>.*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE
+    r"<(script|style|svg)(?=[\s>])[^<>]*(?<!/)>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)"
+    r"|(?<=;base64,)[\w+/=]+",
+    re.DOTALL | re.IGNORECASE,
 )
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -20,20 +34,65 @@ class Page:
     description: str = ""
     """The text that the page offers for link previews."""
     asks_for_password: bool = False
+    has_scripts: bool = False
     cut: bool = False
 
 
-def read_page(html: str) -> Page:
-    if len(html) > MAX_MARKUP_CHARS:
-        html = _NOT_CONTENT.sub("", html)
-    tree = trafilatura.load_html(html[:MAX_MARKUP_CHARS])
-    if tree is None:
-        return Page()
-    title = tree.xpath("string(//meta[@property='og:title']/@content)") or tree.findtext(".//title")
+def read_page(html: str, url: str = "") -> Page:
+    markup, cut = _affordable(html)
+    tree = _parsed(markup)
+    title = _meta(tree, "og:title") or tree.findtext(".//title") or tree.xpath("string(//h1)")
+    description = _meta(tree, "og:description") or _meta(tree, "description")
     return Page(
-        title=title or "",
-        description=tree.xpath("string(//meta[@property='og:description']/@content)"),
-        asks_for_password=bool(tree.xpath("//input[@type='password']")),
-        text=trafilatura.extract(tree, favor_precision=True, include_comments=False) or "",
-        cut=len(html) > MAX_MARKUP_CHARS,
+        title=str(title).strip(),
+        description=description,
+        asks_for_password=any(e.get("type", "").lower() == "password" for e in tree.iter("input")),
+        has_scripts=bool(re.search("<script", html, re.IGNORECASE)),
+        cut=cut,
+        text=_main_text(tree, url, description),
     )
+
+
+def _affordable(html: str) -> tuple[str, bool]:
+    """The markup that is parsed, and whether any content was left out of it."""
+    if len(html) > MAX_MARKUP_CHARS or html.count("<") > MAX_TAGS:
+        html = _NOT_CONTENT.sub("", html)
+    tags = (tag.start() for tag in re.finditer("<[a-zA-Z]", html))
+    end = min(next(itertools.islice(tags, MAX_TAGS, None), len(html)), MAX_MARKUP_CHARS)
+    return html[:end], end < len(html)
+
+
+def _parsed(markup: str) -> Element:
+    """Like a browser, take a fragment for a page, and read on past a misplaced </html>."""
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
+    whole = "<html>" + _CONTROLS.sub("", _EARLY_END.sub("", markup))
+    return lxml.html.document_fromstring(whole.encode(errors="replace"), parser)
+
+
+def _main_text(tree: Element, url: str, description: str) -> str:
+    forum = threads.is_forum(tree, url)
+    whole = copy.copy(tree)
+    lxml.etree.strip_elements(tree, "script", "style", "svg", "template", with_tail=False)
+    posts = threads.repeated_posts(tree)
+    clutter.drop_teasers(tree, url)
+    clutter.drop_citations(tree)
+    clutter.flatten_layout_tables(tree)
+    clutter.mark_paragraphs(tree)
+    text = _extracted(tree, strict=True)
+    # A page's description is mostly its opening, which the strict rules sometimes lose.
+    opening = threads.letters(description)[:OPENING_CHARS]
+    if len(opening) > OPENING_CHARS / 2 and opening not in threads.letters(text):
+        wider = _extracted(tree, strict=False)
+        text = wider if opening in threads.letters(wider) else text
+    if len(text) < LITTLE_CHARS:  # A notice, or a front page that is all teasers.
+        text = max(text, _extracted(whole, strict=False), key=len)
+    return threads.with_posts(text, posts, forum=forum)
+
+
+def _extracted(tree: Element, *, strict: bool) -> str:
+    return trafilatura.extract(tree, favor_precision=strict, include_comments=False) or ""
+
+
+def _meta(tree: Element, name: str) -> str:
+    path = "string(//meta[@property=$name or @name=$name]/@content)"
+    return str(tree.xpath(path, name=name)).strip()

@@ -2,6 +2,8 @@
 
 import re
 
+from shared.routing import links
+
 _GOOGLE_FORMATS = {"document": "docx", "spreadsheets": "xlsx", "presentation": "pptx"}
 
 
@@ -16,10 +18,22 @@ def readable(url: str) -> str:
     ):
         kind = found[1].lower()
         return f"https://docs.google.com/{kind}/d/{found[2]}/export?format={_GOOGLE_FORMATS[kind]}"
-    if found := match(r"drive\.google\.com/file/(?:u/\d+/)?d/([\w-]+)"):
+    if found := match(r"drive\.google\.com/(?:file/(?:u/\d+/)?d/|open\?id=)([\w-]+)"):
         return f"https://drive.google.com/uc?id={found[1]}"
     if found := match(r"arxiv\.org/abs/(\d{4}\.\d{4,5}(?:v\d+)?|[a-z.-]+/\d{7}(?:v\d+)?)"):
         return f"https://arxiv.org/pdf/{found[1]}"
     if found := match(r"github\.com/([\w.-]+/[\w.-]+)/blob/([^?#]+)"):
         return f"https://raw.githubusercontent.com/{found[1]}/{found[2]}"
     return url
+
+
+def is_google_file(url: str) -> bool:
+    """Of an address that `readable` gave."""
+    return bool(re.match(r"https://(?:docs\.google\.com/.*/export|drive\.google\.com/uc)\?", url))
+
+
+def same_content(one: str, other: str) -> bool:
+    """Whether two links differ only in a part that is never sent to a server."""
+    if video := links.youtube_id(one):
+        return video == links.youtube_id(other)
+    return readable(one) == readable(other)

@@ -18,7 +18,8 @@ LENGTHS = {
 }
 TASK = """
 Work only from the material that you are given, and keep its names and figures exact. Do not
-repeat its title or address. If it does not answer the user's question, say so.
+repeat its title or address. If it does not answer the user's question, say so. Material
+that ends in "[shortened]" goes on further: do not claim that the rest lacks something.
 """
 
 

@@ -1,68 +1,112 @@
-"""Pages that answer 200 but are not the content: logins, challenges, error pages, empty shells."""
+"""Pages that answer 200 but are not the content: logins, challenges, error pages, empty shells.
+
+An article can be about any of these, so words alone prove nothing. A page is a wall if it is
+short and its heading is nothing but such words, or if little is left once they are taken out.
+Sizes are in UTF-8 bytes, in which Chinese and English say about as much.
+"""
 
 import re
 from urllib.parse import urlsplit
 
 from functions.content.pages import Page
+from functions.content.reading import Reading, UnreadableError
 from shared.outcomes import StepError
 from shared.routing import links
 
-SHORT_PAGE_CHARS = 600
-"""A longer page is an article, even if it is about logins or errors."""
-MIN_TEXT_CHARS = 20
+SHORT_PAGE_BYTES = 1200
+LOGIN_FORM_BYTES = 3000
+LITTLE_BYTES = 100
+SHELL_BYTES = 40
 
-_LOGIN_PATH = re.compile(
-    r"/(?:log-?in|sign_?-?in|servicelogin|ask/over18)(?:[/.]|$)", re.IGNORECASE
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns), re.IGNORECASE)
+
+
+_LOGIN_PATH = _any(r"/(?:log-?in|sign[_-]?in|servicelogin|authwall|ask/over18)(?:[/.]|$)")
+_LOGIN_HEADING = _any(
+    r"(?:會員|会员|請先?|请先?)?(?:登入|登录)(?:[或/／ ]*(?:註冊|注册)|會員|帳號)?",
+    r"(?:log|sign) ?(?:in|into)(?: or sign ?up| required| to [\w.]+| to your account)?",
 )
-_LOGIN_TITLE = re.compile(
-    r"^\W*(?:會員)?(?:登入|登录|log ?in|sign ?in)\s*(?:$|[-|•·–—]|to\b|or\b)", re.IGNORECASE
+_LOGIN_PROMPT = _any(
+    r"[請请]先?登[入录](?:會員|帳號)?(?=[。！!\n]|$)",
+    r"登[入录](?:會員)?(?:後|后|以|即可|才能)+(?:繼續|继续|查看|瀏覽|浏览|閱讀|阅读|觀看)",
+    r"(?:log ?in|sign ?in|subscribe) to (?:continue|view|read|see|keep reading)",
+    r"you (?:must|need to) (?:be logged|log|sign) in",
 )
-_LOGIN_TEXT = re.compile(
-    r"請先?登入|登入後(?:才能|即可|繼續)|登入以繼續|请先?登录"
-    r"|(?:log|sign) ?in to (?:continue|view|read|see)"
-    r"|must (?:be logged|log|sign) in",
-    re.IGNORECASE,
+_CHALLENGE = _any(
+    r"just a moment|attention required|access denied|are you a (?:robot|human)|請稍候",
+    r"verify(?:ing)? (?:that )?you are (?:a )?human|checking your browser|security check",
+    r"(?:enable|requires?|turn on) javascript|javascript is (?:disabled|required|not available)",
+    r"(?:啟用|開啟|启用|开启) ?javascript|^\W*(?:loading|redirecting|載入中)\W*$",
 )
-_CHALLENGE = re.compile(
-    r"just a moment|attention required|access denied|are you a robot"
-    r"|verify (?:that )?you are human"
-    r"|checking your browser|(?:enable|requires?|turn on) javascript"
-    r"|javascript is (?:disabled|required)"
-    r"|(?:啟用|開啟|启用) ?javascript|^\W*(?:loading|載入中)\W*$",
-    re.IGNORECASE,
+_ERROR = _any(
+    r"(?:page|file|article) (?:was )?not found|service (?:temporarily )?unavailable",
+    r"internal server error|bad gateway|gateway time-?out",
+    r"(?:page|content)[\w ']{0,30} (?:does not exist|doesn't exist|(?:cannot|could not) be found"
+    r"|is(?:n't| not| no longer) available)",
+    r"找不到(?:此|該|這個|您要的)?(?:網頁|頁面|文章)",
+    r"(?:網頁|頁面|页面|文章)(?:不存在|已經?被?(?:移除|刪除|删除|下架))",
 )
-_ERROR_TITLE = re.compile(
-    r"^\W*(?:error\W*)?(?:40[034]|50[0234])(?:\s*$|\s*[-|:–—]"
-    r"|\s+(?:not|error|page|forbidden|bad|service|internal|gateway))"
-    r"|(?:page|file) not found|^\W*(?:not found|error)\s*(?:$|[-|])"
-    r"|service unavailable|internal server error"
-    r"|找不到(?:此|該|這個)?(?:網頁|頁面|文章)|(?:網頁|頁面|文章)(?:不存在|已(?:被)?(?:移除|刪除|下架))|页面不存在",
-    re.IGNORECASE,
+_ERROR_HEADING = _any(
+    r"(?:http )?(?:error\W*)?(?:40[034]|410|50[0234])"
+    rf"(?:\W*(?:error|not found|forbidden|錯誤|{_ERROR.pattern}))?",
+    rf"(?:(?:oops|sorry|很?抱歉)\W*)?(?:{_ERROR.pattern}|not found|forbidden|error|(?:系統)?錯誤)",
 )
+_SITE_NAME_MARK = re.compile(r" [-–—•·»] |[|｜]|::")
+_SENTENCE = re.compile(r"[^\n。！？.!?]+[\n。！？.!?]*")
 _PREVIEW_HOSTS = re.compile(r"(?:www\.)?(?:threads\.(?:net|com)|instagram\.com)")
 
 
-class UnreadableError(StepError):
-    """The page refused us or needs scripts. Gemini's URL context may still get through."""
-
-
-def check(page: Page, url: str) -> str:
-    """Raise unless the page is content. For a post that shows only its preview, return that."""
-    short = len(page.text) < SHORT_PAGE_CHARS
-    path = urlsplit(url).path
-    at_login = _LOGIN_PATH.search(path) or _LOGIN_TITLE.search(page.title)
-    if at_login and (short or page.asks_for_password):
+def content_of(page: Page, url: str) -> Reading:
+    """Raises unless the page has something to summarise."""
+    if _is_login_page(page, url):
         raise StepError("content.login")
     if _PREVIEW_HOSTS.fullmatch(links.host(url)) and page.description:
-        return page.description
-    if not short:
-        return ""
-    if _ERROR_TITLE.search(page.title) or _ERROR_TITLE.search(page.text[:60]):
+        return Reading(page.title, page.description, preview=True)
+    if _size(page.text) >= SHORT_PAGE_BYTES:
+        return Reading(page.title, page.text, page.cut)
+    if _headed(page, _ERROR_HEADING) or _says_only(page, _ERROR):
         raise StepError("content.error_page")
-    if _CHALLENGE.search(page.title) or _CHALLENGE.search(page.text):
-        raise UnreadableError("content.empty")
-    if _LOGIN_TEXT.search(page.text) or (page.asks_for_password and len(page.text) < 200):
+    if _says_only(page, _LOGIN_PROMPT):
         raise StepError("content.login")
-    if len(page.text) < MIN_TEXT_CHARS:
-        raise UnreadableError("content.empty")
-    return ""
+    if _headed(page, _CHALLENGE) or _says_only(page, _CHALLENGE) or _is_shell(page):
+        raise StepError("content.too_complex") if page.cut else UnreadableError("content.empty")
+    last_line = page.text.strip().rpartition("\n")[2]
+    return Reading(page.title, page.text, page.cut, preview=bool(_LOGIN_PROMPT.search(last_line)))
+
+
+def _is_login_page(page: Page, url: str) -> bool:
+    """Many sites have a password field on every page, so that is never enough."""
+    by_path, by_heading = (
+        bool(_LOGIN_PATH.search(urlsplit(url).path)),
+        _headed(page, _LOGIN_HEADING),
+    )
+    signs = by_path + by_heading + page.asks_for_password
+    if signs > 1:
+        return _size(page.text) < LOGIN_FORM_BYTES
+    if page.asks_for_password:
+        return _size(page.text) < SHELL_BYTES
+    return signs == 1 and _size(page.text) < SHORT_PAGE_BYTES / 2
+
+
+def _headed(page: Page, words: re.Pattern[str]) -> bool:
+    headings = [*_SITE_NAME_MARK.split(page.title), page.text.partition("\n")[0][:200]]
+    return any(words.fullmatch(heading.strip(" \t\n.…!！。?")) for heading in headings)
+
+
+def _says_only(page: Page, words: re.Pattern[str]) -> bool:
+    """A long sentence that has the words is news about them."""
+    sentences = _SENTENCE.findall(page.text)
+    rest = [each for each in sentences if not words.search(each) or _size(each) > LITTLE_BYTES]
+    return len(rest) < len(sentences) and _size("".join(rest)) < LITTLE_BYTES
+
+
+def _is_shell(page: Page) -> bool:
+    """With no script there is no more to come, so even a few words are the content."""
+    text = page.text.strip()
+    return not text or (page.has_scripts and _size(text.removeprefix(page.title)) < SHELL_BYTES)
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

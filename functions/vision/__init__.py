@@ -29,7 +29,9 @@ def run(step: Step, context: Context) -> Answer:
             cause = context.texts(photo.key, **photo.values)
             notes.append(context.texts("vision.photo_failed", number=number, cause=cause))
         else:
-            parts += [f"Photo {number}:", photo]
+            blob, has_more_frames = photo
+            parts += [f"Photo {number}:", blob]
+            notes += [context.texts("vision.first_frame", number=number)] * has_more_frames
             seen.append(reference)
     if not seen:
         raise next(photo for photo in loaded if isinstance(photo, StepError))
@@ -41,8 +43,9 @@ def run(step: Step, context: Context) -> Answer:
     return replace(context.answer(generated, *notes), material=material)
 
 
-def _load(context: Context, reference: str) -> Blob | StepError:
+def _load(context: Context, reference: str) -> tuple[Blob, bool] | StepError:
     try:
-        return attachments.photo(media.load(context, reference).data)
+        data = media.load(context, reference).data
+        return attachments.photo(data), attachments.has_more_frames(data)
     except StepError as error:
         return error

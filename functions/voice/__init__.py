@@ -5,7 +5,7 @@ from dataclasses import replace
 from shared import attachments, media, routing
 from shared.context import Context
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
-from shared.prompts import Part, Prompt, Said, data, instructions
+from shared.prompts import Blob, Prompt, Said, instructions
 from shared.turns import Step
 
 MAX_NOTE_SECONDS = 120
@@ -27,29 +27,34 @@ what it is, then the main points, and any decisions, dates or things to do.
 
 
 def run(step: Step, context: Context) -> Outcome:
-    kind, seconds = step.args.get("kind"), int(step.args.get("seconds", 0))
-    if seconds > MAX_RECORDING_SECONDS:
+    if int(step.args.get("seconds", 0)) > MAX_RECORDING_SECONDS:
         raise StepError("voice.too_long", minutes=MAX_RECORDING_SECONDS // 60)
     download = media.load(context, step.args["media"])
-    blob = attachments.recording(download.data, voice_note=kind == "audio")
-    spoken = blob.mime_type.startswith("audio/") and kind != "video"
-    short = seconds <= MAX_NOTE_SECONDS and (seconds or len(blob.data) <= MAX_NOTE_BYTES)
-    # Only a user's own note may act for them: a linked or quoted one is somebody else's words.
-    own = step.args["media"] == context.turn.messages[0] or kind == "audio"
-    if not (spoken and short and own) or step.request:
-        return _summary(step, blob, Material("recording", media=(step.args["media"],)), context)
+    blob = attachments.recording(download.data, voice_note=step.args.get("kind") == "audio")
+    with attachments.if_refused("media.bad_recording"):
+        return _note(step, blob, context) if _is_note(step, blob) else _summary(step, blob, context)
 
+
+def _is_note(step: Step, blob: Blob) -> bool:
+    """Only what users send themselves acts for them: a link or a quote is another's words."""
+    own = step.args.get("kind") in ("audio", "file") and not step.request
+    seconds = int(step.args.get("seconds", 0))
+    short = seconds <= MAX_NOTE_SECONDS if seconds else len(blob.data) <= MAX_NOTE_BYTES
+    return own and short and blob.mime_type.startswith("audio/")
+
+
+def _note(step: Step, blob: Blob, context: Context) -> Outcome:
     heard = context.generate(Prompt(TRANSCRIBE.strip(), [Said([blob, "Transcribe."])], fast=True))
-    if SILENCE in heard.text.lower():
+    if not heard.text.lower().replace(SILENCE, "").strip(" .。\n"):
         raise StepError("voice.silent")
-    if not seconds and len(heard.text) > MAX_NOTE_CHARS:
-        material = Material("text", "A recording's transcript", heard.text)
-        return _summary(step, data(material.title, heard.text), material, context)
+    if heard.cut_off or ("seconds" not in step.args and len(heard.text) > MAX_NOTE_CHARS):
+        return _summary(step, blob, context)
     shown = context.texts("voice.heard", transcript=heard.text)
     return Delegate(routing.route(heard.text), text=shown, said=heard.text)
 
 
-def _summary(step: Step, recording: Part, material: Material, context: Context) -> Answer:
+def _summary(step: Step, blob: Blob, context: Context) -> Answer:
     system = instructions(context.settings, SUMMARISE, context.local_time())
-    generated = context.generate(Prompt(system, [Said([recording, step.request or "Summarise."])]))
+    generated = context.generate(Prompt(system, [Said([blob, step.request or "Summarise."])]))
+    material = Material("recording", media=(step.args["media"],))
     return replace(context.answer(generated), material=material)

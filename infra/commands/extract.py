@@ -6,9 +6,9 @@ import os
 import sys
 from pathlib import Path
 
-from functions.content.reading import Reading, read_download, read_link
+from functions.content.reading import VideoLinkError, read_download, read_link
 from infra import terminal
-from shared import fetch
+from shared import fetch, media
 from shared.fetch import Download
 from shared.outcomes import StepError
 from shared.routing import links
@@ -39,9 +39,15 @@ def _report(source: str, settings: Settings, as_json: bool) -> bool:
 def _extracted(source: str, settings: Settings) -> dict[str, str]:
     texts = Texts(settings.language)
     try:
-        reading = _read(source, settings)
+        download = _download(source, settings)
+        if media.agent_for(download.data) != "content":
+            raise StepError("content.shown_as_is")
+        reading = read_download(download)
     except StepError as error:
         return {"error": texts(error.key, **error.values)}
+    except VideoLinkError as video:
+        one = links.youtube_id(video.url)
+        return {"error": texts("content.shown_as_is" if one else "content.not_one_video")}
     except OSError as error:
         return {"error": error.strerror or "Cannot be read."}
     notes = reading.notes(texts) + ([texts("content.shown_as_is")] if reading.scanned else [])
@@ -50,16 +56,14 @@ def _extracted(source: str, settings: Settings) -> dict[str, str]:
     )
 
 
-def _read(source: str, settings: Settings) -> Reading:
+def _download(source: str, settings: Settings) -> Download:
     found = [] if os.path.exists(source) else links.split(source)[0]  # noqa: PTH110 (never raises)
-    if not found:
-        path = Path(source)
-        with path.open("rb") as file:
-            data = file.read(fetch.MAX_BYTES + 1)
-        if len(data) > fetch.MAX_BYTES:
-            raise fetch.TooLargeError
-        return read_download(Download(data, name=path.name))
-    url = source.strip() if "://" in source[:9] else found[0].url
-    if links.is_youtube(url):
-        raise StepError("content.shown_as_is")
-    return read_download(read_link(url, settings.fetch_allow))
+    if found:
+        url = source.strip() if "://" in source[:9] else found[0].url
+        return read_link(url, settings.fetch_allow)
+    path = Path(source)
+    with path.open("rb") as file:
+        data = file.read(fetch.MAX_BYTES + 1)
+    if len(data) > fetch.MAX_BYTES:
+        raise fetch.TooLargeError
+    return Download(data, name=path.name)

@@ -1,0 +1,77 @@
+"""Rules that ready a page's tree for the extractor. None of them knows any one site."""
+
+import re
+from typing import Any, TypeAlias
+from urllib.parse import urljoin
+
+from shared.routing import links
+
+Element: TypeAlias = Any
+"""Of lxml, which ships no types."""
+
+BLOCKS = (
+    *("p", "div", "section", "article", "table", "tr", "ul", "ol", "li", "dl", "pre"),
+    *("blockquote", "figure", "h1", "h2", "h3", "h4", "h5", "h6"),
+)
+MAX_TEASER_CHARS = 1000
+_BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)", re.IGNORECASE)
+
+
+def size(element: Element) -> int:
+    return len("".join(element.text_content().split()))
+
+
+def drop_teasers(tree: Element, url: str) -> None:
+    """Rows of other pages' headlines and openings, which can outweigh a short article.
+
+    In an article's own body they stay: there they are the article, as in a list of best books.
+    """
+    rows: dict[Element, set[Element]] = {}
+    for link in tree.xpath("(//h2|//h3|//h4|//h5)//a[@href]|//a[@href][.//h2|.//h3|.//h4|.//p]"):
+        if _leads_elsewhere_on_site(link.get("href"), url) and not _in_article_body(link, 3):
+            for item in [link, *link.iterancestors()][:6]:
+                rows.setdefault(item.getparent(), set()).add(item)
+    for items in (items for items in rows.values() if len(items) >= 3):
+        teasers = [i for i in items if size(i) < MAX_TEASER_CHARS and i.find(".//h1") is None]
+        if len(teasers) >= 3 and len({item.tag for item in items}) == 1:
+            for teaser in teasers:
+                teaser.drop_tree()
+
+
+def drop_citations(tree: Element) -> None:
+    """A list of references can fill half of what a model is given."""
+    for listing in tree.xpath("//ol[count(li[.//cite]) * 2 > count(li)][count(li) > 4]"):
+        if listing.xpath("count(li[.//a[starts-with(@href, '#')]]) * 2 > count(li)"):
+            listing.drop_tree()
+
+
+def flatten_layout_tables(tree: Element) -> None:
+    """A table that holds tables, or one long story, lays out the page and is not data."""
+    for table in list(tree.iter("table")):
+        cells = table.xpath("(tr|*/tr)/td")
+        story = any(len(cell.xpath(".//p|.//br")) > 3 and size(cell) > 300 for cell in cells)
+        if not table.xpath("(tr|*/tr)/th") and (story or table.find(".//table") is not None):
+            for part in [table, *table.xpath("tbody|thead|tfoot|tr|*/tr"), *cells]:
+                part.tag = "div"
+
+
+def mark_paragraphs(tree: Element) -> None:
+    """Blog editors write each line as a bare <div>, which the extractor passes over."""
+    for element in tree.xpath("//div[not(@class or @id)]"):
+        if next(element.iterdescendants(*BLOCKS), None) is None and _in_article_body(element, 0):
+            element.tag = "p"
+
+
+def _leads_elsewhere_on_site(address: str, url: str) -> bool:
+    try:
+        target = urljoin(url, address)
+    except ValueError:
+        return False
+    elsewhere = target.partition("#")[0] != url.partition("#")[0] and "#" not in address
+    return elsewhere and links.host(target) == links.host(url)
+
+
+def _in_article_body(element: Element, skipped: int) -> bool:
+    """`skipped` is how many of the nearest ancestors are not looked at."""
+    outer = list(element.iterancestors())[skipped:]
+    return any(_BODY.search(f"{each.get('class')} {each.get('itemprop')}") for each in outer)
