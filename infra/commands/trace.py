@@ -1,0 +1,67 @@
+"""`fanline trace`."""
+
+import argparse
+import json
+import os
+import time
+from dataclasses import asdict, replace
+
+from infra import terminal
+from infra.errors import OperatorError
+from infra.tracing import lookup, printing, stores, timeline
+from infra.tracing.replay import replay
+from shared.clock import Clock
+from shared.codec import MalformedError, NewerFormatError
+from shared.documents import Documents
+from shared.records import StepRecord, TurnRecord, load_steps
+from shared.settings import Settings
+from shared.store import Store, UnavailableError
+
+LISTED = 20
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.replay is not None and arguments.turn is None:
+        raise OperatorError("--replay needs the turn too: fanline trace TURN --replay STEP.")
+    settings = Settings.read(os.environ)
+    if arguments.project:
+        settings = replace(settings, project=arguments.project)
+        store = stores.firestore(settings.project, settings.database)
+    else:
+        store = stores.local(arguments.data)
+    try:
+        value, text = _report(arguments, store, settings)
+    except UnavailableError as error:
+        where = arguments.project or arguments.data
+        raise OperatorError(f"Cannot read the turns of {where}: {error.__cause__}") from None
+    except (MalformedError, NewerFormatError):
+        raise OperatorError(
+            "Another release wrote these turns. Trace them with that one."
+        ) from None
+    # Escaped, JSON keeps every character of the text and still cannot drive the terminal.
+    terminal.show(json.dumps(value, indent=2) if arguments.json else text)
+    return 0
+
+
+def _report(arguments: argparse.Namespace, store: Store, settings: Settings) -> tuple[object, str]:
+    """What was asked for, as JSON's values and as text."""
+    documents, now = Documents(store, Clock()), time.time()
+    if arguments.turn is None:
+        turns = [timeline.summary(each, now) for each in lookup.recent(documents, LISTED)]
+        text = printing.listing(turns, settings.zone) if turns else "No turns yet."
+        return [asdict(turn) for turn in turns], text
+    record = lookup.find(documents, arguments.turn)
+    if arguments.replay is None:
+        trace = lookup.traced(documents, record, now)
+        return asdict(trace), printing.waterfall(trace, settings.zone)
+    step = _step(documents, record, arguments.replay)
+    result = replay(step, store, settings, None if arguments.project else arguments.data)
+    return asdict(result), printing.replayed(result)
+
+
+def _step(documents: Documents, record: TurnRecord, id: str) -> StepRecord:
+    steps = load_steps(documents, record.turn.id, record.plan)
+    if id not in steps:
+        known = ", ".join(f"{name} ({each.step.agent})" for name, each in sorted(steps.items()))
+        raise OperatorError(f"The turn has no such step. Its stored steps: {known or 'none'}.")
+    return steps[id]

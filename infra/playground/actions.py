@@ -1,0 +1,107 @@
+"""From what someone did on the page to LINE's events, and the lines that the chat shows."""
+
+import base64
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from infra.playground import cast
+from infra.standins.events import Event, Person
+from infra.standins.line import LineSimulator
+
+
+class RefusedError(Exception):
+    """The action is not carried out. Its text is shown on the page."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str
+    data: str
+    """In Base64."""
+    seconds: float = 0
+
+    def decoded(self) -> bytes:
+        return base64.b64decode(self.data, validate=True)
+
+
+@dataclass(frozen=True)
+class Action:
+    kind: Literal[
+        "text", "photos", "audio", "video", "file", "location", "sticker", "tap", "unsend", "arrive"
+    ]
+    chat: Literal["direct", "group"] = "direct"
+    member: str = cast.OPERATOR
+    text: str = ""
+    """The message, the place's name, or what a tapped button shows."""
+    mention: bool = False
+    """Whether the bot's name was picked, as from LINE's list, and not typed."""
+    target: str = ""
+    """The message to quote or unsend, or the tapped button's data."""
+    uploads: tuple[Upload, ...] = ()
+    latitude: float = 0
+    longitude: float = 0
+
+    @property
+    def sender(self) -> str:
+        return self.member if self.chat == "group" else cast.OPERATOR
+
+
+@dataclass(frozen=True)
+class Deed:
+    event: Event
+    shown: dict[str, Any] = field(default_factory=dict)
+    """What the chat shows for it, if anything."""
+
+
+def deeds(action: Action, line: LineSimulator, bot_name: str) -> list[Deed]:
+    if action.sender not in cast.MEMBERS:
+        raise RefusedError("There is no such member.")
+    group = cast.CHATS["group"] if action.chat == "group" else ""
+    person = Person(line, cast.MEMBERS[action.sender], group)
+    match action.kind:
+        case "text":
+            return [_text(action, person, f"@{bot_name}")]
+        case "location":
+            return [_location(action, person)]
+        case "sticker":
+            return [Deed(person.sticker(), {"type": "sticker"})]
+        case "tap":
+            shown = {"type": "text", "text": action.text} if action.text else {}
+            return [Deed(person.tap(action.target), shown)]
+        case "unsend":
+            return [Deed(person.unsend(action.target))]
+        case "arrive":
+            what = f"invited {bot_name}" if group else f"added {bot_name} as a friend"
+            return [Deed(person.arrival(), {"type": "notice", "text": f"{action.sender} {what}"})]
+    return _media(action, person)
+
+
+def _text(action: Action, person: Person, call: str) -> Deed:
+    if not action.text.strip():
+        raise RefusedError("LINE does not send an empty message.")
+    mention = call if action.mention and person.group and call in action.text else ""
+    event = person.text(action.text, mention=mention, quote=action.target)
+    return Deed(
+        event, {"type": "text", "text": action.text, "mention": mention, "quotes": action.target}
+    )
+
+
+def _location(action: Action, person: Person) -> Deed:
+    if not (abs(action.latitude) <= 90 and abs(action.longitude) <= 180):
+        raise RefusedError("Latitude is from -90 to 90, and longitude from -180 to 180.")
+    event = person.location(action.latitude, action.longitude, action.text)
+    return Deed(event, dict(event["message"]))
+
+
+def _media(action: Action, person: Person) -> list[Deed]:
+    if not action.uploads:
+        raise RefusedError("No file was chosen.")
+    if action.kind == "photos":
+        photos = [upload.decoded() for upload in action.uploads]
+        events = person.photos(photos) if photos[1:] else [person.photo(photos[0])]
+    elif action.kind == "file":
+        events = [person.file(upload.decoded(), upload.name) for upload in action.uploads]
+    else:
+        make = person.audio if action.kind == "audio" else person.video
+        events = [make(upload.decoded(), upload.seconds) for upload in action.uploads]
+    return [Deed(event, dict(event["message"])) for event in events]

@@ -1,0 +1,55 @@
+"""A function's process, started ahead of its message so that the start is timed or explained."""
+
+import threading
+from pathlib import Path
+
+from infra.local.fleet import FunctionProcess
+from infra.loopback import Request
+
+SHOWN_LINES = 12
+
+
+class Instance:
+    def __init__(self, name: str, process: FunctionProcess, log: Path) -> None:
+        self.name = name
+        self.process = process
+        self.problem = ""
+        """What its last start printed, if that failed."""
+        self._log = log
+        self._ready_pid: int | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_ready(self) -> bool:
+        return self._ready_pid is not None and self._ready_pid == self.process.pid
+
+    def start(self) -> bool:
+        """Whether it is ready now."""
+        with self._lock:
+            if not self.is_ready:
+                logged = self._log.stat().st_size
+                if self._warm():
+                    self._ready_pid, self.problem = self.process.pid, ""
+                else:
+                    self.process.kill()
+                    self.problem = self._printed_since(logged)
+            return not self.problem
+
+    def stop(self) -> None:
+        """After any start that is under way, which would otherwise pass for a failed one."""
+        with self._lock:
+            self.process.kill()
+
+    def _warm(self) -> bool:
+        try:
+            return self.process.call(Request("GET", "/warm")).status < 300
+        except OSError:
+            return False
+
+    def _printed_since(self, offset: int) -> str:
+        with self._log.open("rb") as log:
+            log.seek(offset)
+            lines = log.read().decode(errors="replace").splitlines()
+        # Running functions write JSON to the same file, and the import machinery is no help.
+        told = [line for line in lines if not line.startswith("{") and "<frozen " not in line]
+        return "\n".join(told[-SHOWN_LINES:]) or f"It printed nothing; see {self._log}."

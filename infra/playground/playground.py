@@ -1,0 +1,205 @@
+"""The sandbox, with people to act in it and someone watching."""
+
+import contextlib
+import json
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from functions.content.cache import CachedSummary
+from functions.webhook.events import MalformedEventError, read_event
+from infra.local.backends import EMBEDDED, Backend
+from infra.local.fleet import ROOT, Fleet
+from infra.local.sandbox import Sandbox
+from infra.local.sqlite_store import SqliteStore
+from infra.loopback import Server
+from infra.playground import actions, beacon, cast
+from infra.playground.actions import Action, RefusedError
+from infra.playground.courier import HURRIED_REPLY, Courier, started
+from infra.playground.edits import EVERY_FUNCTION, Edits
+from infra.playground.gate import GEMINI_URL, Gate, relay_to
+from infra.playground.instances import Instance
+from infra.playground.transcript import Transcript
+from infra.playground.trouble import SHORT_WINDOW_SECONDS, Trouble
+from infra.playground.turn_logs import TurnLogs
+from infra.playground.watch import Watch, Watched
+from infra.standins import offline_model
+from infra.standins.events import Event, turn_id
+from infra.standins.gemini import GeminiStandIn
+from shared import manifest
+from shared.settings import Settings
+from shared.turns import Turn
+
+MAX_CHECKED = 3
+"""More edited functions than this is a change of branch, and each then starts when needed."""
+
+
+@dataclass(frozen=True)
+class Sent:
+    turn: str
+    message: str
+
+
+class Playground:
+    """Runs from construction until `close`. Links may reach `address`, which has the samples."""
+
+    def __init__(self, environment: Mapping[str, str], data: Path, address: str) -> None:
+        given = Settings.read(environment)
+        self.offline = not given.gemini_key
+        self.trouble = Trouble()
+        self.watch = Watch()
+        self._editing = threading.Lock()
+        self._quota_used = 0
+        with contextlib.ExitStack() as closing:
+            model = relay_to(given.gemini_url or GEMINI_URL)
+            if self.offline:
+                model = GeminiStandIn(offline_model.respond).handle
+            gate = Gate(model, self.trouble)
+            local = {
+                **environment,
+                "GEMINI_API_KEY": given.gemini_key or "offline",
+                "GOOGLE_GEMINI_BASE_URL": closing.enter_context(Server(gate.handle)).url,
+                "FANLINE_FETCH_ALLOW": ",".join([*given.fetch_allow, address]),
+                "FANLINE_ADMINS": ",".join([*given.admins, cast.MEMBERS[cast.OPERATOR]]),
+                "FANLINE_ALLOW": "",  # Nobody here has a real LINE id.
+            }
+            self._edits = Edits(ROOT, manifest.functions())
+            self.sandbox = closing.enter_context(Sandbox(local, data))
+            self.settings = self.sandbox.stack.settings
+            self.short_window = min(SHORT_WINDOW_SECONDS, self.settings.reply_window_seconds)
+            self.sandbox.line.group_size = len(cast.MEMBERS)
+            self.transcript = Transcript(self.sandbox.line)
+            self.logs = TurnLogs(self.sandbox.log_path)
+            self.instances = self._instances(local, data, closing)
+            courier = Courier(self.sandbox.stack, self.instances, self.watch, self.trouble, gate)
+            gate.window_is_open = courier.window_is_open
+            self.sandbox.stack.deliver = courier.deliver  # type: ignore[method-assign]
+            closing.enter_context(beacon.lit(data, self.settings))
+            # Behind the gate, Gemini and the offline model would share one cache.
+            self._drop_summaries()
+            self._closing = closing.pop_all()
+        self._start_soon(manifest.WEBHOOK, manifest.REPLY)
+
+    def act(self, action: Action) -> Sent:
+        self._catch_up()
+        if action.kind == "unsend":
+            self.transcript.unsend(action)
+            self.watch.forget(action.target)
+        deeds = actions.deeds(action, self.sandbox.line, self.settings.bot_name)
+        turns = [self._turn_of(deed.event) for deed in deeds]
+        watched = [self._begin(turn) for turn in turns]
+        for deed, turn in zip(deeds, turns, strict=True):
+            self.transcript.add(action, deed, turn)
+        if (status := self._post([deed.event for deed in deeds], watched)) != 200:
+            raise RefusedError(f"The webhook answered {status}; see {self.sandbox.log_path}.")
+        return Sent(turns[-1].id, deeds[-1].event.get("message", {}).get("id", ""))
+
+    def receive(self, events: Sequence[Event]) -> int:
+        """Events made elsewhere. The simulator honours their reply tokens."""
+        self._catch_up()
+        turns = []
+        for event in events:
+            with contextlib.suppress(MalformedEventError):
+                if read := read_event(event, self.settings, time.time()):
+                    turns.append(read.turn)
+        for turn in turns:
+            if turn.reply_token and turn.id not in self.watch.turns:
+                self.sandbox.line.issue_token(turn.chat, turn.reply_token)
+        return self._post(events, [self._begin(turn) for turn in turns])
+
+    def switch(self, name: str, on: bool) -> None:
+        if name not in vars(self.trouble):
+            raise RefusedError("There is no such switch.")
+        line = self.sandbox.line
+        if name == "no_quota" and on != self.trouble.no_quota:
+            self._quota_used, line.quota_used = (
+                line.quota_used,
+                line.quota if on else self._quota_used,
+            )
+        setattr(self.trouble, name, on)
+        if name == "slow" and on:
+            self._start_soon(HURRIED_REPLY)
+
+    def close(self) -> None:
+        self.trouble.slow = False  # Lets go of the calls that are held.
+        self._closing.close()
+
+    def _instances(
+        self, environment: Mapping[str, str], data: Path, closing: contextlib.ExitStack
+    ) -> dict[str, Instance]:
+        sandbox = self.sandbox
+        hurried = {
+            **environment,
+            "LINE_API_URL": self.settings.line_url,
+            "LINE_CHANNEL_ACCESS_TOKEN": self.settings.channel_token,
+            "FANLINE_REPLY_WINDOW_SECONDS": str(self.short_window),
+        }
+        # With no bell to ring, what it publishes waits for the dispatcher's next poll.
+        backend = Backend(EMBEDDED, data.resolve(), bell_port=0)
+        second = Fleet(backend, hurried, closing.enter_context(sandbox.log_path.open("ab")))
+        closing.callback(second.close)
+        processes = {
+            **sandbox.stack.fleet.processes,
+            HURRIED_REPLY: second.processes[manifest.REPLY],
+        }
+        return {name: Instance(name, each, sandbox.log_path) for name, each in processes.items()}
+
+    def _start_soon(self, *names: str) -> None:
+        for name in names:
+            threading.Thread(target=self.instances[name].start, daemon=True).start()
+
+    def _catch_up(self) -> None:
+        """Restart what was edited, and refuse to go on while any of it does not start."""
+        with self._editing:
+            edited = self._edits.take()
+            everything = EVERY_FUNCTION in edited or len(edited) > MAX_CHECKED
+            for name, instance in self.instances.items():
+                if everything or (manifest.REPLY if name == HURRIED_REPLY else name) in edited:
+                    instance.stop()
+            # A summary from the cache would show neither an edit nor the model's trouble.
+            if edited or self.trouble.kill or self.trouble.slow or self.trouble.busy:
+                self._drop_summaries()
+            checked = {manifest.WEBHOOK, manifest.REPLY} if everything else edited
+            checked |= {name for name, instance in self.instances.items() if instance.problem}
+            with ThreadPoolExecutor() as pool:
+                results = list(pool.map(lambda name: self.instances[name].start(), checked))
+        if not all(results):
+            raise RefusedError("Not sent, because a function does not start. Mend it and resend.")
+        if EVERY_FUNCTION in edited:
+            self._check_manifest()
+
+    def _check_manifest(self) -> None:
+        if json.loads(manifest.PATH.read_bytes())["functions"].keys() - self.instances.keys():
+            raise RefusedError("The manifest has a new function. Restart `fanline dev` to run it.")
+
+    def _drop_summaries(self) -> None:
+        store = self.sandbox.stack.services.store
+        assert isinstance(store, SqliteStore)
+        store.database.run("DELETE FROM documents WHERE collection = ?", CachedSummary.COLLECTION)
+
+    def _turn_of(self, event: Event) -> Turn:
+        """Only for its id, which the photos of a set share. The webhook does the routing."""
+        read = read_event(event, self.settings, time.time())
+        return read.turn if read else Turn(turn_id(event), "", "", 0, 0)
+
+    def _begin(self, turn: Turn) -> Watched:
+        usual = self.settings.reply_window_seconds
+        return self.watch.begin(turn.id, self.short_window if self.trouble.slow else usual)
+
+    def _post(self, events: Sequence[Event], watched: Sequence[Watched]) -> int:
+        for each in watched:
+            started(self.instances[manifest.WEBHOOK], each, manifest.WEBHOOK)
+        began = time.time()
+        status = self.sandbox.post(*events)
+        for each in watched:
+            each.saw(manifest.WEBHOOK, "run", f"answered {status}", since=began)
+            each.posting = False
+        if self.trouble.twice:
+            again = {"deliveryContext": {"isRedelivery": True}}
+            self.sandbox.post(*({**e, **again} for e in events if isinstance(e, dict)))
+            for each in watched:
+                each.saw(manifest.WEBHOOK, "note", "event delivered twice")
+        return status

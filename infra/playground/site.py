@@ -1,0 +1,128 @@
+"""The playground's HTTP server: the page, its API, the samples and the webhook."""
+
+import json
+import re
+import threading
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from infra.loopback import HOST, Request, Response, Server, json_response
+from infra.playground import guard, view
+from infra.playground.actions import Action, RefusedError
+from infra.playground.playground import Playground
+from shared import codec
+from shared.media import media_type
+from shared.settings import Settings
+from shared.signature import is_signed
+from shared.store import UnavailableError
+
+_FOLDER = Path(__file__).parent
+_FILE = re.compile(r"/(static|samples)/([a-z-]+\.([a-z]+))")
+_TYPES = {
+    "html": "text/html; charset=utf-8",
+    "css": "text/css; charset=utf-8",
+    "js": "text/javascript; charset=utf-8",
+    "json": "application/json",
+    "svg": "image/svg+xml",
+}
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    on: bool
+
+
+class Site:
+    """Runs from construction until `close`."""
+
+    def __init__(self, environment: Mapping[str, str], data: Path, port: int = 0) -> None:
+        self._secret = Settings.read(environment).channel_secret
+        # The port comes first, because the functions are told that links may reach it.
+        self._ready = threading.Event()
+        self._server = Server(self._handle, port)
+        self.port, self.url = self._server.port, self._server.url
+        try:
+            self.playground = Playground(environment, data, f"{HOST}:{self.port}")
+        except BaseException:
+            self._server.close()
+            raise
+        self._ready.set()
+
+    def close(self) -> None:
+        self._server.close()
+        self.playground.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _handle(self, request: Request) -> Response:
+        self._ready.wait()
+        try:
+            objection = guard.objection(request, self.port)
+            response = _error(403, objection) if objection else self._route(request)
+        except RefusedError as refusal:
+            response = _error(409, str(refusal))
+        except (ValueError, OverflowError, RecursionError):
+            response = _error(400, "The request is malformed.")
+        except UnavailableError:
+            response = _error(503, "The store is not available.")
+        return replace(response, headers={**guard.SAFETY_HEADERS, **response.headers})
+
+    def _route(self, request: Request) -> Response:
+        match request.method, request.path:
+            case "GET", "/":
+                return _file("/static/index.html")
+            case "GET", "/api/setting":
+                return json_response(view.setting(self.playground))
+            case "GET", "/api/state":
+                return json_response(view.state(self.playground, request.query.get("turn", "")))
+            case "POST", "/api/act":
+                action = codec.decode(Action, json.loads(request.body))
+                return json_response(asdict(self.playground.act(action)))
+            case "POST", "/api/trouble":
+                switch = codec.decode(Switch, json.loads(request.body))
+                self.playground.switch(switch.name, switch.on)
+                return json_response({})
+            case "POST", "/webhook":
+                return self._webhook(request)
+            case "GET", path if path.startswith("/media/"):
+                return self._media(path.removeprefix("/media/"))
+            case "GET", path:
+                return _file(path)
+        return _error(405, "The method is not allowed.")
+
+    def _webhook(self, request: Request) -> Response:
+        signature = request.headers.get("x-line-signature", "")
+        if not self._secret or not is_signed(request.body, signature, self._secret):
+            return _error(401, "Set LINE_CHANNEL_SECRET, and sign the body with it.")
+        match json.loads(request.body):
+            case {"events": list(events)}:
+                return Response(self.playground.receive(events))
+        return _error(400, "The body has no list of events.")
+
+    def _media(self, id: str) -> Response:
+        content = self.playground.sandbox.line.contents.get(id)
+        if not content or content.status != 200:
+            return _error(404, "There is no such message.")
+        # By its first bytes, so that an upload can never be served as a page.
+        kind = media_type(content.data)
+        playable = kind.startswith(("image/", "audio/", "video/"))
+        headers = {"Content-Type": kind if playable else "application/octet-stream"}
+        return Response(200, content.data, headers)
+
+
+def _file(path: str) -> Response:
+    named = _FILE.fullmatch(path)
+    if not named or named[3] not in _TYPES or not (file := _FOLDER / named[1] / named[2]).is_file():
+        return _error(404, "There is no such page.")
+    return Response(200, file.read_bytes(), {"Content-Type": _TYPES[named[3]]})
+
+
+def _error(status: int, text: str) -> Response:
+    return json_response({"error": text}, status)

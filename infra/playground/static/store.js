@@ -1,0 +1,75 @@
+// What the page knows, and the loop that keeps it up to date.
+
+import { get, post } from "./api.js";
+
+const ACTIVE_MS = 150;
+const IDLE_MS = 1000;
+
+export const page = {
+  setting: null,
+  state: null,
+  connected: true,
+  chat: "direct",
+  member: "",
+  quoting: null,
+  refusal: "",
+  turn: "",
+  row: "",
+};
+
+let draw = () => {};
+let timer;
+let latest = 0;
+let sending = 0;
+let queue = Promise.resolve();
+
+export function change(values) {
+  Object.assign(page, values);
+  if (page.state) draw();
+}
+
+export function start(drawPage) {
+  draw = drawPage;
+  return refresh();
+}
+
+export async function refresh() {
+  clearTimeout(timer);
+  const number = ++latest;
+  const state = await get(`/api/state?turn=${encodeURIComponent(page.turn)}`).catch(() => null);
+  if (number !== latest) return; // A later call has fresher news, and sets the timer.
+  if (state && !page.connected) return location.reload(); // It may have another model now.
+  timer = setTimeout(refresh, state && (state.active || sending) ? ACTIVE_MS : IDLE_MS);
+  change(state ? { state } : { connected: false });
+  if (!page.turn && state?.turns.length) select(state.turns[0].id);
+}
+
+export function select(turn) {
+  change({ turn, row: "" });
+  refresh();
+}
+
+// Actions and switches reach the server one at a time, in the order made.
+export function inOrder(work) {
+  const done = queue.then(work);
+  queue = done.catch(() => {});
+  return done;
+}
+
+// `action` may be a promise. Resolves to the ids of what was sent, or to null if it was refused.
+export async function act(action) {
+  const { chat, member } = page;
+  sending += 1;
+  refresh();
+  try {
+    const sent = await inOrder(async () => post("/api/act", { chat, member, ...(await action) }));
+    change({ refusal: "" });
+    select(sent.turn);
+    return sent;
+  } catch (error) {
+    change({ refusal: error.message });
+    return null;
+  } finally {
+    sending -= 1;
+  }
+}

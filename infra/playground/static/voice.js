@@ -1,0 +1,58 @@
+// Voice notes, from the microphone or from a file.
+
+import { onFiles } from "./composer.js";
+import { byId } from "./dom.js";
+import { act, page } from "./store.js";
+import { upload } from "./uploads.js";
+import { asWav } from "./wav.js";
+
+let recorder = null;
+
+export function askForVoice() {
+  const deaf = " The offline model cannot hear it, and will say so.";
+  show(`Say what you would type.${page.setting.offline ? deaf : ""}`, "Record");
+  byId("voice-dialog").showModal();
+}
+
+export function setUpVoice() {
+  const dialog = byId("voice-dialog");
+  byId("pick-voice").addEventListener("click", askForVoice);
+  byId("record").addEventListener("click", () => (recorder ? finish() : record()));
+  dialog.addEventListener("close", release);
+  onFiles("pick-recording", "recordings", (files) => {
+    dialog.close();
+    act(upload("audio", files));
+  });
+}
+
+function show(status, button) {
+  byId("voice-status").textContent = status;
+  byId("record").textContent = button;
+}
+
+async function record() {
+  try {
+    const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
+    release(); // Of an earlier click, made while the browser was still asking.
+    recorder = new MediaRecorder(stream);
+  } catch {
+    return show("There is no microphone to use. Choose a file instead.", "Record");
+  }
+  if (!byId("voice-dialog").open) return release();
+  recorder.start();
+  show("Recording…", "Stop and send");
+}
+
+function finish() {
+  const recorded = new Promise((resolve) => {
+    recorder.ondataavailable = ({ data }) => resolve(data);
+  });
+  recorder.stop();
+  byId("voice-dialog").close();
+  act(recorded.then(asWav).then((file) => upload("audio", [file])));
+}
+
+function release() {
+  for (const track of recorder?.stream.getTracks() ?? []) track.stop();
+  recorder = null;
+}

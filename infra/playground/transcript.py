@@ -1,0 +1,92 @@
+"""The chats as LINE would show them: what people sent, and what the simulator took or refused."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from functions.reply.sends import retry_key
+from infra.playground import cast
+from infra.playground.actions import Action, Deed, RefusedError
+from infra.standins.line import Delivered, LineSimulator
+from shared.turns import Turn
+
+SHOWN = 200
+LOADING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: str
+    chat: str
+    at: float
+    message: dict[str, Any]
+    member: str = ""
+    """Empty for the bot and for LINE itself."""
+    turn: str = ""
+    via: str = ""
+    is_message: bool = True
+    """False for what has no id in LINE, such as a tapped button's text, so cannot be quoted."""
+
+
+class Transcript:
+    def __init__(self, line: LineSimulator) -> None:
+        self._line = line
+        self._sent: dict[str, Entry] = {}
+        self._turns: dict[str, str] = {}
+        """By reply token and by retry key, which is all that LINE knows of a turn."""
+        self._quoted: dict[str, str] = {}
+
+    def add(self, action: Action, deed: Deed, turn: Turn) -> None:
+        event, message = deed.event, deed.event.get("message", {})
+        for key in (event.get("replyToken", ""), retry_key(turn, 0), retry_key(turn, 1)):
+            self._turns[key] = turn.id
+        if "quoteToken" in message:
+            self._quoted[message["quoteToken"]] = message["id"]
+        if deed.shown:
+            id, chat = message.get("id") or self._line.new_id(), cast.CHATS[action.chat]
+            self._sent[id] = Entry(
+                id, chat, time.time(), deed.shown, action.sender, turn.id, is_message=bool(message)
+            )
+
+    def unsend(self, action: Action) -> None:
+        entry = self._sent.get(action.target)
+        own = entry and (entry.chat, entry.member) == (cast.CHATS[action.chat], action.sender)
+        if not (entry and own and entry.is_message):
+            raise RefusedError("People can unsend only their own messages.")
+        notice = {"type": "notice", "text": f"{entry.member} unsent a message"}
+        self._sent[entry.id] = replace(entry, message=notice, is_message=False)
+
+    def entries(self, chat: str) -> list[Entry]:
+        found = [entry for entry in list(self._sent.values()) if entry.chat == chat]
+        with self._line.changed:
+            for delivered in self._line.delivered:
+                found += self._from_bot(delivered) if delivered.chat == chat else []
+            for number, refused in enumerate(self._line.refused):
+                # A spent token no longer tells its chat, so that refusal shows in both.
+                if refused.chat in (chat, ""):
+                    call = refused.path.removeprefix("/v2/bot/").removeprefix("message/")
+                    text = f"LINE refused a {call} call ({refused.status}): {refused.reason}"
+                    message = {"type": "refused", "text": text}
+                    found.append(Entry(f"r{number}", chat, refused.at, message, is_message=False))
+        return sorted(found, key=lambda entry: entry.at)[-SHOWN:]
+
+    def is_loading(self, chat: str, now: float) -> bool:
+        """Any message from the bot ends the animation."""
+        with self._line.changed:
+            began = max((at for each, at in self._line.loading if each == chat), default=0)
+            ended = max((each.at for each in self._line.delivered if each.chat == chat), default=0)
+        return began > ended and now < began + LOADING_SECONDS
+
+    def _from_bot(self, delivered: Delivered) -> list[Entry]:
+        turn = self._turns.get(delivered.token, "")
+        return [
+            Entry(
+                id,
+                delivered.chat,
+                delivered.at,
+                {**message, "quotes": self._quoted.get(message.get("quoteToken", ""), "")},
+                turn=turn,
+                via=delivered.via,
+            )
+            for id, message in zip(delivered.ids, delivered.messages, strict=True)
+        ]

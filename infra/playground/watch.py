@@ -1,0 +1,58 @@
+"""What the playground sees of a turn from outside, which no record holds."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from shared.records import TurnRecord
+
+KEPT_TURNS = 200
+
+
+@dataclass(frozen=True)
+class Sight:
+    row: str
+    """`webhook`, `reply` or a step's id."""
+    kind: Literal["run", "cold", "killed", "note"]
+    start: float
+    end: float
+    text: str = ""
+
+
+@dataclass
+class Watched:
+    began: float
+    window: float
+    """The reply window that it has."""
+    header: TurnRecord | None = None
+    """From its first queue message. The store has none until a step finishes."""
+    posting: bool = True
+    in_flight: list[str] = field(default_factory=list)
+    """The rows whose messages are being handled."""
+    sights: list[Sight] = field(default_factory=list)
+
+    def saw(
+        self,
+        row: str,
+        kind: Literal["run", "cold", "killed", "note"],
+        text: str = "",
+        since: float | None = None,
+    ) -> None:
+        now = time.time()
+        self.sights.append(Sight(row, kind, since or now, now, text))
+
+
+class Watch:
+    def __init__(self) -> None:
+        self.turns: dict[str, Watched] = {}
+
+    def begin(self, turn_id: str, window: float) -> Watched:
+        if len(self.turns) >= KEPT_TURNS:
+            self.turns.pop(next(iter(self.turns)), None)
+        return self.turns.setdefault(turn_id, Watched(time.time(), window))
+
+    def forget(self, message_id: str) -> None:
+        """An unsent message's words go from here too."""
+        for id, watched in list(self.turns.items()):
+            if watched.header and message_id in watched.header.turn.messages:
+                self.turns.pop(id, None)

@@ -1,0 +1,1 @@
+"""What happened in a turn, worked out from its stored records alone."""
