@@ -1,0 +1,47 @@
+"""One reply of each kind, rendered by the code that renders real ones."""
+
+from dataclasses import replace
+
+from functions.reply import limits
+from functions.reply.compose import compose
+from functions.reply.pages import first_page, show_data
+from functions.reply.plain import as_plain
+from shared.outcomes import Answer, Ask, Button, Card, Failure, Outcome, Source
+from shared.records import LineMessage, TurnRecord
+from shared.sessions import Parked
+from shared.texts import Texts
+from shared.turns import Step, Turn, digest
+
+_USER = "U" + "0" * 32
+_TURN = Turn(digest("doctor"), _USER, _USER, at=0, received_at=0)
+_STEP = Step("1", "chat", "sample", label="範例 sample")
+_URL = "https://example.com/範例?a=1&b=2"
+_RUN, _OPEN = Button("再一次 Again", (_STEP,)), Button("開啟 Open", url=_URL)
+_CARD = Card("範例 Sample", "第一行\nSecond line", (_OPEN, _RUN), credit="Google Maps")
+
+
+def samples(texts: Texts) -> dict[str, list[LineMessage]]:
+    carousel = Answer(cards=(_CARD,) * limits.BUBBLES)
+    parked = (Parked(show_data(_TURN.id, 0), 0),)
+    return {
+        "text and quick replies": _page(texts, Answer("範例 😀 sample", buttons=(_RUN, _OPEN))),
+        "location request": _page(texts, Ask("Where?", _STEP, True, (Button("位置 Location"),))),
+        "single": _page(texts, Answer(cards=(_CARD,))),
+        "carousel": _page(texts, carousel),
+        "sources": _page(texts, Answer("Sample", sources=(Source("範例 Sample", _URL),))),
+        "failure and retry": _page(texts, Failure(texts("step.timed_out"), retry=True)),
+        "still working": _page(texts, None),
+        "parked answer": _page(texts, Answer("Sample"), parked=parked),
+        "long answer": _page(texts, Answer("範例。" * (limits.TEXT * 2))),
+        "plain fallback": _page(texts, carousel, plain=True),
+    }
+
+
+def _page(
+    texts: Texts, outcome: Outcome | None, parked: tuple[Parked, ...] = (), plain: bool = False
+) -> list[LineMessage]:
+    """With no outcome, it is the interim reply of a turn whose step is still running."""
+    record = TurnRecord(_TURN, (_STEP,))
+    outcomes = {_STEP.id: outcome} if outcome else {}
+    send, _ = compose(record, outcomes, bool(outcome), parked, texts, now=0)
+    return first_page(replace(record, sends=(as_plain(send) if plain else send,)), 0, texts)

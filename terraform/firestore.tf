@@ -1,0 +1,59 @@
+# Every query uses one field, `rank` or `tags`, so Firestore's automatic indexes are enough.
+
+resource "google_firestore_database" "this" {
+  count                   = var.create_database ? 1 : 0
+  name                    = var.database
+  location_id             = coalesce(var.database_location, var.region)
+  type                    = "FIRESTORE_NATIVE"
+  database_edition        = "STANDARD"
+  delete_protection_state = "DELETE_PROTECTION_ENABLED"
+  deletion_policy         = "ABANDON"
+
+  # A database cannot move. Changing the region must not try to create a second one.
+  lifecycle {
+    ignore_changes = [location_id]
+  }
+
+  depends_on = [time_sleep.apis]
+}
+
+# A field's setting can take over ten minutes. These come last, so that they do not fill
+# Terraform's ten slots while the functions wait, and the bot works before they finish.
+
+resource "google_firestore_field" "expiry" {
+  for_each   = { for name, collection in local.manifest.collections : name => collection if collection.expires }
+  database   = var.database
+  collection = each.key
+  field      = "expires_at"
+  # The database outlives a teardown, and conversations must still expire from it.
+  deletion_policy = "ABANDON"
+
+  ttl_config {}
+  # An index on a rising timestamp is a hotspot, and nothing queries it.
+  index_config {}
+
+  timeouts {
+    create = "60m"
+    update = "60m"
+  }
+
+  depends_on = [google_firestore_database.this, module.webhook, google_cloud_run_service_iam_member.public]
+}
+
+resource "google_firestore_field" "body" {
+  for_each        = local.manifest.collections
+  database        = var.database
+  collection      = each.key
+  field           = "body"
+  deletion_policy = "ABANDON"
+
+  # Opaque JSON, which nothing queries.
+  index_config {}
+
+  timeouts {
+    create = "60m"
+    update = "60m"
+  }
+
+  depends_on = [google_firestore_database.this, module.webhook, google_cloud_run_service_iam_member.public]
+}

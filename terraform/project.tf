@@ -1,0 +1,62 @@
+# What a new project lacks: its APIs, and the agents that Pub/Sub and Cloud Tasks act as.
+
+locals {
+  apis = toset(concat(
+    [
+      "aiplatform", "artifactregistry", "cloudbuild", "cloudfunctions", "cloudresourcemanager",
+      "cloudtasks", "compute", "firestore", "iam", "iamcredentials", "logging", "monitoring",
+      "pubsub", "run", "secretmanager", "serviceusage", "storage",
+    ],
+    var.create_service_agents ? ["workloadidentity"] : [],
+  ))
+
+  agent_services = toset(["pubsub", "cloudtasks"])
+  # Built from the number, because the list that Google returns is unknown in the first plan.
+  service_agents = {
+    for service in local.agent_services :
+    service => "serviceAccount:service-${data.google_project.this.number}@gcp-sa-${service}.iam.gserviceaccount.com"
+  }
+}
+
+resource "google_project_service" "api" {
+  for_each           = local.apis
+  service            = "${each.key}.googleapis.com"
+  disable_on_destroy = false
+}
+
+# An API reports itself enabled some time before it answers.
+resource "time_sleep" "apis" {
+  create_duration = "90s"
+  triggers        = { project = var.project_id, apis = join(",", local.apis) }
+
+  depends_on = [google_project_service.api]
+}
+
+data "google_project" "this" {
+  project_id = var.project_id
+
+  depends_on = [time_sleep.apis]
+}
+
+# Enabling an API does not always create its agent, and a grant to a missing agent fails.
+resource "google_workload_identity_service_agent" "agent" {
+  for_each = var.create_service_agents ? local.agent_services : toset([])
+  parent   = "projects/${data.google_project.this.number}/locations/global/serviceProducers/${each.key}.googleapis.com"
+}
+
+resource "time_sleep" "service_agents" {
+  create_duration = "30s"
+  triggers        = { project = var.project_id }
+
+  depends_on = [time_sleep.apis, google_workload_identity_service_agent.agent]
+}
+
+# An agent that is created on request has no role.
+resource "google_project_iam_member" "service_agent" {
+  for_each = local.agent_services
+  project  = var.project_id
+  role     = "roles/${each.key}.serviceAgent"
+  member   = local.service_agents[each.key]
+
+  depends_on = [time_sleep.service_agents]
+}

@@ -1,0 +1,26 @@
+terraform {
+  # Write-only arguments arrived in 1.11.
+  required_version = ">= 1.11"
+
+  required_providers {
+    # 8.0 changes the type of secret_data_wo_version.
+    google = {
+      source  = "hashicorp/google"
+      version = "~> 7.33"
+    }
+    archive = {
+      source  = "hashicorp/archive"
+      version = "~> 2.8"
+    }
+    time = {
+      source  = "hashicorp/time"
+      version = "~> 0.14"
+    }
+  }
+}
+
+provider "google" {
+  project        = var.project_id
+  region         = var.region
+  default_labels = { app = "fanline" }
+}
