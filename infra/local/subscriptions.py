@@ -9,8 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import google.cloud.pubsub_v1 as pubsub_v1
 from google.api_core.exceptions import AlreadyExists
-from google.cloud import pubsub_v1  # type: ignore[attr-defined]
 
 from infra.local.dispatcher import Deliver
 from infra.local.sqlite_queue import Delivery

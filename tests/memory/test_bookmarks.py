@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks.speed.counting import CountingStore
 from infra.local.sqlite_store import SqliteStore
 from infra.standins.events import Person
 from infra.standins.gemini import failed
@@ -10,7 +11,6 @@ from shared.documents import Documents
 from shared.lasting import bookmarks
 from shared.lasting.bookmarks import PAGE_SIZE, SHARDS, Bookmarks
 from shared.outcomes import StepError
-from tests.support.stored import CountingStore
 
 
 def saved(bot, person):

@@ -1,0 +1,1 @@
+"""Speed, memory and cost: `python -m benchmarks.speed`."""

@@ -1,0 +1,84 @@
+"""What a turn asks of the store and the queue, counted as Google Cloud bills it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import flask
+from werkzeug.test import EnvironBuilder
+
+from functions import chat, reply, webhook
+from infra.standins.events import Event
+from infra.standins.line import signed
+from shared import codec
+from shared.messages import DeadlineReached, Message, RunStep
+from shared.queue import Parcel
+from shared.services import Services
+from shared.settings import Settings
+from shared.store import Filing, Row, Store
+from shared.worker import run_step
+
+
+class CountingStore:
+    """A read is each document asked for or found, and an empty query is one."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.counts: Counter[str] = Counter()
+
+    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
+        self.counts["reads"] += len(ids)
+        return self._store.get(collection, ids)
+
+    def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
+        self.counts["writes"] += 1
+        return self._store.put(collection, id, body, filing, version)
+
+    def delete(self, collection: str, id: str) -> None:
+        self.counts["writes"] += 1
+        self._store.delete(collection, id)
+
+    def tagged(self, collection: str, tag: str) -> list[Row]:
+        return self._found(self._store.tagged(collection, tag))
+
+    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
+        return self._found(self._store.ranked(collection, low, high, limit))
+
+    def _found(self, rows: list[Row]) -> list[Row]:
+        self.counts["reads"] += max(len(rows), 1)
+        return rows
+
+
+class InlineChat:
+    """The real webhook, chat and reply code in this process, a message at a time."""
+
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._store = CountingStore(store)
+        self._ready: list[Parcel] = []
+        self._delayed: list[Parcel] = []
+        self._services = Services(
+            settings, store=lambda: self._store, publisher=lambda: self, scheduler=lambda: self
+        )
+
+    def publish(self, parcels: Sequence[Parcel]) -> None:
+        self._ready += parcels
+
+    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+        self._store.counts["tasks"] += 1
+        # The learner's timer belongs to the conversation, not to a turn.
+        if isinstance(codec.loads(Message, parcel.data), DeadlineReached):
+            self._delayed.append(parcel)
+
+    def turn(self, event: Event) -> Counter[str]:
+        """Reads, writes, tasks and function calls, up to and including the window's wake."""
+        counts = self._store.counts = Counter(calls=1)
+        request = signed([event], self._services.settings.channel_secret)
+        posted = EnvironBuilder(method="POST", data=request.body, headers=request.headers)
+        webhook.receive(self._services, flask.Request(posted.get_environ()))
+        while self._ready or self._delayed:
+            message: Message = codec.loads(Message, (self._ready or self._delayed).pop(0).data)
+            counts["calls"] += 1
+            if isinstance(message, RunStep):
+                run_step(self._services, chat.run, message, "only")
+            else:
+                reply.wake(self._services, message)
+        return counts

@@ -1,0 +1,61 @@
+"""Whether a turn costs more as users, history and turns pile up."""
+
+import contextlib
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from benchmarks.speed.counting import InlineChat
+from benchmarks.speed.rig import Served
+from infra.local.sqlite_store import SqliteStore
+from infra.standins.events import Person
+from shared.settings import Settings
+
+SMALL = (100, 1)
+LARGE = (1000, 10)
+"""Users, and turns for each: ten times both, and 10,000 turns in all."""
+PROBES = 40
+QUESTION = "台灣最高的山是哪一座？有多高？"
+
+
+@dataclass(frozen=True)
+class Sample:
+    users: int
+    turns: int
+    milliseconds: float
+    reads: int
+    writes: int
+    megabytes: float
+    """Of the webhook, chat and reply together."""
+
+
+def soak(served: Served, data: Path) -> list[Sample]:
+    """Probes a new data folder when small, halfway through the soak, and at its end."""
+    world = served.world
+    world.model.delay_seconds = 0
+    people = [world.person() for _ in range(LARGE[0])]
+    inline = InlineChat(Settings.read(world.environment), SqliteStore(data / "store.db"))
+    turns = 0
+
+    def talk(speakers: list[Person], times: int) -> None:
+        nonlocal turns
+        with ThreadPoolExecutor(8) as pool:
+            for _ in range(times):
+                turns += len(list(pool.map(lambda p: served.seconds(p.text(QUESTION)), speakers)))
+
+    def probe(users: int) -> Sample:
+        seconds = median(served.seconds(person.text(QUESTION)) for person in people[:PROBES])
+        with contextlib.redirect_stdout(io.StringIO()):
+            counts = inline.turn(people[PROBES].text(QUESTION))
+        sizes = served.megabytes(peak=False)
+        megabytes = sum(sizes[name] for name in ("webhook", "chat", "reply"))
+        return Sample(users, turns, seconds * 1000, counts["reads"], counts["writes"], megabytes)
+
+    talk(people[: SMALL[0]], SMALL[1])
+    samples = [probe(SMALL[0])]
+    for _ in range(2):
+        talk(people, LARGE[1] // 2)
+        samples.append(probe(LARGE[0]))
+    return samples

@@ -1,0 +1,161 @@
+"""`fanline serve` in a process of its own, with everything outside it stood in for."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from infra import loopback
+from infra.loopback import Request, Response, Server, json_response
+from infra.standins import offline_model
+from infra.standins.events import Event, Person, new_id
+from infra.standins.gemini import Asked, GeminiStandIn, Json, said
+from infra.standins.line import LineSimulator, signed
+from shared.settings import variable_names
+
+MODEL_SECONDS = 1.0
+PATIENCE_SECONDS = 240
+ANSWER = "這是模型替身的回答，長度和一般的聊天回覆差不多。" * 12
+_PARAGRAPH = (
+    "<p>颱風過後，中南部的蔬菜產區陸續復耕，批發市場的到貨量正逐日回升，第 {} 批已經上架。</p>"
+)
+
+
+def page(paragraphs: int) -> bytes:
+    menu = "".join(f"<li><a href='/section/{n}'>分類 {n}</a></li>" for n in range(200))
+    body = "".join(_PARAGRAPH.format(n) for n in range(paragraphs))
+    head = "<head><meta charset='utf-8'><title>菜價回穩</title></head>"
+    content = f"<nav><ul>{menu}</ul></nav><article>{body}</article>"
+    return f"<html>{head}<body>{content}</body></html>".encode()
+
+
+class World:
+    """LINE, Gemini and the web, on loopback."""
+
+    def __init__(self) -> None:
+        self.line = LineSimulator("secret", "token")
+        self.model = GeminiStandIn(_respond)
+        self.model.delay_seconds = MODEL_SECONDS
+        self._pages = {"article": page(60), "huge": page(75_000)}
+        self._servers = [Server(h) for h in (self.line.handle, self.model.handle, self._web)]
+        line, model, web = self._servers
+        self.web_url = web.url
+        inherited = {k: v for k, v in os.environ.items() if k not in variable_names()}
+        self.environment = {
+            **inherited,
+            "LINE_CHANNEL_SECRET": self.line.secret,
+            "LINE_CHANNEL_ACCESS_TOKEN": self.line.access_token,
+            "LINE_API_URL": line.url,
+            "GEMINI_API_KEY": "stand-in",
+            "GOOGLE_GEMINI_BASE_URL": model.url,
+            "GITHUB_API_URL": web.url,
+            "FANLINE_WEATHER_URL": web.url,
+            "FANLINE_FETCH_ALLOW": f"{loopback.HOST}:{web.port}",
+        }
+
+    def person(self) -> Person:
+        return Person(self.line, new_id("U"))
+
+    def link(self, kind: str = "article") -> str:
+        """Always a new one, so that no summary is cached."""
+        return f"{self.web_url}/{kind}/{self.line.new_id()}"
+
+    def close(self) -> None:
+        for server in self._servers:
+            server.close()
+
+    def _web(self, request: Request) -> Response:
+        if request.path == "/v1/forecast":
+            days = [str(date.today() + timedelta(n)) for n in range(-1, 15)]
+            columns = {name: [20] * len(days) for name in request.query["daily"].split(",")}
+            return json_response({"daily": {"time": days, **columns}})
+        if request.path.startswith("/repos/"):
+            return json_response(
+                [{"number": n, "title": "A bug", "body": ANSWER} for n in range(100)]
+            )
+        return Response(200, self._pages[request.path.split("/")[1]], {"Content-Type": "text/html"})
+
+
+def _respond(asked: Asked) -> Json:
+    """A fixed text where any will do, so that the stand-in takes none of the CPU."""
+    shaped = asked.schema_fields or asked.tools & {"functionDeclarations", "googleMaps"}
+    return offline_model.respond(asked) if shaped else said(ANSWER)
+
+
+class Served:
+    def __init__(self, world: World, data: Path, *options: str) -> None:
+        self.world = world
+        self._port = loopback.free_port()
+        self._arrived: dict[str, float] = {}
+        command = [sys.executable, "-m", "infra", "serve", "--port", str(self._port)]
+        self._process = subprocess.Popen(
+            [*command, "--data", str(data), *options],
+            env=world.environment,
+            stdout=subprocess.DEVNULL,
+        )
+        while not loopback.is_listening(self._port):
+            if self._process.poll() is not None:
+                raise RuntimeError("fanline serve did not start")
+            time.sleep(0.02)
+
+    def seconds(self, event: Event) -> float:
+        """From posting the webhook until LINE has accepted the reply."""
+        started = time.time()
+        self._post(event)
+        return self._reply_time(event) - started
+
+    def seconds_to_last(self, events: Sequence[Event]) -> float:
+        """Each event in a request of its own, all at once."""
+        started = time.time()
+        with ThreadPoolExecutor(len(events)) as pool:
+            list(pool.map(self._post, events))
+        return max(map(self._reply_time, events)) - started
+
+    def megabytes(self, *, peak: bool) -> dict[str, float]:
+        """By function: its worker's resident memory, and what only gunicorn's master holds."""
+        sizes = {}
+        for master in psutil.Process(self._process.pid).children():
+            if "--target" in (command := master.cmdline()):
+                status = Path(f"/proc/{master.children()[0].pid}/status").read_text()
+                kilobytes = int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0])
+                name = command[command.index("--target") + 1]
+                sizes[name] = kilobytes / 1024 + master.memory_full_info().uss / 2**20
+        return sizes
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.send_signal(signal.SIGINT)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(30)
+
+    def _post(self, event: Event) -> None:
+        request = signed([event], self.world.line.secret)
+        if (status := loopback.call(self._port, request, PATIENCE_SECONDS).status) != 200:
+            raise RuntimeError(f"the webhook answered {status}")
+
+    def _reply_time(self, event: Event) -> float:
+        line, token = self.world.line, event["replyToken"]
+
+        def arrived() -> bool:
+            while line.delivered:
+                delivered = line.delivered.pop()
+                if "⚠️" in str(delivered.messages):
+                    raise RuntimeError(f"a step failed: {delivered.messages}")
+                self._arrived[delivered.token] = delivered.at
+            return token in self._arrived
+
+        with line.changed:
+            if not line.changed.wait_for(arrived, PATIENCE_SECONDS):
+                raise RuntimeError("a message got no reply")
+            return self._arrived.pop(token)
