@@ -1,7 +1,5 @@
 """A digest of a repository's recent issues."""
 
-import re
-import unicodedata
 from dataclasses import replace
 from datetime import timedelta
 
@@ -10,6 +8,7 @@ from shared import routing
 from shared.context import Context
 from shared.outcomes import Answer, Delegate, Material, Outcome, Source, StepError
 from shared.prompts import Prompt, Said, data, instructions
+from shared.routing import repositories
 from shared.routing.folding import clip
 from shared.turns import Step
 
@@ -20,29 +19,24 @@ TASK = """
 Write a digest of these GitHub issues: one sentence on the overall picture, then a few themes, each
 with its issue numbers. Put what looks urgent first.
 """
-_REPOSITORY = re.compile(
-    r"(?:github\.com/|(?<![\w./-]))([A-Za-z0-9][A-Za-z0-9-]{0,38})/([\w.-]{0,99}[\w-])", re.ASCII
-)
 
 
 def run(step: Step, context: Context) -> Outcome:
-    repositories = _named(step.request)
-    if not repositories:
-        if step.request and "command" in step.args:
-            raise StepError("github.usage")
-        repositories = list(context.settings.github_repos)
-    elif len(repositories) > MAX_REPOSITORIES:
+    named = repositories.named(step.request)
+    if len(named) > MAX_REPOSITORIES:
         raise StepError("github.too_many", limit=MAX_REPOSITORIES)
-    if not repositories:
+    mistyped = not named and step.request and "command" in step.args
+    wanted = named or context.settings.github_repos
+    if mistyped or not wanted:
         raise StepError("github.usage")
-    if len(repositories) > 1:
-        return Delegate(routing.numbered([Step("", "github", r, label=r) for r in repositories]))
-    return _digest(repositories[0], context)
+    if len(wanted) == 1:
+        return _digest(wanted[0], context)
+    return Delegate(routing.numbered([Step("", "github", _link(r), label=r) for r in wanted]))
 
 
-def _named(request: str) -> list[str]:
-    found = _REPOSITORY.findall(unicodedata.normalize("NFKC", request))
-    return list(dict.fromkeys(f"{owner}/{name.removesuffix('.git')}" for owner, name in found))
+def _link(repository: str) -> str:
+    """As a link, even a name such as `ci/cd` is read as a repository's."""
+    return f"github.com/{repository}"
 
 
 def _digest(repository: str, context: Context) -> Answer:

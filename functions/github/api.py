@@ -42,22 +42,28 @@ class GitHub:
             "since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
             "per_page": "100",
         }
-        issues: list[Issue] = []
+        # By number, since an issue opened meanwhile pushes another on to the next page too.
+        issues: dict[int, Issue] = {}
         for _ in range(MAX_PAGES):
-            response = _checked(_get(url, token, query), repository)
-            issues += [_issue(item) for item in response.json() if "pull_request" not in item]
+            try:
+                response = _checked(_get(url, token, query), repository)
+                issues |= {issue.number: issue for issue in _issues(response)}
+            except StepError:
+                if not issues:
+                    raise
+                break  # The newest are worth having, and the answer says that there are more.
             url, query = response.links.get("next", {}).get("url", ""), None
             # The token goes with the next page, so that has to be on the same host.
             if len(issues) >= MAX_ISSUES or not url.startswith(f"{self._url}/"):
                 break
-        return issues[:MAX_ISSUES], bool(url) or len(issues) > MAX_ISSUES
+        return list(issues.values())[:MAX_ISSUES], bool(url) or len(issues) > MAX_ISSUES
 
     def _token_for(self, repository: str) -> str:
         """The token raises the rate limit for everyone, but opens private repositories too."""
         if self._private_too or not self._token:
             return self._token
         response = _get(f"{self._url}/repos/{repository}", self._token)
-        private = response.json().get("private") if response.ok else None
+        private = _is_private(response)
         if private:
             raise StepError("github.not_found", repository=repository)
         return self._token if private is False else ""
@@ -76,7 +82,8 @@ def _get(url: str, token: str, query: dict[str, str] | None = None) -> requests.
 def _checked(response: requests.Response, repository: str) -> requests.Response:
     status, headers = response.status_code, response.headers
     exhausted = headers.get("x-ratelimit-remaining") == "0"
-    if status == 429 or (status == 403 and (exhausted or "retry-after" in headers)):
+    limited = exhausted or "retry-after" in headers or b"rate limit" in response.content
+    if status == 429 or (status == 403 and limited):
         seconds = 60.0
         if headers.get("retry-after", "").isdecimal():
             seconds = int(headers["retry-after"])
@@ -90,6 +97,21 @@ def _checked(response: requests.Response, repository: str) -> requests.Response:
     if not response.ok:
         raise StepError("github.unavailable", retry=True)
     return response
+
+
+def _is_private(response: requests.Response) -> bool | None:
+    """None if GitHub did not say."""
+    try:
+        return bool(response.json()["private"]) if response.ok else None
+    except (ValueError, KeyError, TypeError):
+        return None
+
+
+def _issues(response: requests.Response) -> list[Issue]:
+    try:
+        return [_issue(item) for item in response.json() if "pull_request" not in item]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise StepError("github.unavailable", retry=True) from None
 
 
 def _issue(item: dict[str, Any]) -> Issue:

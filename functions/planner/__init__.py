@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from functions.planner import prompt
 from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
-from functions.planner.proposal import BadPlanError, Proposal, checked_steps, parse
+from functions.planner.proposal import BadPlanError, Proposal, check_links, checked_steps, parse
 from shared import logs, plans, routing
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Outcome, StepError
@@ -28,7 +28,7 @@ def run(step: Step, context: Context) -> Outcome:
         logs.warning("plan not used", reason=str(error) or "timed out")
         if brief.round > 1:
             return Answer(context.texts("planner.review_failed"))
-        return Delegate(routing.route(brief.message, planning=False))
+        return Delegate(routing.without_planner(brief.own_words))
 
 
 def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> Outcome:
@@ -39,6 +39,8 @@ def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> 
             raise BadPlanError("neither steps nor text")
         return NOTHING
     if proposal.action == "ask":
+        # The question joins the message, where a link in it would pass for the user's.
+        check_links(proposal.text, _sent_links(brief, context))
         args = {**brief.as_args(), "asked": proposal.text}
         return Ask(proposal.text, replace(step, args=args))
     if proposal.action == "run" and brief.round == 1:
@@ -48,24 +50,36 @@ def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> 
 
 
 def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
-    said = [entry.said for entry in context.conversation.earlier]
-    sent = [link for text in (brief.message, *said) for link in links.split(text)[0]]
     finished = {result.name: result.key for result in context.results}
-    steps = checked_steps(proposal, sent, finished)
-    work = tuple(step for step in steps if step.agent != "planner")
+    steps = checked_steps(proposal, _sent_links(brief, context), finished)
+    work = tuple(_with_length(step, brief) for step in steps if step.agent != "planner")
     review = next((step for step in steps if step.agent == "planner"), None)
-    if brief.used + len(steps) > MAX_STEPS:
+    last_round = brief.round >= MAX_ROUNDS
+    if brief.used + len(work if last_round else steps) > MAX_STEPS:
         if brief.round == 1:
             raise BadPlanError("too many steps")
         return Answer(context.texts("planner.budget"))
     if review is None and brief.research and brief.round == 1 and len(steps) < MAX_STEPS:
-        review = Step("review", "planner") if not any(step.after for step in work) else None
-    if review and brief.round >= MAX_ROUNDS:
+        review = Step("review", "planner")
+    if review and last_round:
         return Delegate(_without(work, review.id), text=context.texts("planner.budget"))
     if review:
         later = replace(brief, round=brief.round + 1, used=brief.used + len(work) + 1)
         work += (_review(review, work, later, context),)
-    return Delegate(_with_lead(work, brief))
+    return Delegate(_as_a_trip(work) if wishes.is_trip(brief.message) else work)
+
+
+def _sent_links(brief: Brief, context: Context) -> list[links.Link]:
+    said = [entry.said for entry in context.conversation.earlier]
+    return [link for text in (brief.message, *said) for link in links.split(text)[0]]
+
+
+def _with_length(step: Step, brief: Brief) -> Step:
+    """A tag such as `[短]` holds for every link, whether or not the model passed it on."""
+    length = routing.take_length(brief.message)[0]
+    if length and step.agent == "content":
+        return replace(step, request=f"{step.request} [{length}]")
+    return step
 
 
 def _review(review: Step, work: Plan, brief: Brief, context: Context) -> Step:
@@ -85,9 +99,8 @@ def _without(steps: Plan, id: str) -> Plan:
     return tuple(replace(s, after=tuple(name for name in s.after if name != id)) for s in steps)
 
 
-def _with_lead(steps: Plan, brief: Brief) -> Plan:
-    """A trip's itinerary is written last and read first."""
+def _as_a_trip(steps: Plan) -> Plan:
+    """The itinerary is written last and read first. With cards last, the texts share a message."""
     closing = [step for step in steps if step.agent == "chat" and step.after]
-    if not closing or not wishes.is_trip(brief.message):
-        return steps
-    return tuple(replace(step, lead=step is closing[-1]) for step in steps)
+    cards_last = sorted(steps, key=lambda step: step.agent == "location")
+    return tuple(replace(step, lead=step.lead or step in closing[-1:]) for step in cards_last)

@@ -6,6 +6,7 @@ from shared.turns import Step
 
 MAX_STEPS = 12
 MAX_ROUNDS = 3
+ASKED = "(Asked: "
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,15 @@ class Brief:
         args = step.args
         message = args.get("message", step.request)
         if "answer" in args:
-            message += (
-                f"\n(Asked: {args.get('asked', '')})\n{args['answer'] or '(shared a location)'}"
-            )
+            asked = " ".join(args.get("asked", "").split())
+            message += f"\n{ASKED}{asked})\n{args['answer'] or '(shared a location)'}"
         research = args.get("command") == "research"
         return cls(message, research, int(args.get("round", 1)), int(args.get("used", 0)))
+
+    @property
+    def own_words(self) -> str:
+        """The message without the planner's questions."""
+        return "\n".join(line for line in self.message.split("\n") if not line.startswith(ASKED))
 
     def as_args(self) -> dict[str, str]:
         return {

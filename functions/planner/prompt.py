@@ -1,7 +1,7 @@
 """What the planner's model is told."""
 
 from functions.planner import proposal
-from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
+from functions.planner.brief import ASKED, MAX_ROUNDS, MAX_STEPS, Brief
 from shared import briefing
 from shared.context import Context
 from shared.prompts import Prompt, Said, instructions
@@ -24,6 +24,7 @@ by side. List in `after` only the ids whose results a step needs. Every step's r
 the user, so never add one that only repeats the others. Copy links exactly as the user sent them,
 with a space on each side, one to a step, and never write any other link. For a plain summary, the
 request is the link alone. Add a step for `planner` only if what to do next depends on results.
+Never ask where the user is: location and weather do that themselves.
 
 For a trip, ask if there is no destination. Otherwise run weather, location for sights and food,
 location for lodging (if it has a night) and chat for transport, then one chat step after all of
@@ -39,6 +40,11 @@ This is a review of the results so far, which the user will be shown as they are
 and another agent could do its job, or something important is missing, run only the new steps; their
 `after` may name finished steps. Otherwise use action answer, with a conclusion of a few sentences.
 """
+ANSWERED = """
+You asked a question, and the user's next message follows it. If that is a new request and not an
+answer, plan for the new request alone.
+"""
+LOCATED = "The user has shared a location, which location and weather use when none is named.\n"
 
 
 def build(brief: Brief, step: Step, context: Context) -> Prompt:
@@ -50,10 +56,10 @@ def build(brief: Brief, step: Step, context: Context) -> Prompt:
         task += RESEARCH
     if brief.round >= MAX_ROUNDS:
         task += "This is the last round: do not add a step for `planner`.\n"
+    if ASKED in brief.message:
+        task += ANSWERED
     if context.conversation.place:
-        task += (
-            "The user has shared a location, which location and weather use when none is named.\n"
-        )
+        task += LOCATED
     parts = [*briefing.recent_exchanges(context), *briefing.results(context), brief.message]
     if brief.round > 1 and step.request:
         parts.append(f"(Your note for this review: {step.request})")

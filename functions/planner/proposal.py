@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
+from urllib.parse import unquote
 
 from shared import codec, manifest
 from shared.routing import LABEL_CHARS, links
@@ -82,28 +83,33 @@ def checked_steps(proposal: Proposal, sent: list[Link], finished: dict[str, str]
         raise BadPlanError("repeated id")
     if any(step.agent not in agents() for step in proposed):
         raise BadPlanError("unknown agent")
-    if any(name not in ids and name not in finished for step in proposed for name in step.after):
-        raise BadPlanError("dangling after")
     reviews = sum(step.agent == "planner" for step in proposed)
     if reviews > 1 or reviews == len(proposed):
         raise BadPlanError("a review of nothing, or several")
-    try:
-        TopologicalSorter({step.id: step.after for step in proposed}).prepare()
-    except CycleError:
-        raise BadPlanError("cycle") from None
     for step in proposed:
         _check_request(step, sent)
-    return tuple(
-        Step(
-            ids[step.id],
-            step.agent,
-            step.request,
-            {"name": step.id[:40]},
-            after=tuple(ids[name] for name in step.after if name in ids),
-            given=tuple(finished[name] for name in step.after if name not in ids),
-            label=_label(step),
-        )
-        for step in proposed
+    steps = tuple(_step(step, ids, finished) for step in proposed)
+    try:
+        TopologicalSorter({step.id: step.after for step in steps}).prepare()
+    except CycleError:
+        raise BadPlanError("cycle") from None
+    return steps
+
+
+def _step(step: ProposedStep, ids: dict[str, str], finished: dict[str, str]) -> Step:
+    # Models start again from "a" in each round, so a step after itself means its namesake.
+    earlier = [n for n in step.after if n in finished and (n not in ids or n == step.id)]
+    waits_for = [name for name in step.after if name not in earlier]
+    if any(name not in ids for name in waits_for):
+        raise BadPlanError("dangling after")
+    return Step(
+        ids[step.id],
+        step.agent,
+        step.request,
+        {"name": step.id[:40]},
+        after=tuple(ids[name] for name in waits_for),
+        given=tuple(finished[name] for name in earlier),
+        label=_label(step),
     )
 
 
@@ -112,18 +118,33 @@ def _check_request(step: ProposedStep, sent: list[Link]) -> None:
         raise BadPlanError("request too long")
     if not step.request.strip() and step.agent not in ("planner", "github"):
         raise BadPlanError("empty request")
-    known = {links.canonical(url) for link in sent for url in (link.url, link.other_reading) if url}
-    found = links.split(step.request)[0]
-    # Both readings: after a 404, the other one would be fetched.
-    readings = [url for link in found for url in (link.url, link.other_reading) if url]
-    if any(links.canonical(url) not in known for url in readings):
-        raise BadPlanError("a link that the user did not send")
-    if step.agent == "content" and not found:
+    check_links(step.request, sent)
+    if step.agent == "content" and not links.split(step.request)[0]:
         raise BadPlanError("nothing to read")
+
+
+def check_links(text: str, sent: list[Link]) -> None:
+    """A page that a model has read could otherwise have it carry private words to any address."""
+    known = [url for link in sent for url in (link.url, link.other_reading) if url]
+    for link in links.split(text)[0]:
+        # A longer second reading would be fetched after a 404.
+        for url in {link.url, max(link.url, link.other_reading, key=len)}:
+            if not any(_adds_nothing(url, original) for original in known):
+                raise BadPlanError("a link that the user did not send")
+
+
+def _adds_nothing(url: str, original: str) -> bool:
+    """A model may drop a tracking parameter, but not write one. YouTube is never fetched."""
+
+    def extras(address: str) -> set[str]:
+        return set(re.split("[?&#]", unquote(address))[1:])
+
+    same = links.canonical(url) == links.canonical(original)
+    return same and (links.is_youtube(url) or extras(url) <= extras(original))
 
 
 def _label(step: ProposedStep) -> str:
     found = links.split(step.request)[0]
     if step.agent == "content":
         return found[0].url
-    return clip(step.title or re.split(r"[\n。]", step.request)[0], LABEL_CHARS)
+    return clip(step.title or re.split(r"[\n。]", step.request.strip())[0], LABEL_CHARS)

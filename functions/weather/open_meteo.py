@@ -14,6 +14,8 @@ FORECAST_URL = "https://api.open-meteo.com"
 GEOCODING_URL = "https://geocoding-api.open-meteo.com"
 TIMEOUT_SECONDS = 10
 MAX_DAYS = 16
+CHEAP_DAYS = 14
+"""More than this counts as several calls against the free quota."""
 
 _DAILY = (
     "weather_code",
@@ -49,19 +51,29 @@ class Day:
 
 
 def forecast(settings: Settings, place: Place, days: int) -> list[Day]:
-    daily = _get(
+    """From the place's own today onwards."""
+    body = _get(
         f"{settings.weather_url or FORECAST_URL}/v1/forecast",
         latitude=place.latitude,
         longitude=place.longitude,
         daily=",".join(_DAILY),
         timezone="auto",
         forecast_days=days,
-    ).get("daily", {})
-    dates = daily.get("time", [])
+    )
+    try:
+        return _days(body["daily"])
+    except (ValueError, LookupError, TypeError):
+        raise StepError("weather.unavailable", retry=True) from None
+
+
+def _days(daily: dict[str, Any]) -> list[Day]:
+    dates = daily["time"]
+    if not dates:
+        raise ValueError("no days")
     columns = [daily.get(name) or [None] * len(dates) for name in _DAILY]
     return [
         Day(date.fromisoformat(day), _SKIES.get(code), low, high, rain)
-        for day, code, low, high, rain in zip(dates, *columns, strict=False)
+        for day, code, low, high, rain in zip(dates, *columns, strict=True)
     ]
 
 

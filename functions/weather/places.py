@@ -1,8 +1,7 @@
-"""Taiwan's 22 cities and counties, which Open-Meteo's search misses or misplaces in Chinese."""
-
-import re
+"""Places in Taiwan, which Open-Meteo's search misses or misplaces in Chinese."""
 
 from shared.routing.folding import fold
+from shared.routing.words import Words
 from shared.turns import Place
 
 # Each at its seat of government. Where a city and a county share a name, the city comes first.
@@ -30,37 +29,44 @@ TAIWAN = [
     ("金門縣", "Kinmen", 24.44, 118.32),
     ("連江縣", "Matsu", 26.16, 119.95),
 ]
+# Often asked about, and known by their own names or far from the seat of their county.
+TOWNS = [
+    ("板橋", "Banqiao", 25.01, 121.46),
+    ("中和", "Zhonghe", 25.00, 121.50),
+    ("永和", "Yonghe", 25.01, 121.52),
+    ("新莊", "Xinzhuang", 25.04, 121.45),
+    ("新店", "Xindian", 24.97, 121.54),
+    ("淡水", "Tamsui", 25.17, 121.44),
+    ("九份", "Jiufen", 25.11, 121.84),
+    ("北投", "Beitou", 25.13, 121.50),
+    ("內湖", "Neihu", 25.07, 121.59),
+    ("陽明山", "Yangmingshan", 25.16, 121.55),
+    ("中壢", "Zhongli", 24.95, 121.22),
+    ("竹北", "Zhubei", 24.84, 121.01),
+    ("鹿港", "Lukang", 24.06, 120.43),
+    ("日月潭", "Sun Moon Lake", 23.87, 120.92),
+    ("合歡山", "Hehuanshan", 24.14, 121.27),
+    ("阿里山", "Alishan", 23.51, 120.80),
+    ("墾丁", "Kenting", 21.95, 120.80),
+    ("小琉球", "Xiaoliuqiu", 22.34, 120.37),
+    ("礁溪", "Jiaoxi", 24.83, 121.77),
+    ("羅東", "Luodong", 24.68, 121.77),
+    ("綠島", "Green Island", 22.66, 121.49),
+    ("蘭嶼", "Orchid Island", 22.05, 121.55),
+]
 _ROWS = {
     "馬祖": TAIWAN[-1],
-    **{
-        spelling: row
-        for row in reversed(TAIWAN)
-        for spelling in (row[0], row[0][:2], row[1].lower())
-    },
+    "新北投": next(row for row in TOWNS if row[0] == "北投"),
+    **{row[0][:2]: row for row in reversed(TAIWAN)},
+    **{fold(spelling): row for row in TAIWAN + TOWNS for spelling in row[:2]},
 }
-_NAME = re.compile(
-    "(?<![a-z])(?:"
-    + "|".join(sorted(_ROWS, key=len, reverse=True))
-    + ")(?![a-z])|"
-    + "|".join(sorted((name for name in _ROWS if not name.isascii()), key=len, reverse=True))
-)
-_NOT_A_PLACE = re.compile(
-    "天氣|氣溫|溫度|氣象|預報|降雨|機率|下雨|帶傘|雨傘|紫外線|指數|幾度|大?後天|[今明][天日晚早]|現在|目前|未來|接下來|最近|等一?下|待會|[早晚]上|[上中下]午"
-    "|[這下本]?個?(?:[週周]|星期|禮拜)[末一二三四五六日]?|這裡|這邊|附近|外面|出門|請問|幫我|告訴我|查詢|查|一下|看看|如何|怎麼樣|怎樣|需要|想知道|狀況"
-    r"|[我你那的會不要用嗎呢啊好冷熱有沒這幾天日月號到是請多少兩一二三四五六七八九十]|[\W\d_]"
-    r"|\b(?:what|s|is|the|weather|forecast|like|how|will|it|be|rain(?:ing)?|going|to|do|i|need|an|umbrella"
-    r"|today|tonight|tomorrow|this|next|week(?:end)?|days?|for|on|here|now|outside|please|[a-z]+day)\b"
-)
+NAMES = Words(*_ROWS)
 
 
 def in_taiwan(text: str, language: str) -> list[Place]:
-    rows = dict.fromkeys(_ROWS[name] for name in _NAME.findall(fold(text)))
+    names = (found[0] for found in NAMES.find_all(fold(text)))
+    rows = dict.fromkeys(_ROWS.get(name) or _ROWS[name.removesuffix("s")] for name in names)
     return [
         Place(lat, lng, name if language == "zh-TW" else english)
         for name, english, lat, lng in rows
     ]
-
-
-def names_somewhere(text: str) -> bool:
-    """Whether anything is left once the words about weather and time are taken out."""
-    return bool(_NOT_A_PLACE.sub("", fold(text)))

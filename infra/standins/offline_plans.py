@@ -1,56 +1,70 @@
-"""The offline model's plans: one step for each clause, and fixed recipes for trips and research."""
+"""The offline model's plans: what the rules can do, and recipes for trips and research."""
 
-import re
-
+from functions.planner.brief import ASKED, Brief
 from functions.weather import places
 from infra.standins.gemini import Asked, Json
-from shared.routing import links, wishes
+from shared import routing
+from shared.routing import areas, links, wishes
 from shared.routing.folding import fold
 from shared.texts import Texts
-
-_CLAUSE_BREAK = re.compile(r"[，,；;。\n]|然後|另外|順便|\b(?:and then|and also|then|also)\b")
 
 
 def plan(asked: Asked, request: str, texts: Texts) -> Json:
     if "This is a review" in asked.system:
         text = f"{texts('offline.reviewed')}\n\n{texts('offline.mark')}"
         return {"action": "answer", "text": text, "steps": []}
-    found, words = links.split(request)
-    steps = [("content", link.url, False) for link in found]
     if "This is a research request" in asked.system:
-        questions = texts("offline.research", topic=words.strip() or request).splitlines()
-        steps += [("chat", question, bool(found)) for question in questions]
-        return _run([*steps, ("planner", "", True)], waited_for=len(found) or None)
-    if wishes.is_trip(request):
+        return _research(request, texts)
+    if wishes.is_trip(request.partition(ASKED)[0]) and not links.split(request)[0]:
         return _trip(request, texts)
-    wishes_first = []
-    for clause in filter(None, map(str.strip, _CLAUSE_BREAK.split(words))):
-        if agent := wishes.wanted_agent(fold(clause)):
-            wishes_first.append((agent, clause, False))
-        elif not wishes.asks_only_for_a_summary(clause):
-            steps.append(("chat", clause, bool(found)))
-    return _run(wishes_first + steps)
+    steps = routing.without_planner(Brief(request).own_words)
+    return _run(
+        [
+            _step(step.id, step.agent, step.args.get("url", step.request), *step.after)
+            for step in steps
+            if step.agent != "command"
+        ]
+        + [_step(link.url, "content", link.url) for link in _past_the_limit(request)]
+    )
+
+
+def _past_the_limit(request: str) -> list[links.Link]:
+    """The rules skip these with a notice, which a plan cannot hold."""
+    return links.split(request)[0][routing.MAX_LINKS :]
+
+
+def _research(request: str, texts: Texts) -> Json:
+    found, words = links.split(request)
+    read = [_step(f"read{n}", "content", link.url) for n, link in enumerate(found)]
+    questions = texts("offline.research", topic=" ".join(words.split()) or f"{request} ")
+    searches = [
+        _step(f"ask{n}", "chat", question, *(step["id"] for step in read))
+        for n, question in enumerate(questions.splitlines())
+    ]
+    return _run([*read, *searches, _step("review", "planner", "", *(s["id"] for s in searches))])
 
 
 def _trip(request: str, texts: Texts) -> Json:
-    named = places.in_taiwan(request, "zh-TW")
-    answered = request.rpartition("\n")[2] if "(Asked:" in request else ""
-    if not (place := named[0].name if named else answered):
+    if not (place := _destination(request)):
         return {"action": "ask", "text": f"{texts('offline.destination')}\n{texts('offline.mark')}"}
-    agents = ("weather", "location", "location", "chat", "chat")
-    requests = texts("offline.trip", place=place).splitlines()
-    return _run([(a, r, r == requests[-1]) for a, r in zip(agents, requests, strict=True)])
+    *requests, closing = texts("offline.trip", place=place).splitlines()
+    agents = ("weather", "location", "location", "chat")
+    parts = [_step(f"part{n}", *part) for n, part in enumerate(zip(agents, requests, strict=True))]
+    return _run([*parts, _step("days", "chat", closing, *(part["id"] for part in parts))])
 
 
-def _run(steps: list[tuple[str, str, bool]], waited_for: int | None = None) -> Json:
-    """A step that waits does so for the first `waited_for` steps, or for all before it."""
-    planned = [
-        {
-            "id": f"s{number}",
-            "agent": agent,
-            "request": request,
-            "after": [f"s{earlier}" for earlier in range(number)[:waited_for] if waits],
-        }
-        for number, (agent, request, waits) in enumerate(steps)
-    ]
-    return {"action": "run", "text": "", "steps": planned}
+def _destination(request: str) -> str:
+    """The last place named, since 從台北去台南 starts with where the trip does."""
+    if named := places.in_taiwan(request, "zh-TW" if not request.isascii() else "en"):
+        return named[-1].name
+    if abroad := areas.ABROAD.search(fold(request)):
+        return abroad[0].title()
+    return request.rpartition("\n")[2] if ASKED in request else ""
+
+
+def _step(id: str, agent: str, request: str, *after: str) -> Json:
+    return {"id": id, "agent": agent, "request": request, "after": list(after)}
+
+
+def _run(steps: list[Json]) -> Json:
+    return {"action": "run", "text": "", "steps": steps}

@@ -3,68 +3,81 @@
 import re
 from dataclasses import replace
 
-from shared.routing import commands, links, wishes
+from shared.routing import commands, links, repositories, wishes
 from shared.routing.folding import clip, fold, trim
+from shared.routing.summaries import LINK, take_length
+from shared.routing.topics import wanted_agent
 from shared.turns import Plan, Step
+
+__all__ = [
+    "LABEL_CHARS",
+    "MAX_LINKS",
+    "command",
+    "notice",
+    "numbered",
+    "reading",
+    "route",
+    "take_length",
+    "without_planner",
+]
 
 MAX_LINKS = 5
 LABEL_CHARS = 40
 
-LENGTHS = {
-    "短": "short",
-    "short": "short",
-    "標準": "normal",
-    "normal": "normal",
-    "詳": "detail",
-    "詳細": "detail",
-    "detail": "detail",
-    "detailed": "detail",
-    "貼文": "post",
-    "post": "post",
-}
-# `Power_(short)` is part of a link, but `/a[短]` is a link and a length.
-_BRACKETED = re.compile(r"(?<!_)[\[(（［【〔]\s*(\w{1,8})\s*[\])）］】〕]")
 _REMEMBER = re.compile(
-    r"(?:[請请]|[幫帮]我)*[記记]住[\s:：,，]*(?=我)"
-    r"|(?:please )?remember(?: that|:)? (?=i |i'm |my )",
+    r"(?:[請请]|[幫帮]我){0,2}[記记]住[\s:：,，]*(?=我)"
+    r"|(?:please )?remember(?: that|:)? (?=i |i['’]m |my )",
     re.IGNORECASE,
 )
-_A_QUESTION = re.compile(r"[?？嗎吗]\W*$")
+_A_QUESTION = re.compile(r"[?？嗎吗]\W{0,9}$")
 
 
-def route(text: str, *, planning: bool = True) -> Plan:
-    """The steps for a message. Without `planning`, the best that rules can do with it alone."""
+def route(text: str) -> Plan:
     text = trim(text)
     if not text:
         return (command("help"),)
     if parsed := commands.parse(text):
         found, argument = parsed
-        label = clip(text, LABEL_CHARS)
-        return (Step("1", found.agent, argument, {"command": found.name}, label=label),)
+        return (replace(_step(found.agent, text), request=argument, args={"command": found.name}),)
     if commands.looks_like_one(text):
         return (command("unknown", text.split()[0]),)
-    if (remember := _REMEMBER.match(text)) and not _A_QUESTION.search(text):
+    if (remember := _REMEMBER.match(text)) and _is_only_a_fact(text):
         return (Step("1", "memory", text[remember.end() :], {"command": "remember"}),)
 
-    length, untagged = take_length(text)
-    found_links, words = links.split(untagged, wishes.LINK)
+    length, found_links, words = _dissect(text)
     if not found_links:
-        agent = wishes.agent_for(text)
-        if agent == "planner" and not planning:
-            agent = "chat"
-        return (Step("1", agent, text, label=clip(text, LABEL_CHARS), may_answer=planning),)
-    if not wishes.needs_a_plan(words, len(found_links)):
-        return numbered(reading(found_links, words, length))
-    if planning:
-        return (Step("1", "planner", text, label=clip(text, LABEL_CHARS)),)
-    read = numbered(reading(found_links, "", length))
-    rest = Step("rest", "chat", text, after=tuple(step.id for step in read))
-    return (*read, replace(rest, label=clip(words.replace(wishes.LINK, " "), LABEL_CHARS)))
+        return (replace(_step(wishes.agent_for(text), text), may_answer=True),)
+    if repositories.wanted(fold(text)) and not wishes.asks_only_for_a_summary(words):
+        return (_step("github", text),)
+    if wishes.needs_a_plan(words, len(found_links)):
+        return (_step("planner", text),)
+    return numbered(reading(found_links, words, length))
+
+
+def without_planner(text: str) -> Plan:
+    """The best that rules can do with a message that was meant for the planner."""
+    length, found_links, words = _dissect(text)
+    if not found_links:
+        if wishes.is_trip(text):
+            return (_step("chat", text),)
+        return numbered([_step(wish.agent, wish.text) for wish in wishes.separate(text)])
+    separate = wishes.separate(words)
+    apart = [_step(wish.agent, wish.text) for wish in separate if wish.agent != "content"]
+    if wanted_agent(fold(words)) == "notes" and len(separate) < 3:
+        apart, separate = [], [wishes.Wish("content", words)]  # The link may hold the items.
+    read = reading(found_links, "", length)
+    steps = numbered(read + apart if separate[0].agent == "content" else apart + read)
+    about = " ".join(wish.text for wish in separate if wish.agent == "content")
+    if wishes.asks_only_for_a_summary(about):
+        return steps
+    last = _step("notes" if wanted_agent(fold(about)) == "notes" else "chat", about)
+    after = tuple(step.id for step in steps if step.agent == "content")
+    return (*steps, replace(last, id="rest", after=after))
 
 
 def reading(found: list[links.Link], words: str, length: str) -> list[Step]:
     """A step for each link, and one that names those past the limit."""
-    question = "" if wishes.asks_only_for_a_summary(words) else words.replace(wishes.LINK, " ")
+    question = "" if wishes.asks_only_for_a_summary(words) else words.replace(LINK, " ")
     steps = []
     for link in found[:MAX_LINKS]:
         args = {"url": link.url, "other_reading": link.other_reading, "length": length}
@@ -74,20 +87,6 @@ def reading(found: list[links.Link], words: str, length: str) -> list[Step]:
         urls = "\n".join(link.url for link in skipped)
         steps.append(notice("links_skipped", limit=str(MAX_LINKS), links=urls))
     return steps
-
-
-def take_length(text: str) -> tuple[str, str]:
-    """The summary length that a tag such as `[短]` asks for, and the text without the tag."""
-    asked: list[str] = []
-
-    def take(tag: re.Match[str]) -> str:
-        if fold(tag[1]) not in LENGTHS:
-            return tag[0]
-        asked.append(LENGTHS[fold(tag[1])])
-        return " "
-
-    rest = _BRACKETED.sub(take, text)
-    return (asked[-1] if asked else ""), rest
 
 
 def numbered(steps: list[Step]) -> Plan:
@@ -101,3 +100,18 @@ def command(name: str, argument: str = "") -> Step:
 def notice(name: str, **values: str) -> Step:
     """A step that only says the catalogue's `notice.<name>`."""
     return Step("1", "command", name, {**values, "command": "notice"})
+
+
+def _step(agent: str, words: str) -> Step:
+    request = trim(words.replace(LINK, " "))
+    return Step("1", agent, request, label=clip(request, LABEL_CHARS))
+
+
+def _dissect(text: str) -> tuple[str, list[links.Link], str]:
+    """The length asked for, the links, and the other words with LINK where each link stood."""
+    length, untagged = take_length(text)
+    return length, *links.split(untagged, LINK)
+
+
+def _is_only_a_fact(text: str) -> bool:
+    return not _A_QUESTION.search(text) and wishes.agent_for(text) != "planner"

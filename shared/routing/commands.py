@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from shared import manifest
-from shared.routing.folding import after_prefix, fold, trim
+from shared.routing.folding import INVISIBLE, after_prefix, fold, trim
+
+_SIGN = re.compile(rf"([/／@＠])[\s{INVISIBLE}]*")
 
 
 @dataclass(frozen=True)
@@ -30,26 +32,33 @@ def commands() -> list[Command]:
 
 def parse(text: str) -> tuple[Command, str] | None:
     """The command that `text` starts with, and its argument as typed."""
-    if not fold(text[:1]).startswith(("/", "@")):
+    text = trim(text)
+    if not (sign := _SIGN.match(text)):
         return None
-    text = re.sub(r"^([/／])\s+", r"\1", text)
+    text = sign[1] + text[sign.end() :]
     for command in commands():
         for spelling in command.spellings:
             rest = after_prefix(text, spelling)
             if rest is not None and _ends_word(spelling, fold(rest)):
-                return command, trim(rest)
+                return command, _argument(rest)
     return None
 
 
 def looks_like_one(text: str) -> bool:
     """`/hlep` does; a path, a comment or an emoticon does not."""
-    return bool(re.match(r"/(?:[\w-]{1,30}(?:\s|$)|$)", fold(text)))
+    return bool(re.match(r"/(?:[\w-]{1,30}[.。!?]*(?:\s|$)|$)", fold(text)))
 
 
 def _ends_word(spelling: str, rest: str) -> bool:
     """Chinese needs no space after a command, but `/listen` is not `/list`."""
     if not spelling.isascii():
         return True
-    if spelling.startswith("@"):
-        return not rest or rest[0].isspace()
+    if spelling.startswith("@"):  # In a group, `@G哥` is somebody's name.
+        return not rest or rest[0].isspace() or rest[0] in ":,。!?"
     return not re.match(r"[a-z0-9_/-]|\.\w", rest) or rest.startswith(("http://", "https://"))
+
+
+def _argument(rest: str) -> str:
+    """Without the colon that introduces it. A full stop alone is no argument."""
+    argument = trim(trim(rest).lstrip(":：,，"))
+    return argument if fold(argument).strip(".。!?~ ") else ""

@@ -1,0 +1,1 @@
+"""Scoring the routing rules and the planner on model-labelled messages."""
