@@ -10,6 +10,11 @@ from markdown_it.tree import SyntaxTreeNode
 _BARE_LINK = re.compile(r"(?<![(<\[`])https?://[!#-&(-;=?-Z^_a-z~]*[A-Za-z0-9/_=#-]")
 _MASKS = {"_": "\ufdd0", "*": "\ufdd1", "~": "\ufdd2"}
 """Non-characters that stand in for markup inside a bare link while it is parsed."""
+_CELL_BREAK = re.compile(r"<br\s*/?>")
+_MISSED_BOLD = re.compile(
+    r"\*\*([^\s*][^*]*)\*\*(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])"
+)
+"""CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
 _MASK, _UNMASK = str.maketrans(_MASKS), str.maketrans({v: k for k, v in _MASKS.items()})
 
 
@@ -44,13 +49,18 @@ def to_text(markdown: str) -> str:
 
 
 def _letters(text: str) -> Counter[str]:
-    return Counter(filter(str.isalnum, text))
+    """All that cannot be markup, emoji included."""
+    return Counter(c for c in text if c.isalnum() or not (c.isascii() or c.isspace()))
 
 
 def _dropped_on_purpose(node: SyntaxTreeNode) -> str:
     if node.type == "fence":
         return node.info if re.fullmatch(r"[\w+#-]{0,20}", node.info.strip(), re.ASCII) else ""
-    return str(node.attrs["href"]) if node.type == "link" else ""
+    if node.type == "text" and _in_table(node):
+        return "".join(_CELL_BREAK.findall(node.content))
+    # A link whose label is its address shows it once.
+    repeated = node.type == "link" and node.markup != "autolink" and _span(node) == _address(node)
+    return _address(node) if repeated else ""
 
 
 def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
@@ -89,19 +99,23 @@ def _inline(parent: SyntaxTreeNode) -> str:
 def _span(node: SyntaxTreeNode) -> str:
     match node.type:
         case "text":
-            # CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the `**`.
-            text = re.sub(r"(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])", "", node.content)
-            return re.sub(r"<br\s*/?>", " ", text) if _in_table(node) else text
+            text = _MISSED_BOLD.sub(r"\1", node.content)
+            return _CELL_BREAK.sub(" ", text) if _in_table(node) else text
         case "code_inline":
             return node.content
         case "softbreak" | "hardbreak":
             return "\n"
         case "link" | "image":
-            label, url = _inline(node), str(node.attrs.get("href") or node.attrs.get("src") or "")
-            return url if label.translate(_UNMASK) in ("", url) else f"{label} ( {url} )"
+            label, url = _inline(node), _address(node)
+            shown = url if label.translate(_UNMASK) in ("", url) else f"{label} ( {url} )"
+            return f"{shown} {node.attrs['title']}" if node.attrs.get("title") else shown
         case "em" | "strong" if _is_literal(node):
             return f"{node.markup}{_inline(node)}{node.markup}"
     return _inline(node)
+
+
+def _address(node: SyntaxTreeNode) -> str:
+    return str(node.attrs.get("href") or node.attrs.get("src") or "").translate(_UNMASK)
 
 
 def _is_literal(node: SyntaxTreeNode) -> bool:

@@ -81,6 +81,16 @@ def longest_chain(steps: Plan) -> int:
     return max(map(length, steps), default=0)
 
 
+def can_finish(steps: Plan) -> bool:
+    """Whether each step has an id of its own, and none waits, however indirectly, for itself."""
+    if len({step.id for step in steps}) < len(steps):
+        return False
+    ended: set[str] = set()
+    while free := {s.id for s in steps if ended.issuperset(needs(s, steps))} - ended:
+        ended |= free
+    return len(ended) == len(steps)
+
+
 def _adopt(parent: Step, child: Step) -> Step:
     return replace(
         child,

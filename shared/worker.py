@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import replace
 
-from shared import codec, logs, manifest, prices
+from shared import codec, logs, manifest, plans, prices
 from shared.context import Agent, Context
 from shared.documents import ABSENT, Held
 from shared.messages import Finished, RunStep
@@ -12,7 +12,7 @@ from shared.records import StepRecord
 from shared.routing.wishes import names_a_place
 from shared.services import Services
 from shared.store import UnavailableError
-from shared.turns import Step, Turn, step_key
+from shared.turns import Plan, Step, Turn, step_key
 
 MAX_ATTEMPTS = 5
 MAX_DEPTH = 16
@@ -68,7 +68,16 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
         return Failure(texts("step.too_large")), context
     if isinstance(outcome, Delegate) and step.id.count(".") >= MAX_DEPTH:
         return Failure(texts("step.too_deep")), context
+    if isinstance(outcome, Delegate) and not _can_run(outcome.steps):
+        logs.error("agent delegated steps that cannot run", step=step.id)
+        return Failure(texts("step.unexpected"), retry=True), context
     return outcome, context
+
+
+def _can_run(steps: Plan) -> bool:
+    """A saved outcome is final, so one that `reply` could not act on must never be saved."""
+    agents = set(manifest.subscribers()) - {manifest.REPLY}
+    return all(step.agent in agents for step in steps) and plans.can_finish(steps)
 
 
 def _claim(services: Services, first: StepRecord) -> Held[StepRecord]:

@@ -66,12 +66,12 @@ def _open_photo(services: Services, message: Opened) -> None:
     def add(record: TurnRecord) -> TurnRecord:
         if not any(step.photos for step in record.plan):
             return record
-        return replace(record, photos={**record.photos, str(message.photo): photo})
+        return replace(record, photos={str(message.photo): photo, **record.photos})
 
     fan_in = FanIn(services, TurnRecord(turn, message.plan))
     fan_in.update(add)
     if photo not in fan_in.record.photos.values() and not fan_in.record.erased:
-        # It came after the set was closed, so it is answered alone, with its own token.
+        # The set was closed, or its place taken, so it is answered alone, with its own token.
         alone = replace(turn, id=digest(turn.id, photo))
         step = Step("1", message.plan[0].agent, args={"media": photo})
         fan_in = FanIn(services, TurnRecord(alone, (step,)))

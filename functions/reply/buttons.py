@@ -1,11 +1,12 @@
 """Buttons as LINE actions. What a button does stays in the turn's record."""
 
+from collections import Counter
 from dataclasses import replace
 
 from functions.reply import flex
 from shared.outcomes import Button
 from shared.records import Postback
-from shared.turns import Plan
+from shared.turns import Step
 
 
 class ButtonStore:
@@ -29,15 +30,29 @@ class ButtonStore:
 
 def gathered(by_part: list[tuple[str, Button]]) -> list[Button]:
     """Several parts' buttons as one row: shared ones joined, the rest marked with their part."""
-    joined: dict[str, Button] = {}
+    shared: dict[str, Button] = {}
+    own: list[tuple[str, Button]] = []
     for mark, button in by_part:
-        if button.shared or not button.steps:
-            earlier = joined.get(button.label)
-            steps: Plan = (*earlier.steps, *button.steps) if earlier else button.steps
-            steps = tuple(replace(step, id=str(n)) for n, step in enumerate(steps, 1))
-            joined[button.label] = replace(button, steps=steps)
-        else:
-            repeated = sum(other.label == button.label for _, other in by_part) > 1
-            label = f"{button.label} {mark}" if repeated else button.label
-            joined[label] = replace(button, label=label)
-    return sorted(joined.values(), key=lambda button: not button.shared)
+        if button.shared and button.steps:
+            earlier = shared.get(button.label)
+            shared[button.label] = _joined(earlier, button) if earlier else button
+        elif all(button != other for _, other in own):
+            own.append((mark, button))
+    labels = Counter(button.label for _, button in own)
+    marked = (
+        replace(button, label=f"{button.label} {mark}") if labels[button.label] > 1 else button
+        for mark, button in own
+    )
+    return [*shared.values(), *marked]
+
+
+def _joined(first: Button, second: Button) -> Button:
+    """The steps are numbered afresh, since both buttons may use the same ids."""
+    steps: list[Step] = []
+    for plan in (first.steps, second.steps):
+        ids = {step.id: str(number) for number, step in enumerate(plan, len(steps) + 1)}
+        steps += [
+            replace(step, id=ids[step.id], after=tuple(ids[n] for n in step.after if n in ids))
+            for step in plan
+        ]
+    return replace(first, steps=tuple(steps))

@@ -1,34 +1,24 @@
 """From a turn's outcomes to a send: every part, in the order asked. Pure, and no model."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from functions.reply import flex, limits, units
+from functions.reply import flex, limits, render
 from functions.reply.buttons import ButtonStore, gathered
 from functions.reply.pages import show_data
-from functions.reply.plain import in_words
-from shared import markdown, plans
-from shared.budget import fair_share
-from shared.outcomes import NOTHING, Answer, Ask, Button, Card, Delegate, Failure, Outcome
+from functions.reply.render import Part
+from shared import codec, plans
+from shared.outcomes import NOTHING, Answer, Ask, Button, Delegate, Failure, Outcome
 from shared.plans import Outcomes
-from shared.records import LineMessage, Postback, Send, TurnRecord
+from shared.records import Postback, Send, TurnRecord
 from shared.routing.folding import clip
 from shared.sessions import Parked
 from shared.texts import Texts
 from shared.turns import Plan, Step
 
-MAX_CHARS = 80_000
-"""Per send, so that the record fits in a document. A longer text is cut, and says so."""
+MAX_SEND_BYTES = 350_000
+"""Two sends and the turn's header share one document, which the store refuses past 1 MB."""
 MAX_PARKED_OFFERS = 5
-_SOURCES_PER_CARD = 10
 _NUMBERS = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
-
-
-@dataclass(frozen=True)
-class Part:
-    step: Step
-    answer: Answer
-    mark: str = ""
 
 
 def compose(
@@ -40,7 +30,6 @@ def compose(
     now: float,
 ) -> tuple[Send, dict[str, Button]]:
     """The next send, with what no earlier one showed, and the buttons to store for it."""
-    turn, number = record.turn, len(record.sends)
     steps = plans.expand(record.plan, outcomes)
     unfinished = plans.unfinished(steps, outcomes)
     ended: dict[str, Outcome] = dict(outcomes)
@@ -48,31 +37,48 @@ def compose(
         ended |= {step.id: Failure(texts("step.timed_out"), retry=True) for step in unfinished}
     shown = {id for send in record.sends for id in send.parts}
     parts = _parts(record, steps, ended, shown, texts)
-    if last and not parts:
-        parts = [Part(Step("", ""), Answer(texts("reply.done")))]
+    progress = "" if last else _progress(steps, unfinished, texts)
+    # Only a turn's first send can be a reply, and parked answers ride on replies (rule 8).
+    offers = () if record.sends else tuple(each.data for each in parked[:MAX_PARKED_OFFERS])
+    while True:
+        send, buttons = _send(record, parts, progress, offers, texts, now)
+        size = len(codec.dumps(send)) + len(codec.dumps(buttons))
+        if size <= MAX_SEND_BYTES or parts == (smaller := render.halved(parts, texts)):
+            return send, buttons
+        parts = smaller
 
+
+def _send(
+    record: TurnRecord,
+    parts: list[Part],
+    progress: str,
+    offers: tuple[str, ...],
+    texts: Texts,
+    now: float,
+) -> tuple[Send, dict[str, Button]]:
+    """`progress` is empty for the turn's last send."""
+    turn, number = record.turn, len(record.sends)
     store = ButtonStore(turn.id, number)
     buttons = gathered([(part.mark, button) for part in parts for button in part.answer.buttons])
-    quick = [button for button in buttons if not button.lasting][: limits.QUICK_REPLIES]
-    lasting = [store.postback(button) for button in buttons if button not in quick and button.steps]
+    quick = [button for button in buttons if _can_be_quick(button)][: limits.QUICK_REPLIES]
+    others = [button for button in buttons if button not in quick]
+    lasting = [store.postback(button) for button in others if button.steps]
     footer = [texts("reply.choose")] if lasting else []
-    if not last:
-        footer = [_progress(steps, unfinished, texts)]
+    if progress:
+        footer = [progress]
         lasting.insert(0, Postback(texts("button.see_result"), show_data(turn.id, number + 1)))
-    # A push would cost the same with or without them, but they ride only on a reply (rule 8).
-    offers = () if number else tuple(each.data for each in parked[:MAX_PARKED_OFFERS])
     if offers:
         footer.append(texts("reply.parked"))
-        label = texts("button.see_parked")
-        lasting += [
-            Postback(f"{label} {mark}" if len(offers) > 1 else label, data)
-            for mark, data in zip(_NUMBERS, offers, strict=False)
-        ]
+        lasting += _offer_buttons(offers, texts)
+    links = [button for button in others if button.url and not button.steps]
+    messages = render.messages(parts, links, store, texts, room=limits.MESSAGES - bool(lasting))
+    if not messages and not progress:  # LINE refuses an empty reply.
+        messages = tuple(flex.text_messages(texts("reply.done")))
     send = Send(
-        _messages(parts, store, texts, room=limits.MESSAGES - bool(lasting)),
+        messages,
         "replying",
         now,
-        last=last,
+        last=not progress,
         parts=tuple(part.step.id for part in parts),
         quick=tuple(filter(None, map(store.action, quick))),
         footer="\n\n".join(footer),
@@ -80,6 +86,21 @@ def compose(
         unparks=offers,
     )
     return send, store.stored
+
+
+def _can_be_quick(button: Button) -> bool:
+    if button.steps:
+        return not button.lasting
+    # The location picker exists only as a quick reply.
+    return not button.url or not (button.lasting or flex.link(button.label, button.url) is None)
+
+
+def _offer_buttons(offers: tuple[str, ...], texts: Texts) -> list[Postback]:
+    label = texts("button.see_parked")
+    return [
+        Postback(f"{label} {mark}" if len(offers) > 1 else label, data)
+        for mark, data in zip(_NUMBERS, offers, strict=False)
+    ]
 
 
 def _parts(
@@ -138,70 +159,3 @@ def _progress(steps: Plan, unfinished: Plan, texts: Texts) -> str:
         if step.label and not any(other.id.startswith(f"{step.id}.") for other in steps)
     ]
     return "\n".join([texts("reply.still_working"), *lines])
-
-
-def _messages(
-    parts: list[Part], store: ButtonStore, texts: Texts, room: int
-) -> tuple[LineMessage, ...]:
-    messages: list[LineMessage] = []
-    source_cards: list[flex.Json] = []
-    share = fair_share([len(part.answer.text) for part in parts], MAX_CHARS)
-    for part in parts:
-        answer = part.answer
-        links = [(source, flex.link(texts("button.open"), source.url)) for source in answer.sources]
-        listed = [
-            (source.title.strip() or source.url, action) for source, action in links if action
-        ]
-        heading = f"{texts('reply.sources')} {part.mark}".strip()
-        source_cards += [
-            flex.link_list(heading, listed[start : start + _SOURCES_PER_CARD])
-            for start in range(0, len(listed), _SOURCES_PER_CARD)
-        ]
-        # An address that no button can hold is written out.
-        spelled = [f"{source.title}\n{source.url}" for source, action in links if not action]
-        spelled += [
-            f"{card.title}\n{button.url}"
-            for card in answer.cards
-            for button in card.buttons
-            if button.url and not flex.link(button.label, button.url)
-        ]
-        messages += flex.text_messages(_text(part, share, spelled, texts))
-        bubbles = [_bubble(card, store) for card in answer.cards]
-        messages += flex.cards(bubbles, " / ".join(card.title for card in answer.cards))
-    messages += flex.cards(source_cards, texts("reply.sources"))
-    checked = [each for m in messages for each in ([m] if limits.fits(m) else in_words(m))]
-    return tuple(checked if len(checked) <= room else _packed(checked))
-
-
-def _text(part: Part, share: int, extra: list[str], texts: Texts) -> str:
-    answer = part.answer
-    body, notes = answer.text[:share], answer.notes
-    if len(answer.text) > share:
-        notes = (*notes, texts("reply.cut"))
-    heading = f"{part.mark} {answer.title}".strip()
-    heading = "\n".join(filter(None, [heading, "" if answer.link == answer.title else answer.link]))
-    blocks = [
-        heading,
-        markdown.to_text(body) if answer.markdown else body,
-        *extra,
-        "\n".join(notes),
-    ]
-    return "\n\n".join(filter(None, blocks))
-
-
-def _bubble(card: Card, store: ButtonStore) -> flex.Json:
-    actions = list(filter(None, map(store.action, card.buttons)))
-    return flex.bubble(card.title, card.text, actions, card.credit)
-
-
-def _packed(messages: Iterable[LineMessage]) -> list[LineMessage]:
-    """Join neighbouring texts, so that as much as possible needs no "more" button."""
-    packed: list[LineMessage] = []
-    for message in messages:
-        if packed and packed[-1]["type"] == message["type"] == "text":
-            joined = f"{packed[-1]['text']}\n\n──────\n\n{message['text']}"
-            if units.length(joined) <= limits.TEXT:
-                packed[-1] = {"type": "text", "text": joined}
-                continue
-        packed.append(message)
-    return packed

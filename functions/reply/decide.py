@@ -38,16 +38,31 @@ class SetDeadline:
     name: str
     at: float
 
+    @property
+    def key(self) -> str:
+        """With the time in it. Two copies of an event differ in when they were received, and a
+        task set for the earlier would otherwise displace the later's, and wake it too soon."""
+        return f"{self.name}@{self.at!r}"
+
 
 Action = SealPhotos | Dispatch | Compose | Deliver | SetDeadline
 
 
 def decide(record: TurnRecord, outcomes: Outcomes, now: float, window: float) -> Action | None:
-    return (
-        _delivery(record, now)
-        or (None if record.composed else _progress(record, outcomes, now, window))
-        or _missing_deadline(record, outcomes, now, window)
+    if delivery := _delivery(record, now):
+        return delivery
+    if record.composed:
+        return _missing_deadline(record, (), window)
+    steps = plans.expand(record.plan, outcomes)
+    # Speaking comes before dispatching, so a topic that keeps failing cannot silence the turn.
+    if due := _sealing(record, now) or _composing(record, steps, outcomes, now, window):
+        return due
+    dispatch, deadline = (
+        _dispatch(record, steps, outcomes),
+        _missing_deadline(record, steps, window),
     )
+    # For the same reason the final deadline goes first. The window's is usually set by `Opened`.
+    return (deadline or dispatch) if record.sends else (dispatch or deadline)
 
 
 def window_deadline(received_at: float, window: float) -> SetDeadline:
@@ -60,45 +75,40 @@ def _delivery(record: TurnRecord, now: float) -> Deliver | None:
     return next(map(Deliver, due), None)
 
 
-def _progress(record: TurnRecord, outcomes: Outcomes, now: float, window: float) -> Action | None:
-    steps = plans.expand(record.plan, outcomes)
-    if not plans.unfinished(steps, outcomes):
-        return Compose(last=True)
-    if gathering := _gathering(record):
-        if len(record.photos) >= gathering.photos or now >= _gather_deadline(record).at:
-            return SealPhotos()
-    elif waiting := [s for s in plans.ready(steps, outcomes) if s.id not in record.dispatched]:
-        turn_id = record.turn.id
-        return Dispatch(
-            tuple(plans.with_results(turn_id, s, plans.needs(s, steps)) for s in waiting)
-        )
-    if now >= _final_deadline(record, steps).at:
-        return Compose(last=True)
-    if not record.sends and now >= window_deadline(record.turn.received_at, window).at:
-        return Compose(last=False)
+def _sealing(record: TurnRecord, now: float) -> SealPhotos | None:
+    step = _gathering(record)
+    if step and (len(record.photos) >= step.photos or now >= _gather_deadline(record).at):
+        return SealPhotos()
     return None
 
 
-def _missing_deadline(
-    record: TurnRecord, outcomes: Outcomes, now: float, window: float
-) -> SetDeadline | None:
-    """Any wake sets the next deadlines, because `Opened` can be lost (rule 3).
+def _composing(
+    record: TurnRecord, steps: Plan, outcomes: Outcomes, now: float, window: float
+) -> Compose | None:
+    if not plans.unfinished(steps, outcomes):
+        return Compose(last=True)
+    if now >= _next_deadline(record, steps, window).at:
+        return Compose(last=bool(record.sends))
+    return None
 
-    The final one is set only once the window has passed, so most turns cost one task.
-    """
-    wanted = [
-        SetDeadline(f"retry-{number}-{send.state}-{send.failures}", send.retry_at)
-        for number, send in enumerate(record.sends)
-        if send.due
-    ]
+
+def _dispatch(record: TurnRecord, steps: Plan, outcomes: Outcomes) -> Dispatch | None:
+    waiting = tuple(
+        plans.with_results(record.turn.id, step, plans.needs(step, steps))
+        for step in plans.ready(steps, outcomes)
+        if step.id not in record.dispatched and not step.photos
+    )
+    return Dispatch(waiting) if waiting else None
+
+
+def _missing_deadline(record: TurnRecord, steps: Plan, window: float) -> SetDeadline | None:
+    """Any wake sets the next deadlines, because `Opened` can be lost (rule 3)."""
+    wanted = [SetDeadline("retry", send.retry_at) for send in record.sends if send.due]
     if not record.composed:
         if _gathering(record):
             wanted.append(_gather_deadline(record))
-        if record.sends:
-            wanted.append(_final_deadline(record, plans.expand(record.plan, outcomes)))
-        else:
-            wanted.append(window_deadline(record.turn.received_at, window))
-    return next((each for each in wanted if each.name not in record.deadlines), None)
+        wanted.append(_next_deadline(record, steps, window))
+    return next((each for each in wanted if each.key not in record.deadlines), None)
 
 
 def sealed(record: TurnRecord) -> TurnRecord:
@@ -121,7 +131,13 @@ def _gather_deadline(record: TurnRecord) -> SetDeadline:
     return SetDeadline("gather", record.turn.received_at + GATHER_SECONDS)
 
 
-def _final_deadline(record: TurnRecord, steps: Plan) -> SetDeadline:
-    """It names unfinished steps as failed (rule 2), and moves out as the plan grows."""
-    chain = plans.longest_chain(steps)
-    return SetDeadline(f"final-{chain}", record.turn.received_at + chain * STEP_ALLOWANCE_SECONDS)
+def _next_deadline(record: TurnRecord, steps: Plan, window: float) -> SetDeadline:
+    """The window, and once that has closed the final one, so most turns cost one task (rule 2).
+
+    The final one moves out as the plan grows. It counts from when the window was seen to close,
+    so that steps which sat out an outage in the queue still get their time.
+    """
+    if not record.sends:
+        return window_deadline(record.turn.received_at, window)
+    allowance = plans.longest_chain(steps) * STEP_ALLOWANCE_SECONDS
+    return SetDeadline("final", record.sends[0].composed_at + allowance)

@@ -25,7 +25,7 @@ from shared.turns import Plan, Turn
 
 def set_deadline(services: Services, turn: Turn, plan: Plan, deadline: SetDeadline) -> None:
     message = DeadlineReached(turn, plan, deadline.at)
-    services.schedule(message, deadline.at, f"{turn.id}:{deadline.name}")
+    services.schedule(message, deadline.at, f"{turn.id}:{deadline.key}")
 
 
 class FanIn:
@@ -67,9 +67,9 @@ class FanIn:
                 self._services.publish(*(RunStep(turn, plan, step) for step in steps))
                 ids = tuple(step.id for step in steps)
                 self.update(lambda r: replace(r, dispatched=_union(r.dispatched, ids)))
-            case SetDeadline(name):
+            case SetDeadline():
                 set_deadline(self._services, turn, plan, action)
-                self.update(lambda r: replace(r, deadlines=_union(r.deadlines, (name,))))
+                self.update(lambda r: replace(r, deadlines=_union(r.deadlines, (action.key,))))
             case Compose(last):
                 self._compose(last)
             case Deliver(number):
@@ -93,8 +93,14 @@ class FanIn:
             stored = len(record.sends) == len(seen.sends)
             if not stored:
                 return record
-            all_buttons = {**record.buttons, **buttons}
-            return replace(record, sends=(*record.sends, send), buttons=all_buttons, usage=usage)
+            return replace(
+                record,
+                sends=(*record.sends, send),
+                buttons={**record.buttons, **buttons},
+                usage=usage,
+                # The webhook may have published only some steps. Unclaimed ones go out again.
+                dispatched=tuple(id for id in record.dispatched if last or id in self._steps),
+            )
 
         self.update(append)
         if stored and send.state == "replying":
@@ -113,20 +119,34 @@ class FanIn:
                 number, lambda s: sends.after_push(s, receipt, send.plain, self._situation())
             )
         else:
-            history.park(self._services, turn, show_data(turn.id, number))
+            self._park(number)
             logs.warning("answer undelivered", send=number)
             self._settle(number, lambda s: sends.after_parking(s, self._now()))
 
     def _reply(self, number: int) -> None:
         plain = self.record.sends[number].plain
         receipt = self._services.line.reply(self.record.turn.reply_token, self._page(number))
-        self._settle(number, lambda s: sends.after_reply(s, receipt, plain, self._situation()))
+
+        def change(send: Send) -> Send:
+            after = sends.after_reply(send, receipt, plain, self._situation())
+            if after.state == "presumed" != send.state and sends.worth_keeping(send):
+                # Wrong if LINE refused a young token that was never used, so a button stays.
+                # It is parked first, because nothing wakes a send that is no longer due.
+                self._park(number)
+            return after
+
+        self._settle(number, change)
+
+    def _park(self, number: int) -> None:
+        history.park(self._services, self.record.turn, show_data(self.record.turn.id, number))
 
     def _settle(self, number: int, change: Callable[[Send], Send]) -> None:
         self._update_send(number, change)
-        send = self.record.sends[number]
-        if send.unparks and send.state in ("replied", "pushed"):
-            history.unpark(self._services, self.record.turn, send.unparks)
+        turn, send = self.record.turn, self.record.sends[number]
+        # Another attempt may have parked this very send, while its fate was unknown.
+        shown = (*send.unparks, show_data(turn.id, number)) if send.attempts > 1 else send.unparks
+        if shown and send.state in ("replied", "pushed"):
+            history.unpark(self._services, turn, shown)
 
     def _update_send(self, number: int, change: Callable[[Send], Send]) -> None:
         def apply(record: TurnRecord) -> TurnRecord:

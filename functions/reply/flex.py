@@ -1,4 +1,4 @@
-"""LINE's message JSON. Every builder keeps within the limits that `limits.py` checks."""
+"""LINE's message JSON. Only labels are shortened: a card that is too large is sent as text."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,25 +21,25 @@ def text_messages(text: str) -> list[LineMessage]:
 
 
 def postback(label: str, data: str) -> Json:
-    label = units.shortened(label, limits.LABEL)
+    label = _label(label)
     return {"type": "postback", "label": label, "data": data, "displayText": label}
 
 
 def link(label: str, url: str) -> Json | None:
     """None if LINE would refuse the address, which then has to be shown as text."""
     uri = quote(url, safe="%/:?#@!$&'()*+,;=~", errors="replace")
-    action = {"type": "uri", "label": units.shortened(label, limits.LABEL), "uri": uri}
+    action = {"type": "uri", "label": _label(label), "uri": uri}
     return action if limits.action_fits(action) else None
 
 
 def location_picker(label: str) -> Json:
-    return {"type": "location", "label": units.shortened(label, limits.LABEL)}
+    return {"type": "location", "label": _label(label)}
 
 
 def bubble(title: str = "", text: str = "", actions: Sequence[Json] = (), credit: str = "") -> Json:
     lines = [
-        _line(units.shortened(title, 200), weight="bold", color=_INK),
-        _line(units.shortened(text, 1500), size="sm", color=_INK),
+        _line(title, weight="bold", color=_INK),
+        _line(text, size="sm", color=_INK),
         _line(credit, size="xs", color=_GREY, wrap=False),
     ]
     buttons = [
@@ -50,11 +50,8 @@ def bubble(title: str = "", text: str = "", actions: Sequence[Json] = (), credit
 
 
 def link_list(title: str, links: Sequence[tuple[str, Json]]) -> Json:
-    heading = _line(units.shortened(title, 100), size="xs", color=_GREY)
-    rows = [
-        _line(units.shortened(name, 100), size="sm", color=_LINK_BLUE, action=action)
-        for name, action in links
-    ]
+    heading = _line(title, size="xs", color=_GREY)
+    rows = [_line(name, size="sm", color=_LINK_BLUE, action=action) for name, action in links]
     return _bubble({"body": _box([heading, *rows])})
 
 
@@ -74,6 +71,10 @@ def cards(bubbles: Sequence[Json], alt_text: str) -> list[LineMessage]:
         }
         for group in groups
     ]
+
+
+def _label(label: str) -> str:
+    return units.shortened(label.strip() or "…", limits.LABEL)
 
 
 def _bubble(boxes: Json) -> Json:

@@ -40,6 +40,11 @@ def retry_key(turn: Turn, number: int) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"fanline:{turn.id}:{number}"))
 
 
+def worth_keeping(send: Send) -> bool:
+    """A bare "still working" is worth no push and no parking: the last send holds everything."""
+    return send.last or bool(send.parts)
+
+
 def before_reply(send: Send) -> Send:
     """An attempt is counted before the call, since a crash can hide its result (rule 5)."""
     return replace(send, attempts=send.attempts + 1) if send.state == "replying" else send
@@ -81,16 +86,20 @@ def after_parking(send: Send, now: float) -> Send:
 def _after_failure(send: Send, verdict: Verdict, was_plain: bool, situation: Situation) -> Send:
     if verdict is Verdict.MALFORMED and not was_plain:
         return as_plain(send)
-    if verdict in (Verdict.UNKNOWN, Verdict.THROTTLED) and send.failures < len(BACKOFF_SECONDS):
-        retry_at = situation.now + BACKOFF_SECONDS[send.failures]
-        return replace(send, failures=send.failures + 1, retry_at=retry_at)
+    passing = verdict in (Verdict.UNKNOWN, Verdict.THROTTLED)
+    # While the token is young, another try can still tell whether an earlier one delivered.
+    in_doubt = send.state == "replying" and send.refusals < send.attempts
+    if (passing and send.failures < len(BACKOFF_SECONDS)) or (
+        in_doubt and situation.token_is_young
+    ):
+        pause = BACKOFF_SECONDS[min(send.failures, len(BACKOFF_SECONDS) - 1)]
+        return replace(send, failures=send.failures + 1, retry_at=situation.now + pause)
     return _giving_up(send, situation)
 
 
 def _giving_up(send: Send, situation: Situation) -> Send:
     """On to the next means: reply, then push, then park."""
-    if not send.last and not send.parts:
-        # Only "still working", which is not worth a push. The last send holds everything.
+    if not worth_keeping(send):
         return replace(send, state="parked", settled_at=situation.now)
     state: SendState = "parking" if send.state == "pushing" else situation.without_token
     return replace(send, state=state, failures=0, retry_at=0)

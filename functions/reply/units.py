@@ -27,11 +27,10 @@ def shortened(text: str, limit: int) -> str:
 
 
 def _head(text: str, limit: int) -> str:
-    used = end = 0
-    for grapheme in _GRAPHEME.finditer(text[: limit + 1]):
-        used += length(grapheme[0])
-        if used > limit:
-            break
-        end = grapheme.end()
+    fitting = text[:limit].encode("utf-16-le", errors="replace")[: 2 * limit]
+    end = len(fitting.decode("utf-16-le", errors="ignore"))
+    if end < len(text):
+        # The grapheme that holds the first character past the limit goes whole to the rest.
+        end += 1 - len(_GRAPHEME.findall(text[: end + 1])[-1])
     # One grapheme longer than the limit has to be cut somewhere.
     return text[: end or max(limit // 2, 1)]
