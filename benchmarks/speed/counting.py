@@ -72,7 +72,7 @@ class InlineChat:
         """Reads, writes, tasks and function calls, up to and including the window's wake."""
         counts = self._store.counts = Counter(calls=1)
         request = signed([event], self._services.settings.channel_secret)
-        posted = EnvironBuilder(method="POST", data=request.body, headers=request.headers)
+        posted = EnvironBuilder(method="POST", data=request.body, headers=request.headers.items())
         webhook.receive(self._services, flask.Request(posted.get_environ()))
         while self._ready or self._delayed:
             message: Message = codec.loads(Message, (self._ready or self._delayed).pop(0).data)
