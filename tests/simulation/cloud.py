@@ -1,0 +1,120 @@
+"""The store and the queue, in memory and under chaos."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from shared import codec
+from shared.messages import Message
+from shared.queue import Parcel
+from shared.records import TurnRecord
+from shared.store import MAX_BODY_BYTES, ConflictError, Filing, Row, UnavailableError
+from tests.simulation.chaos import Chaos
+from tests.simulation.kernel import Crash, Process
+
+MAX_DELIVERIES = 200
+"""A message that is still refused by then is a fault of the product."""
+
+
+class MemoryStore:
+    """As much of a store as delivery uses."""
+
+    def __init__(self, chaos: Chaos) -> None:
+        self._chaos = chaos
+        self._rows: dict[tuple[str, str], Row] = {}
+        self._versions = itertools.count()
+
+    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
+        with self._chaos.call("read"):
+            return {id: row for id in ids if (row := self._rows.get((collection, id)))}
+
+    def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
+        assert len(body.encode()) <= MAX_BODY_BYTES
+        row = Row(id, body, str(next(self._versions)), filing.expires_at)
+        with self._chaos.call("write"):
+            stored = self._rows.get((collection, id))
+            if (stored.version if stored else None) != version:
+                self._chaos.counts["conflict"] += 1
+                raise ConflictError
+            self._rows[collection, id] = row
+            process = self._chaos.kernel.process
+            if collection == TurnRecord.COLLECTION and process.on_write:
+                process.on_write()
+                process.on_write = None
+        return row.version
+
+
+@dataclass
+class _Envelope:
+    id: str
+    function: str
+    message: Message
+    acknowledged: bool = False
+    deliveries: int = 0
+
+
+class MemoryQueue:
+    """Pub/Sub and Cloud Tasks: at least once, in any order, and even twice at the same moment."""
+
+    def __init__(
+        self,
+        chaos: Chaos,
+        admit: Callable[[Message], bool],
+        handle: Callable[[Message, str], None],
+    ) -> None:
+        """A message that `admit` refuses is a dead letter."""
+        self._chaos = chaos
+        self._kernel = chaos.kernel
+        self._admit = admit
+        self._handle = handle
+        self._ids = itertools.count()
+        self._task_names: set[str] = set()
+        # Cloud Tasks refuses a name after its task has run. The local queue does not.
+        self._names_last = chaos.happens(0.5)
+
+    def publish(self, parcels: Sequence[Parcel]) -> None:
+        for parcel in self._chaos.random.sample(parcels, len(parcels)):
+            with self._chaos.call("publish"):
+                self._enqueue(parcel)
+
+    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+        def fire() -> None:
+            if not self._names_last:
+                self._task_names.remove(name)
+            self._enqueue(parcel)
+
+        with self._chaos.call("schedule"):
+            if name not in self._task_names:
+                self._task_names.add(name)
+                self._kernel.at(at + self._chaos.random.uniform(-0.3, 0.3), fire)
+
+    def _enqueue(self, parcel: Parcel) -> None:
+        chaos = self._chaos
+        message: Message = codec.loads(Message, parcel.data)
+        if not self._admit(message):
+            return
+        envelope = _Envelope(str(next(self._ids)), parcel.function, message)
+        delay = chaos.delay(0.1, 70)
+        self._deliver(envelope, delay)
+        if chaos.happens(chaos.weather.duplicate):
+            chaos.counts["duplicate message"] += 1
+            if chaos.happens(0.5):  # The publisher's own retry, which has an id of its own.
+                envelope = _Envelope(str(next(self._ids)), parcel.function, message)
+            self._deliver(envelope, delay + chaos.random.choice((0, 0.1, 2, 90)))
+
+    def _deliver(self, envelope: _Envelope, delay: float) -> None:
+        def redeliver() -> None:
+            if not envelope.acknowledged:
+                self._deliver(envelope, 0)
+
+        def run() -> None:
+            envelope.deliveries += 1
+            assert envelope.deliveries < MAX_DELIVERIES, f"never handled: {envelope.message}"
+            try:
+                self._handle(envelope.message, envelope.id)
+                envelope.acknowledged = True
+            except (Crash, UnavailableError):
+                self._kernel.at(self._kernel.now() + self._chaos.random.uniform(0.1, 15), redeliver)
+
+        process = Process(envelope.function, envelope.message.turn)
+        self._kernel.spawn(self._kernel.now() + delay, process, run)

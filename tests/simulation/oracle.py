@@ -1,0 +1,140 @@
+"""Judges the promise from the ledger alone. It imports nothing that decides or sends."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tests.simulation.ledger import Ledger, Sighting, Wish
+from tests.simulation.script import FAILING, Part
+
+UNPUBLISHED = "lost: no function heard of the event, and LINE did not redeliver it"
+NO_PUSH = "behind a button: the token was spent or dead, and no push was possible"
+IN_DOUBT = "behind a button: LINE refused a young token while an attempt had no known result"
+TOO_OLD = "doubled: a reply's result was unknown, and its token too old to tell"
+
+PUSH_TRIES = 8
+UNLUCKY_RUNS = 4
+"""A step that was delivered this often may have run out of attempts or of time."""
+
+
+@dataclass
+class Tally:
+    turns: int = 0
+    parts: int = 0
+    lost: list[str] = field(default_factory=list)
+    doubled: list[str] = field(default_factory=list)
+    excused: Counter[str] = field(default_factory=Counter)
+    """Parts and taps, by the stated limit that excuses them."""
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Tally") -> None:
+        self.turns += other.turns
+        self.parts += other.parts
+        self.lost += other.lost
+        self.doubled += other.doubled
+        self.excused.update(other.excused)
+        self.counts.update(other.counts)
+
+
+class Oracle:
+    def __init__(self, ledger: Ledger, push: str) -> None:
+        self._ledger = ledger
+        self._push = push
+
+    def waiting(self) -> list[Wish]:
+        """The wishes with a part that is not on the screen yet."""
+        return [
+            wish
+            for wish in self._ledger.wishes
+            if any(not self._seen(p) and p.name not in wish.unheard for p in self._owed(wish))
+        ]
+
+    def tally(self, world: str) -> Tally:
+        tally = Tally()
+        for wish in self._ledger.wishes:
+            tally.turns += 1 + len(wish.taps)
+            tally.parts += len(list(self._owed(wish)))
+            tally.counts["question resumed"] += self._resumed(wish)
+            for name, verdict in self._verdicts(wish):
+                if verdict in (UNPUBLISHED, NO_PUSH, IN_DOUBT, TOO_OLD):
+                    tally.excused[verdict] += 1
+                elif verdict:
+                    faults = tally.doubled if verdict == "doubled" else tally.lost
+                    faults.append(f"{world}, {name}: {verdict}")
+        return tally
+
+    def _verdicts(self, wish: Wish) -> Iterator[tuple[str, str]]:
+        """An empty verdict finds no fault."""
+        for part in self._owed(wish):
+            yield part.name, self._absence(wish, part)
+            yield part.name, self._repetition(part.name)
+        for tap in wish.taps:
+            yield "a tap", self._repetition(tap)
+            if not self._ledger.sightings[tap]:
+                yield "a tap", UNPUBLISHED if tap in wish.unheard else self._unsent(wish)
+        if self._resumed(wish) and self._seen(wish.parts[0]):
+            yield wish.parts[0].name, "doubled"
+
+    def _owed(self, wish: Wish) -> Iterator[Part]:
+        for part in wish.resumes if self._resumed(wish) else wish.parts:
+            yield from self._with_delegated(part)
+
+    def _resumed(self, wish: Wish) -> bool:
+        return bool(wish.resumes and self._seen(wish.resumes[0]))
+
+    def _with_delegated(self, part: Part) -> Iterator[Part]:
+        yield part
+        if self._answered(part):
+            for child in part.children:
+                if not any(each.kind == "asks" and self._answered(each) for each in child.after):
+                    yield from self._with_delegated(child)
+
+    def _absence(self, wish: Wish, part: Part) -> str:
+        seen = self._seen(part)
+        if not seen:
+            return UNPUBLISHED if part.name in wish.unheard else "never shown"
+        if seen[0].failed and not _may_fail(wish, part):
+            return "named as failed for no cause"
+        return "" if any(not each.asked_by for each in seen) else self._unsent(wish)
+
+    def _unsent(self, wish: Wish) -> str:
+        may_push = self._push == "always" or (self._push == "direct" and not wish.person.group)
+        if wish.replies and (not may_push or wish.push_refused or wish.push_failures >= PUSH_TRIES):
+            return NO_PUSH
+        if wish.young_token_refused and wish.disturbed:
+            return IN_DOUBT
+        return "not sent, although it could have been"
+
+    def _repetition(self, name: str) -> str:
+        by_cause: defaultdict[str, list[Sighting]] = defaultdict(list)
+        for sighting in self._ledger.sightings[name]:
+            by_cause[sighting.asked_by].append(sighting)
+        repeated = [each for each in by_cause.values() if len(each) > 1]
+        if not repeated:
+            return ""
+        return TOO_OLD if all(map(_could_not_be_known, repeated)) else "doubled"
+
+    def _seen(self, part: Part) -> list[Sighting]:
+        return self._ledger.sightings[part.name]
+
+    def _answered(self, part: Part) -> bool:
+        return any(not each.failed for each in self._seen(part))
+
+
+def _may_fail(wish: Wish, part: Part) -> bool:
+    family = [each for root in (*wish.parts, *wish.resumes) for each in root.family()]
+    behind_stuck = bool(part.after) and any(each.kind == "stuck" for each in family)
+    return (
+        part.kind in FAILING or behind_stuck or max(wish.runs.values(), default=0) >= UNLUCKY_RUNS
+    )
+
+
+def _could_not_be_known(sightings: list[Sighting]) -> bool:
+    """One reply and one push, with the token old by the push and by the reply being recorded."""
+    tokens = [each.token for each in sightings if each.token]
+    pushes = [each for each in sightings if not each.token]
+    if len(tokens) != 1 or len(pushes) != 1:
+        return False
+    # A deadline's task may fire a little early, and its wake then runs that much ahead.
+    old_at = tokens[0].young_until(min(tokens[0].receipts)) - 0.3
+    return min(tokens[0].known_at, pushes[0].at) >= old_at
