@@ -1,6 +1,7 @@
 """Real processes under load, killed outright: nothing is lost, and nothing doubled."""
 
 import contextlib
+import json
 import os
 import re
 import signal
@@ -14,7 +15,7 @@ import psutil
 import pytest
 
 from infra import loopback
-from infra.local.backends import EMULATORS, Backend
+from infra.local.backends import Backend
 from infra.local.fleet import ROOT
 from infra.loopback import Server
 from infra.standins.events import Person, new_id, turn_id
@@ -120,13 +121,20 @@ class Served:
             )
         eventually(lambda: loopback.is_listening(self.port), "the port to open")
 
+    def emulators(self):
+        """The process id and port of each that it started, by environment variable."""
+        state = self.data / "emulators.json"
+        return json.loads(state.read_text()) if state.exists() else {}
+
     def has_closed(self, event):
         record = self._services.documents.get(TurnRecord, turn_id(event))
         return record and record.closed
 
     def stop(self, how):
-        """Its functions must go with it, however it ends."""
-        functions = psutil.Process(self.process.pid).children(recursive=True)
+        """Its functions must go with it, however it ends. Its emulators outlive a kill."""
+        emulators = {each["pid"] for each in self.emulators().values()}
+        children = psutil.Process(self.process.pid).children(recursive=True)
+        functions = [child for child in children if child.pid not in emulators]
         os.kill(self.process.pid, how)
         self.process.wait(PATIENCE_SECONDS)
         self.process = None
@@ -140,9 +148,8 @@ def is_alive(process):
 
 
 @pytest.fixture
-def served(request, backend, tmp_path):
+def served(backend, tmp_path):
     line, model = LineSimulator("secret", "token"), GeminiStandIn(echo)
-    hosts = request.getfixturevalue("emulator_hosts") if backend == EMULATORS else {}
     with Server(line.handle) as line_server, Server(model.handle) as model_server:
         environment = clean_environment(
             LINE_CHANNEL_SECRET=line.secret,
@@ -151,15 +158,16 @@ def served(request, backend, tmp_path):
             GEMINI_API_KEY="offline",
             GOOGLE_GEMINI_BASE_URL=model_server.url,
             no_proxy=loopback.HOST,
-            **hosts,
         )
         serve = Served(tmp_path, backend, environment)
         yield serve, line, model
         if serve.process:
             serve.stop(signal.SIGTERM)
+        for left in serve.emulators().values():  # Only if the test failed between the two runs.
+            os.kill(left["pid"], signal.SIGKILL)
 
 
-def test_serve_killed_and_started_again_answers_each_message_once(served, hold):
+def test_serve_killed_and_started_again_answers_each_message_once(served, hold, monkeypatch):
     serve, line, model = served
     events = questions(line, 20)
     slow = {f"q{n}" for n in range(0, 20, 2)}
@@ -179,6 +187,8 @@ def test_serve_killed_and_started_again_answers_each_message_once(served, hold):
     unanswered = len(events) - len(answers(line, events))
     hold.released.set()
     serve.start()
+    for variable, emulator in serve.emulators().items():
+        monkeypatch.setenv(variable, f"{loopback.HOST}:{emulator['port']}")
     for event in events.values():
         eventually(partial(serve.has_closed, event), "the turn to close")
 
