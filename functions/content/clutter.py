@@ -24,14 +24,16 @@ def size(element: Element) -> int:
 def drop_teasers(tree: Element, url: str) -> None:
     """Rows of other pages' headlines and openings, which can outweigh a short article.
 
-    In an article's own body they stay: there they are the article, as in a list of best books.
+    Inside the article they stay: there they are the article, as in a list of best books.
     """
     rows: dict[Element, set[Element]] = {}
     for link in tree.xpath("(//h2|//h3|//h4|//h5)//a[@href]|//a[@href][.//h2|.//h3|.//h4|.//p]"):
-        if _leads_elsewhere_on_site(link.get("href"), url) and not _in_article_body(link, 3):
+        if _leads_elsewhere_on_site(link.get("href"), url):
             for item in [link, *link.iterancestors()][:6]:
                 rows.setdefault(item.getparent(), set()).add(item)
-    for items in (items for items in rows.values() if len(items) >= 3):
+    for row, items in rows.items():
+        if len(items) < 3 or row is None or _in_article(row):
+            continue
         teasers = [i for i in items if size(i) < MAX_TEASER_CHARS and i.find(".//h1") is None]
         if len(teasers) >= 3 and len({item.tag for item in items}) == 1:
             for teaser in teasers:
@@ -58,7 +60,7 @@ def flatten_layout_tables(tree: Element) -> None:
 def mark_paragraphs(tree: Element) -> None:
     """Blog editors write each line as a bare <div>, which the extractor passes over."""
     for element in tree.xpath("//div[not(@class or @id)]"):
-        if next(element.iterdescendants(*BLOCKS), None) is None and _in_article_body(element, 0):
+        if next(element.iterdescendants(*BLOCKS), None) is None and _in_article(element):
             element.tag = "p"
 
 
@@ -71,7 +73,9 @@ def _leads_elsewhere_on_site(address: str, url: str) -> bool:
     return elsewhere and links.host(target) == links.host(url)
 
 
-def _in_article_body(element: Element, skipped: int) -> bool:
-    """`skipped` is how many of the nearest ancestors are not looked at."""
-    outer = list(element.iterancestors())[skipped:]
-    return any(_BODY.search(f"{each.get('class')} {each.get('itemprop')}") for each in outer)
+def _in_article(element: Element) -> bool:
+    return any(
+        _BODY.search(f"{each.get('class')} {each.get('itemprop')}")
+        or (each.tag == "article" and each.find(".//h1") is not None)
+        for each in (element, *element.iterancestors())
+    )

@@ -25,6 +25,10 @@ _OVER_THE_CEILING = ("SIGPROF", "SIGABRT", "SIGSEGV", "SIGTRAP", "SIGILL")
 """The timer's signal, and those with which native code gives up when it is refused memory."""
 
 
+class ParserError(Exception):
+    """The child failed for a reason other than its ceiling or the file's own faults."""
+
+
 class Isolated:
     """Calls the function that `module`, run as a program, passes to `serve`."""
 
@@ -108,10 +112,10 @@ def _attempt(work: Callable[[Any], object], argument: object, cpu_seconds: float
         return StepError("content.too_complex")
     except Exception as error:
         where = "".join(traceback.format_tb(error.__traceback__))
-        return RuntimeError(f"{type(error).__name__} while parsing:\n{where}")
+        return ParserError(f"{type(error).__name__} while parsing:\n{where}")
 
 
 def _cause_of_death(status: int) -> Exception:
     if any(-status == getattr(signal, name, None) for name in _OVER_THE_CEILING):
         return StepError("content.too_complex")
-    return RuntimeError(f"The parser ended with status {status}.")
+    return ParserError(f"The parser ended with status {status}.")

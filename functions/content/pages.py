@@ -12,7 +12,7 @@ import trafilatura
 from functions.content import clutter, threads
 from functions.content.clutter import Element
 
-MAX_TAGS = 60_000
+MAX_TAGS = 30_000
 MAX_MARKUP_CHARS = 3_000_000
 """Both count what is left once scripts and styles are gone."""
 LITTLE_CHARS = 60
@@ -40,7 +40,7 @@ class Page:
 
 def read_page(html: str, url: str = "") -> Page:
     markup, cut = _affordable(html)
-    tree = _parsed(markup)
+    tree, gave_up = _parsed(markup)
     title = _meta(tree, "og:title") or tree.findtext(".//title") or tree.xpath("string(//h1)")
     description = _meta(tree, "og:description") or _meta(tree, "description")
     return Page(
@@ -48,7 +48,7 @@ def read_page(html: str, url: str = "") -> Page:
         description=description,
         asks_for_password=any(e.get("type", "").lower() == "password" for e in tree.iter("input")),
         has_scripts=bool(re.search("<script", html, re.IGNORECASE)),
-        cut=cut,
+        cut=cut or gave_up,
         text=_main_text(tree, url, description),
     )
 
@@ -62,11 +62,15 @@ def _affordable(html: str) -> tuple[str, bool]:
     return html[:end], end < len(html)
 
 
-def _parsed(markup: str) -> Element:
-    """Like a browser, take a fragment for a page, and read on past a misplaced </html>."""
+def _parsed(markup: str) -> tuple[Element, bool]:
+    """The tree, and whether the parser gave up early, as it does under 2,048 unclosed tags.
+
+    Like a browser, it takes a fragment for a page, and reads on past a misplaced </html>.
+    """
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
     whole = "<html>" + _CONTROLS.sub("", _EARLY_END.sub("", markup))
-    return lxml.html.document_fromstring(whole.encode(errors="replace"), parser)
+    tree = lxml.html.document_fromstring(whole.encode(errors="replace"), parser)
+    return tree, bool(parser.error_log.filter_from_fatals())
 
 
 def _main_text(tree: Element, url: str, description: str) -> str:
@@ -85,7 +89,9 @@ def _main_text(tree: Element, url: str, description: str) -> str:
         wider = _extracted(tree, strict=False)
         text = wider if opening in threads.letters(wider) else text
     if len(text) < LITTLE_CHARS:  # A notice, or a front page that is all teasers.
-        text = max(text, _extracted(whole, strict=False), key=len)
+        lxml.etree.strip_elements(whole, "nav", "footer", with_tail=False)
+        wider = _extracted(whole, strict=False)
+        text = wider if len(wider) > 2 * len(text) else text
     return threads.with_posts(text, posts, forum=forum)
 
 

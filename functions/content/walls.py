@@ -49,8 +49,8 @@ _ERROR = _any(
     r"(?:網頁|頁面|页面|文章)(?:不存在|已經?被?(?:移除|刪除|删除|下架))",
 )
 _ERROR_HEADING = _any(
-    r"(?:http )?(?:error\W*)?(?:40[034]|410|50[0234])"
-    rf"(?:\W*(?:error|not found|forbidden|錯誤|{_ERROR.pattern}))?",
+    r"40[34]|(?:http|error)\W*[45]\d\d",
+    rf"(?:http |error )?[45]\d\d\W*(?:error|not found|forbidden|錯誤|{_ERROR.pattern})",
     rf"(?:(?:oops|sorry|很?抱歉)\W*)?(?:{_ERROR.pattern}|not found|forbidden|error|(?:系統)?錯誤)",
 )
 _SITE_NAME_MARK = re.compile(r" [-–—•·»] |[|｜]|::")
@@ -96,8 +96,9 @@ def _headed(page: Page, words: re.Pattern[str]) -> bool:
 
 
 def _says_only(page: Page, words: re.Pattern[str]) -> bool:
-    """A long sentence that has the words is news about them."""
-    sentences = _SENTENCE.findall(page.text)
+    """A long sentence that has the words is news about them, and so is a headline."""
+    headline, _, story = page.text.partition("\n")
+    sentences = _SENTENCE.findall(story if story and headline in page.title else page.text)
     rest = [each for each in sentences if not words.search(each) or _size(each) > LITTLE_BYTES]
     return len(rest) < len(sentences) and _size("".join(rest)) < LITTLE_BYTES
 

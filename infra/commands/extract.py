@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from functions.content.isolation import ParserError
 from functions.content.reading import VideoLinkError, read_download, read_link
 from infra import terminal
 from shared import fetch, media
@@ -25,8 +26,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _report(source: str, settings: Settings, as_json: bool) -> bool:
     result = {"source": source, **_extracted(source, settings)}
     if as_json:
-        line = json.dumps(result, ensure_ascii=False)
-        print(line.encode(errors="backslashreplace").decode(), flush=True)
+        line = json.dumps(result, ensure_ascii=False) + "\n"
+        sys.stdout.buffer.write(line.encode(errors="backslashreplace"))  # UTF-8 in any locale.
+        sys.stdout.flush()
     elif "error" in result:
         print(f"{source}: {result['error']}", file=sys.stderr)
     else:
@@ -48,6 +50,8 @@ def _extracted(source: str, settings: Settings) -> dict[str, str]:
     except VideoLinkError as video:
         one = links.youtube_id(video.url)
         return {"error": texts("content.shown_as_is" if one else "content.not_one_video")}
+    except ParserError:
+        return {"error": texts("step.unexpected")}
     except OSError as error:
         return {"error": error.strerror or "Cannot be read."}
     notes = reading.notes(texts) + ([texts("content.shown_as_is")] if reading.scanned else [])

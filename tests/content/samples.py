@@ -108,7 +108,9 @@ def locked_office():
 
     def entry(name, kind, right=free, child=free):
         encoded = f"{name}\0".encode("utf-16-le")
-        return struct.pack("<64sHBB3I36xIQ", encoded, len(encoded), kind, 1, free, right, child, end, 0)
+        return struct.pack(
+            "<64sHBB3I36xIQ", encoded, len(encoded), kind, 1, free, right, child, end, 0
+        )
 
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
         "<16x5H6x10I", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0
@@ -137,7 +139,11 @@ def pdf(*pages, locked=False):
     ]
     for text in pages:
         lines = " ".join(f"({line})'" for line in (text or "").splitlines())
-        drawn = "600 0 0 800 0 0 cm /I Do" if text is PICTURE else f"BT /F 9 Tf 10 TL 20 780 Td {lines} ET"
+        drawn = (
+            "600 0 0 800 0 0 cm /I Do"
+            if text is PICTURE
+            else f"BT /F 9 Tf 10 TL 20 780 Td {lines} ET"
+        )
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {len(objects) + 2} 0 R"
             "/Resources<</Font<</F 3 0 R>>/XObject<</I 4 0 R>>>>>>",
