@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 
 from infra.local.dispatcher import push_request
 from infra.local.sqlite_queue import Delivery
@@ -74,15 +75,15 @@ class Courier:
         instance = self._instances[HURRIED_REPLY if hurried else delivery.parcel.function]
         if not started(instance, watched, row):
             return False
-        began = time.time()
+        began, call = time.time(), partial(self._call, instance, delivery, watched, row)
         if isinstance(message, RunStep) and self._is_doomed(message):
-            return self._call_and_kill(instance, delivery, message, watched)
-        acknowledged = self._call(instance, delivery)
+            return self._call_and_kill(call, instance, message, watched)
+        acknowledged = call()
         if message.turn.quiet and isinstance(message, RunStep):
             watched.saw(row, "run", since=began)  # It may leave no record to draw from.
-        if self._trouble.twice:
+        if self._trouble.twice and acknowledged:
             watched.saw(row, "note", "message delivered twice")
-            self._call(instance, delivery)
+            call()
         return acknowledged
 
     def _is_doomed(self, order: RunStep) -> bool:
@@ -94,13 +95,13 @@ class Courier:
             return True
 
     def _call_and_kill(
-        self, instance: Instance, delivery: Delivery, order: RunStep, watched: Watched
+        self, deliver: Callable[[], bool], instance: Instance, order: RunStep, watched: Watched
     ) -> bool:
         """A step is caught while it waits for the model, or else as soon as it is claimed."""
         uses_model = "model" in manifest.functions()[order.step.agent].rights
         key = step_key(order.turn.id, order.step.id)
         with ThreadPoolExecutor(1) as pool, self._gate.held() as model_called:
-            call: Future[bool] = pool.submit(self._call, instance, delivery)
+            call = pool.submit(deliver)
             while not call.done() and not self._documents.get(StepRecord, key):
                 time.sleep(0.001)
             if uses_model:
@@ -111,14 +112,15 @@ class Courier:
                 watched.saw(order.step.id, "note", "finished too soon to be killed")
                 self._struck.discard(order.turn.id)
             else:
-                watched.saw(order.step.id, "killed", "process killed")
                 instance.stop()
         return call.result()
 
-    def _call(self, instance: Instance, delivery: Delivery) -> bool:
+    def _call(self, instance: Instance, delivery: Delivery, watched: Watched, row: str) -> bool:
         try:
             return instance.process.call(push_request(delivery)).status < 300
         except OSError:
+            # Seen from here, the other steps in a killed process are marked too.
+            watched.saw(row, "killed", "process killed" if self._trouble.kill else "process died")
             return False
 
 

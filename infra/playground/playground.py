@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from functions.content.cache import CachedSummary
-from functions.webhook.events import MalformedEventError, read_event
-from infra.local.backends import EMBEDDED, Backend
+from functions.webhook.events import read_event
+from functions.webhook.fields import MalformedEventError, events_in
 from infra.local.fleet import ROOT, Fleet
 from infra.local.sandbox import Sandbox
 from infra.local.sqlite_store import SqliteStore
@@ -57,7 +57,7 @@ class Playground:
             model = relay_to(given.gemini_url or GEMINI_URL)
             if self.offline:
                 model = GeminiStandIn(offline_model.respond).handle
-            gate = Gate(model, self.trouble)
+            self.gate = gate = Gate(model, self.trouble)
             local = {
                 **environment,
                 "GEMINI_API_KEY": given.gemini_key or "offline",
@@ -73,7 +73,7 @@ class Playground:
             self.sandbox.line.group_size = len(cast.MEMBERS)
             self.transcript = Transcript(self.sandbox.line)
             self.logs = TurnLogs(self.sandbox.log_path)
-            self.instances = self._instances(local, data, closing)
+            self.instances = self._instances(local, closing)
             courier = Courier(self.sandbox.stack, self.instances, self.watch, self.trouble, gate)
             gate.window_is_open = courier.window_is_open
             self.sandbox.stack.deliver = courier.deliver  # type: ignore[method-assign]
@@ -100,11 +100,7 @@ class Playground:
     def receive(self, events: Sequence[Event]) -> int:
         """Events made elsewhere. The simulator honours their reply tokens."""
         self._catch_up()
-        turns = []
-        for event in events:
-            with contextlib.suppress(MalformedEventError):
-                if read := read_event(event, self.settings, time.time()):
-                    turns.append(read.turn)
+        turns = self._turns_in(events)
         for turn in turns:
             if turn.reply_token and turn.id not in self.watch.turns:
                 self.sandbox.line.issue_token(turn.chat, turn.reply_token)
@@ -128,7 +124,7 @@ class Playground:
         self._closing.close()
 
     def _instances(
-        self, environment: Mapping[str, str], data: Path, closing: contextlib.ExitStack
+        self, environment: Mapping[str, str], closing: contextlib.ExitStack
     ) -> dict[str, Instance]:
         sandbox = self.sandbox
         hurried = {
@@ -137,9 +133,8 @@ class Playground:
             "LINE_CHANNEL_ACCESS_TOKEN": self.settings.channel_token,
             "FANLINE_REPLY_WINDOW_SECONDS": str(self.short_window),
         }
-        # With no bell to ring, what it publishes waits for the dispatcher's next poll.
-        backend = Backend(EMBEDDED, data.resolve(), bell_port=0)
-        second = Fleet(backend, hurried, closing.enter_context(sandbox.log_path.open("ab")))
+        log = closing.enter_context(sandbox.log_path.open("ab"))
+        second = Fleet(sandbox.stack.backend, hurried, log)
         closing.callback(second.close)
         processes = {
             **sandbox.stack.fleet.processes,
@@ -164,14 +159,12 @@ class Playground:
                 self._drop_summaries()
             checked = {manifest.WEBHOOK, manifest.REPLY} if everything else edited
             checked |= {name for name, instance in self.instances.items() if instance.problem}
+            if self.trouble.slow:
+                checked.add(HURRIED_REPLY)  # Its start could take up the whole short window.
             with ThreadPoolExecutor() as pool:
                 results = list(pool.map(lambda name: self.instances[name].start(), checked))
         if not all(results):
             raise RefusedError("Not sent, because a function does not start. Mend it and resend.")
-        if EVERY_FUNCTION in edited:
-            self._check_manifest()
-
-    def _check_manifest(self) -> None:
         if json.loads(manifest.PATH.read_bytes())["functions"].keys() - self.instances.keys():
             raise RefusedError("The manifest has a new function. Restart `fanline dev` to run it.")
 
@@ -182,8 +175,16 @@ class Playground:
 
     def _turn_of(self, event: Event) -> Turn:
         """Only for its id, which the photos of a set share. The webhook does the routing."""
-        read = read_event(event, self.settings, time.time())
-        return read.turn if read else Turn(turn_id(event), "", "", 0, 0)
+        read = self._turns_in([event])
+        return read[0] if read else Turn(turn_id(event), "", "", 0, 0)
+
+    def _turns_in(self, events: Sequence[Event]) -> list[Turn]:
+        turns = []
+        for event in events_in(json.dumps({"events": events}).encode()) or ():
+            with contextlib.suppress(MalformedEventError):
+                if read := read_event(event, self.settings, time.time()):
+                    turns.append(read.turn)
+        return turns
 
     def _begin(self, turn: Turn) -> Watched:
         usual = self.settings.reply_window_seconds
@@ -196,7 +197,7 @@ class Playground:
         status = self.sandbox.post(*events)
         for each in watched:
             each.saw(manifest.WEBHOOK, "run", f"answered {status}", since=began)
-            each.posting = False
+            each.posted_at = time.time()
         if self.trouble.twice:
             again = {"deliveryContext": {"isRedelivery": True}}
             self.sandbox.post(*({**e, **again} for e in events if isinstance(e, dict)))

@@ -12,8 +12,8 @@ from infra.tracing.timeline import Summary
 from shared.records import TurnRecord
 
 LISTED = 25
-SETTLING_SECONDS = 2
-"""How long after a webhook the page keeps looking often, in case its messages are still queued."""
+SETTLING_SECONDS = 0.5
+"""How long after the webhook has answered its messages may still be in the queue."""
 
 Json = dict[str, Any]
 
@@ -51,7 +51,9 @@ def state(playground: Playground, selected: str) -> Json:
             if instance.problem
         ],
         "active": any(turn.state == "running" for turn in turns)
-        or any(each.in_flight or now < each.began + SETTLING_SECONDS for each in watched.values()),
+        or any(
+            each.in_flight or now < each.posted_at + SETTLING_SECONDS for each in watched.values()
+        ),
     }
 
 
@@ -86,7 +88,8 @@ def _selected(playground: Playground, id: str, watched: Watched | None, now: flo
     if not record:
         if not watched:
             return {"id": id, "absent": "gone"}
-        return {"id": id, "absent": "posting" if watched.posting else "ignored"}
+        settled = now > watched.posted_at + SETTLING_SECONDS
+        return {"id": id, "absent": "ignored" if settled else "posting"}
     trace = lookup.traced(documents, record, now)
     if watched and not stored and record.turn.quiet:
         summary = _unstored(record, watched, now)

@@ -1,5 +1,6 @@
 """What the playground sees of a turn from outside, which no record holds."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,11 +10,14 @@ from shared.records import TurnRecord
 KEPT_TURNS = 200
 
 
+Kind = Literal["run", "cold", "killed", "note"]
+
+
 @dataclass(frozen=True)
 class Sight:
     row: str
     """`webhook`, `reply` or a step's id."""
-    kind: Literal["run", "cold", "killed", "note"]
+    kind: Kind
     start: float
     end: float
     text: str = ""
@@ -21,23 +25,17 @@ class Sight:
 
 @dataclass
 class Watched:
-    began: float
     window: float
     """The reply window that it has."""
     header: TurnRecord | None = None
     """From its first queue message. The store has none until a step finishes."""
-    posting: bool = True
+    posted_at: float = math.inf
+    """When the webhook answered."""
     in_flight: list[str] = field(default_factory=list)
     """The rows whose messages are being handled."""
     sights: list[Sight] = field(default_factory=list)
 
-    def saw(
-        self,
-        row: str,
-        kind: Literal["run", "cold", "killed", "note"],
-        text: str = "",
-        since: float | None = None,
-    ) -> None:
+    def saw(self, row: str, kind: Kind, text: str = "", since: float | None = None) -> None:
         now = time.time()
         self.sights.append(Sight(row, kind, since or now, now, text))
 
@@ -49,7 +47,7 @@ class Watch:
     def begin(self, turn_id: str, window: float) -> Watched:
         if len(self.turns) >= KEPT_TURNS:
             self.turns.pop(next(iter(self.turns)), None)
-        return self.turns.setdefault(turn_id, Watched(time.time(), window))
+        return self.turns.setdefault(turn_id, Watched(window))
 
     def forget(self, message_id: str) -> None:
         """An unsent message's words go from here too."""

@@ -17,9 +17,8 @@ export async function setUpExamples() {
     ...examples.map((example) =>
       h(
         "button",
-        { title: filled(example.text) || undefined, onclick: () => run(example) },
+        { title: `${example.agent} agent\n${filled(example.text)}`, onclick: () => run(example) },
         example.name + (example.online ? " ↗" : ""),
-        h("small", {}, example.agent),
       ),
     ),
   );

@@ -36,7 +36,7 @@ function stepRow(step, sights) {
     step,
     name: step.agent,
     number: step.id,
-    label: step.label || step.input.request,
+    label: (step.label || step.input.request || "").replace(/^https?:\/\//, ""),
     depth: step.id.split(".").length - 1,
     failed: TONES[step.state] === "bad",
     spans,
