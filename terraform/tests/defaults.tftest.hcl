@@ -250,6 +250,10 @@ run "apply" {
 run "rotation" {
   command = plan
 
+  plan_options {
+    refresh = false
+  }
+
   variables {
     line_channel_secret = "reissued"
   }
