@@ -59,14 +59,14 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
         if brief.round == 1:
             raise BadPlanError("too many steps")
         return Answer(context.texts("planner.budget"))
-    if review is None and brief.research and brief.round == 1 and len(steps) < MAX_STEPS:
-        review = Step("review", "planner")
+    if not review and brief.research and not last_round and brief.used + len(steps) < MAX_STEPS:
+        review = Step("review", "planner")  # A report needs its conclusion.
     if review and last_round:
         return Delegate(_without(work, review.id), text=context.texts("planner.budget"))
     if review:
         later = replace(brief, round=brief.round + 1, used=brief.used + len(work) + 1)
         work += (_review(review, work, later, context),)
-    return Delegate(_as_a_trip(work) if wishes.is_trip(brief.message) else work)
+    return Delegate(_as_a_trip(work) if _is_a_trip(work, brief) else work)
 
 
 def _sent_links(brief: Brief, context: Context) -> list[links.Link]:
@@ -97,6 +97,12 @@ def _review(review: Step, work: Plan, brief: Brief, context: Context) -> Step:
 
 def _without(steps: Plan, id: str) -> Plan:
     return tuple(replace(s, after=tuple(name for name in s.after if name != id)) for s in steps)
+
+
+def _is_a_trip(steps: Plan, brief: Brief) -> bool:
+    """By its words, or by its shape: the model knows more ways to ask for one than the rules do."""
+    waited_for = {step.agent for step in steps if any(step.id in s.after for s in steps)}
+    return wishes.is_trip(brief.own_words) or {"weather", "location"} <= waited_for
 
 
 def _as_a_trip(steps: Plan) -> Plan:

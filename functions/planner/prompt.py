@@ -33,12 +33,17 @@ them that writes the day-by-day plan.
 RESEARCH = """
 This is a research request. Plan three to five questions that together cover the topic, each a
 chat step, and a last step for `planner` after them. If the topic is a link, read it first with
-content, and put the questions after it.
+content, and put the questions after it. If you cannot tell yet what the link is about, plan only
+the reading and the step for `planner`, and choose the questions then.
 """
 REVIEW = """
 This is a review of the results so far, which the user will be shown as they are. If a step failed
 and another agent could do its job, or something important is missing, run only the new steps; their
 `after` may name finished steps. Otherwise use action answer, with a conclusion of a few sentences.
+"""
+RESEARCH_REVIEW = """
+The user asked for research, which needs searched answers to at least three questions, each a chat
+step. The conclusion opens the report: say what the results agree on, and what is still unknown.
 """
 ANSWERED = """
 You asked a question, and the user's next message follows it. If that is a new request and not an
@@ -52,8 +57,8 @@ def build(brief: Brief, step: Step, context: Context) -> Prompt:
     task = TASK.format(agents=agents, steps=MAX_STEPS - brief.used)
     if brief.round > 1:
         task += REVIEW
-    elif brief.research:
-        task += RESEARCH
+    if brief.research:
+        task += RESEARCH if brief.round == 1 else RESEARCH_REVIEW
     if brief.round >= MAX_ROUNDS:
         task += "This is the last round: do not add a step for `planner`.\n"
     if ASKED in brief.message:

@@ -1,5 +1,6 @@
 """Which days a question about the weather means."""
 
+import calendar
 import contextlib
 import re
 from collections.abc import Callable, Iterator
@@ -57,6 +58,7 @@ def wanted_days(request: str, today: date) -> list[date]:
 def _in_digits(text: str) -> str:
     """Numbers and dates in one spelling. The 三 of 週三 is a name, and stays."""
     text = text.replace("今明", "今天明").replace("明後", "明天後").replace("明兩天", "明天")
+    text = re.sub(rf"(?<=[\d日號]) ?\({_WEEK}?[一二三四五六日]\)", "", text)  # As in 12/28(一).
     text = re.sub("(?<![週期拜])一下", " ", text)  # 查一下週末 is not about 下週末.
     text = re.sub(
         r"(?<![週期拜])(?:[二三]?十[一二三四五六七八九]?|[一二兩三四五六七八九])", _digits, text
@@ -94,6 +96,8 @@ def _named(text: str, today: date) -> Iterator[tuple[int, int, list[date]]]:
 def _date(found: re.Match[str], today: date) -> list[date]:
     year, month, day, last = found.groups()
     years = [int(year)] if year else [today.year - 1, today.year, today.year + 1]
+    if (int(month), int(day)) == (2, 29):
+        years = [each for each in years if calendar.isleap(each)]
     first = min(
         (date(each, int(month), int(day)) for each in years),
         key=lambda when: ((today - when).days > RECENT_DAYS, when),

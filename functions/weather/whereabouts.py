@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 from functions.weather import open_meteo, places
 from shared import briefing
@@ -27,7 +28,7 @@ _AND = re.compile(r"[和跟與、]| and ")
 
 def find(step: Step, context: Context) -> list[Place | StepError]:
     """In the order named. A place that cannot be found is the error that says so."""
-    if context.turn.place:
+    if context.turn.place and "answer" in step.args:
         return [context.turn.place]
     asked = step.args.get("answer") or step.request
     known = places.in_taiwan(asked, context.settings.language)
@@ -40,9 +41,20 @@ def find(step: Step, context: Context) -> list[Place | StepError]:
 
 def _names_another(request: str) -> bool:
     """Beside one from the table. Other leftover words, as in 去台中出差, are not worth a call."""
-    rest = places.NAMES.remove(fold(request))
-    listed = any(forecasts.place_words(part) for part in _AND.split(rest))
-    return bool(areas.ABROAD.search(rest) or (_AND.search(rest) and listed))
+    text = fold(request)
+    if areas.ABROAD.search(places.NAMES.remove(text)):
+        return True
+    for before, after in pairwise(part.strip() for part in _AND.split(text)):
+        ends_in_one = any(name.end() == len(before) for name in places.NAMES.find_all(before))
+        if (ends_in_one and _is_unlisted(after)) or (
+            places.NAMES.starts(after) and _is_unlisted(before)
+        ):
+            return True
+    return False
+
+
+def _is_unlisted(words: str) -> bool:
+    return bool(forecasts.place_words(words)) and not places.NAMES.search(words)
 
 
 def _from_earlier(request: str, context: Context, *, model: bool) -> list[Place | StepError]:

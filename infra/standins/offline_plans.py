@@ -36,10 +36,12 @@ def _past_the_limit(request: str) -> list[links.Link]:
 def _research(request: str, texts: Texts) -> Json:
     found, words = links.split(request)
     read = [_step(f"read{n}", "content", link.url) for n, link in enumerate(found)]
-    questions = texts("offline.research", topic=" ".join(words.split()) or f"{request} ")
+    topic = " ".join(words.split())
+    # Of a link alone, the topic is whatever the step before has read.
+    questions = [q.lstrip("：: ") for q in texts("offline.research", topic=topic).splitlines()]
     searches = [
         _step(f"ask{n}", "chat", question, *(step["id"] for step in read))
-        for n, question in enumerate(questions.splitlines())
+        for n, question in enumerate(questions)
     ]
     return _run([*read, *searches, _step("review", "planner", "", *(s["id"] for s in searches))])
 

@@ -41,13 +41,15 @@ def route(text: str) -> Plan:
         return (replace(_step(found.agent, text), request=argument, args={"command": found.name}),)
     if commands.looks_like_one(text):
         return (command("unknown", text.split()[0]),)
-    if (remember := _REMEMBER.match(text)) and _is_only_a_fact(text):
+    if (remember := _REMEMBER.match(text)) and not _A_QUESTION.search(text):
+        if wishes.asks_for_more(text):
+            return (_step("planner", text),)
         return (Step("1", "memory", text[remember.end() :], {"command": "remember"}),)
 
     length, found_links, words = _dissect(text)
     if not found_links:
         return (replace(_step(wishes.agent_for(text), text), may_answer=True),)
-    if repositories.wanted(fold(text)) and not wishes.asks_only_for_a_summary(words):
+    if repositories.wanted(fold(text)):
         return (_step("github", text),)
     if wishes.needs_a_plan(words, len(found_links)):
         return (_step("planner", text),)
@@ -111,7 +113,3 @@ def _dissect(text: str) -> tuple[str, list[links.Link], str]:
     """The length asked for, the links, and the other words with LINK where each link stood."""
     length, untagged = take_length(text)
     return length, *links.split(untagged, LINK)
-
-
-def _is_only_a_fact(text: str) -> bool:
-    return not _A_QUESTION.search(text) and wishes.agent_for(text) != "planner"

@@ -12,7 +12,7 @@ from shared.routing.words import Words, size
 MAX_PLACE_SIZE = 7
 
 _TOPICS = Words("""
-    天氣, 氣溫, 氣象, 降雨機率, 降雨, 紫外線, 體感溫度, weather, weather forecast, chance of rain
+    天氣, 氣溫, 氣象, 降雨機率, 降雨, 體感溫度, weather, weather forecast, chance of rain
 """)
 """These ask by themselves, as in 台北天氣."""
 _EVENTS = Words("""
@@ -37,11 +37,11 @@ HERE = Words("這裡, 這邊, 附近, 外面, 我家, 所在位置, here, outsid
 _FILLER = Words("""
     查詢, 查, 看看, 看, 如何, 怎麼樣, 怎樣, 狀況, 情況, 機率, 指數, 多少, 最高, 最低, 大概, 需要
     出門, 上班, 外套, 穿, 什麼, 時候, 還, 再, 我們, 我, 那, 的, 會, 不, 要, 用, 好, 有, 沒, 是, 在
-    去, 到, 至, 和, 跟, 與, 這, 下, 本, 個, 幾, 天, 日, 月, 號, 點, 後, 市, 縣, 很, 變, 高
+    去, 到, 至, 和, 跟, 與, 這, 下, 本, 個, 幾, 天, 日, 月, 號, 點, 後, 夜, 市, 縣, 很, 變, 高
     一, 二, 兩, 三, 四, 五, 六, 七, 八, 九, 十
     what, whats, how, hows, is, the, like, will, it, be, going, gonna, to, do, does, i, we, need, an
     a, should, bring, take, check, get, and, in, at, for, on, this, next, few, of, s, st, nd, rd, th
-    look, looking, current, three, five, seven, ten, jacket, coat
+    any, there, look, looking, current, three, five, seven, ten, jacket, coat
 """)
 _ALL = Words(_ANY, _TIMES, HERE, _FILLER, speech.COURTESY, areas.KNOWN)
 

@@ -13,7 +13,8 @@ __all__ = ["Link", "canonical", "host", "is_youtube", "split", "youtube_id"]
 MAX_NESTING = 8
 
 _SUFFIXES = "com|org|net|edu|gov|io|co|cc|me|be|ee|gl|ly|tv|ai|dev|app|news|info|tw|hk|cn|jp|kr|uk"
-_LABEL = r"(?>[a-z0-9](?:[a-z0-9_-]{0,61}[a-z0-9])?)"
+_LETTER = r"(?:[a-z0-9](?!\ufe0f?\u20e3))"  # Not the digit that 1️⃣ starts with.
+_LABEL = rf"(?>{_LETTER}(?:[a-z0-9_-]{{0,61}}{_LETTER})?)"
 _PORT = r"(?::[0-9]{1,5})?"
 _START = re.compile(
     rf"""

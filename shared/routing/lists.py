@@ -5,15 +5,15 @@ from shared.routing.words import Words, size
 _NAMES = Words("清單, 待辦, 代辦, 待辦事項")
 _CHANGES = Words("""
     加到…清單, 加進…清單, 加入…清單, 加在…清單, 放到…清單, 放進…清單, 記到…清單, 記在…清單
-    寫到…清單, 寫進…清單, 列入…清單, 新增…清單, 從…清單, 清空…清單, 清除…清單, 刪除…清單, 刪掉…清單
-    加到…待辦, 加進…待辦, 加入…待辦, 記到…待辦, 記在…待辦, 新增…待辦, 從…待辦, 清空…待辦, 刪除…待辦
-    購物清單…加, 待辦清單…加
+    寫到…清單, 寫進…清單, 列入…清單, 新增…清單, 清空…清單, 清除…清單, 刪除…清單, 刪掉…清單
+    加到…待辦, 加進…待辦, 加入…待辦, 記到…待辦, 記在…待辦, 新增…待辦, 清空…待辦, 刪除…待辦
+    清單…劃掉, 清單…去掉, 待辦…移除, 待辦…拿掉, 購物清單…加, 待辦清單…加
     清單加, 清單再加, 清單新增, 清單…刪, 清單…清空, 清單…移除, 清單…拿掉, 待辦加, 待辦新增, 待辦…刪
     ^清單:, ^購物清單:, ^待辦:, ^待辦事項:, ^待辦清單:
-    add…to my…list, add…to our…list, add…to the…list, put…on my…list, put…on our…list
-    put…on the…list, from my…list, from our…list, remove…from the…list, delete…from the…list
+    add……to my…list, add……to our…list, add……to the…list, put……on my…list, put……on our…list
+    put……on the…list, from my…list, from our…list, remove…from the…list, delete…from the…list
     off my…list, off the…list, clear my…list, clear the…list, empty my…list, empty the…list
-    add…to shopping list, add…to grocery list
+    add……to shopping list, add……to grocery list
 """)
 _LOOKS = Words("""
     清單裡, 清單上, 清單有, 清單還, 清單…多少, 清單…總共, 清單…合計, 待辦…有, 有哪些待辦, 有什麼待辦
@@ -25,7 +25,7 @@ _LOOKS = Words("""
 _BOUGHT = Words("買好了$, 買到了$, 已經買了$, 不用買了$")
 _NEWS_OF_A_PURCHASE = Words("票, 房, 車, 終於")
 _NOT_OURS = Words("""
-    播放清單, 願望清單, 下拉, 好友清單, 封鎖, 程式, 怎麼, 如何
+    播放清單, 願望清單, 下拉, 好友清單, 封鎖, 程式, 怎麼, 如何, 意思, 解釋, 挑, 排序
     python, javascript, java, excel, spotify, youtube, chrome, html, linked list, mailing list
     list of, bucket list, how do, how to, how can, translate
 """)

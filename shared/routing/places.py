@@ -34,12 +34,13 @@ _SEEKING = Words("""
 _SEEKING_ANYWHERE = Words("""
     ^找, 幫我找, 想找, 要找, 哪裡有, 哪邊有, 哪裡可以, ^find a, ^find me, where can i find
 """)
-_SOMETHING_THERE = Words("^有什麼, ^有沒有, ^有賣, ^有…嗎, ^哪裡, ^哪邊, ^哪有, ^可以")
+_SOMETHING_THERE = Words("^有什麼, ^有沒有, ^有賣, ^有…嗎, ^哪裡, ^哪邊, ^哪有, ^可以, ^吃, ^玩")
 _NOT_A_SEARCH = Words("""
     房價, 租金, 地震, 火災, 車禍, 停電, 停水, 施工, 治安, 工作, 職缺, 薪水, 加盟, 開店, 創業, 資金
     股價, 股票, 股市, 利率, 匯率, 貸款, 信用卡, 價格, 費率, 停車費, 罰, 規定, 颱風, 網路, 網購
     軟體, 咖啡豆, 咖啡機, 找不到, 找到, 發生, 市場分析, 市場趨勢
     price, job, salary, stock, online, app, calorie, healthy, good for you, earthquake
+    in moderation, dog food, cat food, food for
 """)
 _NO_ANCHOR = Words(
     speech.COURTESY,
@@ -52,6 +53,10 @@ _NO_ANCHOR = Words(
 _WHEREABOUTS = Words(
     "^我在, ^我現在在, ^我人在, ^在, ^i'm at, ^i'm in, ^i'm near, ^i am at, ^i am in"
 )
+_BUSY = Words(
+    "開會, 上班, 上課, 開車, 吃飯, 忙, 想, ^家$, 家裡, ^公司$, ^學校$, 路上, 外面, home, work"
+)
+"""What else may follow 我在, and is on no map."""
 _CLAUSE_END = re.compile(r"[,。!?;\n]")
 _MAX_NAME_SIZE = 6
 
@@ -65,7 +70,7 @@ def wanted(text: str) -> bool:
     if not kind:
         return False
     if nearest := _NEAREST.search(text):
-        return size(text[nearest.end() : kind.start()]) <= 4
+        return size(text[nearest.end() : kind.start()]) <= 4 and _is_looking(text)
     if areas.named_in(text):
         return _seeks_in_an_area(text, kind.start())
     seeking = _SEEKING_ANYWHERE.search(text)
@@ -77,10 +82,14 @@ def needs_position(request: str) -> bool:
     text = fold(request)
     near = NEARBY.search(text)
     if not near or near[0].isascii():
-        return not areas.named_in(NEARBY.remove(text)) and not re.search("est .* to (?!me)", text)
+        return not areas.named_in(NEARBY.remove(text)) and not re.search(
+            "est .{1,40} to (?!me)", text
+        )
     *earlier, anchor = _CLAUSE_END.split(text[: near.start()])
+    if anchor.endswith("在"):  # As in 有沒有拉麵在附近, where what comes first is the thing sought.
+        anchor = ""
     said_where = any(areas.named_in(each) or says_where(each) for each in earlier)
-    return not said_where and not _NO_ANCHOR.leftover(KINDS.remove(anchor) if earlier else anchor)
+    return not said_where and not _NO_ANCHOR.leftover(anchor)
 
 
 def says_where(text: str) -> bool:
@@ -90,21 +99,26 @@ def says_where(text: str) -> bool:
 
 def could_be_a_name(text: str) -> bool:
     """Of a place. No list holds them all, so a few words that are nothing else will do."""
+    name = _WHEREABOUTS.remove(text).strip()
     if says_where(text):
         return True
-    name = _WHEREABOUTS.remove(text).strip()
-    if areas.named_in(name):
-        return not speech.REMARK.search(name) and not speech.SMALL_TALK.search(name)
-    return 2 <= size(name) <= _MAX_NAME_SIZE and not speech.SMALL_TALK.search(name)
+    if speech.REMARK.search(name) or speech.SMALL_TALK.search(name) or _BUSY.search(name):
+        return False
+    return areas.named_in(name) or 2 <= size(name) <= _MAX_NAME_SIZE
+
+
+def _is_looking(text: str) -> bool:
+    """附近的餐廳 is, and 附近的餐廳都好貴 is not."""
+    return bool(speech.REQUEST.search(text) or _SEEKING.search(text) or _ends_in_a_kind(text))
 
 
 def _seeks_around(text: str, after: str, names_a_kind: bool) -> bool:
     if names_a_kind:
-        return bool(speech.REQUEST.search(text) or _SEEKING.search(text) or _ends_in_a_kind(text))
+        return _is_looking(text)
     a_bare_noun = (
         after.startswith("的") and size(after) <= 6 and not re.search("很|好|太|了", after)
     )
-    return a_bare_noun or bool(_SOMETHING_THERE.search(after))
+    return a_bare_noun or bool(_SOMETHING_THERE.search(after) or _SEEKING_ANYWHERE.search(text))
 
 
 def _seeks_in_an_area(text: str, kind_at: int) -> bool:
@@ -114,7 +128,7 @@ def _seeks_in_an_area(text: str, kind_at: int) -> bool:
     # Typed as into a search box: 台中火鍋, or "ramen near Taipei Main Station".
     if text.isascii():
         terse = size(text[:kind_at]) <= 4 and not re.match("(?:my|our|the|this|that) ", text)
-        return terse and bool(re.search(" (?:near|in|around) ", text))
+        return terse and bool(re.match(r"(?:\S+ ){1,3}(?:near|in|around) ", text[kind_at:]))
     return (
         size(text) <= 12 and _ends_in_a_kind(text) and not re.search("[我你在去是]|很|超好", text)
     )

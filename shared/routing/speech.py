@@ -12,7 +12,7 @@ COURTESY = Words("""
 
 QUESTION = Words("""
     ?, 嗎, 呢, 什麼, 多少, 多久, 怎麼, 怎樣, 如何, 哪, 誰, 幾, 為何, 是不是, 會不會, 有沒有, 要不要
-    好不好, 冷不冷, 熱不熱, 需不需要, 用不用, 是否
+    好不好, 冷不冷, 熱不熱, 需不需要, 用不用, 是否, 有多
     what, how, why, who, when, where, which, ^is, ^are, ^will, ^do, ^does, ^should, ^can, ^any
 """)
 
@@ -20,6 +20,7 @@ REQUEST = Words(
     QUESTION,
     """
     幫我, 請, 告訴, 查, 找, 推薦, 解釋, 介紹, 翻譯, 翻成, 寫, 講, 說個, 給我, 教我, 算一下, 換算
+    記住, ^remember
     tell, explain, write, find, translate, recommend, check, show, give, suggest, convert, draft
     """,
 )

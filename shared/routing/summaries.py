@@ -30,11 +30,12 @@ _TAG = re.compile(
 
 ABOUT_THE_LINK = Words("""
     這篇, 這個, 這則, 這部, 這家, 這間, 這份, 這兩, 這些, 文章, 文中, 裡面, 內容, 影片, 作者, 提到
-    它, 他, 她, 重點, 摘要, 總結, 結論, 翻成, 翻譯, 整理, 列出, 標題, 寫成, 改寫, 心得, 【, |
+    它, ^他, ^她, 重點, 摘要, 總結, 結論, 翻成, 翻譯, 整理, 列出, 標題, 寫成, 改寫, 心得
     this one, this article, this post, this place, this$, it$, these, article, page, video, author
     say, mention, summarise, summarize, summary, translate
 """)
-"""Brackets and bars mark a headline that was shared along with its link."""
+HEADLINE = Words("【, |, 快訊, 必訪, 攻略, 總整理")
+"""Shared along with its link, so whatever it mentions is not being asked for."""
 COMPARISON = Words("""
     比較, 對比, 比一比, 差別, 差異, 差在, 異同, 不同, 共同點, 綜合, 哪一
     哪篇, 哪個, 哪支, 哪家, 哪間, 哪款, 哪台, 哪部, 哪本, 哪邊

@@ -17,9 +17,11 @@ _TRAVEL = Words("""
 """)
 _ITINERARY = Words("行程, 怎麼玩, itinerary")
 _WHAT_TO_DO = Words("可以去哪, 要去哪, 玩什麼, what should…do, what to do, what can…do")
+_IDEAS = Words(_WHAT_TO_DO, "推薦, 建議, 去哪, idea, suggest, recommend")
 _LONGING = Words("想去旅遊$, 想去旅行$, 想要去旅行$, 想要去旅遊$, 想旅行$, 想出去玩$")
 _NOT_PLANNING = Words("""
     保險, 平安險, 簽證, 行李, 帶什麼, 穿什麼, 多少錢, 請假, 取消, 會議, 工作, 讀書, 總統, 旅行社
+    排隊, 排名, 排行榜
     mean, spell, insurance, visa, pack, cancel, data plan
 """)
 
@@ -37,4 +39,6 @@ def wanted(text: str) -> bool:
     if speech.REMARK.search(text):
         return False
     a_stay = (planning or _WHAT_TO_DO.search(text)) and somewhere and _DAYS.search(text)
-    return bool(a_stay or _LENGTH.search(text) or _LONGING.search(text))
+    # 三天兩夜要帶幾件衣服 asks about a trip, and not for one.
+    a_length = _LENGTH.search(text) and (not speech.QUESTION.search(text) or _IDEAS.search(text))
+    return bool(a_stay or a_length or _LONGING.search(text))

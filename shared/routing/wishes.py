@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from shared.routing import clauses, forecasts, lists, places, speech, trips
 from shared.routing.clauses import Clause
 from shared.routing.folding import fold
-from shared.routing.summaries import ABOUT_THE_LINK, COMPARISON, LINK, asks_only_for_a_summary
+from shared.routing.summaries import (
+    ABOUT_THE_LINK,
+    COMPARISON,
+    HEADLINE,
+    LINK,
+    asks_only_for_a_summary,
+)
 from shared.routing.topics import wanted_agent
 from shared.routing.words import Words, size
 
@@ -14,6 +20,7 @@ __all__ = [
     "LINK",
     "Wish",
     "agent_for",
+    "asks_for_more",
     "asks_only_for_a_summary",
     "is_trip",
     "names_a_place",
@@ -47,7 +54,8 @@ def agent_for(text: str) -> str:
     if trips.wanted(folded):
         return "planner"
     agents = {wish.agent for wish in separate(text)}
-    return agents.pop() if len(agents) == 1 else "planner"
+    in_doubt = agents == {"chat"} and lists.wanted(folded)  # Chat cannot change a list.
+    return "planner" if len(agents) > 1 or in_doubt else agents.pop()
 
 
 def needs_a_plan(words: str, link_count: int) -> bool:
@@ -73,11 +81,20 @@ def separate(text: str) -> list[Wish]:
         agent = _beside_links(clause) if beside_links else _agent(clause)
         if agent and not (starts and starts[-1][1] == agent):
             starts.append((clause.start if starts else 0, agent))
-    if not beside_links and len(starts) <= 1 and _is_a_search_in_pieces(text, starts):
-        return [Wish("location", text)]
+    if not beside_links and all(agent == "chat" for _, agent in starts):
+        return [Wish(_across_clauses(fold(text)), text)]
     ends = [*(start for start, _ in starts[1:]), len(text)]
     wishes = [Wish(a, text[start:end]) for (start, a), end in zip(starts, ends, strict=False)]
     return wishes or [Wish(default, text)]
+
+
+def asks_for_more(text: str) -> bool:
+    """Whether anything is asked for after the first clause."""
+    later = clauses.split(text)[1:] if len(text) <= MAX_CHARS else []
+    return any(
+        wanted_agent(clause.folded) or (clause.joined and speech.REQUEST.search(clause.folded))
+        for clause in later
+    )
 
 
 def is_trip(text: str) -> bool:
@@ -103,18 +120,23 @@ def _agent(clause: Clause) -> str | None:
 
 def _beside_links(clause: Clause) -> str | None:
     """A question beside a link is about the link, unless it is set apart or is a specialist's."""
+    agent = "content" if HEADLINE.search(clause.folded) else _agent(clause)
+    if agent not in ("chat", None):
+        return agent
     if ABOUT_THE_LINK.search(clause.folded):
         return "content"
-    agent = _agent(clause)
-    if agent and (agent != "chat" or clause.joined) and not asks_only_for_a_summary(clause.folded):
+    if agent and clause.joined and not asks_only_for_a_summary(clause.folded):
         return agent
     return "content" if LINK in clause.folded or agent else None
 
 
-def _is_a_search_in_pieces(text: str, starts: list[tuple[int, str]]) -> bool:
-    """As in 我在台南，有什麼好吃的？, where no clause is a search by itself."""
-    undecided = all(agent == "chat" for _, agent in starts)
-    return undecided and size(fold(text)) <= 30 and wanted_agent(fold(text)) == "location"
+def _across_clauses(folded: str) -> str:
+    """For one wish in several pieces: 我在台南，有什麼好吃的？ or "add milk, eggs to my list"."""
+    agent = wanted_agent(folded)
+    if agent == "location" and size(folded) <= 30:
+        return agent
+    only_items = not speech.REQUEST.search(speech.COURTESY.remove(folded).rstrip("? "))
+    return "notes" if agent == "notes" and only_items else "chat"
 
 
 def _hands_over_a_text(folded: str) -> bool:

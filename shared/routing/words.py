@@ -13,8 +13,8 @@ _NOT_A_WORD = re.compile(r"[\W\d_]+")
 class Words:
     """Phrases to look for in folded text, separated by commas or line ends.
 
-    `…` is a short gap, and `^` and `$` tie a phrase to the start or end of the text, punctuation
-    aside. An English phrase matches whole words, with or without a final s.
+    `…` is a gap of a few words, and `……` a long one. `^` and `$` tie a phrase to the start or end
+    of the text, punctuation aside. English matches whole words, with or without a final s.
     """
 
     def __init__(self, *listings: "str | Words") -> None:
@@ -42,6 +42,7 @@ class Words:
     @cached_property
     def _phrases(self) -> list[tuple[str, str]]:
         """Each phrase, longest first, with a piece that any match must contain."""
+        # Folding would turn the gap's sign into three full stops.
         listed = fold(self._listing.replace(_GAP, "\0")).replace("\n", ",").split(",")
         phrases = sorted(filter(None, map(str.strip, listed)), key=len, reverse=True)
         return [(each, max(each.strip("^$").split("\0"), key=len)) for each in phrases]
@@ -59,7 +60,8 @@ def size(text: str) -> int:
 
 def _regex(phrase: str) -> str:
     gap = ".{0,40}?" if phrase.isascii() else ".{0,14}?"
-    body = gap.join(map(_whole_words, phrase.strip("^$").split("\0")))
+    parts = (part.split("\0") for part in phrase.strip("^$").split("\0\0"))
+    body = ".{0,200}?".join(gap.join(map(_whole_words, pieces)) for pieces in parts)
     start = r"^\W{0,9}" if phrase.startswith("^") else ""
     return start + body + (r"(?=\W{0,9}$)" if phrase.endswith("$") else "")
 
