@@ -1,12 +1,18 @@
 """A function's process, started ahead of its message so that the start is timed or explained."""
 
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
-from infra.local.fleet import FunctionProcess
+from infra.local.fleet import ROOT, FunctionProcess
 from infra.loopback import Request
 
 SHOWN_LINES = 12
+_LOAD_SHARED = (
+    "import shared.worker, shared.gemini, shared.line, shared.texts\n"
+    "shared.texts.Texts('en')('common.comma')"
+)
 
 
 class Instance:
@@ -17,6 +23,7 @@ class Instance:
         """What its last start printed, if that failed."""
         self._log = log
         self._ready_pid: int | None = None
+        self._retired = False
         self._lock = threading.Lock()
 
     @property
@@ -30,15 +37,19 @@ class Instance:
                 logged = self._log.stat().st_size
                 if self._warm():
                     self._ready_pid, self.problem = self.process.pid, ""
-                else:
+                elif not self._retired:
                     self.process.kill()
-                    self.problem = self._printed_since(logged)
-            return not self.problem
+                    self.problem = self._explained(logged)
+            return self.is_ready
 
     def stop(self) -> None:
         """After any start that is under way, which would otherwise pass for a failed one."""
         with self._lock:
             self.process.kill()
+
+    def retire(self) -> None:
+        """The fleet is about to close, so a start that fails now needs no explaining."""
+        self._retired = True
 
     def _warm(self) -> bool:
         try:
@@ -46,10 +57,21 @@ class Instance:
         except OSError:
             return False
 
-    def _printed_since(self, offset: int) -> str:
+    def _explained(self, log_offset: int) -> str:
         with self._log.open("rb") as log:
-            log.seek(offset)
-            lines = log.read().decode(errors="replace").splitlines()
-        # Running functions write JSON to the same file, and the import machinery is no help.
-        told = [line for line in lines if not line.startswith("{") and "<frozen " not in line]
-        return "\n".join(told[-SHOWN_LINES:]) or f"It printed nothing; see {self._log}."
+            log.seek(log_offset)
+            printed = _last_lines(log.read())
+        return printed or _shared_traceback() or f"It printed nothing; see {self._log}."
+
+
+def _shared_traceback() -> str:
+    """What a function loads only on first use fails after its log has stopped quoting errors."""
+    command = [sys.executable, "-c", _LOAD_SHARED]
+    return _last_lines(subprocess.run(command, cwd=ROOT, capture_output=True).stderr)
+
+
+def _last_lines(output: bytes) -> str:
+    lines = output.decode(errors="replace").splitlines()
+    # Running functions write JSON to the same file, and the import machinery is no help.
+    told = [line for line in lines if not line.startswith("{") and "<frozen " not in line]
+    return "\n".join(told[-SHOWN_LINES:])

@@ -121,6 +121,8 @@ class Playground:
 
     def close(self) -> None:
         self.trouble.slow = False  # Lets go of the calls that are held.
+        for instance in self.instances.values():
+            instance.retire()
         self._closing.close()
 
     def _instances(

@@ -50,11 +50,18 @@ function logged({ function: name, message, severity, stack = [], ...rest }) {
   return [`${severity} ${name}: ${message} ${fields.join(" ")}`, ...stack].join("\n    ");
 }
 
+function shown(value) {
+  if (typeof value !== "object") return String(value);
+  const nested = Object.values(value).some((each) => typeof each === "object");
+  if (nested) return JSON.stringify(value, null, 2);
+  const lines = Array.isArray(value) ? value : Object.entries(value).map((pair) => pair.join(": "));
+  return lines.join("\n");
+}
+
 function content(title, value) {
   const attributes = { tabindex: 0, role: "group", "aria-label": title };
   if (typeof value === "string") return h("pre", attributes, value);
   if (Array.isArray(value)) return h("pre", attributes, value.join("\n"));
-  const shown = (each) => (typeof each === "string" ? each : JSON.stringify(each, null, 2));
   const fields = Object.entries(value).flatMap(([name, each]) => [
     h("dt", {}, name),
     h("dd", {}, shown(each)),
