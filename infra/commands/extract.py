@@ -1,6 +1,7 @@
 """`fanline extract`."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -18,6 +19,8 @@ from shared.texts import Texts
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A locale's encoding holds only some languages.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     settings = Settings.read(os.environ)
     results = [_report(source, settings, arguments.json) for source in arguments.sources]
     return 0 if all(results) else 1
@@ -26,9 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _report(source: str, settings: Settings, as_json: bool) -> bool:
     result = {"source": source, **_extracted(source, settings)}
     if as_json:
-        line = json.dumps(result, ensure_ascii=False) + "\n"
-        sys.stdout.buffer.write(line.encode(errors="backslashreplace"))  # UTF-8 in any locale.
-        sys.stdout.flush()
+        print(json.dumps(result, ensure_ascii=False), flush=True)
     elif "error" in result:
         print(f"{source}: {result['error']}", file=sys.stderr)
     else:
