@@ -63,10 +63,10 @@ def without_planner(text: str) -> Plan:
         if wishes.is_trip(text):
             return (_step("chat", text),)
         return numbered([_step(wish.agent, wish.text) for wish in wishes.separate(text)])
-    separate = wishes.separate(words)
+    separate = wishes.separate(words, beside_links=True)
     apart = [_step(wish.agent, wish.text) for wish in separate if wish.agent != "content"]
-    if wanted_agent(fold(words)) == "notes" and len(separate) < 3:
-        apart, separate = [], [wishes.Wish("content", words)]  # The link may hold the items.
+    if all(wish.agent == "notes" or wishes.asks_only_for_a_summary(wish.text) for wish in separate):
+        apart, separate = [], [wishes.Wish("content", words)]  # The link may hold a list's items.
     read = reading(found_links, "", length)
     steps = numbered(read + apart if separate[0].agent == "content" else apart + read)
     about = " ".join(wish.text for wish in separate if wish.agent == "content")
@@ -105,7 +105,7 @@ def notice(name: str, **values: str) -> Step:
 
 
 def _step(agent: str, words: str) -> Step:
-    request = trim(words.replace(LINK, " "))
+    request = trim(words.replace(LINK, " ")) or words
     return Step("1", agent, request, label=clip(request, LABEL_CHARS))
 
 

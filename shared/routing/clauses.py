@@ -15,14 +15,15 @@ MAX_JOINTS = 6
 _JOINERS = Words("""
     然後, 另外, 順便, 並且, 接著, 同時, 對了, 以及, and then, then, and also, also, plus, after that
 """)
+_ITEM_NUMBER = r"[1-9][.、)](?!\d)"
 _BREAK = re.compile(
-    rf"[,;?!。\n{LINK}]+|\.(?= |$)|(?<=嗎)(?![?,;!。\n])"
+    rf"[,;?!。\n{LINK}]+|(?<!\d)\.(?= |$)| (?={_ITEM_NUMBER})|(?<=嗎)(?![?,;!。\n])"
     r"|(?<!^)(?=[再並](?:幫|告訴|查|找|給|推薦|把|摘要)|還有(?![什哪多沒幾位]|.{0,6}嗎))"
 )
-_LEADING = re.compile("^(?:還有|[再並和跟]|and )")
+_LEADING = re.compile(f"^(?:還有|[再並和跟]|and |{_ITEM_NUMBER})")
 # 和 is part of 中和, 和平 and 和牛 too.
 _AND = re.compile(
-    r"(?<![中永安昭])和(?![平牛美歌])|跟(?!我)| and |(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])"
+    r"(?<![中永安昭])和(?![平牛美歌])|跟(?!我)|還有| and |(?<=[^\x00-\x7f]) +(?=[^\x00-\x7f])"
 )
 
 

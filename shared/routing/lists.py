@@ -32,6 +32,10 @@ _NOT_OURS = Words("""
 _ONLY_THE_NAME = Words(_NAMES, "購物, 採買, 看, 一下, 我的, 給我, 幫我, 請, 呢")
 
 
+def changed(text: str) -> bool:
+    return bool(_CHANGES.search(text)) and not _NOT_OURS.search(text)
+
+
 def wanted(text: str) -> bool:
     if _NOT_OURS.search(text):
         return False

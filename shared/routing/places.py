@@ -58,6 +58,9 @@ _BUSY = Words(
 )
 """What else may follow 我在, and is on no map."""
 _CLAUSE_END = re.compile(r"[,。!?;\n]")
+_NEAREST_TO = re.compile("(?:near|clos)est .{1,40} to (?!me)")
+_JUDGEMENT = Words("很, 好, 太, 了")
+_A_SENTENCE = Words("我, 你, 在, 去, 是, 很, 超好")
 _MAX_NAME_SIZE = 6
 
 
@@ -82,9 +85,7 @@ def needs_position(request: str) -> bool:
     text = fold(request)
     near = NEARBY.search(text)
     if not near or near[0].isascii():
-        return not areas.named_in(NEARBY.remove(text)) and not re.search(
-            "est .{1,40} to (?!me)", text
-        )
+        return not areas.named_in(NEARBY.remove(text)) and not _NEAREST_TO.search(text)
     *earlier, anchor = _CLAUSE_END.split(text[: near.start()])
     if anchor.endswith("在"):  # As in 有沒有拉麵在附近, where what comes first is the thing sought.
         anchor = ""
@@ -115,9 +116,7 @@ def _is_looking(text: str) -> bool:
 def _seeks_around(text: str, after: str, names_a_kind: bool) -> bool:
     if names_a_kind:
         return _is_looking(text)
-    a_bare_noun = (
-        after.startswith("的") and size(after) <= 6 and not re.search("很|好|太|了", after)
-    )
+    a_bare_noun = after.startswith("的") and size(after) <= 6 and not _JUDGEMENT.search(after)
     return a_bare_noun or bool(_SOMETHING_THERE.search(after) or _SEEKING_ANYWHERE.search(text))
 
 
@@ -129,11 +128,12 @@ def _seeks_in_an_area(text: str, kind_at: int) -> bool:
     if text.isascii():
         terse = size(text[:kind_at]) <= 4 and not re.match("(?:my|our|the|this|that) ", text)
         return terse and bool(re.match(r"(?:\S+ ){1,3}(?:near|in|around) ", text[kind_at:]))
-    return (
-        size(text) <= 12 and _ends_in_a_kind(text) and not re.search("[我你在去是]|很|超好", text)
-    )
+    return size(text) <= 12 and _ends_in_a_kind(text) and not _A_SENTENCE.search(text)
 
 
 def _ends_in_a_kind(text: str) -> bool:
+    """Chinese puts the thing sought last. English word order tells nothing."""
+    if text.isascii():
+        return True
     *_, last = KINDS.find_all(text)
-    return (last.start() > 0 and not speech.COURTESY.leftover(text[last.end() :])) or text.isascii()
+    return last.start() > 0 and not speech.COURTESY.leftover(text[last.end() :])

@@ -11,7 +11,7 @@ _LENGTH = re.compile(
     rf"|玩 ?{_NUMBER}{{1,2}} ?天|[- ]days? (?:trip|tour)\b"
 )
 _DAYS = re.compile(rf"{_NUMBER} ?天(?!氣)|[- ]days?\b|weekend|週末")
-PLANNING = Words("規劃, 安排, 計畫, 計劃, 排, 怎麼玩, plan, arrange, organise, organize")
+_PLANNING = Words("規劃, 安排, 計畫, 計劃, 排, 怎麼玩, plan, arrange, organise, organize")
 _TRAVEL = Words("""
     旅遊, 旅行, 自由行, 出遊, 出去玩, 去…玩, 蜜月, 環島, trip, vacation, holiday, getaway, honeymoon
 """)
@@ -29,7 +29,7 @@ _NOT_PLANNING = Words("""
 def wanted(text: str) -> bool:
     if _NOT_PLANNING.search(text) or speech.FOR_CHAT.search(text):
         return False
-    planning, somewhere = PLANNING.search(text), areas.KNOWN.search(text)
+    planning, somewhere = _PLANNING.search(text), areas.KNOWN.search(text)
     if planning and (_TRAVEL.search(text) or _LENGTH.search(text)):
         return True
     if itinerary := _ITINERARY.search(text):
@@ -42,3 +42,8 @@ def wanted(text: str) -> bool:
     # 三天兩夜要帶幾件衣服 asks about a trip, and not for one.
     a_length = _LENGTH.search(text) and (not speech.QUESTION.search(text) or _IDEAS.search(text))
     return bool(a_stay or a_length or _LONGING.search(text))
+
+
+def ordered(text: str) -> bool:
+    """Asked for in so many words, as a headline such as 台南三天兩夜 is not."""
+    return wanted(text) and bool(_PLANNING.search(text))

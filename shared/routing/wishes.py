@@ -30,6 +30,7 @@ __all__ = [
 
 MAX_CHARS = 300
 """Longer text is pasted, and mentions all sorts of things without asking for them."""
+END_CHARS = 40
 
 _DETAIL = Words("""
     推薦$, 推薦一下$, 推薦嗎$, 推薦的嗎$, 多少錢, 幾點, 多遠, 有開, 營業, 可以嗎, 好嗎, 穿, 外套
@@ -49,8 +50,10 @@ class Wish:
 def agent_for(text: str) -> str:
     """The agent for a message with no link: a specialist, `chat`, or `planner` if in doubt."""
     folded = fold(text)
-    if len(folded) > MAX_CHARS or _hands_over_a_text(folded):
+    if _hands_over_a_text(folded):
         return "chat"
+    if len(folded) > MAX_CHARS:
+        return "planner" if _is_framed_by_a_wish(folded) else "chat"
     if trips.wanted(folded):
         return "planner"
     agents = {wish.agent for wish in separate(text)}
@@ -65,14 +68,13 @@ def needs_a_plan(words: str, link_count: int) -> bool:
         return True
     if len(folded) > MAX_CHARS:
         return False
-    if lists.wanted(folded) or (trips.wanted(folded) and trips.PLANNING.search(folded)):
+    if lists.wanted(folded) or trips.ordered(folded):
         return True
-    return any(wish.agent != "content" for wish in separate(words))
+    return any(wish.agent != "content" for wish in separate(words, beside_links=True))
 
 
-def separate(text: str) -> list[Wish]:
+def separate(text: str, *, beside_links: bool = False) -> list[Wish]:
     """The wishes in the order asked. Words that ask for nothing stay with the wish beside them."""
-    beside_links = LINK in text
     default = "content" if beside_links else "chat"
     if len(fold(text)) > MAX_CHARS:
         return [Wish(default, text)]
@@ -84,7 +86,10 @@ def separate(text: str) -> list[Wish]:
     if not beside_links and all(agent == "chat" for _, agent in starts):
         return [Wish(_across_clauses(fold(text)), text)]
     ends = [*(start for start, _ in starts[1:]), len(text)]
-    wishes = [Wish(a, text[start:end]) for (start, a), end in zip(starts, ends, strict=False)]
+    wishes = [
+        Wish(agent, text[start:end].rstrip(",，;；、 \n"))
+        for (start, agent), end in zip(starts, ends, strict=False)
+    ]
     return wishes or [Wish(default, text)]
 
 
@@ -139,10 +144,16 @@ def _across_clauses(folded: str) -> str:
     return "notes" if agent == "notes" and only_items else "chat"
 
 
+def _is_framed_by_a_wish(folded: str) -> bool:
+    """A long message can still be a list's items or a trip's details, and says so at one end."""
+    ends = (folded[:END_CHARS], folded[-END_CHARS:])
+    return any(lists.changed(end) or trips.ordered(end) for end in ends)
+
+
 def _hands_over_a_text(folded: str) -> bool:
     """As in 翻成英文：附近有廁所嗎, where the wish in the text is not the user's."""
-    head, colon, _ = folded.partition(":")
+    head, colon, _ = folded[:MAX_CHARS].partition(":")
     if not colon:
-        head = _QUOTED.sub(" ", folded)
-    task = head != folded and speech.FOR_CHAT.search(head)
+        head = _QUOTED.sub(" ", head)
+    task = head != folded[:MAX_CHARS] and speech.FOR_CHAT.search(head)
     return bool(task) and not any(wanted_agent(each.folded) for each in clauses.split(head))

@@ -35,7 +35,7 @@ def test_word_lists(listing, text, found):
         ("台北天氣如何？講個笑話", [("weather", "台北天氣如何？"), ("chat", "講個笑話")]),
         (
             "我在台中，會下雨嗎，順便把ＭＩＬＫ加到清單",
-            [("weather", "我在台中，會下雨嗎，"), ("notes", "順便把ＭＩＬＫ加到清單")],
+            [("weather", "我在台中，會下雨嗎"), ("notes", "順便把ＭＩＬＫ加到清單")],
         ),
         (f"附近的拉麵 {A}", [("location", "附近的拉麵"), ("content", "")]),
         (f"{A} 的食材加到購物清單", [("content", ""), ("notes", "的食材加到購物清單")]),
@@ -87,6 +87,20 @@ def test_which_searches_need_a_position(text, expected):
 )
 def test_repository_names(text, expected):
     assert repositories.named(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "agent"),
+    [
+        ("加到購物清單：" + "牛奶、" * 120, "planner"),
+        ("幫我規劃台南旅遊，" + "長輩走不遠，" * 60, "planner"),
+        ("報導內文。" * 40 + "台北天氣如何？" + "報導內文。" * 40, "chat"),
+        (wishes.LINK, "chat"),
+    ],
+    ids=["list", "trip", "pasted", "our own mark"],
+)
+def test_long_or_odd_messages(text, agent):
+    assert [step.agent for step in routing.route(text)] == [agent]
 
 
 @pytest.mark.parametrize(
