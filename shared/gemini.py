@@ -1,6 +1,8 @@
 """Gemini, through google-genai: Vertex AI when deployed, the Gemini API when there is a key."""
 
+import contextlib
 import random
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +22,10 @@ ATTEMPTS = 3
 MAX_OUTPUT_TOKENS = 8192
 """Thinking counts against it, so it is generous, and length is asked for in the prompt."""
 
+LARGE_REQUEST_BYTES = 4 * 2**20
+LARGE_REQUESTS_AT_ONCE = 3
+"""Encoding and sending an attachment takes about five times its size in memory."""
+
 _TOOLS = {"search": "google_search", "maps": "google_maps", "url": "url_context"}
 _BLOCKED = {"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"}
 
@@ -30,6 +36,7 @@ class Gemini:
     ) -> None:
         self._settings = settings
         self._clock = clock
+        self._large_requests = threading.Semaphore(LARGE_REQUESTS_AT_ONCE)
         options = types.HttpOptions(base_url=settings.gemini_url or None)
         if settings.gemini_key:
             options.api_version = "v1beta"
@@ -52,7 +59,9 @@ class Gemini:
         """One answer, or a StepError that a user can read. `record` is told what was used."""
         model = self._settings.fast_model if prompt.fast else self._settings.model
         started = self._clock.now()
-        response, attempts = self._call(model, prompt, deadline)
+        large = prompt.attached_bytes > LARGE_REQUEST_BYTES
+        with self._large_requests if large else contextlib.nullcontext():
+            response, attempts = self._call(model, prompt, deadline)
         record(_usage(response, model, round(self._clock.now() - started, 3), attempts))
         return _generated(response)
 

@@ -70,6 +70,11 @@ class Prompt:
     schema: dict[str, Any] | None = None
     functions: Sequence[dict[str, Any]] = ()
 
+    @property
+    def attached_bytes(self) -> int:
+        parts = (part for said in self.contents if isinstance(said, Said) for part in said.parts)
+        return sum(len(part.data) for part in parts if isinstance(part, Blob))
+
 
 _LANGUAGE_NAMES = {
     "zh-TW": "Traditional Chinese, with the words and punctuation used in Taiwan (zh-TW)",

@@ -1,7 +1,6 @@
 """`fanline extract`."""
 
 import argparse
-import io
 import json
 import os
 import sys
@@ -19,8 +18,6 @@ from shared.texts import Texts
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A locale's encoding holds only some languages.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     settings = Settings.read(os.environ)
     results = [_report(source, settings, arguments.json) for source in arguments.sources]
     return 0 if all(results) else 1
