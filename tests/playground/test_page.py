@@ -162,8 +162,7 @@ def test_a_location_answers_the_bots_question_with_cards(screen):
 def test_a_voice_note_is_recorded_as_wav(screen):
     screen.button("Send a voice note").click()
     screen.button("Record").click()
-    expect(screen.page.locator("#voice-status")).to_have_text("Recording…")
-    screen.page.wait_for_timeout(1000)  # The length of the note.
+    expect(screen.page.locator("#voice-status")).to_have_text(re.compile(r"Recording… \d+ s"))
 
     sent = screen.do(screen.button("Stop and send").click)
 

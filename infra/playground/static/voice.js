@@ -7,6 +7,7 @@ import { upload } from "./uploads.js";
 import { asWav } from "./wav.js";
 
 let recorder = null;
+let seconds = []; // The recording so far, in pieces of a second.
 
 export function askForVoice() {
   const deaf = " The offline model cannot hear it, and will say so.";
@@ -39,13 +40,19 @@ async function record() {
     return show("There is no microphone to use. Choose a file instead.", "Record");
   }
   if (!byId("voice-dialog").open) return release();
-  recorder.start();
+  const pieces = (seconds = []);
+  recorder.ondataavailable = ({ data, target }) => {
+    pieces.push(data);
+    if (target === recorder) show(`Recording… ${pieces.length} s`, "Stop and send");
+  };
+  recorder.start(1000);
   show("Recording…", "Stop and send");
 }
 
 function finish() {
+  const pieces = seconds;
   const recorded = new Promise((resolve) => {
-    recorder.ondataavailable = ({ data }) => resolve(data);
+    recorder.onstop = () => resolve(new Blob(pieces));
   });
   recorder.stop();
   byId("voice-dialog").close();
