@@ -28,7 +28,8 @@ def run(step: Step, context: Context) -> Outcome:
         logs.warning("plan not used", reason=str(error) or "timed out")
         if brief.round > 1:
             return Answer(context.texts("planner.review_failed"))
-        return Delegate(routing.without_planner(brief.own_words))
+        note = context.texts("planner.research_failed") if brief.research else ""
+        return Delegate(routing.without_planner(brief.own_words), text=note)
 
 
 def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> Outcome:

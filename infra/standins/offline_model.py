@@ -70,7 +70,9 @@ def _prose(asked: Asked, request: str, texts: Texts) -> str:
         text.partition("\n\n")[2] for text in fenced if "user's location" not in text
     )
     lines = (line for line in material.splitlines() if texts("offline.mark") not in line)
-    material = "\n".join(line.removeprefix("- ") for line in lines if not line.startswith("http"))
+    material = "\n".join(
+        line.removeprefix("- ") for line in lines if not line.startswith(("http", "FAILED"))
+    )
     if not material.strip():
         return texts("offline.echo", text=clip(request, 200))
     plain = request.startswith(("Summarise it", "Write a short"))

@@ -37,6 +37,7 @@ _DETAIL = Words("""
     ^幫我把, 適合, 最好, what should i wear, jacket, open now, how far
 """)
 """A question that only narrows the wish beside it."""
+_BACKGROUND = Words(_DETAIL, speech.SMALL_TALK, speech.REMARK, "要, 想, 去, 在, 打算, we, going")
 _QUOTED = re.compile(r"「[^「」]*」|『[^『』]*』|“[^“”]*”|\"[^\"]*\"")
 
 
@@ -58,6 +59,8 @@ def agent_for(text: str) -> str:
         return "planner"
     agents = {wish.agent for wish in separate(text)}
     in_doubt = agents == {"chat"} and lists.wanted(folded)  # Chat cannot change a list.
+    # Other agents show a model the whole message, but a forecast would drop 美金匯率 beside it.
+    in_doubt |= agents == {"weather"} and any(map(_is_a_bare_subject, clauses.split(text)))
     return "planner" if len(agents) > 1 or in_doubt else agents.pop()
 
 
@@ -121,6 +124,13 @@ def _agent(clause: Clause) -> str | None:
         return agent
     asks = clause.joined or (speech.REQUEST.search(words) and not _DETAIL.search(words))
     return "chat" if asks and forecasts.unknown_words(words) else None
+
+
+def _is_a_bare_subject(clause: Clause) -> bool:
+    words = clause.folded
+    if wanted_agent(words) or _BACKGROUND.search(words):
+        return False
+    return size(forecasts.unknown_words(words)) >= 3
 
 
 def _beside_links(clause: Clause) -> str | None:

@@ -134,3 +134,9 @@ def close_the_window(bot, turn, once_finished):
 
     record = bot.documents.update(TurnRecord, turn, aged).value
     bot.stack.services.publish(Finished(record.turn, record.plan))
+
+
+def test_research_that_cannot_be_planned_says_so(bot1):
+    bot1.model.will("not a plan", "一般的回答內容")
+    text = bot1.say(bot1.person(), "/research 離岸風電").text
+    assert text == f"{bot1.texts('planner.research_failed')}\n一般的回答內容"

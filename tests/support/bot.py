@@ -5,6 +5,7 @@ import os
 import time
 from collections import deque
 from dataclasses import dataclass
+from pathlib import Path
 
 from functions.reply.limits import walk
 from functions.reply.sends import retry_key
@@ -26,7 +27,8 @@ def clean_environment(**settings):
         for name, value in os.environ.items()
         if name not in variable_names() and not name.startswith(ours)
     }
-    return {**kept, **settings}
+    paths = [str(Path(__file__).with_name("loopback_only")), settings.get("PYTHONPATH", "")]
+    return {**kept, **settings, "PYTHONPATH": os.pathsep.join(filter(None, paths))}
 
 
 def eventually(look, what="the condition"):
