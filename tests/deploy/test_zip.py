@@ -1,6 +1,7 @@
 """The zip that Terraform builds, on a clean Python 3.13, with Terraform's variables, offline."""
 
 import ast
+import filecmp
 import json
 import os
 import shutil
@@ -82,12 +83,12 @@ def test_it_holds_the_source_byte_for_byte_and_nothing_else(deployed):
 
 
 def test_another_copy_with_other_times_and_modes_gives_the_same_bytes(deployed, tmp_path):
-    other = Workspace(tmp_path)
+    other = Workspace(tmp_path, source=deployed.workspace.root)
     for path in tmp_path.rglob("*.py"):
         path.chmod(0o700)
         os.utime(path, (10**9, 10**9))
     other.mocked(REQUIRED, "command = plan\nplan_options {\ntarget = [data.archive_file.source]\n}")
-    assert other.zip.read_bytes() == deployed.workspace.zip.read_bytes()
+    assert filecmp.cmp(other.zip, deployed.workspace.zip, shallow=False)
 
 
 @pytest.mark.parametrize("name", manifest.functions())

@@ -38,17 +38,17 @@ def plugins():
 
 
 class Workspace:
-    def __init__(self, root: Path, manifest=None):
+    def __init__(self, root: Path, manifest=None, source=ROOT):
         """With a manifest, the functions' code is left out, which halves Terraform's time."""
         self.root, self.folder = root, root / "terraform"
-        shutil.copytree(ROOT / "terraform", self.folder, ignore=_LEFT_OUT)
+        shutil.copytree(source / "terraform", self.folder, ignore=_LEFT_OUT)
         for name in ("main.py", "requirements.txt"):
-            shutil.copy(ROOT / name, root)
+            shutil.copy(source / name, root)
         for package in ("functions", "shared"):
             if manifest:
                 (root / package).mkdir()
             else:
-                shutil.copytree(ROOT / package, root / package, ignore=_LEFT_OUT)
+                shutil.copytree(source / package, root / package, ignore=_LEFT_OUT)
         if manifest:
             (root / "functions/manifest.json").write_text(json.dumps(manifest))
         self.terraform("init", "-backend=false", f"-plugin-dir={plugins()}")
