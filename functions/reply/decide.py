@@ -57,10 +57,8 @@ def decide(record: TurnRecord, outcomes: Outcomes, now: float, window: float) ->
     # Speaking comes before dispatching, so a topic that keeps failing cannot silence the turn.
     if due := _sealing(record, now) or _composing(record, steps, outcomes, now, window):
         return due
-    dispatch, deadline = (
-        _dispatch(record, steps, outcomes),
-        _missing_deadline(record, steps, window),
-    )
+    dispatch = _dispatch(record, steps, outcomes)
+    deadline = _missing_deadline(record, steps, window)
     # For the same reason the final deadline goes first. The window's is usually set by `Opened`.
     return (deadline or dispatch) if record.sends else (dispatch or deadline)
 
