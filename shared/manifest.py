@@ -31,9 +31,6 @@ class Function:
     commands: tuple[tuple[str, ...], ...]
     """Each command's spellings, the main one first."""
 
-    def may_publish_to(self, function: str) -> bool:
-        return "*" in self.publishes or function in self.publishes
-
 
 @cache
 def functions() -> dict[str, Function]:

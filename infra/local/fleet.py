@@ -125,10 +125,10 @@ class Fleet:
         """Start the named functions, or all of them, and have them build their clients."""
 
         def warm_one(name: str) -> None:
-            try:
-                self.processes[name].call(Request("GET", "/warm"))
-            except OSError:
-                raise OperatorError(f"The {name} function did not start; see its log.") from None
+            with contextlib.suppress(OSError):
+                if self.processes[name].call(Request("GET", "/warm")).status < 300:
+                    return
+            raise OperatorError(f"The {name} function did not start; see its log.")
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             list(pool.map(warm_one, names or self.processes))

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import traceback
 from functools import cache
 from pathlib import Path
 
@@ -27,7 +28,11 @@ def __getattr__(name: str) -> Handler:
 
     def function(request: Request) -> Response:
         if request.method == "GET" and request.path == "/warm":
-            _build_clients(manifest.functions()[name], services)
+            try:
+                _build_clients(manifest.functions()[name], services)
+            except Exception:
+                traceback.print_exc()  # In full: no user's text is involved yet.
+                return "", 500
             return "", 204
         return handle(request)
 

@@ -1,18 +1,12 @@
 """A function's process, started ahead of its message so that the start is timed or explained."""
 
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
-from infra.local.fleet import ROOT, FunctionProcess
+from infra.local.fleet import FunctionProcess
 from infra.loopback import Request
 
 SHOWN_LINES = 12
-_LOAD_SHARED = (
-    "import shared.worker, shared.gemini, shared.line, shared.texts\n"
-    "shared.texts.Texts('en')('common.comma')"
-)
 
 
 class Instance:
@@ -61,13 +55,7 @@ class Instance:
         with self._log.open("rb") as log:
             log.seek(log_offset)
             printed = _last_lines(log.read())
-        return printed or _shared_traceback() or f"It printed nothing; see {self._log}."
-
-
-def _shared_traceback() -> str:
-    """What a function loads only on first use fails after its log has stopped quoting errors."""
-    command = [sys.executable, "-c", _LOAD_SHARED]
-    return _last_lines(subprocess.run(command, cwd=ROOT, capture_output=True).stderr)
+        return printed or f"It printed nothing; see {self._log}."
 
 
 def _last_lines(output: bytes) -> str:

@@ -4,6 +4,8 @@ import io
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 from urllib.parse import urlencode
 
 from infra.standins import offline_plans, offline_tools
@@ -12,6 +14,10 @@ from shared.routing.folding import clip, fold
 from shared.texts import Texts
 
 _SENTENCE = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+|\n")
+_REFERS_BACK = re.compile(
+    r"這|那|它|裡面|剛|照片|圖|文章|影片|作者|重點|\b(?:this|that|it|photo|page|article|video)\b",
+    re.IGNORECASE,
+)
 _OWN_FACT = re.compile(
     r"^(\d+)\. ((?:我(?:吃素|不吃|住在?|對.+過敏|喜歡)|I(?: am|'m| live| like) )[^?？嗎\n]{0,40})$",
     re.MULTILINE,
@@ -61,25 +67,43 @@ def _terms(text: str) -> set[str]:
 def _prose(asked: Asked, request: str, texts: Texts) -> str:
     if "functionDeclarations" in asked.tools:
         return texts("offline.noted")
-    if photos := [data for kind, data in asked.blobs if kind.startswith("image/")]:
-        return "\n".join(_photo(number, data, texts) for number, data in enumerate(photos, 1))
-    if asked.blobs or any("fileData" in part for part in asked.parts):
-        return texts("offline.cannot_watch")
-    fenced = [text.removesuffix("</data>") for text in asked.texts if text.startswith("<data>")]
+    # Chat is shown the conversation's pages and photos, whatever the question is about.
+    refers_back = bool(_REFERS_BACK.search(request))
+    if refers_back or not any(text.startswith("Sent earlier") for text in asked.texts):
+        if photos := [data for kind, data in asked.blobs if kind.startswith("image/")]:
+            return "\n".join(_photo(number, data, texts) for number, data in enumerate(photos, 1))
+        if asked.blobs or any("fileData" in part for part in asked.parts):
+            return texts("offline.cannot_watch")
     material = "\n".join(
-        text.partition("\n\n")[2] for text in fenced if "user's location" not in text
-    )
-    lines = (line for line in material.splitlines() if texts("offline.mark") not in line)
-    material = "\n".join(
-        line.removeprefix("- ") for line in lines if not line.startswith(("http", "FAILED"))
+        body
+        for heading, body in _fenced(asked, texts)
+        if refers_back or not heading.startswith("Read earlier") or _terms(request) & _terms(body)
     )
     if not material.strip():
         return texts("offline.echo", text=clip(request, 200))
     plain = request.startswith(("Summarise it", "Write a short"))
     count = 1 if "one or two" in request else 8 if "in detail" in request else 3
-    return "\n".join(
-        f"- {each}" for each in key_sentences(material, count, "" if plain else request)
-    )
+    sentences = key_sentences(material, count, "" if plain else request)
+    return "\n".join(f"- {each}" for each in sentences)
+
+
+def _fenced(asked: Asked, texts: Texts) -> Iterator[tuple[str, str]]:
+    """Each piece of data's heading and its sentences, without titles, addresses and remarks."""
+    for text in asked.texts:
+        if text.startswith("<data>") and "user's location" not in text:
+            heading, _, body = (
+                text.removeprefix("<data>\n").removesuffix("</data>").partition("\n\n")
+            )
+            lines = body.splitlines()
+            titles = {line for line, below in pairwise(lines) if below.startswith("http")}
+            kept = [
+                line.removeprefix("- ")
+                for line in lines
+                if line not in (*titles, texts("offline.mark"))
+                and not line.startswith(("http", "FAILED"))
+                and (line not in heading or len(lines) == 1)
+            ]
+            yield heading, "\n".join(kept)
 
 
 def _photo(number: int, data: bytes, texts: Texts) -> str:
