@@ -53,7 +53,7 @@ def test_a_function_is_granted_what_its_code_uses_and_no_more(deployed, name):
     used, secrets = Needs(name), deployed.secrets(name)
     assert set(secrets) == used.secrets - {"GITHUB_TOKEN"}
     wanted = {("roles/secretmanager.secretAccessor", secret) for secret in secrets.values()}
-    wanted |= {(PUBLISHER, manifest.topic(each)) for each in used.published | used.scheduled}
+    wanted |= {(PUBLISHER, manifest.topic(each)) for each in used.published}
     wanted = wanted.union(*(GRANTS_FOR[right] for right in used.rights))
     assert deployed.grants(deployed.service(name)["service_account_email"]) == wanted
 

@@ -1,0 +1,89 @@
+"""What was stored by a release must open, whole, in every later one.
+
+The files under `v1` never change. For a new field, add a sample beside them.
+"""
+
+import dataclasses
+import json
+import sqlite3
+import typing
+from pathlib import Path
+
+import pytest
+
+from functions.content.cache import CachedSummary
+from infra.local.sandbox import Sandbox
+from infra.standins.events import new_id
+from shared import codec
+from shared.allowance import DailyUsage
+from shared.lasting.bookmarks import Bookmark, Shard
+from shared.lasting.facts import Profile
+from shared.lasting.lists import ListBook
+from shared.messages import Message
+from shared.overheard import Overheard
+from shared.records import StepRecord, TurnRecord
+from shared.sessions import Session
+from tests.support.bot import Bot, clean_environment
+from tests.support.stored import COLLECTIONS
+
+V1 = Path(__file__).with_name("v1")
+LASTING = [Profile, Bookmark, Shard, ListBook]
+EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard]
+FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
+SAMPLES = sorted(V1.glob("*.json"))
+
+
+def opened(path):
+    return codec.loads(FORMATS[path.name.split(".")[0]], path.read_bytes())
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_a_sample_opens_whole(path):
+    assert json.loads(codec.dumps(opened(path))) == json.loads(path.read_bytes())
+
+
+def declared(hint, seen=()):
+    """Every (class, field) that a value of this type can hold."""
+    if not dataclasses.is_dataclass(hint):
+        return {pair for each in typing.get_args(hint) for pair in declared(each, seen)}
+    if hint in seen:
+        return set()
+    hints, names = typing.get_type_hints(hint), [each.name for each in dataclasses.fields(hint)]
+    nested = (pair for name in names for pair in declared(hints[name], (*seen, hint)))
+    return {*((hint, name) for name in names), *nested}
+
+
+def filled(value):
+    """Every (class, field) that this value has set."""
+    if dataclasses.is_dataclass(value):
+        own = {(type(value), name) for name in codec.encode(value)}
+        return own | filled(tuple(vars(value).values()))
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
+    return {pair for item in items for pair in filled(item)}
+
+
+def test_every_collection_and_every_field_has_a_sample():
+    assert FORMATS.keys() - {"messages"} == COLLECTIONS.keys()
+    wanted = {pair for kind in FORMATS.values() for pair in declared(kind)}
+    assert wanted - filled(tuple(map(opened, SAMPLES))) == set()
+
+
+def test_an_unknown_field_is_ignored_and_a_newer_version_is_refused():
+    assert codec.loads(Profile, '{"v": 1, "added_later": 1}') == Profile()
+    with pytest.raises(codec.NewerFormatError):
+        codec.loads(Profile, '{"v": 2}')
+
+
+def test_a_released_data_folder_still_serves_its_user(tmp_path):
+    for name in ("store", "queue"):
+        database = sqlite3.connect(tmp_path / f"{name}.db")
+        database.executescript((V1 / f"{name}.sql").read_text())
+        database.close()
+    with Sandbox(clean_environment(), tmp_path) as sandbox:
+        bot = Bot(sandbox)
+        person = bot.person(new_id("U", "sample"))
+        assert "我吃素" in bot.say(person, "/memory").text
+        assert "蛋 2 盒 $130" in bot.say(person, "清單上有什麼").text
+        for command in ("/list", "/search 愛文"):
+            assert bot.say(person, command).links == ["https://example.com/mango"]
+        assert "已經收藏過了" in bot.say(person, "/save https://example.com/mango").text
