@@ -64,11 +64,13 @@ class Context:
         return Lasting(self.services.documents, self.turn)
 
     def results_of(self, keys: tuple[str, ...]) -> list[Result]:
-        return [
-            Result(key, record.step, record.outcome)
-            for key, record in self.services.documents.get_all(StepRecord, keys).items()
-            if record.turn.chat == self.turn.chat and isinstance(record.outcome, Answer | Failure)
-        ]
+        """A step that is still running, as one can be when a plan resumes, counts as failed."""
+        results = []
+        for key, record in self.services.documents.get_all(StepRecord, keys).items():
+            outcome = record.outcome or Failure(self.texts("step.timed_out"))
+            if record.turn.chat == self.turn.chat and isinstance(outcome, Answer | Failure):
+                results.append(Result(key, record.step, outcome))
+        return results
 
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:
         """The only way to a model, so the allow list and daily limit cannot be skipped."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from shared import codec
 from shared.services import Services
 from shared.store import Filing, time_rank
 from shared.turns import KEPT_SECONDS, Place, Plan, Turn
@@ -13,6 +14,8 @@ MAX_ANSWER_CHARS = 5000
 MAX_HEARD = 30
 MAX_HEARD_CHARS = 500
 MAX_MARKS = 50
+MAX_ENTRY_BYTES = 700_000
+"""For all entries together. A session too large to store would block the chat's replies."""
 GRACE_SECONDS = 3600
 """How long the document outlives the conversation, for the learner and for late messages."""
 
@@ -104,6 +107,10 @@ class Session:
         seen = self.seen if entry.turn in self.seen else (*self.seen, entry.turn)[-MAX_MARKS:]
         if self.erases(entry.at, entry.messages) or (known and known.done):
             return replace(self, seen=seen)
+        if known and known.question and entry.question:  # It was asked at the reply window.
+            entry = replace(
+                entry, question=replace(entry.question, asked_at=known.question.asked_at)
+            )
         entries = [each for each in self.entries if each.turn != entry.turn] + [entry]
         entries.sort(key=lambda each: (each.at, each.received_at))
         return replace(self, seen=seen, entries=_trimmed(entries, history_messages))
@@ -179,9 +186,13 @@ def _current(stored: Session | None, now: float) -> Session:
 def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
     """The latest messages. An older entry stays, emptied, if it has a user's latest place."""
     kept: list[Entry] = []
-    count = 0
+    count = size = 0
     for entry in reversed(entries):
         count += entry.message_count if entry.done else 0
+        size += 6 * len(entry.said + entry.answer)  # A character takes up to six bytes in JSON.
+        size += len(codec.dumps(entry.question)) if entry.question else 0
+        if size > MAX_ENTRY_BYTES:
+            break
         located = entry.place and not any(k.place and k.user == entry.user for k in kept)
         if count <= history_messages and (entry.said or len(kept) < MAX_MARKS):
             kept.append(entry)
