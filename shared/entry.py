@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Request
 
-from shared import codec, logs, manifest
+from shared import codec, logs, manifest, startup
 from shared.messages import STALE_SECONDS, Message, RunStep
 from shared.services import Services
 from shared.store import UnavailableError
@@ -23,7 +23,8 @@ def http_function(name: str, services: Services) -> Handler:
     """The webhook exports `receive`, the reply function `wake`, and every agent `run`."""
     logs.capture_libraries()
     try:
-        package = importlib.import_module(f"functions.{name}")
+        with startup.loading():
+            package = importlib.import_module(f"functions.{name}")
     except AttributeError as error:
         # Raised from a module's __getattr__, it would be reported as a missing function.
         raise ImportError(f"functions.{name} failed to import") from error

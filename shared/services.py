@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from shared import startup
 from shared.clock import Clock
 from shared.messages import Message
 from shared.queue import Publisher, Scheduler, parcel
@@ -102,5 +103,5 @@ class Services:
         if name not in self._built:
             with self._building:
                 if name not in self._built:
-                    self._built[name] = self._instead.get(name, build)()
+                    self._built[name] = self._instead.get(name, startup.loading()(build))()
         return cast(T, self._built[name])

@@ -1,6 +1,7 @@
 """Prints the speed, memory, growth and cost tables. It needs Linux and Google's emulators."""
 
 import argparse
+import compileall
 import contextlib
 import io
 import tempfile
@@ -9,11 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+import psutil
+
 from benchmarks.speed import cold, cost, growth, memory
 from benchmarks.speed.counting import InlineChat
 from benchmarks.speed.growth import QUESTION
 from benchmarks.speed.rig import MODEL_SECONDS, Served, World
 from infra.local.emulators import Emulators
+from infra.local.fleet import ROOT
 from infra.local.sqlite_store import SqliteStore
 from shared.settings import Settings
 
@@ -24,6 +28,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-soak", action="store_true", help="leave out the 10,000 turns")
     arguments = parser.parse_args()
+    for package in ("functions", "shared", "infra"):  # As a deployment's build does.
+        compileall.compile_dir(ROOT / package, quiet=1)
+    psutil.cpu_times_percent()
     with tempfile.TemporaryDirectory() as name, contextlib.closing(World()) as world:
         folder = Path(name)
         print("| Measure | Result | Bar | Aim |\n|---|---|---|---|")
@@ -34,6 +41,7 @@ def main() -> None:
         _cost(counts)
         if not arguments.no_soak:
             _growth(world, folder)
+    print(f"\nCPU time taken by other virtual machines: {psutil.cpu_times_percent().steal:.0f}%")
 
 
 def _warm(world: World, folder: Path) -> None:

@@ -8,7 +8,7 @@ from flask import Request
 from functions.webhook.events import Event, read_event
 from functions.webhook.fields import MalformedEventError, events_in
 from functions.webhook.recent import RecentTurns
-from shared import logs, plans
+from shared import logs
 from shared.manifest import MAX_WEBHOOK_BYTES
 from shared.messages import Message, Opened, RunStep
 from shared.services import Services
@@ -62,5 +62,5 @@ def _opening(services: Services, event: Event) -> list[Message]:
     turn, plan = event.turn, event.plan
     with logs.about(**logs.turn_fields(turn, services.settings.project)):
         logs.info("turn opened", agents=[step.agent for step in plan])
-    runs = [RunStep(turn, plan, step) for step in plans.ready(plan, {}) if not step.photos]
+    runs = [RunStep(turn, plan, step) for step in plan if not step.after and not step.photos]
     return [*runs] if turn.quiet else [*runs, Opened(turn, plan, event.photo)]

@@ -2,8 +2,6 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +20,13 @@ class Database:
         )
 
     def run(self, sql: str, *values: object) -> list[Any]:
-        with self._using() as connection:
-            return connection.execute(sql, values).fetchall()
-
-    @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._using() as connection, connection:
-            connection.execute("BEGIN IMMEDIATE")
-            yield connection
+        """Every change is one statement. A longer transaction would hold the file's lock while
+        its thread queued for the interpreter's, and stall the other processes."""
+        try:
+            with self._lock:
+                return self._connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise UnavailableError("SQLite failed") from error
 
     def flush(self) -> None:
         """Empty the write-ahead log, which still holds what was deleted."""
@@ -38,11 +35,3 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
-
-    @contextmanager
-    def _using(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock:
-                yield self._connection
-        except sqlite3.Error as error:
-            raise UnavailableError("SQLite failed") from error

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import json
+import select
 import socket
 import threading
 from collections.abc import Callable
@@ -35,7 +36,7 @@ def push_request(delivery: Delivery) -> Request:
 def new_bell() -> socket.socket:
     bell = socket.socket(type=socket.SOCK_DGRAM)
     bell.bind((HOST, 0))
-    bell.settimeout(POLL_SECONDS)
+    bell.setblocking(False)
     return bell
 
 
@@ -64,8 +65,10 @@ class Dispatcher:
                     if id not in busy:
                         self._in_flight.add(id)
                         threading.Thread(target=self._attempt, args=(id,), daemon=True).start()
-            with contextlib.suppress(TimeoutError):
-                self._bell.recv(1)
+            select.select([self._bell], [], [], POLL_SECONDS)
+            with contextlib.suppress(BlockingIOError):
+                while True:  # One look answers all the rings so far.
+                    self._bell.recv(1)
 
     def _attempt(self, id: str) -> None:
         try:

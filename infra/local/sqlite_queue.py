@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from infra.local.database import Database
@@ -17,6 +18,7 @@ CREATE TABLE IF NOT EXISTS messages (
     id TEXT PRIMARY KEY, name TEXT UNIQUE, due_at REAL, failures INTEGER, function TEXT, data BLOB);
 CREATE INDEX IF NOT EXISTS by_due ON messages (due_at);
 """
+_ROWS_PER_INSERT = 1000
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,8 @@ class SqliteQueue:
         self.database.run(query, time.time() + seconds, id)
 
     def _insert(self, rows: list[tuple[str | None, float, Parcel]]) -> None:
-        with self.database.transaction() as connection:
-            connection.executemany(
-                "INSERT OR IGNORE INTO messages VALUES (?, ?, ?, 0, ?, ?)",
-                [(secrets.token_hex(8), name, at, p.function, p.data) for name, at, p in rows],
-            )
+        for start in range(0, len(rows), _ROWS_PER_INSERT):
+            batch = rows[start : start + _ROWS_PER_INSERT]
+            blanks = ", ".join(["(?, ?, ?, 0, ?, ?)"] * len(batch))
+            values = [(secrets.token_hex(8), name, at, p.function, p.data) for name, at, p in batch]
+            self.database.run(f"INSERT OR IGNORE INTO messages VALUES {blanks}", *chain(*values))

@@ -10,19 +10,30 @@ from shared.store import MAX_BODY_BYTES, ConflictError, Filing, Row, Unavailable
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS documents (
-    collection TEXT, id TEXT, version TEXT, expires_at REAL, rank TEXT, body TEXT,
+    collection TEXT, id TEXT, version TEXT, expires_at REAL, rank TEXT, tags TEXT, body TEXT,
     PRIMARY KEY (collection, id));
 CREATE INDEX IF NOT EXISTS by_rank ON documents (collection, rank) WHERE rank != '';
 CREATE INDEX IF NOT EXISTS by_expiry ON documents (expires_at);
 CREATE TABLE IF NOT EXISTS tags (
     collection TEXT, id TEXT, tag TEXT, PRIMARY KEY (collection, id, tag)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_tag ON tags (collection, tag);
+CREATE TRIGGER IF NOT EXISTS tag AFTER INSERT ON documents BEGIN
+    INSERT INTO tags SELECT DISTINCT new.collection, new.id, value FROM json_each(new.tags);
+END;
+CREATE TRIGGER IF NOT EXISTS retag AFTER UPDATE ON documents WHEN old.tags != new.tags BEGIN
+    DELETE FROM tags WHERE collection = old.collection AND id = old.id;
+    INSERT INTO tags SELECT DISTINCT new.collection, new.id, value FROM json_each(new.tags);
+END;
 CREATE TRIGGER IF NOT EXISTS untag AFTER DELETE ON documents BEGIN
     DELETE FROM tags WHERE collection = old.collection AND id = old.id;
 END;
 """
 _SELECT = "SELECT id, body, version, expires_at FROM documents WHERE collection = ?1 AND "
-_DELETE = "DELETE FROM documents WHERE collection = ? AND id = ?"
+_CREATE = "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1"
+_REPLACE = """
+UPDATE documents SET version = ?3, expires_at = ?4, rank = ?5, tags = ?6, body = ?7
+WHERE collection = ?1 AND id = ?2 AND version = ?8 RETURNING 1
+"""
 
 
 class SqliteStore:
@@ -36,20 +47,15 @@ class SqliteStore:
     def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
         if len(body.encode()) > MAX_BODY_BYTES:
             raise UnavailableError("Firestore would refuse a document of this size")
-        key, new_version = (collection, id), secrets.token_hex(8)
-        with self.database.transaction() as connection:
-            query = "SELECT version FROM documents WHERE collection = ? AND id = ?"
-            if (connection.execute(query, key).fetchone() or [None])[0] != version:
-                raise ConflictError
-            connection.execute(_DELETE, key)
-            row = (*key, new_version, filing.expires_at, filing.rank, body)
-            connection.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", row)
-            tags = [(*key, tag) for tag in set(filing.tags)]
-            connection.executemany("INSERT INTO tags VALUES (?, ?, ?)", tags)
+        new_version, tags = secrets.token_hex(8), json.dumps(filing.tags)
+        row = (collection, id, new_version, filing.expires_at, filing.rank, tags, body)
+        statement = (_CREATE, *row) if version is None else (_REPLACE, *row, version)
+        if not self.database.run(*statement):
+            raise ConflictError
         return new_version
 
     def delete(self, collection: str, id: str) -> None:
-        self.database.run(_DELETE, collection, id)
+        self.database.run("DELETE FROM documents WHERE collection = ? AND id = ?", collection, id)
 
     def tagged(self, collection: str, tag: str) -> list[Row]:
         condition = (
