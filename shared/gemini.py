@@ -68,12 +68,13 @@ class Gemini:
     def _call(
         self, model: str, prompt: Prompt, deadline: float
     ) -> tuple[types.GenerateContentResponse, int]:
-        contents: Any = [_content(each) for each in prompt.contents]
+        ready_made = _as_json(prompt)
+        contents: Any = "…" if ready_made else [_content(each) for each in prompt.contents]
         for attempt in range(1, ATTEMPTS + 1):
             if (seconds := deadline - self._clock.now()) <= 0:
                 raise TimeoutError
             try:
-                config = _config(model, prompt, seconds)
+                config = _config(model, prompt, seconds, ready_made)
                 return self._client.models.generate_content(
                     model=model, contents=contents, config=config
                 ), attempt
@@ -103,7 +104,23 @@ def _raise_if_final(error: errors.APIError, model: str) -> None:
     raise StepError("model.refused")
 
 
-def _config(model: str, prompt: Prompt, seconds: float) -> types.GenerateContentConfig:
+def _as_json(prompt: Prompt) -> dict[str, Any] | None:
+    """The contents of a prompt that is only text, to replace those that the SDK would build.
+
+    Its conversion takes nearly a millisecond a message, which doubles the CPU time of a turn with
+    a full history.
+    """
+    contents = []
+    for said in prompt.contents:
+        if not isinstance(said, Said) or not all(isinstance(part, str) for part in said.parts):
+            return None
+        contents.append({"role": said.role, "parts": [{"text": part} for part in said.parts]})
+    return {"contents": contents}
+
+
+def _config(
+    model: str, prompt: Prompt, seconds: float, extra_body: dict[str, Any] | None
+) -> types.GenerateContentConfig:
     # Only the Flash-Lite models accept `minimal`; on the others it is a 400.
     level = "MINIMAL" if "flash-lite" in model else "LOW"
     config: dict[str, Any] = {
@@ -112,7 +129,7 @@ def _config(model: str, prompt: Prompt, seconds: float) -> types.GenerateContent
         "thinking_config": {"thinking_level": level},
         "automatic_function_calling": {"disable": True},
         "automatic_continuation": False,
-        "http_options": {"timeout": max(1, round(seconds * 1000))},
+        "http_options": {"timeout": max(1, round(seconds * 1000)), "extra_body": extra_body},
     }
     if prompt.tool:
         config["tools"] = [{_TOOLS[prompt.tool]: {}}]

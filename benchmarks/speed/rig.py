@@ -91,6 +91,11 @@ def _respond(asked: Asked) -> Json:
     return offline_model.respond(asked) if shaped else said(ANSWER)
 
 
+def _resident(pid: int, peak: bool) -> int:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024
+
+
 class Served:
     def __init__(self, world: World, data: Path, *options: str) -> None:
         self.world = world
@@ -121,14 +126,15 @@ class Served:
         return max(map(self._reply_time, events)) - started
 
     def megabytes(self, *, peak: bool) -> dict[str, float]:
-        """By function: its worker's resident memory, and what only gunicorn's master holds."""
+        """By function: what its worker and parser hold, and what only gunicorn's master does."""
         sizes = {}
         for master in psutil.Process(self._process.pid).children():
             if "--target" in (command := master.cmdline()):
-                status = Path(f"/proc/{master.children()[0].pid}/status").read_text()
-                kilobytes = int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0])
+                resident = sum(
+                    _resident(each.pid, peak) for each in master.children(recursive=True)
+                )
                 name = command[command.index("--target") + 1]
-                sizes[name] = kilobytes / 1024 + master.memory_full_info().uss / 2**20
+                sizes[name] = (resident + master.memory_full_info().uss) / 2**20
         return sizes
 
     def __enter__(self) -> Self:
