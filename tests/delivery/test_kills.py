@@ -108,7 +108,7 @@ class Served:
         self.port, self.data = loopback.free_port(), data
         self.command = [sys.executable, "-m", "infra", "serve", "--port", str(self.port)]
         self.command += ["--data", str(data), "--backend", backend]
-        self.environment = {**environment, "PYTHONPATH": str(ROOT)}
+        self.environment = environment
         self.process = None
         project = Settings(project=f"fanline-{digest(str(data.resolve()))[:8]}")
         self._services = Backend(backend, data, 0).services(project)
@@ -158,6 +158,7 @@ def served(backend, tmp_path):
             GEMINI_API_KEY="offline",
             GOOGLE_GEMINI_BASE_URL=model_server.url,
             no_proxy=loopback.HOST,
+            PYTHONPATH=str(ROOT),
         )
         serve = Served(tmp_path, backend, environment)
         yield serve, line, model
