@@ -7,6 +7,7 @@ from shared.routing import commands, links, repositories, wishes
 from shared.routing.folding import clip, fold, trim
 from shared.routing.summaries import LINK, take_length
 from shared.routing.topics import wanted_agent
+from shared.routing.words import Words
 from shared.turns import Plan, Step
 
 __all__ = [
@@ -25,11 +26,13 @@ MAX_LINKS = 5
 LABEL_CHARS = 40
 
 _REMEMBER = re.compile(
-    r"(?:[請请]|[幫帮]我){0,2}[記记]住[\s:：,，]*(?=我)"
+    r"(?:[請请]你?|[幫帮]我){0,2}[記记]住(?:\s*[:：]\s*|[\s,，]*(?=我))"
     r"|(?:please )?remember(?: that|:)? (?=i |i['’]m |my )",
     re.IGNORECASE,
 )
 _A_QUESTION = re.compile(r"[?？嗎吗]\W{0,9}$")
+_PLEASE = re.compile(r"[,，]?(?:好|可以|行)[嗎吗]\W{0,9}$")
+_SAVE = Words("收藏, 存起來, 存下來, 加到書籤, 加入書籤, bookmark, save")
 
 
 def route(text: str) -> Plan:
@@ -41,14 +44,17 @@ def route(text: str) -> Plan:
         return (replace(_step(found.agent, text), request=argument, args={"command": found.name}),)
     if commands.looks_like_one(text):
         return (command("unknown", text.split()[0]),)
-    if (remember := _REMEMBER.match(text)) and not _A_QUESTION.search(text):
-        if wishes.asks_for_more(text):
+    order = _PLEASE.sub("", text)
+    if (remember := _REMEMBER.match(order)) and not _A_QUESTION.search(order):
+        if wishes.asks_for_more(order):
             return (_step("planner", text),)
-        return (Step("1", "memory", text[remember.end() :], {"command": "remember"}),)
+        return (Step("1", "memory", order[remember.end() :], {"command": "remember"}),)
 
     length, found_links, words = _dissect(text)
     if not found_links:
         return (replace(_step(wishes.agent_for(text), text), may_answer=True),)
+    if _SAVE.search(fold(words)) and wishes.asks_only_for_a_summary(_SAVE.remove(fold(words))):
+        return (Step("1", "bookmarks", text, {"command": "save"}),)
     if repositories.wanted(fold(text)):
         return (_step("github", text),)
     if wishes.needs_a_plan(words, len(found_links)):

@@ -1,5 +1,7 @@
 """Talk about the chat's own lists and bookmarks."""
 
+import re
+
 from shared.routing.words import Words, size
 
 _NAMES = Words("清單, 待辦, 代辦, 待辦事項")
@@ -7,7 +9,7 @@ _CHANGES = Words("""
     加到…清單, 加進…清單, 加入…清單, 加在…清單, 放到…清單, 放進…清單, 記到…清單, 記在…清單
     寫到…清單, 寫進…清單, 列入…清單, 新增…清單, 清空…清單, 清除…清單, 刪除…清單, 刪掉…清單
     加到…待辦, 加進…待辦, 加入…待辦, 記到…待辦, 記在…待辦, 新增…待辦, 清空…待辦, 刪除…待辦
-    清單…劃掉, 清單…去掉, 待辦…移除, 待辦…拿掉, 購物清單…加, 待辦清單…加
+    清單…劃掉, 清單…去掉, 待辦…移除, 待辦…拿掉, 購物清單…加, 待辦清單…加, ^清單…加
     清單加, 清單再加, 清單新增, 清單…刪, 清單…清空, 清單…移除, 清單…拿掉, 待辦加, 待辦新增, 待辦…刪
     ^清單:, ^購物清單:, ^待辦:, ^待辦事項:, ^待辦清單:
     add……to my…list, add……to our…list, add……to the…list, put……on my…list, put……on our…list
@@ -22,8 +24,11 @@ _LOOKS = Words("""
     on my…list, on our…list, what's on the…list, what is on the…list, show…my…list, show…our…list
     show…the shopping list, ^my…list$, ^shopping list$, ^to-do list$, ^todo list$, my bookmarks
 """)
-_BOUGHT = Words("買好了$, 買到了$, 已經買了$, 不用買了$")
-_NEWS_OF_A_PURCHASE = Words("票, 房, 車, 終於")
+_BOUGHT = re.compile(r"(?:買好[了囉啦]|買到[了囉啦]|(?<=..)買了)[喔囉啦唷~!。 ]*$")
+_NEWS_OF_A_PURCHASE = Words("票, 房子, 新房, 車, 終於, 我買了")
+_AN_ORDER = Words("把…到待辦, 把…到購物清單, 把…到採買清單, 把…到清單")
+"""Whatever the item is called."""
+_HOW_TO = Words("怎麼, 如何, python, javascript")
 _NOT_OURS = Words("""
     播放清單, 願望清單, 下拉, 好友清單, 封鎖, 程式, 怎麼, 如何, 意思, 解釋, 挑, 排序
     python, javascript, java, excel, spotify, youtube, chrome, html, linked list, mailing list
@@ -33,13 +38,16 @@ _ONLY_THE_NAME = Words(_NAMES, "購物, 採買, 看, 一下, 我的, 給我, 幫
 
 
 def changed(text: str) -> bool:
-    return bool(_CHANGES.search(text)) and not _NOT_OURS.search(text)
+    vetoes = _HOW_TO if _AN_ORDER.search(text) else _NOT_OURS
+    return bool(_CHANGES.search(text)) and not vetoes.search(text)
 
 
 def wanted(text: str) -> bool:
+    if changed(text):
+        return True
     if _NOT_OURS.search(text):
         return False
-    if _CHANGES.search(text) or _LOOKS.search(text):
+    if _LOOKS.search(text):
         return True
     if _BOUGHT.search(text):
         return size(text) <= 14 and not _NEWS_OF_A_PURCHASE.search(text)

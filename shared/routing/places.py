@@ -50,9 +50,10 @@ _NO_ANCHOR = Words(
     肚子餓, 一間, 一家
     """,
 )
-_WHEREABOUTS = Words(
-    "^我在, ^我現在在, ^我人在, ^在, ^i'm at, ^i'm in, ^i'm near, ^i am at, ^i am in"
-)
+_WHEREABOUTS = Words("""
+    ^我在, ^我家在, ^我住, ^我現在在, ^我人在, ^在
+    ^i'm at, ^i'm in, ^i'm near, ^i am at, ^i am in
+""")
 _BUSY = Words(
     "開會, 上班, 上課, 開車, 吃飯, 忙, 想, ^家$, 家裡, ^公司$, ^學校$, 路上, 外面, home, work"
 )
@@ -61,6 +62,7 @@ _CLAUSE_END = re.compile(r"[,。!?;\n]")
 _NEAREST_TO = re.compile("(?:near|clos)est .{1,40} to (?!me)")
 _JUDGEMENT = Words("很, 好, 太, 了")
 _A_SENTENCE = Words("我, 你, 在, 去, 是, 很, 超好")
+_LANDMARK = Words("夜市$, 公園$, 捷運站$, 車站$, 醫院$, 老街$")
 _MAX_NAME_SIZE = 6
 
 
@@ -98,12 +100,20 @@ def says_where(text: str) -> bool:
     return bool(_WHEREABOUTS.search(text)) and areas.named_in(text)
 
 
+def is_a_landmark(text: str) -> bool:
+    """士林夜市 and 新店 end in a kind of place, but name one instead of seeking some."""
+    if _SEEKING.search(text) or NEARBY.search(text):
+        return False
+    return areas.named_in(text) and bool(_LANDMARK.search(text) or not areas.KNOWN.leftover(text))
+
+
 def could_be_a_name(text: str) -> bool:
     """Of a place. No list holds them all, so a few words that are nothing else will do."""
     name = _WHEREABOUTS.remove(text).strip()
     if says_where(text):
         return True
-    if speech.REMARK.search(name) or speech.SMALL_TALK.search(name) or _BUSY.search(name):
+    vetoes = (speech.REMARK, speech.SMALL_TALK, _BUSY, _NOT_A_SEARCH)
+    if any(words.search(name) for words in vetoes):
         return False
     return areas.named_in(name) or 2 <= size(name) <= _MAX_NAME_SIZE
 

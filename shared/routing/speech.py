@@ -46,6 +46,7 @@ REMARK = Words("""
 
 SMALL_TALK = Words("""
     謝, 算了, 不用, 不要, 不想, 不知道, 沒事, 沒有, 取消, 等等, 等一下, 隨便, 秘密, 再見, 掰, 晚安
+    收到, 了解, 知道, 先這樣, 沒關係
     早安, 午安, 哈哈, 呵呵, 嗯, 喔, 你, 我, ^好, ^對, ^是, 了$, 很, 太好
     no, nope, yes, yeah, ok, okay, thank, never mind, nevermind, cancel, forget, stop, wait, bye
     hi, hello, hey, lol, haha, good, sorry, i, you, it

@@ -5,9 +5,18 @@ topic wants positive evidence, and gives way to any sign of a general question o
 """
 
 from shared.routing import forecasts, lists, places, repositories, speech
+from shared.routing.words import Words
+
+_ABOUT_WHAT_WAS_SENT = Words("""
+    這篇, 文章裡, 文章中, 文章說, 文中, 提到, 影片裡, 影片中, 影片說, 這張, 照片裡, 照片中
+    檔案裡, 檔案中, 檔案的, the article, this article, this photo, the photo, the video
+""")
+"""Only chat is shown the conversation's pages and photos."""
 
 
 def wanted_agent(folded: str) -> str | None:
+    if _ABOUT_WHAT_WAS_SENT.search(folded) and not lists.changed(folded):
+        return None
     if repositories.wanted(folded):
         return "github"
     if lists.wanted(folded):

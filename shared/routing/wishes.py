@@ -58,7 +58,7 @@ def agent_for(text: str) -> str:
     if trips.wanted(folded):
         return "planner"
     agents = {wish.agent for wish in separate(text)}
-    in_doubt = agents == {"chat"} and lists.wanted(folded)  # Chat cannot change a list.
+    in_doubt = agents == {"chat"} and wanted_agent(folded) == "notes"  # Chat cannot change a list.
     # Other agents show a model the whole message, but a forecast would drop 美金匯率 beside it.
     in_doubt |= agents == {"weather"} and any(map(_is_a_bare_subject, clauses.split(text)))
     return "planner" if len(agents) > 1 or in_doubt else agents.pop()
@@ -114,7 +114,10 @@ def names_a_place(text: str) -> bool:
     folded = fold(text).strip()
     if size(folded) > 30 or speech.QUESTION.search(folded) or speech.REQUEST.starts(folded):
         return False
-    return agent_for(text) == "chat" and places.could_be_a_name(folded)
+    name = speech.COURTESY.remove(folded).strip(" ,。!")
+    return places.is_a_landmark(name) or (
+        agent_for(text) == "chat" and places.could_be_a_name(name)
+    )
 
 
 def _agent(clause: Clause) -> str | None:
