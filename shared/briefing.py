@@ -17,7 +17,9 @@ def facts(context: Context) -> list[str]:
 
 
 def results(context: Context) -> list[str]:
-    return [data(*_described(result)) for result in context.results]
+    """What the step waited for, and the message that the user quoted."""
+    quoted = [data("The message that the user is replying to", context.quoted)]
+    return [data(*_described(result)) for result in context.results] + quoted * bool(context.quoted)
 
 
 def recent_exchanges(context: Context) -> list[str]:

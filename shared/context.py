@@ -48,7 +48,10 @@ class Context:
         """The same on every attempt, so it can key a side effect."""
         self.deadline = deadline
         self.usage: list[Usage] = []
+        self.quoted = step.args.get("quoted", "")
+        """The text of the message that the user replied to."""
         self._given = step.given
+        self._settled = False
         self._charged = False
 
     @cached_property
@@ -62,6 +65,12 @@ class Context:
     @cached_property
     def lasting(self) -> Lasting:
         return Lasting(self.services.documents, self.turn)
+
+    def settled_conversation(self) -> Conversation:
+        """The conversation, after a bounded wait for earlier turns' answers (rule 10)."""
+        if not self._settled:
+            self._settled, self.conversation = True, self.conversation.settled(self.services)
+        return self.conversation
 
     def results_of(self, keys: tuple[str, ...]) -> list[Result]:
         """A step that is still running, as one can be when a plan resumes, counts as failed."""

@@ -35,20 +35,21 @@ class Conversation:
 
     @property
     def question(self) -> Question | None:
-        """What this user was asked, unless they have sent anything else since."""
+        """What this user was asked, unless they have asked for something else since."""
         own = [entry for entry in self.earlier if entry.user == self.turn.user]
         question = next((entry.question for entry in reversed(own) if entry.question), None)
         if question is None or self.turn.received_at < question.asked_at:
             return None
-        return None if any(entry.received_at > question.asked_at for entry in own) else question
+        since = (entry.agent for entry in own if entry.received_at > question.asked_at)
+        return None if any(since) else question
 
     def patience(self) -> float:
         """How long after its arrival this turn should wait for earlier ones (rule 10)."""
         pending = [entry for entry in self.earlier if entry.said and not entry.done]
-        if any(entry.agent != "chat" for entry in pending):
+        own = [entry.agent for entry in pending if entry.user == self.turn.user]
+        if set(own) - {"chat"} or any(entry.agent in ("content", "quote") for entry in pending):
             return MAX_WAIT_SECONDS
         unseen = self.turn.follows and self.turn.follows not in self.session.seen
-        own = any(entry.user == self.turn.user for entry in pending)
         return SHORT_WAIT_SECONDS if own or unseen else 0
 
     def settled(self, services: Services) -> "Conversation":

@@ -66,7 +66,7 @@ class Answer:
     def transcript(self) -> str:
         """The answer as a model is later shown it."""
         cards = [card.title for card in self.cards]
-        return "\n".join(filter(None, [self.title, self.link, self.text, *cards]))
+        return "\n".join(filter(None, [self.title, self.link, self.text, *self.notes, *cards]))
 
 
 @dataclass(frozen=True)

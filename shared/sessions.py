@@ -1,5 +1,6 @@
 """A chat's conversation. Every change is keyed by turn, so a repeat changes nothing."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -41,6 +42,7 @@ class Entry:
     messages: tuple[str, ...] = ()
     said: str = ""
     agent: str = ""
+    """Empty for a turn that asked for nothing, such as a sticker."""
     place: Place | None = None
     done: bool = False
     answer: str = ""
@@ -51,6 +53,16 @@ class Entry:
     @property
     def message_count(self) -> int:
         return bool(self.said) + bool(self.answer)
+
+    def may_draw_on(self, other: "Entry") -> bool:
+        """Whether this answer was given the other's page or photo, or repeats its words."""
+        if self.at <= other.at or self.agent in ("content", "vision"):  # They see no history.
+            return False
+        phrases = re.findall(
+            r"(?=([^\W\x00-\x7f]{4}|(?<![a-z\d])(?:[a-z\d]{6,}|\d{3,})))", other.said.lower()
+        )
+        answer = self.answer.lower()
+        return bool(other.materials) or any(phrase in answer for phrase in phrases)
 
 
 @dataclass(frozen=True)
@@ -105,7 +117,7 @@ class Session:
         """Add or complete a turn's entry. A finished entry is never changed."""
         known = self.entry(entry.turn)
         seen = self.seen if entry.turn in self.seen else (*self.seen, entry.turn)[-MAX_MARKS:]
-        if self.erases(entry.at, entry.messages) or (known and known.done):
+        if self.erases(entry.at, (entry.turn, *entry.messages)) or (known and known.done):
             return replace(self, seen=seen)
         if known and known.question and entry.question:  # It was asked at the reply window.
             entry = replace(
@@ -127,21 +139,18 @@ class Session:
         return replace(self.cleared(at), forgotten_at=max(self.forgotten_at, at), parked=())
 
     def without_user(self, user: str) -> "Session":
-        own = [entry for entry in self.entries if entry.user == user]
-        unsent = (*self.unsent, *(each for entry in own for each in entry.messages[:1]))
+        """Marked by turn, since a tap's messages are those of whoever caused its button."""
+        unsent = (*self.unsent, *(entry.turn for entry in self.entries if entry.user == user))
         entries = tuple(entry for entry in self.entries if entry.user != user)
         return replace(self, entries=entries, unsent=unsent[-MAX_MARKS:])
 
     def without_message(self, message_id: str) -> "Session":
-        """Chat answers that were given the message's page or photo lose their text too."""
+        """Later answers that may have drawn on the message lose their text too."""
         if message_id in self.unsent:
             return self
-        since = min(
-            (e.at for e in self.entries if message_id in e.messages and e.materials),
-            default=float("inf"),
-        )
+        gone = [entry for entry in self.entries if message_id in entry.messages]
         entries = tuple(
-            replace(entry, answer="") if entry.at > since and entry.agent == "chat" else entry
+            replace(entry, answer="") if any(map(entry.may_draw_on, gone)) else entry
             for entry in self.entries
         )
         unsent = (*self.unsent, message_id)[-MAX_MARKS:]
@@ -169,7 +178,10 @@ def read(services: Services, chat: str) -> Session:
 def update(services: Services, chat: str, change: Callable[[Session], Session]) -> Session:
     def apply(stored: Session | None) -> Session | None:
         before = _current(stored, services.clock.now())
-        return None if (after := change(before)) == before else after
+        after = change(before)
+        # An ended conversation is only hidden from `change`, so an erasure must still write.
+        ended = stored and stored.entries and not before.entries
+        return after if after != before or ended else None
 
     return _current(services.documents.update(Session, chat, apply).value, services.clock.now())
 

@@ -124,7 +124,7 @@ def _save(services: Services, finished: StepRecord, held: Held[StepRecord]) -> N
 
 def _resume_or_run(agent: Agent, step: Step, context: Context) -> Outcome:
     """The webhook cannot know that a question is pending, so any agent may get its answer."""
-    question = context.conversation.question if step.may_answer else None
+    question = context.settled_conversation().question if step.may_answer else None
     if question and (not question.wants_place or context.turn.place or names_a_place(step.request)):
         answered = tuple(
             replace(each, args={**each.args, "answer": step.request}) for each in question.asking

@@ -6,7 +6,7 @@ from datetime import datetime
 from shared import markdown, routing
 from shared.context import Context
 from shared.lasting.bookmarks import Bookmark
-from shared.outcomes import Answer, Button, Card, Delegate, Outcome
+from shared.outcomes import NOTHING, Answer, Button, Card, Delegate, Outcome
 from shared.routing import links
 from shared.routing.folding import clip
 from shared.turns import Step
@@ -48,6 +48,8 @@ def _finish_saving(step: Step, context: Context) -> Answer:
         return Answer(
             context.texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS)
         )
+    if "saved" in step.args and not bookmarks.find(url):  # Deleted while it was summarised.
+        return NOTHING
     read = next((r for r in context.results if isinstance(r.outcome, Answer)), None)
     title = summary = ""
     if read and isinstance(answer := read.outcome, Answer):
@@ -55,6 +57,8 @@ def _finish_saving(step: Step, context: Context) -> Answer:
         # An answer to somebody's question does not describe the page, but its opening does.
         opening = answer.material.text if answer.material else ""
         summary = opening if read.step.request and opening else markdown.to_text(answer.text)
+        if answer.material and answer.material.kind == "youtube":  # Its title is never fetched.
+            title = clip(summary, 60)
         if answer.link and answer.link != url:  # It was the link's other reading.
             if mistaken := bookmarks.find(url):
                 bookmarks.delete(mistaken)

@@ -15,15 +15,15 @@ Answer the user's last message. Search the web when the answer depends on recent
 When the question is about a page, file, photo or result that you are given, answer from it, and
 say so if it does not hold the answer. If a result is marked FAILED, do what you can without it.
 Stay under about 300 words unless the request needs more. Light Markdown is fine.
+You cannot change lists, save bookmarks or keep facts, so never say that you did. Instead tell the
+user what to send: a sentence such as "add milk to my shopping list", /save LINK, or /remember FACT.
 """
 
 
 def run(step: Step, context: Context) -> Answer:
-    conversation = context.conversation.settled(context.services)
+    conversation = context.settled_conversation()
     earlier, notes = materials.recall(context, conversation)
     parts: list[Part] = [*earlier, *briefing.results(context)]
-    if quoted := step.args.get("quoted"):
-        parts.append(data("The message that the user is replying to", quoted))
     if place := conversation.place:
         parts.append(
             data("The user's location", f"{place.name} {place.latitude},{place.longitude}")

@@ -10,7 +10,10 @@ from shared.context import Context
 from shared.outcomes import Answer, Button
 from shared.routing.commands import commands
 from shared.routing.folding import fold
+from shared.routing.words import Words
 from shared.turns import KEPT_SECONDS, Step
+
+_LASTING = Words("書籤, 收藏, 記憶, 清單, 資料, bookmark, memory, list, fact, data")
 
 
 def run(step: Step, context: Context) -> Answer:
@@ -52,6 +55,8 @@ def _welcome(step: Step, context: Context) -> Answer:
 
 def _clear(step: Step, context: Context) -> Answer:
     turn = context.turn
+    if _LASTING.search(fold(step.request)):
+        return Answer(context.texts("command.clears_only_conversation"))
     sessions.update(context.services, turn.chat, lambda session: session.cleared(turn.at))
     return Answer(context.texts("command.cleared"))
 

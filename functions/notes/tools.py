@@ -41,7 +41,7 @@ class Tools:
         lasting = self._context.lasting
         if self._facts and lasting.facts:
             lasting.facts.add(self._facts)
-        if not self._changes:
+        if not self._changes or lasting.forgotten():
             return self._draft
         self.skipped = None
         lists = lasting.lists.apply(self._context.key, self._replay)

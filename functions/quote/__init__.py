@@ -2,32 +2,34 @@
 
 from dataclasses import replace
 
+from functions.quote.finding import Quoted, stored
 from shared import media, routing
 from shared.context import Context
 from shared.documents import ABSENT
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
 from shared.overheard import Overheard
-from shared.records import TurnRecord, load_steps, message_tag
-from shared.routing import links, wishes
-from shared.turns import Plan, Step, step_key
+from shared.records import message_tag
+from shared.routing import commands, links, wishes
+from shared.turns import Plan, Step
 
 PATIENCE_SECONDS = 2
 """A message quoted at once may not be stored yet."""
-MAX_QUOTED_CHARS = 12_000
 
 
 def run(step: Step, context: Context) -> Outcome:
     if step.args.get("command") == "overhear":
         return _overhear(step, context)
-    if links.split(step.request)[0]:
-        return Delegate(routing.route(step.request))
-    quoted = step.args["quoted"]
-    if quoted not in context.conversation.session.unsent:
-        if plan := _stored(step.request, quoted, context) or _media(step.request, quoted, context):
+    request, message_id = step.request, step.args["quoted"]
+    if message_id not in context.conversation.session.unsent:
+        if quoted := stored(message_id, context):
+            return Delegate(_about(request, quoted, context))
+        if _stands_alone(request):
+            return Delegate(routing.route(request), text=context.texts("quote.unknown"))
+        if plan := _media(request, message_id, context):
             return Delegate(plan)
         context.services.clock.sleep(PATIENCE_SECONDS)
-        if plan := _stored(step.request, quoted, context):
-            return Delegate(plan)
+        if quoted := stored(message_id, context):
+            return Delegate(_about(request, quoted, context))
     raise StepError("quote.unknown")
 
 
@@ -39,37 +41,30 @@ def _overhear(step: Step, context: Context) -> Answer:
     return NOTHING
 
 
-def _stored(request: str, quoted: str, context: Context) -> Plan:
-    documents, tag = context.services.documents, message_tag(context.turn.chat, quoted)
-    if overheard := documents.get(Overheard, tag):
-        return routing.route(f"{request} {overheard.links}")
-    for record in documents.tagged(TurnRecord, tag).values():
-        if any(quoted in send.sent_ids for send in record.sends):
-            return _about_our_answer(request, record, context)
-        turn = record.turn
-        if turn.messages[:1] == (quoted,) and not turn.tap and not turn.text.startswith("["):
-            return _about_text(request, turn.text)
-    # A message that is still being answered has no record yet.
-    pending = (e for e in context.conversation.earlier if e.messages[:1] == (quoted,))
-    said = next((entry.said for entry in pending if not entry.said.startswith("[")), "")
-    return _about_text(request, said)
+def _stands_alone(request: str) -> bool:
+    """A link or a wish of its own is worth answering even without what it quotes."""
+    return bool(links.split(request)[0]) or wishes.agent_for(request) in ("notes", "weather")
 
 
-def _about_text(request: str, text: str) -> Plan:
-    if found := links.split(text)[0]:
-        return routing.route(" ".join([request, *(link.url for link in found)]))
-    return (Step("1", "chat", request or text, {"quoted": text}),) if text else ()
-
-
-def _about_our_answer(request: str, record: TurnRecord, context: Context) -> Plan:
-    steps = load_steps(context.services.documents, record.turn.id, record.plan)
-    answers = [each.outcome for each in steps.values() if isinstance(each.outcome, Answer)]
-    if request.startswith(("/", "／")):
-        return routing.route(" ".join([request, *(answer.link for answer in answers)]))
-    shown = [m["text"] for send in record.sends for m in send.messages if m["type"] == "text"]
-    args = {"quoted": "\n\n".join(shown)[:MAX_QUOTED_CHARS]}
-    given = tuple(step_key(record.turn.id, id) for id in steps)
-    return (Step("1", "chat", request or context.texts("quote.explain"), args, given=given),)
+def _about(request: str, quoted: Quoted, context: Context) -> Plan:
+    """The request is routed as if it stood alone, and its steps are shown what it quotes."""
+    # The pages behind our own answer are stored with it, so a question need not fetch them.
+    rereads = not quoted.steps or commands.parse(request) or links.split(request)[0]
+    if quoted.links and rereads:
+        return routing.route(" ".join([request, *quoted.links]))
+    args = {"quoted": quoted.text}
+    if place := quoted.place:
+        args["position"] = f"{place.latitude},{place.longitude}"
+    unasked = context.texts("quote.explain") if quoted.steps else quoted.text
+    return tuple(
+        replace(
+            step,
+            args={**step.args, **args},
+            given=quoted.steps if step.agent == "chat" else (),
+            may_answer=False,
+        )
+        for step in routing.route(request or unasked)
+    )
 
 
 def _media(request: str, quoted: str, context: Context) -> Plan:

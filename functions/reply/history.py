@@ -27,6 +27,9 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
     entry = replace(_entry(turn, record.plan), done=last)
+    if entry.agent and entry.agent != "planner":  # A quote or an answer is handed on.
+        worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
+        entry = replace(entry, agent=next(worked, entry.agent))
     spoken = [outcome.said for _, outcome in ended if isinstance(outcome, Delegate)]
     if said := " ".join(filter(None, spoken)):
         turn = replace(turn, text=said, typed=True)
@@ -69,7 +72,7 @@ def _write(services: Services, turn: Turn, entry: Entry, *, only_if_new: bool = 
         idle_at = services.clock.now() + settings.session_minutes * 60
         if entry.said or not session.entries:
             changed = replace(changed, idle_at=idle_at)
-        if words and entry.agent != "content" and not (known and known.said == entry.said):
+        if words and not (known and known.said == entry.said):
             heard = Heard(turn.id, turn.at, turn.messages, words[: sessions.MAX_HEARD_CHARS])
             changed = changed.with_heard(heard)
             if changed.heard and not session.heard:
@@ -87,7 +90,7 @@ def _entry(turn: Turn, plan: Plan) -> Entry:
         turn.received_at,
         turn.messages,
         said=bounded(turn.text, sessions.MAX_SAID_CHARS),
-        agent=plan[0].agent if plan else "",
+        agent="" if not plan or plan[0].args.get("command") == "notice" else plan[0].agent,
         place=turn.place,
     )
 

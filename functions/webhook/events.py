@@ -15,6 +15,7 @@ MAX_TEXT_CHARS = 10_000
 MAX_PHOTOS = 20
 _OPEN_TO_ALL = {"status", "forget", "unsend"}
 """What works for people outside FANLINE_ALLOW: finding their id, and having their data erased."""
+_TAKE_A_QUOTE = {"save", "research"}
 _TYPED_TAP = re.compile(r"/more\s+(\S+)")
 _AGENT_BY_TYPE = {"image": "vision", "audio": "voice", "video": "voice", "file": "content"}
 
@@ -96,12 +97,15 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     plan = routing.route(text)
     command = plan[0].args.get("command")
     quoted = message.id("quotedMessageId")
-    if quoted and (not command or not text or (command == "save" and not plan[0].request)):
-        turn = replace(turn, text=text or "[quote]", messages=(*turn.messages, quoted))
+    if quoted and (not command or not text or (command in _TAKE_A_QUOTE and not plan[0].request)):
+        messages = (*turn.messages, quoted)
+        turn = replace(turn, text=text or "[quote]", typed=not command, messages=messages)
         return Event(turn, (Step("1", "quote", text, {"quoted": quoted}, may_answer=not command),))
     if command and plan[0].agent not in ("planner", "github"):
         return Event(turn, plan)
-    return Event(replace(turn, text=text, typed=not command), plan)
+    # Words beside a link are often its headline, so they do not count as the user's own.
+    typed_by_user = not command and plan[0].agent != "content"
+    return Event(replace(turn, text=text, typed=typed_by_user), plan)
 
 
 def _overheard(text: str, turn: Turn) -> Event | None:

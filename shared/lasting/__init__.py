@@ -4,6 +4,7 @@ from shared.documents import Documents
 from shared.lasting.bookmarks import Bookmarks
 from shared.lasting.facts import Facts
 from shared.lasting.lists import Lists
+from shared.sessions import Session
 from shared.turns import Turn
 
 
@@ -15,3 +16,10 @@ class Lasting:
         self.lists = Lists(documents, turn.chat)
         self.facts = None if turn.in_group else Facts(documents, turn.user)
         """None in a group, which facts never reach."""
+        self._documents = documents
+        self._turn = turn
+
+    def forgotten(self) -> bool:
+        """Whether /forget has overtaken this turn. A slow step asks before it stores anything."""
+        session = self._documents.get(Session, self._turn.chat)
+        return session is not None and self._turn.at < session.forgotten_at

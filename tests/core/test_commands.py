@@ -92,3 +92,11 @@ def test_the_allow_list_and_the_daily_limit_come_before_any_paid_call(bot_with, 
     assert refusal in bot.say(person, web.page("甲")).text
     assert "2/2" in bot.say(person, "/status").text
     assert len(bot.model.calls) == 2
+
+
+def test_clear_does_not_pretend_to_delete_bookmarks(bot_with):
+    bot = bot_with()
+    person = bot.person()
+    bot.say(person, "暗號是芒果")
+    assert bot.say(person, "/清除書籤").text == bot.texts("command.clears_only_conversation")
+    assert "2 則訊息" in bot.say(person, "/status").text

@@ -108,3 +108,25 @@ def test_an_unsent_link_is_forgotten(bot, web):
     assert (
         bot.texts("quote.unknown") in bot.say(bob, "@小幫手 摘要", quote=link["message"]["id"]).text
     )
+
+
+def test_a_reply_to_the_bots_list_changes_the_list(bot):
+    amy, bob = bot.group()
+    listing = bot.say(amy, "@小幫手 把牛奶和蛋加到購物清單")
+    assert "1. 蛋" in bot.say(bob, "@小幫手 牛奶買好了", quote=listing.ids[0]).text
+
+
+def test_a_quoted_link_joins_the_messages_own(bot, web):
+    amy, bob = bot.group()
+    first = amy.text(f"@小幫手 [短] {web.page('芒果')}")
+    bot.send(first)
+    reply = bot.say(bob, f"@小幫手 跟這篇比較 {web.page('荔枝')}", quote=first["message"]["id"])
+    assert all(f" {title}\n" in reply.text for title in ("芒果", "荔枝"))
+
+
+def test_quoting_a_location_searches_there(bot):
+    person = bot.person()
+    bot.send(shared := person.location(22.99, 120.2))
+    bot.say(person, "/clear")
+    assert bot.say(person, "這附近的拉麵", quote=shared["message"]["id"]).links
+    assert "22.99" in bot.model.sent()

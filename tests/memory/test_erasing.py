@@ -1,9 +1,14 @@
 """Unsend and /forget."""
 
 import threading
+import time
 import uuid
 
+import pytest
+
+from infra.standins import offline_model
 from infra.standins.events import Person, turn_id
+from shared.lasting import Lasting
 from shared.lasting.facts import Facts
 from shared.sessions import Session
 from tests.support.bot import eventually
@@ -119,3 +124,47 @@ def test_forget_keeps_the_choice_not_to_be_learned_from(bot):
     bot.say(person, "/memory off")
     bot.tap(person, bot.say(person, "/forget"), bot.texts("button.forget"))
     assert bot.texts("memory.is_off") in bot.say(person, "/memory").text
+
+
+def test_unsend_blanks_only_the_later_answers_that_repeat_it(bot):
+    person = bot.person()
+    bot.model.will("好", "你說的是 8842", "玉山")
+    bot.send(event := person.text("門鎖密碼是8842"))
+    bot.say(person, "我剛剛說什麼")
+    bot.say(person, "最高的山")
+    unsend(bot, person, event)
+    bot.say(person, "再說一次")
+    assert ("8842" in bot.model.sent(), "玉山" in bot.model.sent()) == (False, True)
+
+
+def test_forget_reaches_a_group_conversation_that_has_ended(bot_with):
+    bot, word = bot_with(FANLINE_SESSION_MINUTES="0.03"), secret()
+    member, _ = bot.group()
+    person = bot.person(member.user)
+    bot.say(member, f"@小幫手 {word}")
+    eventually(lambda: bot.documents.get(Session, member.chat).idle_at < time.time())
+    bot.tap(person, bot.say(person, "/forget"), bot.texts("button.forget"))
+    assert word not in everything_stored(bot)
+
+
+@pytest.mark.parametrize("request_", ["/save {}", "把牛奶加到購物清單"])
+def test_a_step_that_forget_overtook_stores_nothing(bot_with, web, request_):
+    bot, release = bot_with(), threading.Event()
+    person = bot.person()
+    question = bot.say(person, "/forget")
+    bot.model.will(lambda asked: release.wait(50) and offline_model.respond(asked))
+    bot.post(event := person.text(request_.format(web.page("甲"))))
+    eventually(lambda: bot.model.calls)
+    bot.tap(person, question, bot.texts("button.forget"))
+    release.set()
+    bot.answer_to(event)
+    lasting = Lasting(bot.documents, bot.sandbox.record(turn_id(event)).turn)
+    assert (lasting.bookmarks.page()[0], lasting.lists.read().lists) == ([], {})
+
+
+def test_forgetting_a_tap_leaves_the_message_that_it_was_under(bot, web):
+    amy, bob = bot.group()
+    link = amy.text(f"@小幫手 {web.page('芒果')}")
+    bot.tap(bob, bot.send(link), bot.texts("length.short"))
+    bot.tap(bob, bot.say(bob, "/forget"), bot.texts("button.forget"))
+    assert "芒果" in bot.say(amy, "@小幫手 摘要", quote=link["message"]["id"]).text

@@ -124,3 +124,12 @@ def test_the_model_can_search_bookmarks(bot):
     Bookmarks(bot.documents, person.chat).save("https://a.example/1", 1, "拉麵地圖", "十家店")
     assert bot.say(person, "找我收藏過的拉麵").links == ["https://a.example/1"]
     assert "十家店" in bot.model.sent()
+
+
+def test_the_next_message_can_ask_about_the_list(bot):
+    person = bot.person()
+    bot.say(person, "把豆腐加到購物清單")
+    bot.say(person, "/clear")
+    bot.post(person.text("清單上有什麼"), question := person.text("這些可以煮什麼？"))
+    bot.answer_to(question)
+    assert "豆腐" in bot.model.sent()

@@ -68,3 +68,17 @@ def test_in_a_group_only_the_person_asked_resumes(bot1):
     assert "訂四人桌" not in bot1.say(other, "@小幫手 九個").text
     assert "訂四人桌" in bot1.say(asker, "@小幫手 四個").text
     assert "九個" not in planning_calls(bot1)[1].texts[-1]
+
+
+def test_a_sticker_leaves_the_question_open_and_the_answer_is_remembered(bot1):
+    person = bot1.person()
+    bot1.say(person, "今天天氣如何")
+    bot1.send(person.sticker())
+    for text in ("台中", "明天會下雨嗎", "後天會下雨嗎"):
+        assert "台中市" in bot1.say(person, text).text
+
+
+def test_a_search_sent_right_behind_a_location_uses_it(bot1):
+    person = bot1.person()
+    bot1.post(person.location(22.99, 120.2), search := person.text("附近的咖啡廳"))
+    assert bot1.answer_to(search).links
