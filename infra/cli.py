@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -74,6 +75,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (OperatorError, SettingError) as error:
         print(f"fanline: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # As under `| head`. Python would complain again on its last flush.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except KeyboardInterrupt:
         return 0 if arguments.command in ("dev", "serve") else 130
     return status

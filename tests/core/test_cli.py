@@ -1,5 +1,6 @@
 """The `fanline` command, as an operator runs it."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -121,3 +122,18 @@ def alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_a_closed_pipe_is_no_traceback(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "wb") as closed:
+        result = subprocess.run(
+            [*FANLINE, "eval", "--rules-only"],
+            cwd=tmp_path,
+            env=clean_environment(**IMPORTABLE),
+            stdout=closed,
+            stderr=subprocess.PIPE,
+            timeout=PATIENCE_SECONDS,
+        )
+    assert (result.returncode, result.stderr) == (141, b"")
