@@ -25,9 +25,16 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A package's tests share slow fixtures, so they go to one worker."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+        item.add_marker(pytest.mark.xdist_group(worker_group(item)))
+
+
+def worker_group(item):
+    """Tests that share a slow fixture go to one worker, so that it is started only once."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if "emulator_hosts" in item.fixturenames or parameters.get("backend") == EMULATORS:
+        return EMULATORS
+    return EMBEDDED if "sandboxes" in item.fixturenames else item.path.parent.name
 
 
 @pytest.hookimpl(wrapper=True)

@@ -34,7 +34,7 @@ def build(python):
             return PYTHON
         _run(python, "-m", "venv", "--clear", FOLDER)
         # Without dependencies, so that `pip check` finds any that the file does not pin.
-        _run(PYTHON, "-m", "pip", "install", "--no-deps", "-qr", REQUIREMENTS)
+        _run(PYTHON, "-m", "pip", "install", "--no-deps", "--no-compile", "-qr", REQUIREMENTS)
         _run(PYTHON, "-m", "pip", "check")
         stamp.write_text(wanted)
     return PYTHON

@@ -33,10 +33,11 @@ def clean_environment(**settings):
 
 def eventually(look, what="the condition"):
     """Wait until `look` returns something true, and return that."""
-    give_up_at = time.monotonic() + PATIENCE_SECONDS
+    started = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < give_up_at, f"gave up waiting for {what}"
-        time.sleep(0.01)
+        waited = time.monotonic() - started
+        assert waited < PATIENCE_SECONDS, f"gave up waiting for {what}"
+        time.sleep(min(0.02 + waited / 5, 0.25))  # Looking takes CPU from what is waited for.
     return found
 
 
