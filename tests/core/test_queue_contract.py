@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from infra.local.backends import EMBEDDED, Backend
+from infra.local.backends import EMBEDDED, EMULATORS, Backend
 from infra.local.dispatcher import Dispatcher, new_bell
 from infra.local.sqlite_queue import SqliteQueue
 from infra.local.subscriptions import Subscriptions
@@ -79,3 +79,16 @@ def test_the_local_queue_keeps_messages_until_a_dispatcher_runs(receiver, tmp_pa
         with contextlib.closing(Dispatcher(queue, bell, receiver)):
             assert receiver.parcels(1) == [Parcel("chat", b"kept")]
             eventually(lambda: not queue.due())
+
+
+def test_a_new_runner_gets_what_the_last_one_had_not_finished(emulator_hosts, receiver, tmp_path):
+    settings = Settings(project=f"contract-{uuid.uuid4().hex[:8]}")
+    publisher, last = Backend(EMULATORS, tmp_path, 9).services(settings).publisher, Receiver()
+    held, new = Parcel("chat", b"held"), Parcel("reply", b"new")
+    with contextlib.closing(Subscriptions(settings.project, lambda each: not last(each))):
+        publisher.publish([held])
+        last.parcels(1)
+    with contextlib.closing(Subscriptions(settings.project, receiver)):
+        publisher.publish([new])
+        assert set(receiver.parcels(2)) == {held, new}
+    assert last.deliveries[0] in receiver.deliveries
