@@ -88,10 +88,12 @@ def fetch(
     allowed: Collection[str],
     seconds: float = MAX_SECONDS,
     visit: Callable[[str], str] = str,
+    onward: Callable[[Download], str | None] = lambda _: None,
 ) -> Download:
     """`allowed` holds the private `host:port` addresses that may be reached all the same.
 
     `visit` is shown the address of each hop, and gives the one to fetch in its place.
+    `onward` is shown a page, and may give an address that it forwards to, as a redirect does.
     """
     guard = _Guard(allowed, time.monotonic() + min(seconds, MAX_SECONDS))
     with new_session() as session, contextlib.closing(guard), _translated(guard):
@@ -111,7 +113,9 @@ def fetch(
                     raise StatusError(response.status_code)
                 download = read_body(response)
                 guard.seconds_left()  # A connection cut at the deadline looks like a page's end.
-                return download
+                if not (target := onward(download)):
+                    return download
+                url = target
     raise StepError("fetch.redirects")
 
 

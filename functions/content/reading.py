@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from functions.content import rewriting
+from functions.content import forwarding, rewriting
 from functions.content.isolation import Isolated
 from shared import fetch
 from shared.budget import SHORTENED
@@ -67,7 +67,7 @@ def read_link(url: str, allowed: Collection[str], seconds: float = fetch.MAX_SEC
         return visited[-1]
 
     try:
-        download = fetch.fetch(url, allowed, seconds, visit)
+        download = fetch.fetch(url, allowed, seconds, visit, forwarding.target)
     except StatusError as error:
         if error.status in (401, 403) and any(map(rewriting.is_google_file, visited)):
             raise StepError("content.not_shared") from None
