@@ -6,7 +6,7 @@ from functions.chat import materials
 from shared import briefing
 from shared.context import Context
 from shared.conversation import Conversation
-from shared.outcomes import Answer
+from shared.outcomes import Answer, Delegate
 from shared.prompts import Part, Prompt, Said, data, instructions
 from shared.turns import Step
 
@@ -18,9 +18,14 @@ Stay under about 300 words unless the request needs more. Light Markdown is fine
 You cannot change lists, save bookmarks or keep facts, so never say that you did. Instead tell the
 user what to send: a sentence such as "add milk to my shopping list", /save LINK, or /remember FACT.
 """
+FOR_NOTES = "[notes]"
+HAND_OVER = f"""
+But if all that the last message asks is to see or change the user's own lists (shopping, to-do),
+to search their bookmarks, or that you remember something for good, output exactly {FOR_NOTES}
+"""
 
 
-def run(step: Step, context: Context) -> Answer:
+def run(step: Step, context: Context) -> Answer | Delegate:
     conversation = context.settled_conversation()
     earlier, notes = materials.recall(context, conversation)
     parts: list[Part] = [*earlier, *briefing.results(context)]
@@ -28,13 +33,20 @@ def run(step: Step, context: Context) -> Answer:
         parts.append(
             data("The user's location", f"{place.name} {place.latitude},{place.longitude}")
         )
-    system = instructions(context.settings, TASK, context.local_time())
+    # The rules cannot know every way to say "one more bottle". A planned step was placed already.
+    may_hand_over = not step.after and "name" not in step.args
+    task = TASK + HAND_OVER * may_hand_over
+    system = instructions(context.settings, task, context.local_time())
     prompt = Prompt(
         "\n\n".join([system, *briefing.facts(context)]),
         [*_history(conversation), Said([*parts, step.request])],
         tool="search" if context.settings.search else None,
     )
-    answer = context.answer(context.generate(prompt), *notes)
+    generated = context.generate(prompt)
+    if may_hand_over and generated.text.strip("`*.。 \n").lower() == FOR_NOTES:
+        quoted = {"quoted": context.quoted} if context.quoted else {}
+        return Delegate((Step("1", "notes", step.request, quoted, label=step.label),))
+    answer = context.answer(generated, *notes)
     return replace(answer, title=step.args.get("title", ""))
 
 

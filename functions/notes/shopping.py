@@ -40,6 +40,21 @@ def added(lists: NamedLists, name: str, item: Item) -> NamedLists:
     return {**lists, name: tuple(items)}
 
 
+def changed(lists: NamedLists, name: str, new: Item) -> NamedLists:
+    """The first item of that name takes whatever `new` gives, and keeps its place."""
+    items = list(lists.get(name, ()))
+    index = next((n for n, item in enumerate(items) if fold(item.name) == fold(new.name)), None)
+    if index is None or len(new.unit) > MAX_NAME_CHARS:
+        raise ToolError(
+            f"It must be on the list, with a unit of up to {MAX_NAME_CHARS} characters."
+        )
+    old = items[index]
+    items[index] = Item(
+        old.name, new.quantity or old.quantity, new.unit or old.unit, new.price or old.price
+    )
+    return {**lists, name: tuple(items)}
+
+
 def without(lists: NamedLists, name: str, unwanted: set[str]) -> NamedLists:
     """A list that ends up empty is gone."""
     folded = set(map(fold, unwanted))

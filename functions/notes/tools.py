@@ -26,8 +26,8 @@ class Tools:
         """Whether a change no longer fitted when stored; None unless this run stored them."""
 
     def available(self) -> list[Tool]:
-        tools: list[Tool] = [self.add_item, self.remove_item, self.show_list, self.clear_list]
-        tools.append(self.search_bookmarks)
+        tools: list[Tool] = [self.add_item, self.change_item, self.remove_item]
+        tools += [self.show_list, self.clear_list, self.search_bookmarks]
         return [*tools, self.remember_fact] if self._context.lasting.facts else tools
 
     def overview(self) -> str:
@@ -62,11 +62,17 @@ class Tools:
             lambda lists: shopping.added(lists, shopping.known_name(lists, list_name), new),
         )
 
+    def change_item(
+        self, list_name: str, item: str, quantity: float = 0, unit: str = "", price: float = 0
+    ) -> str:
+        """Set the quantity, unit or price for one unit of an item. What is not given stays."""
+        name = self._list_with(item, list_name)
+        new = Item(item, quantity or None, unit, price or None)
+        return self._change(name, lambda lists: shopping.changed(lists, name, new))
+
     def remove_item(self, list_name: str, item: str) -> str:
         """Take an item off a list, because it is bought, done or not needed."""
-        name = shopping.known_name(self._draft, list_name)
-        if not any(fold(each.name) == fold(item) for each in self._draft.get(name, ())):
-            raise ToolError(f"It is not there. {self.show_list(name)}")
+        name = self._list_with(item, list_name)
         return self._change(name, lambda lists: shopping.without(lists, name, {item}))
 
     def clear_list(self, list_name: str) -> str:
@@ -96,6 +102,12 @@ class Tools:
         turn = self._context.turn
         self._facts.append(Fact(fact, turn.at, turn.messages, self._context.key))
         return "Remembered."
+
+    def _list_with(self, item: str, list_name: str) -> str:
+        name = shopping.known_name(self._draft, list_name)
+        if not any(fold(each.name) == fold(item) for each in self._draft.get(name, ())):
+            raise ToolError(f"It is not there. {self.show_list(name)}")
+        return name
 
     def _change(self, list_name: str, change: Change) -> str:
         self._draft = change(self._draft)

@@ -133,3 +133,28 @@ def test_the_next_message_can_ask_about_the_list(bot):
     bot.post(person.text("清單上有什麼"), question := person.text("這些可以煮什麼？"))
     bot.answer_to(question)
     assert "豆腐" in bot.model.sent()
+
+
+def test_chat_hands_over_list_talk_that_the_rules_missed(bot):
+    person = bot.person()
+    bot.say(person, "把豆腐加到購物清單")
+    bot.model.will("`[notes]`\n", called([add("醬油", quantity=1, unit="瓶")]), "好")
+    assert bot.say(person, "再加一瓶醬油").text == "好\n\n📝 購物清單\n1. 豆腐\n2. 醬油 1 瓶"
+    assert bot.model.calls[-2].texts[-1] == "再加一瓶醬油"
+
+
+def test_an_answer_that_only_mentions_the_hand_over_mark_is_shown(bot):
+    bot.model.will("[notes] 是 INI 檔的區段名稱")
+    assert bot.say(bot.person(), "中括號是什麼意思").text == "[notes] 是 INI 檔的區段名稱"
+
+
+def test_a_changed_item_keeps_its_place_and_its_price(bot):
+    def change(item):
+        return ("change_item", {"list_name": "購物", "item": item, "quantity": 3})
+
+    person = bot.person()
+    bot.model.will(called([add("蛋", quantity=2, unit="盒", price=65), add("牛奶")]), "好")
+    bot.say(person, "把蛋和牛奶加到購物清單")
+    bot.model.will(called([change("蛋"), change("米")]), "好")
+    assert "1. 蛋 3 盒 $195\n2. 牛奶\n" in bot.say(person, "購物清單上的蛋改成三盒").text
+    assert items(bot, person) == {"購物清單": ["蛋", "牛奶"]}
