@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.planner import prompt
+from functions.planner import omissions, prompt
 from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
 from functions.planner.proposal import BadPlanError, Proposal, check_links, checked_steps, parse
 from shared import logs, plans, routing
@@ -54,6 +54,8 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
     finished = {result.name: result.key for result in context.results}
     steps = checked_steps(proposal, _sent_links(brief, context), finished)
     work = tuple(_with_length(step, brief) for step in steps if step.agent != "planner")
+    added = omissions.unread_links(brief, steps)
+    work, steps = work + added, steps + added
     review = next((step for step in steps if step.agent == "planner"), None)
     last_round = brief.round >= MAX_ROUNDS
     if brief.used + len(work if last_round else steps) > MAX_STEPS:

@@ -4,8 +4,11 @@ import threading
 
 import pytest
 
+from functions.planner.brief import ASKED, Brief
+from functions.planner.omissions import unread_links
 from infra.loopback import Response
 from infra.standins.gemini import failed, grounded
+from shared.turns import Step
 from tests.planning.scripts import in_order, plan, planning_calls, script, seen_by
 from tests.support.bot import PATIENCE_SECONDS
 
@@ -186,3 +189,25 @@ def test_simple_messages_never_pay_for_planning(bot1, web):
     for text in ("/help", "/plan", "解釋量子電腦，然後舉個例子", web.page("新聞")):
         assert bot1.say(person, text).text
     assert (len(bot1.model.calls), planning_calls(bot1)) == (2, [])
+
+
+def test_a_link_that_the_plan_left_out_is_summarised_all_the_same(bot1, web):
+    planned, forgotten = web.page("甲案"), web.page("乙案")
+    script(bot1, plan(("a", "content", planned), ("b", "chat", "joke")), joke="一個笑話")
+    reply = bot1.say(bot1.person(), f"/plan 摘要 {planned} {forgotten} 再講個笑話")
+    assert in_order(reply.text, "甲案", "一個笑話", "乙案")
+    assert len(bot1.model.calls) == 4
+
+
+@pytest.mark.parametrize(
+    ("message", "agent", "request_"),
+    [
+        ("https://a.test/x?utm_source=line", "content", "https://a.test/x"),
+        ("https://a.test/x幫我摘要", "content", "https://a.test/x"),
+        ("https://a.test/x", "notes", "把 https://a.test/x 加到待辦"),
+        ("https://github.com/Owner/Repo/issues", "github", "owner/repo"),
+        (f"https://a.test/x\n{ASKED}哪一天？)\n算了，講個笑話", "chat", "講個笑話"),
+    ],
+)
+def test_a_link_that_the_plan_has_dealt_with_is_not_added(message, agent, request_):
+    assert unread_links(Brief(message), (Step("1", agent, request_),)) == ()
