@@ -9,11 +9,9 @@ from shared.lasting.facts import MAX_FACT_CHARS, Fact, Facts
 from shared.outcomes import NOTHING, Answer, StepError
 from shared.prompts import Prompt, Said, data, instructions
 from shared.sessions import Heard, Session
-from shared.turns import Step
+from shared.turns import Step, digest
 
 MAX_NEW_FACTS = 5
-EARLY_SECONDS = 0.5
-"""A timer may fire this much before its time by our clock."""
 TASK = f"""
 From the user's own messages, pick out up to {MAX_NEW_FACTS} lasting facts about them that would
 improve later answers: diet, home town, work, family, standing preferences. Write each as a short
@@ -60,14 +58,14 @@ def run(step: Step, context: Context) -> Answer:
     session = context.conversation.session
     if not session.heard or facts is None:
         return NOTHING
-    if session.idle_at > services.clock.now() + EARLY_SECONDS:
-        housekeeping.later(services, turn, session.idle_at, "learn")
+    if session.idle_at > max(services.clock.now(), turn.at):  # A timer can be a little early.
+        _again(context, session.idle_at)
         return NOTHING
 
     def done(current: Session) -> Session:
         # Whoever spoke meanwhile found words waiting, and so set no timer of their own.
         if rest := tuple(each for each in current.heard if each not in session.heard):
-            housekeeping.later(services, turn, current.idle_at, "learn")
+            _again(context, current.idle_at)
         return replace(current, heard=rest)
 
     try:
@@ -77,6 +75,12 @@ def run(step: Step, context: Context) -> Answer:
         raise
     sessions.update(services, turn.chat, done)
     return NOTHING
+
+
+def _again(context: Context, at: float) -> None:
+    """Messages sent together may each have set a timer. Named by chat and time, they become one."""
+    cause = replace(context.turn, id=digest(context.turn.chat, repr(at)))
+    housekeeping.later(context.services, cause, at, "learn")
 
 
 def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:

@@ -2,13 +2,17 @@
 
 import json
 import threading
+import time
 
 import pytest
 
+from functions.memory import learn
 from infra.standins import offline_model
 from infra.standins.events import Person, new_id
 from shared.lasting.facts import MAX_FACTS, Fact, Facts, Profile
 from shared.sessions import Session
+from shared.turns import Step, Turn
+from shared.worker import perform
 from tests.support.bot import eventually
 from tests.support.stored import everything_stored
 
@@ -97,9 +101,24 @@ def test_an_idle_conversation_is_learned_from_the_users_words_only(learner, web)
     learner.answer_to(last)
     eventually(lambda: known(learner, person))
     assert known(learner, person) == ["我住在台東"]
-    (call,) = lessons(learner, "台東")
-    assert call.model == learner.stack.settings.fast_model
-    assert not any(each in str(call.texts) for each in ("火星", page, "替身"))
+    calls = lessons(learner, "台東")
+    assert {call.model for call in calls} == {learner.stack.settings.fast_model}
+    assert not any(each in str(call.texts) for call in calls for each in ("火星", page, "替身"))
+
+
+def test_timers_set_by_messages_sent_together_become_one_call(bot_with, monkeypatch):
+    bot, timers = bot_with(), {}
+    person, services = bot.person(), bot.stack.services
+    bot.say(person, "我住在蘭嶼")
+    monkeypatch.setattr(services, "schedule", lambda order, _, name: timers.update({name: order}))
+    for id in ("first", "second"):
+        early = Turn(id, person.user, person.user, time.time(), time.time(), quiet=True)
+        perform(services, learn.run, early, Step("1", "memory"))
+    assert lessons(bot, "蘭嶼") == []
+
+    (timer,) = timers.values()
+    perform(services, learn.run, timer.turn, timer.step)
+    assert (len(lessons(bot, "蘭嶼")), known(bot, person)) == (1, ["我住在蘭嶼"])
 
 
 def test_a_newer_fact_replaces_the_one_that_it_contradicts(learner):
