@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,8 @@ from shared.settings import Settings
 SMALL = (100, 1)
 LARGE = (1000, 10)
 """Users, and turns for each: ten times both, and 10,000 turns in all."""
-PROBES = 40
+PROBE_GAP_SECONDS = 0.1
+"""Spreads a probe over ten seconds, since a shared machine's speed changes from one to the next."""
 QUESTION = "台灣最高的山是哪一座？有多高？"
 
 
@@ -36,7 +38,8 @@ def soak(served: Served, data: Path) -> list[Sample]:
     world = served.world
     world.model.delay_seconds = 0
     people = [world.person() for _ in range(LARGE[0])]
-    inline = InlineChat(Settings.read(world.environment), SqliteStore(data / "store.db"))
+    settings = Settings.read(world.environment)
+    inline = InlineChat(settings, SqliteStore(data / "store.db"))
     turns = 0
 
     def talk(speakers: list[Person], times: int) -> None:
@@ -45,10 +48,16 @@ def soak(served: Served, data: Path) -> list[Sample]:
             for _ in range(times):
                 turns += len(list(pool.map(lambda p: served.seconds(p.text(QUESTION)), speakers)))
 
+    def timed(person: Person) -> float:
+        time.sleep(PROBE_GAP_SECONDS)
+        return served.seconds(person.text(QUESTION))
+
     def probe(users: int) -> Sample:
-        seconds = median(served.seconds(person.text(QUESTION)) for person in people[:PROBES])
+        # Each turn wakes `reply` once more when its window closes, which would slow the probe.
+        time.sleep(settings.reply_window_seconds + 2)
+        seconds = median(map(timed, people[: SMALL[0]]))
         with contextlib.redirect_stdout(io.StringIO()):
-            counts = inline.turn(people[PROBES].text(QUESTION))
+            counts = inline.turn(people[0].text(QUESTION))
         sizes = served.megabytes(peak=False)
         megabytes = sum(sizes[name] for name in ("webhook", "chat", "reply"))
         return Sample(users, turns, seconds * 1000, counts["reads"], counts["writes"], megabytes)
