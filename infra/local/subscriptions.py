@@ -47,10 +47,10 @@ class Subscriptions:
         self._subscriber.close()
 
     def _topic(self, function: str) -> str:
-        return f"projects/{self._project}/topics/{manifest.topic(function)}"
+        return str(self._publisher.topic_path(self._project, manifest.topic(function)))
 
     def _path(self, function: str) -> str:
-        return f"projects/{self._project}/subscriptions/{manifest.topic(function)}"
+        return str(self._subscriber.subscription_path(self._project, manifest.topic(function)))
 
     def _create(self, function: str) -> bool:
         """Whether the subscription is new."""
