@@ -26,4 +26,4 @@ def unread_links(brief: Brief, steps: Plan) -> Plan:
 
 
 def _forms(link: links.Link) -> set[str]:
-    return {links.canonical(url) for url in (link.url, link.other_reading) if url}
+    return set(map(links.canonical, link.readings))

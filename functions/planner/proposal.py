@@ -125,7 +125,7 @@ def _check_request(step: ProposedStep, sent: list[Link]) -> None:
 
 def check_links(text: str, sent: list[Link]) -> None:
     """A page that a model has read could otherwise have it carry private words to any address."""
-    known = [url for link in sent for url in (link.url, link.other_reading) if url]
+    known = [url for link in sent for url in link.readings]
     for link in links.split(text)[0]:
         # A longer second reading would be fetched after a 404.
         for url in {link.url, max(link.url, link.other_reading, key=len)}:

@@ -53,6 +53,10 @@ class Link:
     other_reading: str = ""
     """`/a幫我摘要` and `/news/iPhone新機發表` have the same shape; this is the less likely link."""
 
+    @property
+    def readings(self) -> list[str]:
+        return [url for url in (self.url, self.other_reading) if url]
+
 
 def split(text: str, mark: str = " ") -> tuple[list[Link], str]:
     """The different links in `text`, and the rest of it with `mark` where each stood."""
