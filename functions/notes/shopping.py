@@ -20,6 +20,12 @@ def known_name(lists: NamedLists, name: str) -> str:
     return next((each for each in lists if stem(each) == stem(name)), name)
 
 
+def position(lists: NamedLists, name: str, item: str) -> int | None:
+    """Where the first item of that name stands in the list."""
+    items = enumerate(lists.get(name, ()))
+    return next((index for index, each in items if fold(each.name) == fold(item)), None)
+
+
 def added(lists: NamedLists, name: str, item: Item) -> NamedLists:
     """More of something that is on the list, in the same unit and at the same price, adds up."""
     if not (name and item.name) or max(map(len, (name, item.name, item.unit))) > MAX_NAME_CHARS:
@@ -43,7 +49,7 @@ def added(lists: NamedLists, name: str, item: Item) -> NamedLists:
 def changed(lists: NamedLists, name: str, new: Item) -> NamedLists:
     """The first item of that name takes whatever `new` gives, and keeps its place."""
     items = list(lists.get(name, ()))
-    index = next((n for n, item in enumerate(items) if fold(item.name) == fold(new.name)), None)
+    index = position(lists, name, new.name)
     if index is None or len(new.unit) > MAX_NAME_CHARS:
         raise ToolError(
             f"It must be on the list, with a unit of up to {MAX_NAME_CHARS} characters."
@@ -58,8 +64,8 @@ def changed(lists: NamedLists, name: str, new: Item) -> NamedLists:
 def without(lists: NamedLists, name: str, unwanted: set[str]) -> NamedLists:
     """A list that ends up empty is gone."""
     folded = set(map(fold, unwanted))
-    changed = {**lists, name: tuple(i for i in lists.get(name, ()) if fold(i.name) not in folded)}
-    return {key: items for key, items in changed.items() if items}
+    left = {**lists, name: tuple(i for i in lists.get(name, ()) if fold(i.name) not in folded)}
+    return {key: items for key, items in left.items() if items}
 
 
 def written(name: str, items: tuple[Item, ...], texts: Texts) -> str:

@@ -8,7 +8,7 @@ from shared.context import Context
 from shared.lasting.bookmarks import Bookmark
 from shared.lasting.facts import MAX_FACT_CHARS, Fact
 from shared.lasting.lists import Item, NamedLists
-from shared.routing.folding import clip, fold
+from shared.routing.folding import clip
 
 Change = Callable[[NamedLists], NamedLists]
 
@@ -105,7 +105,7 @@ class Tools:
 
     def _list_with(self, item: str, list_name: str) -> str:
         name = shopping.known_name(self._draft, list_name)
-        if not any(fold(each.name) == fold(item) for each in self._draft.get(name, ())):
+        if shopping.position(self._draft, name, item) is None:
             raise ToolError(f"It is not there. {self.show_list(name)}")
         return name
 
