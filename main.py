@@ -4,8 +4,8 @@ import os
 from functools import cache
 
 from shared import manifest
-from shared.entry import Handler, http_function
-from shared.services import Services
+from shared.runtime.entry import Handler, http_function
+from shared.runtime.services import Services
 from shared.settings import Settings
 
 _OPTIONAL_SECRETS = {"GITHUB_TOKEN"}

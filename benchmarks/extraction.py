@@ -21,7 +21,7 @@ from statistics import fmean, median
 from typing import Any
 
 from functions.content.reading import read_download
-from shared.fetch import Download
+from shared.clients.fetch import Download
 from shared.outcomes import StepError
 
 RUN = 4

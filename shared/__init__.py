@@ -1,1 +1,5 @@
-"""What several functions need. Nothing here imports a function."""
+"""What the functions share. An agent needs little more than the modules at this level."""
+
+from shared import moved
+
+moved.install()

@@ -1,10 +1,9 @@
 """An agent's context, worded for a model."""
 
-from shared.budget import bounded
 from shared.context import Context, Result
 from shared.outcomes import Failure
 from shared.prompts import data
-from shared.routing.folding import clip
+from shared.text.truncation import bounded, clip
 
 MAX_RESULT_CHARS = 8000
 RECENT_ENTRIES = 3

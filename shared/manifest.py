@@ -1,23 +1,50 @@
-"""The functions and collections that exist, as `functions/manifest.json` lists them."""
+"""The functions and collections that exist, as `functions/manifest.json` lists them.
+
+Generic code names no agent. Whatever it needs to know about one is a field here.
+"""
 
 import json
-from dataclasses import dataclass
+import re
+import typing
+from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
+from typing import Any, Literal
 
-from shared import codec
+from shared.protocol import codec
+from shared.protocol.validation import mismatch
 
 PATH = Path(__file__).resolve().parent.parent / "functions" / "manifest.json"
 WEBHOOK = "webhook"
 REPLY = "reply"
 MAX_WEBHOOK_BYTES = 4 * 1024 * 1024
 
+Input = Literal[
+    "text",
+    "link",
+    "image",
+    "audio",
+    "video",
+    "file",
+    "location",
+    "quote",
+    "overheard",
+    "unsend",
+    "notice",
+    "idle",
+]
+"""What can start a step without a command. docs/adding-an-agent.md describes each."""
+
+
+class ManifestError(ValueError):
+    """An entry is malformed. The message names the entry and the field."""
+
 
 @dataclass(frozen=True)
 class Function:
     name: str
     purpose: str
-    """For a plannable agent, this is all that the planner knows about it."""
+    """For a plannable agent, this is all that triage and the planner know about it."""
     memory_mb: int
     deadline_seconds: int
     concurrency: int
@@ -30,15 +57,51 @@ class Function:
     plannable: bool
     commands: tuple[tuple[str, ...], ...]
     """Each command's spellings, the main one first."""
+    receives: tuple[Input, ...] = ()
+    open_to_all: tuple[str, ...] = ()
+    """Commands that also work for people outside FANLINE_ALLOW."""
+    takes_quote: tuple[str, ...] = ()
+    """Commands that, sent with no argument, apply to the message that they quote."""
+    in_history: tuple[str, ...] = ()
+    """Commands that the conversation remembers. All others stay out of history."""
+    for_operators: tuple[str, ...] = ()
+    """Commands that /help lists for admins only."""
+    follow_ups_wait: Literal["briefly", "sender", "everyone"] = "sender"
+    """Whose next message waits for this agent's answer (docs/guarantees.md, rule 10)."""
+    labels_failures: bool = False
+    """Whether a failure is headed by its step's label even when it is the turn's only part."""
+    writes: bool = False
+    """Whether it changes what a chat keeps. Such an agent is shielded from the text of pages."""
+    collections: dict[str, dict[str, bool]] = field(default_factory=dict)
+    """The collections that it owns. Its package's `erasers.py` says how each is erased."""
 
 
 @cache
 def functions() -> dict[str, Function]:
-    manifest = json.loads(PATH.read_bytes())
+    manifest = _read()
     return {
-        name: codec.decode(Function, {**manifest["defaults"], **entry, "name": name})
+        name: _function(name, {**manifest["defaults"], **entry, "name": name})
         for name, entry in manifest["functions"].items()
     }
+
+
+def collections() -> dict[str, bool]:
+    """Every collection, the core's and the agents' own, and whether its documents expire."""
+    listings = [_read()["collections"], *(each.collections for each in functions().values())]
+    return {name: entry["expires"] for listing in listings for name, entry in listing.items()}
+
+
+def receiver(kind: Input) -> str:
+    """The agent that gets this kind of input."""
+    for function in functions().values():
+        if kind in function.receives:
+            return function.name
+    raise ManifestError(f'{PATH.name}: no entry has "{kind}" in "receives".')
+
+
+def plannable() -> dict[str, str]:
+    """The agents that a model may choose, each with its purpose."""
+    return {name: each.purpose for name, each in functions().items() if each.plannable}
 
 
 def subscribers() -> list[str]:
@@ -48,3 +111,38 @@ def subscribers() -> list[str]:
 
 def topic(function: str) -> str:
     return f"fanline-{function}"
+
+
+def _read() -> Any:
+    try:
+        return json.loads(PATH.read_bytes())
+    except ValueError as error:
+        raise ManifestError(f"{PATH.name} is not valid JSON: {error}.") from None
+
+
+def _function(name: str, entry: dict[str, Any]) -> Function:
+    try:
+        function = codec.decode(Function, entry)
+    except codec.MalformedError:
+        raise ManifestError(f'{PATH.name}, entry "{name}": {_fault(entry)}.') from None
+    if not all(
+        spellings and all(re.fullmatch(r"[/@]\S+", each) for each in spellings)
+        for spellings in function.commands
+    ):
+        raise ManifestError(f'{PATH.name}, entry "{name}": {_COMMANDS_HINT}.')
+    return function
+
+
+_COMMANDS_HINT = (
+    '"commands" must be a list of spellings for each command, as in [["/dice", "/骰子"]]'
+)
+
+
+def _fault(entry: dict[str, Any]) -> str:
+    """Why an entry did not decode."""
+    hints = typing.get_type_hints(Function)
+    for name in (each.name for each in fields(Function) if each.name in entry):
+        if found := mismatch(hints[name], entry[name], f'"{name}"'):
+            return _COMMANDS_HINT if name == "commands" else found
+    missing = [each.name for each in fields(Function) if each.name not in entry]
+    return f'"{missing[0]}" is missing'

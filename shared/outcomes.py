@@ -61,6 +61,8 @@ class Answer:
     cards: tuple[Card, ...] = ()
     buttons: tuple[Button, ...] = ()
     material: Material | None = None
+    cut_off: bool = False
+    """Whether the model stopped before it had finished."""
 
     @property
     def transcript(self) -> str:
@@ -84,7 +86,7 @@ class Ask:
     TYPE: ClassVar[str] = "ask"
     text: str
     resume: Step
-    """Runs when the user answers, with their words in `args["answer"]`."""
+    """Runs when the user answers, with their words in `Common.answer`."""
     wants_place: bool = False
     buttons: tuple[Button, ...] = ()
 
@@ -94,6 +96,9 @@ class Failure:
     TYPE: ClassVar[str] = "failure"
     cause: str
     retry: bool = False
+    detail: str = ""
+    """For the agent's author: a traceback, or what was wrong with its outcome. It may quote a
+    user, so the playground and `fanline trace` show it, and no chat or log does."""
 
 
 Outcome = Answer | Delegate | Ask | Failure

@@ -1,14 +1,18 @@
 """What is sent to a model and what comes back, free of the SDK and its import cost."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
-from shared.outcomes import Source
+from shared.outcomes import Source, StepError
+from shared.protocol import codec
 from shared.settings import Settings
 from shared.turns import Place
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,16 @@ class Generated:
     content: Any = None
     """The model's turn as returned. Function calls must go back with their signatures."""
 
+    def parsed(self, schema: type[T]) -> T:
+        """The answer to a prompt with this `schema`. A null counts as a missing field."""
+        try:
+            fields = json.loads(
+                self.text, object_hook=lambda o: {k: v for k, v in o.items() if v is not None}
+            )
+            return codec.decode(schema, fields)
+        except (ValueError, RecursionError):
+            raise StepError("model.empty", retry=True) from None
+
 
 @dataclass(frozen=True)
 class Prompt:
@@ -67,8 +81,12 @@ class Prompt:
     fast: bool = False
     tool: Literal["search", "maps", "url"] | None = None
     near: Place | None = None
-    schema: dict[str, Any] | None = None
-    functions: Sequence[dict[str, Any]] = ()
+    schema: type | dict[str, Any] | None = None
+    """A dataclass, from which the SDK makes the response's schema."""
+    functions: Sequence[Callable[..., object] | dict[str, Any]] = ()
+    """Typed functions, which the SDK declares to the model. It never calls them."""
+    retry: bool = True
+    """False where a fallback is at hand, and better than waiting for a busy model."""
 
     @property
     def attached_bytes(self) -> int:

@@ -1,21 +1,24 @@
-"""The bot's own words, from the catalogue in `texts.toml`."""
+"""The bot's own words, from one catalogue: every `texts.toml` in the project."""
 
 import tomllib
 from functools import cache
 from pathlib import Path
 
+from shared import manifest
 from shared.settings import LANGUAGES
 
 
 @cache
 def catalogue() -> dict[str, list[str]]:
     """Each text by `section.name`, in the order of LANGUAGES."""
-    sections = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return {
-        f"{section}.{name}": versions
-        for section, entries in sections.items()
-        for name, versions in entries.items()
-    }
+    merged: dict[str, list[str]] = {}
+    own = sorted(manifest.PATH.parent.glob("*/texts.toml"))
+    for path in [Path(__file__).with_suffix(".toml"), *own]:
+        for section, entries in tomllib.loads(path.read_text(encoding="utf-8")).items():
+            for name, versions in entries.items():
+                if merged.setdefault(f"{section}.{name}", versions) is not versions:
+                    raise ValueError(f"{path} defines {section}.{name}, which exists already.")
+    return merged
 
 
 class Texts:

@@ -40,6 +40,8 @@ class Turn:
     quiet: bool = False
     """Not addressed to the bot, so no answer is owed."""
     trace: str = ""
+    attachment: str = ""
+    """LINE's type for a photo, recording, video or file. `text` is then only a placeholder."""
 
     @property
     def in_group(self) -> bool:

@@ -21,7 +21,7 @@ resource "google_firestore_database" "this" {
 # Terraform's ten slots while the functions wait, and the bot works before they finish.
 
 resource "google_firestore_field" "expiry" {
-  for_each   = { for name, collection in local.manifest.collections : name => collection if collection.expires }
+  for_each   = { for name, collection in local.collections : name => collection if collection.expires }
   database   = var.database
   collection = each.key
   field      = "expires_at"
@@ -41,7 +41,7 @@ resource "google_firestore_field" "expiry" {
 }
 
 resource "google_firestore_field" "body" {
-  for_each        = local.manifest.collections
+  for_each        = local.collections
   database        = var.database
   collection      = each.key
   field           = "body"

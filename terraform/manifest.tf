@@ -5,6 +5,9 @@ locals {
   manifest = jsondecode(file("${local.root}/functions/manifest.json"))
   entries  = { for name, entry in local.manifest.functions : name => merge(local.manifest.defaults, entry) }
 
+  # The core's collections, and those that agents own.
+  collections = merge(local.manifest.collections, [for entry in values(local.entries) : try(entry.collections, {})]...)
+
   # A service account's id has 30 characters and no underscore. A name that does not fit is cut,
   # and a hash keeps it distinct.
   slugs = {

@@ -13,7 +13,8 @@ from infra.local import emulators
 from infra.local.backends import EMBEDDED, EMULATORS
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
-from tests.support.bot import Bot, clean_environment
+from tests.support.bot import BOTS, Bot, clean_environment
+from tests.support.staged import Stage, StagedBot
 from tests.support.web import Web
 
 ADMIN = new_id("U", "admin")
@@ -103,3 +104,27 @@ def bot(sandboxes, backend):
 def bot_with(sandboxes):
     """The bot on the embedded back end. Each new set of settings costs a few seconds to start."""
     return lambda **overrides: Bot(sandboxes(EMBEDDED, **overrides))
+
+
+@pytest.fixture
+def staged(web, tmp_path_factory, monkeypatch):
+    """Makes the bot in this process, on a simulated clock. Settings are free, and so is waiting.
+
+    `start` is the simulated time to begin at, as a timestamp.
+    """
+    with contextlib.ExitStack() as closing:
+
+        def make(start=None, **overrides):
+            defaults = {"FANLINE_ADMINS": ADMIN, "GITHUB_TOKEN": GITHUB_TOKEN}
+            environment = {**web.settings, **defaults, **overrides}
+            stage = Stage(environment, tmp_path_factory.mktemp("staged"), closing, start)
+            return StagedBot(stage, monkeypatch)
+
+        yield make
+
+
+@pytest.fixture(autouse=True)
+def every_model_call_is_scripted():
+    BOTS.clear()
+    yield
+    assert [call for bot in BOTS for call in bot.model.unscripted] == []

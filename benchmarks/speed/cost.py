@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from shared import manifest, prices
-from shared.prices import Usage
+from shared import manifest
+from shared.runtime import prices
+from shared.runtime.prices import Usage
 from shared.settings import Settings
 
 # Assumed, since no real model was measured.

@@ -9,13 +9,13 @@ from werkzeug.test import EnvironBuilder
 from functions import chat, reply, webhook
 from infra.standins.events import Event
 from infra.standins.line import signed
-from shared import codec
-from shared.messages import DeadlineReached, Message, RunStep
-from shared.queue import Parcel
-from shared.services import Services
+from shared.protocol import codec
+from shared.protocol.messages import DeadlineReached, Message, RunStep
+from shared.protocol.queue import QueueMessage
+from shared.runtime.services import Services
+from shared.runtime.worker import run_step
 from shared.settings import Settings
-from shared.store import Filing, Row, Store
-from shared.worker import run_step
+from shared.storage.store import IndexFields, Row, Store
 
 
 class CountingStore:
@@ -29,7 +29,9 @@ class CountingStore:
         self.counts["reads"] += len(ids)
         return self._store.get(collection, ids)
 
-    def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
+    def put(
+        self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
+    ) -> str:
         self.counts["writes"] += 1
         return self._store.put(collection, id, body, filing, version)
 
@@ -53,16 +55,16 @@ class InlineChat:
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._store = CountingStore(store)
-        self._ready: list[Parcel] = []
-        self._delayed: list[Parcel] = []
+        self._ready: list[QueueMessage] = []
+        self._delayed: list[QueueMessage] = []
         self._services = Services(
             settings, store=lambda: self._store, publisher=lambda: self, scheduler=lambda: self
         )
 
-    def publish(self, parcels: Sequence[Parcel]) -> None:
+    def publish(self, parcels: Sequence[QueueMessage]) -> None:
         self._ready += parcels
 
-    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+    def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
         self._store.counts["tasks"] += 1
         # The learner's timer belongs to the conversation, not to a turn.
         if isinstance(codec.loads(Message, parcel.data), DeadlineReached):

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from datetime import datetime
 
-from shared import markdown, routing
+from shared import routing
 from shared.context import Context
-from shared.lasting.bookmarks import Bookmark
 from shared.outcomes import NOTHING, Answer, Button, Card, Delegate, Outcome
-from shared.routing import links
-from shared.routing.folding import clip
+from shared.storage.bookmarks import Bookmark
+from shared.text import links, markdown
+from shared.text.truncation import clip
 from shared.turns import Step
 
 MAX_URL_CHARS = 2000

@@ -1,13 +1,14 @@
 """Conversation: one model call, with web search, that knows what came before."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from functions.chat import materials
 from shared import briefing
+from shared.arguments import Common, Planned, TextArguments
 from shared.context import Context
-from shared.conversation import Conversation
 from shared.outcomes import Answer, Delegate
 from shared.prompts import Part, Prompt, Said, data, instructions
+from shared.storage.conversation import Conversation
 from shared.turns import Step
 
 TASK = """
@@ -25,6 +26,12 @@ to search their bookmarks, or that you remember something for good, output exact
 """
 
 
+@dataclass(frozen=True)
+class ChatArguments(TextArguments):
+    title: str = ""
+    """A heading for the answer."""
+
+
 def run(step: Step, context: Context) -> Answer | Delegate:
     conversation = context.settled_conversation()
     earlier, notes = materials.recall(context, conversation)
@@ -34,7 +41,7 @@ def run(step: Step, context: Context) -> Answer | Delegate:
             data("The user's location", f"{place.name} {place.latitude},{place.longitude}")
         )
     # The rules cannot know every way to say "one more bottle". A planned step was placed already.
-    may_hand_over = not step.after and "name" not in step.args
+    may_hand_over = not step.after and not Planned.of(step).name
     task = TASK + HAND_OVER * may_hand_over
     system = instructions(context.settings, task, context.local_time())
     prompt = Prompt(
@@ -44,10 +51,9 @@ def run(step: Step, context: Context) -> Answer | Delegate:
     )
     generated = context.generate(prompt)
     if may_hand_over and generated.text.strip("`*.。 \n").lower() == FOR_NOTES:
-        quoted = {"quoted": context.quoted} if context.quoted else {}
+        quoted = Common(quoted=context.quoted).stored()
         return Delegate((Step("1", "notes", step.request, quoted, label=step.label),))
-    answer = context.answer(generated, *notes)
-    return replace(answer, title=step.args.get("title", ""))
+    return replace(context.answer(generated, *notes), title=ChatArguments.of(step).title)
 
 
 def _history(conversation: Conversation) -> list[Said]:

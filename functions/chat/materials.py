@@ -1,11 +1,11 @@
 """Bringing back the pages, files and photos that earlier answers were made from."""
 
-from shared import attachments
-from shared.budget import bounded, fair_share
 from shared.context import Context, Result
-from shared.conversation import Conversation
+from shared.media import attachments
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Part, data
+from shared.storage.conversation import Conversation
+from shared.text.truncation import bounded, fair_share
 
 MAX_MATERIALS = 8
 MAX_CHARS = 100_000

@@ -5,19 +5,23 @@ import math
 from collections.abc import Callable
 
 from functions.command import stats
-from shared import allowance, manifest, routing, sessions
+from shared import manifest, routing
+from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Button
+from shared.routing import fallback
 from shared.routing.commands import commands
-from shared.routing.folding import fold
-from shared.routing.words import Words
+from shared.routing.wordlists.words import Words
+from shared.runtime import daily_limit
+from shared.storage import sessions
+from shared.text.folding import fold
 from shared.turns import KEPT_SECONDS, Step
 
 _LASTING = Words("書籤, 收藏, 記憶, 清單, 資料, bookmark, memory, list, fact, data")
 
 
 def run(step: Step, context: Context) -> Answer:
-    return _COMMANDS[step.args["command"]](step, context)
+    return _COMMANDS[Common.of(step).command](step, context)
 
 
 def _help(step: Step, context: Context) -> Answer:
@@ -65,7 +69,7 @@ def _status(step: Step, context: Context) -> Answer:
     texts, settings, turn = context.texts, context.settings, context.turn
     session = context.conversation.session
     minutes = math.ceil((session.idle_at - context.services.clock.now()) / 60)
-    count, used = session.message_count, allowance.used_today(context.services, turn)
+    count, used = session.message_count, daily_limit.used_today(context.services, turn)
     lines = [
         texts("command.status_live", count=count, limit=settings.history_messages, minutes=minutes)
         if count
@@ -86,7 +90,7 @@ def _unknown(step: Step, context: Context) -> Answer:
         button = Button("/help", (routing.command("help"),))
         return Answer(context.texts("command.unknown", typed=step.request), buttons=(button,))
     text = context.texts("command.did_you_mean", typed=step.request, nearest=nearest[0])
-    return Answer(text, buttons=(Button(nearest[0], routing.route(nearest[0])),))
+    return Answer(text, buttons=(Button(nearest[0], fallback.route(nearest[0])),))
 
 
 def _notice(step: Step, context: Context) -> Answer:

@@ -1,11 +1,11 @@
 """/stats. It counts by reading, since a shared counter would be every turn's hot spot."""
 
-from shared import prices
 from shared.context import Context
 from shared.outcomes import Answer
-from shared.records import TurnRecord
-from shared.sessions import Session
-from shared.store import LAST_RANK, time_rank
+from shared.protocol.records import TurnRecord
+from shared.runtime import prices
+from shared.storage.sessions import Session
+from shared.storage.store import LAST_RANK, time_rank
 from shared.turns import Step
 
 MAX_DOCUMENTS = 500

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from functions.content import summaries
 from functions.content.reading import UnreadableError, VideoLinkError, read_download, read_link
-from shared import attachments, media
+from shared.arguments import LinkArguments, MediaArguments
+from shared.clients.fetch import Download
 from shared.context import Context
-from shared.fetch import Download
+from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, data
-from shared.routing import links
+from shared.text import links
 from shared.turns import Step
 
 UNREADABLE = "[unreadable]"
@@ -17,7 +18,9 @@ UNREADABLE = "[unreadable]"
 
 def of_link(step: Step, context: Context) -> Outcome:
     try:
-        download = read_link(step.args["url"], context.settings.fetch_allow, context.seconds_left())
+        download = read_link(
+            LinkArguments.of(step).url, context.settings.fetch_allow, context.seconds_left()
+        )
         return of_download(step, download, download.url, context)
     except VideoLinkError as video:
         return _of_video(step, video.url, context)
@@ -26,12 +29,12 @@ def of_link(step: Step, context: Context) -> Outcome:
 
 
 def of_download(step: Step, download: Download, reference: str, context: Context) -> Outcome:
-    """`reference` is what `media.load` needs to get it again."""
-    if (agent := media.agent_for(download.data)) != "content":
-        args = {"media": reference, "kind": step.args.get("kind", "link")}
+    """`reference` is what `downloads.load` needs to get it again."""
+    if (agent := downloads.agent_for(download.data)) != "content":
+        args = MediaArguments((reference,), MediaArguments.of(step).kind or "link").stored()
         return Delegate((Step("1", agent, step.request, args, label=step.label),))
     reading = read_download(download)
-    title, url = reading.title, step.args.get("url", "")
+    title, url = reading.title, LinkArguments.of(step).url
     if reading.scanned:
         part: Part = Blob(download.data, "application/pdf")
         material = Material("scan", title, url=url, media=(reference,))
@@ -59,8 +62,9 @@ def _through_gemini(step: Step, refusal: UnreadableError, context: Context) -> A
 
     Fetching a wall is a success too, and here only the model sees the page.
     """
+    url = LinkArguments.of(step).url
     order = (
-        f"Read this page: {step.args['url']}\nIf it is only a login, paywall, robot check or "
+        f"Read this page: {url}\nIf it is only a login, paywall, robot check or "
         f"error page, or has no content, output exactly {UNREADABLE}"
     )
     try:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from shared.context import Context
-from shared.documents import ABSENT
 from shared.outcomes import Answer
-from shared.routing.links import canonical
-from shared.store import Filing
+from shared.storage.documents import ABSENT
+from shared.storage.store import IndexFields
+from shared.text.links import canonical
 from shared.turns import digest
 
 KEPT_SECONDS = 24 * 3600
@@ -19,8 +19,8 @@ class CachedSummary:
     answer: Answer
     expires_at: float
 
-    def filing(self) -> Filing:
-        return Filing(self.expires_at)
+    def filing(self) -> IndexFields:
+        return IndexFields(self.expires_at)
 
 
 def find(context: Context, url: str, length: str) -> Answer | None:

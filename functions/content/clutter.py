@@ -4,7 +4,7 @@ import re
 from typing import Any, TypeAlias
 from urllib.parse import urljoin
 
-from shared.routing import links
+from shared.text import links
 
 Element: TypeAlias = Any
 """Of lxml, which ships no types."""

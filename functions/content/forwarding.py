@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 from urllib.parse import urljoin, urlsplit
 
-from shared.fetch import Download
+from shared.clients.fetch import Download
 
 MAX_PAGE_BYTES = 8192
 MAX_WORDS_CHARS = 300

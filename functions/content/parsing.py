@@ -9,10 +9,10 @@ from bs4 import UnicodeDammit
 
 from functions.content import files, isolation, pages, walls
 from functions.content.reading import MAX_CHARS, Reading
-from shared import media
-from shared.fetch import Download
+from shared.clients.fetch import Download
+from shared.media import downloads
 from shared.outcomes import StepError
-from shared.routing.folding import clip
+from shared.text.truncation import clip
 
 # Many systems export a table as HTML and name it .xls.
 _PAGE_START = re.compile(
@@ -26,7 +26,7 @@ _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u
 
 def parse(download: Download) -> Reading:
     name = download.name or unquote(PurePosixPath(urlsplit(download.url).path).name)
-    if media.media_type(download.data) == "application/pdf":
+    if downloads.media_type(download.data) == "application/pdf":
         reading = files.read_pdf(download.data)
     elif (text := files.read_office(download.data)) is not None:
         reading = Reading("", text)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from functions.content import forwarding, rewriting
 from functions.content.isolation import Isolated
-from shared import fetch
-from shared.budget import SHORTENED
-from shared.fetch import Download, StatusError
+from shared.clients import fetch
+from shared.clients.fetch import Download, StatusError
 from shared.outcomes import StepError
-from shared.routing import links
+from shared.text import links
+from shared.text.truncation import SHORTENED
 from shared.texts import Texts
 
 MAX_CHARS = 40_000

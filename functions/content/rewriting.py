@@ -2,7 +2,7 @@
 
 import re
 
-from shared.routing import links
+from shared.text import links
 
 _GOOGLE_FORMATS = {"document": "docx", "spreadsheets": "xlsx", "presentation": "pptx"}
 

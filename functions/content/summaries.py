@@ -1,5 +1,6 @@
 """What a model is asked about a page, a file or a video."""
 
+from shared.arguments import LinkArguments
 from shared.context import Context
 from shared.prompts import Part, Prompt, Said, instructions
 from shared.turns import Step
@@ -26,6 +27,6 @@ that ends in "[shortened]" goes on further: do not claim that the rest lacks som
 def prompt(step: Step, material: list[Part], context: Context) -> Prompt:
     """It holds nothing about the user or the date, because a plain summary is shared."""
     wanted = [step.request] if step.request else []
-    if length := step.args.get("length", "" if step.request else "normal"):
+    if length := LinkArguments.of(step).length or ("" if step.request else "normal"):
         wanted.append(LENGTHS[length])
     return Prompt(instructions(context.settings, TASK), [Said([*material, *wanted])])

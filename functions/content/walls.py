@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from functions.content.pages import Page
 from functions.content.reading import Reading, UnreadableError
 from shared.outcomes import StepError
-from shared.routing import links
+from shared.text import links
 
 SHORT_PAGE_BYTES = 1200
 LOGIN_FORM_BYTES = 3000

@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from functions.github.api import GitHub, Issue
 from shared import routing
+from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Delegate, Material, Outcome, Source, StepError
 from shared.prompts import Prompt, Said, data, instructions
-from shared.routing import repositories
-from shared.routing.folding import clip
+from shared.text import repositories
+from shared.text.truncation import clip
 from shared.turns import Step
 
 RECENT_DAYS = 7
@@ -25,7 +26,7 @@ def run(step: Step, context: Context) -> Outcome:
     named = repositories.named(step.request)
     if len(named) > MAX_REPOSITORIES:
         raise StepError("github.too_many", limit=MAX_REPOSITORIES)
-    mistyped = not named and step.request and "command" in step.args
+    mistyped = not named and step.request and Common.of(step).command
     wanted = named or context.settings.github_repos
     if mistyped or not wanted:
         raise StepError("github.usage")

@@ -7,10 +7,11 @@ from shared import briefing
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Button, Card, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
-from shared.routing import places, wishes
-from shared.routing.folding import clip, fold
-from shared.routing.words import Words
-from shared.sessions import Question
+from shared.routing.wordlists import places, wishes
+from shared.routing.wordlists.words import Words
+from shared.storage.sessions import Question
+from shared.text.folding import fold
+from shared.text.truncation import clip
 from shared.turns import Place, Step
 
 ATTRIBUTION = "Google Maps"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from functions.memory import erasing, learn
 from shared.context import Context
-from shared.lasting.facts import MAX_FACTS, Fact, Facts
 from shared.outcomes import Answer, Button, Card, StepError
-from shared.routing.folding import fold
+from shared.storage.facts import MAX_FACTS, Fact, Facts
+from shared.text.folding import fold
 from shared.turns import Step
 
 _SWITCH = {

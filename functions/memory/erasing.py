@@ -3,14 +3,15 @@
 import math
 from dataclasses import replace
 
-from shared import housekeeping, sessions
 from shared.context import Context
-from shared.lasting import Lasting
 from shared.outcomes import NOTHING, Answer
-from shared.overheard import Overheard
-from shared.records import StepRecord, TurnRecord, message_tag
-from shared.services import Services
-from shared.sessions import Session
+from shared.protocol.records import StepRecord, TurnRecord, message_tag
+from shared.runtime import timers
+from shared.runtime.services import Services
+from shared.storage import sessions
+from shared.storage.lasting import Lasting
+from shared.storage.overheard import Overheard
+from shared.storage.sessions import Session
 from shared.turns import Step, Turn
 
 SWEEP_AFTER_SECONDS = 15 * 60
@@ -51,7 +52,7 @@ def sweep(step: Step, context: Context) -> Answer:
 
 def _empty_now_and_later(services: Services, turn: Turn, tag: str, before: float) -> None:
     later = services.clock.now() + SWEEP_AFTER_SECONDS
-    housekeeping.later(services, turn, later, "sweep", tag=tag, before=str(before))
+    timers.later(services, turn, later, "sweep", tag=tag, before=str(before))
     _empty(services, tag, before)
 
 

@@ -1,14 +1,14 @@
 """Drawing lasting facts from a 1:1 conversation that has gone idle."""
 
-import json
 from dataclasses import dataclass, replace
 
-from shared import codec, housekeeping, sessions
 from shared.context import Context
-from shared.lasting.facts import MAX_FACT_CHARS, Fact, Facts
 from shared.outcomes import NOTHING, Answer, StepError
 from shared.prompts import Prompt, Said, data, instructions
-from shared.sessions import Heard, Session
+from shared.runtime import timers
+from shared.storage import sessions
+from shared.storage.facts import MAX_FACT_CHARS, Fact, Facts
+from shared.storage.sessions import Heard, Session
 from shared.turns import Step, digest
 
 MAX_NEW_FACTS = 5
@@ -20,37 +20,22 @@ text that they only pasted, and anything sensitive such as passwords or id numbe
 is nothing to keep. For each fact give the numbers of the messages that it comes from, and of the
 known facts that it contradicts.
 """
-_NUMBERS = {"type": "ARRAY", "items": {"type": "INTEGER"}}
-SCHEMA = {
-    "type": "OBJECT",
-    "properties": {
-        "facts": {
-            "type": "ARRAY",
-            "items": {
-                "type": "OBJECT",
-                "properties": {
-                    "text": {"type": "STRING"},
-                    "messages": _NUMBERS,
-                    "replaces": _NUMBERS,
-                },
-                "required": ["text", "messages", "replaces"],
-            },
-        }
-    },
-    "required": ["facts"],
-}
 
 
 @dataclass(frozen=True)
 class Drawn:
+    """One fact, and the numbers of its messages and of the known facts that it replaces."""
+
     text: str
-    messages: tuple[int, ...] = ()
-    replaces: tuple[int, ...] = ()
+    messages: tuple[int, ...]
+    replaces: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Findings:
-    facts: tuple[Drawn, ...] = ()
+    """What is worth keeping."""
+
+    facts: tuple[Drawn, ...]
 
 
 def run(step: Step, context: Context) -> Answer:
@@ -80,7 +65,7 @@ def run(step: Step, context: Context) -> Answer:
 def _again(context: Context, at: float) -> None:
     """Messages sent together may each have set a timer. Named by chat and time, they become one."""
     cause = replace(context.turn, id=digest(context.turn.chat, repr(at)))
-    housekeeping.later(context.services, cause, at, "learn")
+    timers.later(context.services, cause, at, "learn")
 
 
 def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
@@ -93,11 +78,8 @@ def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
         data("The user's messages", _numbered([each.text for each in heard])),
     ]
     system = instructions(context.settings, TASK)
-    generated = context.generate(Prompt(system, [Said(parts)], fast=True, schema=SCHEMA))
-    try:
-        findings = codec.decode(Findings, json.loads(generated.text))
-    except ValueError:
-        raise StepError("model.empty") from None
+    prompt = Prompt(system, [Said(parts)], fast=True, schema=Findings)
+    findings = context.generate(prompt).parsed(Findings)
 
     # Anything erased while the model worked is not learned from.
     still_there = sessions.read(context.services, context.turn.chat).heard

@@ -6,12 +6,13 @@ changes nothing twice, however the model words its calls the second time.
 
 from dataclasses import replace
 
-from functions.notes import calling, shopping
+from functions.notes import shopping
 from functions.notes.tools import Tools
 from shared import briefing
 from shared.context import Context
 from shared.outcomes import Answer, Source, StepError
 from shared.prompts import CallResult, Generated, Prompt, Said, data, instructions
+from shared.tools import response
 from shared.turns import Step
 
 MAX_ROUNDS = 5
@@ -45,10 +46,9 @@ def _converse(step: Step, tools: Tools, context: Context) -> Answer:
         step.request,
     ]
     contents: list[Said | Generated] = [Said(parts)]
-    declarations = [calling.declaration(function) for function in functions]
     for _ in range(MAX_ROUNDS):
         try:
-            prompt = Prompt(system, contents, functions=declarations)
+            prompt = Prompt(system, contents, functions=functions)
             generated = context.generate(prompt, ROUND_SECONDS)
         except (StepError, TimeoutError):
             if not tools.touched:
@@ -56,6 +56,6 @@ def _converse(step: Step, tools: Tools, context: Context) -> Answer:
             return Answer(context.texts("lists.interrupted"))
         if not generated.calls:
             return context.answer(generated)
-        results = [CallResult(call, calling.call(functions, call)) for call in generated.calls]
+        results = [CallResult(call, response(functions, call)) for call in generated.calls]
         contents += [generated, Said(results)]
     return Answer(context.texts("lists.interrupted"))

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from functions.notes.calling import ToolError
-from shared.lasting.lists import MAX_ITEMS, MAX_LISTS, MAX_NAME_CHARS, Item, NamedLists
-from shared.routing.folding import fold
+from shared.storage.lists import MAX_ITEMS, MAX_LISTS, MAX_NAME_CHARS, Item, NamedLists
+from shared.text.folding import fold
 from shared.texts import Texts
+from shared.tools import ToolError
 
 
 def known_name(lists: NamedLists, name: str) -> str:

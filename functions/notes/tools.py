@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from functions.notes import shopping
-from functions.notes.calling import Tool, ToolError
 from shared.context import Context
-from shared.lasting.bookmarks import Bookmark
-from shared.lasting.facts import MAX_FACT_CHARS, Fact
-from shared.lasting.lists import Item, NamedLists
-from shared.routing.folding import clip
+from shared.storage.bookmarks import Bookmark
+from shared.storage.facts import MAX_FACT_CHARS, Fact
+from shared.storage.lists import Item, NamedLists
+from shared.text.truncation import clip
+from shared.tools import Tool, ToolError
 
 Change = Callable[[NamedLists], NamedLists]
 

@@ -5,10 +5,15 @@ from dataclasses import replace
 from functions.planner import omissions, prompt
 from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
 from functions.planner.proposal import BadPlanError, Proposal, check_links, checked_steps, parse
-from shared import logs, plans, routing
+from shared import routing
+from shared.arguments import LinkArguments
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Outcome, StepError
-from shared.routing import links, wishes
+from shared.protocol import plans
+from shared.routing import fallback
+from shared.routing.wordlists import wishes
+from shared.runtime import logs
+from shared.text import links
 from shared.turns import Plan, Step
 
 MODEL_SECONDS = 25
@@ -20,7 +25,7 @@ def run(step: Step, context: Context) -> Outcome:
     if not brief.message:
         return Answer(context.texts("planner.usage"))
     try:
-        proposal = parse(context.generate(prompt.build(brief, step, context), MODEL_SECONDS).text)
+        proposal = parse(context.generate(prompt.build(brief, step, context), MODEL_SECONDS))
         return _outcome(proposal, brief, step, context)
     except (BadPlanError, StepError, TimeoutError) as error:
         if isinstance(error, StepError) and not error.key.startswith("model."):
@@ -29,7 +34,7 @@ def run(step: Step, context: Context) -> Outcome:
         if brief.round > 1:
             return Answer(context.texts("planner.review_failed"))
         note = context.texts("planner.research_failed") if brief.research else ""
-        return Delegate(routing.without_planner(brief.own_words), text=note)
+        return Delegate(fallback.without_planner(brief.own_words), text=note)
 
 
 def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> Outcome:
@@ -42,8 +47,7 @@ def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> 
     if proposal.action == "ask":
         # The question joins the message, where a link in it would pass for the user's.
         check_links(proposal.text, _sent_links(brief, context))
-        args = {**brief.as_args(), "asked": proposal.text}
-        return Ask(proposal.text, replace(step, args=args))
+        return Ask(proposal.text, replace(step, args=brief.as_args(asked=proposal.text)))
     if proposal.action == "run" and brief.round == 1:
         raise BadPlanError("no steps")
     title = context.texts("planner.conclusion") if brief.research and brief.round > 1 else ""
@@ -74,14 +78,14 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
 
 def _sent_links(brief: Brief, context: Context) -> list[links.Link]:
     said = [entry.said for entry in context.conversation.earlier]
-    return [link for text in (brief.message, *said) for link in links.split(text)[0]]
+    return [link for text in (brief.own_words, *said) for link in links.split(text)[0]]
 
 
 def _with_length(step: Step, brief: Brief) -> Step:
     """A tag such as `[短]` holds for every link, whether or not the model passed it on."""
-    length = routing.take_length(brief.message)[0]
+    length = routing.take_length(brief.own_words)[0]
     if length and step.agent == "content":
-        return replace(step, request=f"{step.request} [{length}]")
+        return LinkArguments(length=length).added_to(step)
     return step
 
 

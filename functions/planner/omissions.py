@@ -2,19 +2,19 @@
 
 from dataclasses import replace
 
-from functions.planner.brief import ASKED, Brief
+from functions.planner.brief import Brief
 from shared import routing
-from shared.routing import links, repositories
+from shared.text import links, repositories
 from shared.turns import Plan
 
 
 def unread_links(brief: Brief, steps: Plan) -> Plan:
     """Steps that summarise the links which no step has, and so would get no word in the reply."""
-    if brief.round > 1 or ASKED in brief.message:  # An answer may have withdrawn the request.
+    if brief.round > 1 or brief.answered:  # An answer may have withdrawn the request.
         return ()
     planned = {each for s in steps for link in links.split(s.request)[0] for each in _forms(link)}
     digests = " ".join(step.request for step in steps if step.agent == "github").lower()
-    length, words = routing.take_length(brief.message)
+    length, words = routing.take_length(brief.own_words)
     left_out = [
         link
         for link in links.split(words)[0]

@@ -1,8 +1,8 @@
 """What the planner's model is told."""
 
 from functions.planner import proposal
-from functions.planner.brief import ASKED, MAX_ROUNDS, MAX_STEPS, Brief
-from shared import briefing
+from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
+from shared import briefing, manifest
 from shared.context import Context
 from shared.prompts import Prompt, Said, instructions
 from shared.turns import Step
@@ -53,7 +53,7 @@ LOCATED = "The user has shared a location, which location and weather use when n
 
 
 def build(brief: Brief, step: Step, context: Context) -> Prompt:
-    agents = "\n".join(f"- {name}: {purpose}" for name, purpose in proposal.agents().items())
+    agents = "\n".join(f"- {name}: {purpose}" for name, purpose in manifest.plannable().items())
     task = TASK.format(agents=agents, steps=MAX_STEPS - brief.used)
     if brief.round > 1:
         task += REVIEW
@@ -61,11 +61,13 @@ def build(brief: Brief, step: Step, context: Context) -> Prompt:
         task += RESEARCH if brief.round == 1 else RESEARCH_REVIEW
     if brief.round >= MAX_ROUNDS:
         task += "This is the last round: do not add a step for `planner`.\n"
-    if ASKED in brief.message:
+    if brief.answered:
         task += ANSWERED
     if context.conversation.place:
         task += LOCATED
     parts = [*briefing.recent_exchanges(context), *briefing.results(context), brief.message]
+    for question, answer in brief.answered:
+        parts += [f"(You asked: {question})", answer]
     if brief.round > 1 and step.request:
         parts.append(f"(Your note for this review: {step.request})")
     system = [instructions(context.settings, task, context.local_time()), *briefing.facts(context)]

@@ -1,19 +1,25 @@
 """A model's plan, and the checks that it must pass before any of it runs."""
 
-import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from shared import codec, manifest
-from shared.routing import LABEL_CHARS, links
-from shared.routing.folding import clip
-from shared.routing.links import Link
+from shared import manifest
+from shared.arguments import Planned
+from shared.outcomes import StepError
+from shared.prompts import Generated
+from shared.routing import LABEL_CHARS
+from shared.text import links
+from shared.text.links import Link
+from shared.text.truncation import clip
 from shared.turns import Plan, Step
 
 MAX_REQUEST_CHARS = 4000
+
+Action = Literal["run", "answer", "ask", "refuse"]
 
 
 class BadPlanError(Exception):
@@ -31,46 +37,28 @@ class ProposedStep:
 
 @dataclass(frozen=True)
 class Proposal:
-    action: Literal["run", "answer", "ask", "refuse"]
+    action: Action
     text: str = ""
     steps: tuple[ProposedStep, ...] = ()
 
 
-def agents() -> dict[str, str]:
-    return {name: each.purpose for name, each in manifest.functions().items() if each.plannable}
+@cache
+def schema(agents: tuple[str, ...] = ()) -> type:
+    """`Proposal` as the model is asked for it: every field filled in, and only these agents."""
+    agent: Any = Literal[agents or tuple(manifest.plannable())]
+    step: Any = make_dataclass(
+        "Step",
+        [("id", str), ("agent", agent), ("request", str), ("after", list[str]), ("title", str)],
+        namespace={"__doc__": "One request for one agent."},
+    )
+    fields: Any = [("action", Action), ("text", str), ("steps", list[step])]
+    return make_dataclass("Plan", fields, namespace={"__doc__": "What to do next."})
 
 
-def schema() -> dict[str, Any]:
-    text = {"type": "STRING"}
-    step = {
-        "type": "OBJECT",
-        "properties": {
-            "id": text,
-            "agent": {**text, "enum": list(agents())},
-            "request": text,
-            "after": {"type": "ARRAY", "items": text},
-            "title": text,
-        },
-        "required": ["id", "agent", "request", "after"],
-    }
-    return {
-        "type": "OBJECT",
-        "properties": {
-            "action": {**text, "enum": ["run", "answer", "ask", "refuse"]},
-            "text": text,
-            "steps": {"type": "ARRAY", "items": step},
-        },
-        "required": ["action", "text", "steps"],
-    }
-
-
-def parse(text: str) -> Proposal:
+def parse(generated: Generated) -> Proposal:
     try:
-        fields = json.loads(
-            text, object_hook=lambda o: {k: v for k, v in o.items() if v is not None}
-        )
-        return codec.decode(Proposal, fields)
-    except (ValueError, RecursionError):
+        return generated.parsed(Proposal)
+    except StepError:
         raise BadPlanError("not the schema's JSON") from None
 
 
@@ -81,7 +69,7 @@ def checked_steps(proposal: Proposal, sent: list[Link], finished: dict[str, str]
     ids = {step.id: str(number) for number, step in enumerate(proposed, 1)}
     if len(ids) < len(proposed):
         raise BadPlanError("repeated id")
-    if any(step.agent not in agents() for step in proposed):
+    if any(step.agent not in manifest.plannable() for step in proposed):
         raise BadPlanError("unknown agent")
     reviews = sum(step.agent == "planner" for step in proposed)
     if reviews > 1 or reviews == len(proposed):
@@ -106,7 +94,7 @@ def _step(step: ProposedStep, ids: dict[str, str], finished: dict[str, str]) -> 
         ids[step.id],
         step.agent,
         step.request,
-        {"name": step.id[:40]},
+        Planned(step.id[:40] or ids[step.id]).stored(),
         after=tuple(ids[name] for name in waits_for),
         given=tuple(finished[name] for name in earlier),
         label=_label(step),

@@ -3,13 +3,17 @@
 from dataclasses import replace
 
 from functions.quote.finding import Quoted, stored
-from shared import media, routing
+from shared import routing
+from shared.arguments import Common, MediaArguments, QuoteArguments
 from shared.context import Context
-from shared.documents import ABSENT
+from shared.media import downloads
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
-from shared.overheard import Overheard
-from shared.records import message_tag
-from shared.routing import commands, links, wishes
+from shared.protocol.records import message_tag
+from shared.routing import commands, fallback
+from shared.routing.wordlists import wishes
+from shared.storage.documents import ABSENT
+from shared.storage.overheard import Overheard
+from shared.text import links
 from shared.turns import Plan, Step
 
 PATIENCE_SECONDS = 2
@@ -17,14 +21,14 @@ PATIENCE_SECONDS = 2
 
 
 def run(step: Step, context: Context) -> Outcome:
-    if step.args.get("command") == "overhear":
+    if Common.of(step).command == "overhear":
         return _overhear(step, context)
-    request, message_id = step.request, step.args["quoted"]
+    request, message_id = step.request, QuoteArguments.of(step).message_id
     if message_id not in context.conversation.session.unsent:
         if quoted := stored(message_id, context):
             return Delegate(_about(request, quoted, context))
         if _stands_alone(request):
-            return Delegate(routing.route(request), text=context.texts("quote.unknown"))
+            return Delegate(fallback.route(request), text=context.texts("quote.unknown"))
         if plan := _media(request, message_id, context):
             return Delegate(plan)
         context.services.clock.sleep(PATIENCE_SECONDS)
@@ -51,10 +55,8 @@ def _about(request: str, quoted: Quoted, context: Context) -> Plan:
     # The pages behind our own answer are stored with it, so a question need not fetch them.
     rereads = not quoted.steps or commands.parse(request) or links.split(request)[0]
     if quoted.links and rereads:
-        return routing.route(" ".join([request, *quoted.links]))
-    args = {"quoted": quoted.text}
-    if place := quoted.place:
-        args["position"] = f"{place.latitude},{place.longitude}"
+        return fallback.route(" ".join([request, *quoted.links]))
+    args = Common(quoted=quoted.text, position=quoted.place).stored()
     unasked = context.texts("quote.explain") if quoted.steps else quoted.text
     return tuple(
         replace(
@@ -63,19 +65,18 @@ def _about(request: str, quoted: Quoted, context: Context) -> Plan:
             given=quoted.steps if step.agent == "chat" else (),
             may_answer=False,
         )
-        for step in routing.route(request or unasked)
+        for step in fallback.route(request or unasked)
     )
 
 
 def _media(request: str, quoted: str, context: Context) -> Plan:
     """LINE keeps photos and files for a while, even those that the bot was never asked about."""
     try:
-        download = media.load(context, quoted)
+        download = downloads.load(context, quoted)
     except StepError as error:
         if error.key == "media.gone":
             return ()
         raise
     length, words = routing.take_length(request)
-    question = "" if wishes.asks_only_for_a_summary(words) else words
-    step = Step("1", media.agent_for(download.data), question, {"media": quoted})
-    return (replace(step, args={**step.args, "length": length}) if length else step,)
+    args = MediaArguments((quoted,), length=length).stored()
+    return (Step("1", downloads.agent_for(download.data), fallback.question_in(words), args),)

@@ -1,19 +1,17 @@
 """What is stored of a quoted message."""
 
-import re
 from dataclasses import dataclass
 
-from shared.budget import bounded
+from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.outcomes import Answer
-from shared.overheard import Overheard
-from shared.records import TurnRecord, load_steps, message_tag
-from shared.routing import links
+from shared.protocol.records import TurnRecord, load_steps, message_tag
+from shared.storage.overheard import Overheard
+from shared.text import links
+from shared.text.truncation import bounded
 from shared.turns import Place, step_key
 
 MAX_QUOTED_CHARS = 12_000
-_MEDIA = re.compile(r"\[(?:image|audio|video|file)\](?: |$)")
-"""How history shows a message that only LINE holds."""
 
 
 @dataclass(frozen=True)
@@ -34,14 +32,16 @@ def stored(message_id: str, context: Context) -> Quoted | None:
             return _our_answer(record, context)
         turn = record.turn
         if turn.messages[:1] == (message_id,) and not turn.tap:
+            if MediaArguments.of(record.plan[0]).media or record.photos:
+                return None  # Only LINE holds it.
             return _said(turn.text or record.plan[0].request, turn.place)
     # A message that is still being answered has no record yet.
     entries = (e for e in context.conversation.earlier if e.messages[:1] == (message_id,))
-    return next((_said(entry.said, entry.place) for entry in entries), None)
+    return next((_said(entry.said, entry.place) for entry in entries if not entry.attachment), None)
 
 
 def _said(text: str, place: Place | None = None) -> Quoted | None:
-    if not text or _MEDIA.match(text):
+    if not text:
         return None
     return Quoted(text, tuple(link.url for link in links.split(text)[0]), place)
 

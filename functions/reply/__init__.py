@@ -7,9 +7,10 @@ from dataclasses import replace
 from functions.reply import history, taps
 from functions.reply.decide import window_deadline
 from functions.reply.fan_in import FanIn, set_deadline
-from shared.messages import DeadlineReached, Opened, Wake
-from shared.records import TurnRecord
-from shared.services import Services
+from shared.arguments import MediaArguments
+from shared.protocol.messages import DeadlineReached, Opened, Wake
+from shared.protocol.records import TurnRecord
+from shared.runtime.services import Services
 from shared.turns import Step, digest
 
 
@@ -73,7 +74,7 @@ def _open_photo(services: Services, message: Opened) -> None:
     if photo not in fan_in.record.photos.values() and not fan_in.record.erased:
         # The set was closed, or its place taken, so it is answered alone, with its own token.
         alone = replace(turn, id=digest(turn.id, photo))
-        step = Step("1", message.plan[0].agent, args={"media": photo})
+        step = Step("1", message.plan[0].agent, args=MediaArguments((photo,)).stored())
         fan_in = FanIn(services, TurnRecord(alone, (step,)))
     if not fan_in.record.sends:
         history.opened(services, fan_in.record.turn, fan_in.record.plan)

@@ -6,12 +6,13 @@ from functions.reply import flex, limits, render
 from functions.reply.buttons import ButtonStore, gathered
 from functions.reply.pages import show_data
 from functions.reply.render import Part
-from shared import codec, plans
+from shared import manifest
 from shared.outcomes import NOTHING, Answer, Ask, Button, Delegate, Failure, Outcome
-from shared.plans import Outcomes
-from shared.records import Postback, Send, TurnRecord
-from shared.routing.folding import clip
-from shared.sessions import Parked
+from shared.protocol import codec, plans
+from shared.protocol.plans import Outcomes
+from shared.protocol.records import Postback, Send, TurnRecord
+from shared.storage.sessions import Parked
+from shared.text.truncation import clip
 from shared.texts import Texts
 from shared.turns import Plan, Step
 
@@ -43,7 +44,7 @@ def compose(
     while True:
         send, buttons = _send(record, parts, progress, offers, texts, now)
         size = len(codec.dumps(send)) + len(codec.dumps(buttons))
-        if size <= MAX_SEND_BYTES or parts == (smaller := render.halved(parts, texts)):
+        if size <= MAX_SEND_BYTES or parts == (smaller := render.halved(parts)):
             return send, buttons
         parts = smaller
 
@@ -143,7 +144,8 @@ def _as_answer(
             again = plans.with_results(record.turn.id, step, plans.needs(step, steps))
             again = replace(again, after=(), may_answer=False)
             button = Button(texts("button.retry"), (again,), lasting=True, shared=True)
-            named = len(steps) > 1 or step.agent == "content"
+            function = manifest.functions().get(step.agent)
+            named = len(steps) > 1 or (function and function.labels_failures)
             return Answer(
                 f"⚠️ {cause}",
                 title=step.label if named else "",

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from shared import plans
-from shared.plans import Outcomes
-from shared.records import TurnRecord
+from shared.arguments import MediaArguments
+from shared.protocol import plans
+from shared.protocol.plans import Outcomes
+from shared.protocol.records import TurnRecord
 from shared.turns import Plan, Step
 
 GATHER_SECONDS = 10
@@ -115,7 +116,7 @@ def sealed(record: TurnRecord) -> TurnRecord:
     if step is None:
         return record
     ids = tuple(record.photos[position] for position in sorted(record.photos, key=int))
-    args = {"media": " ".join(ids), "expected": str(step.photos)}
+    args = MediaArguments(ids, expected_photos=step.photos).stored()
     return replace(
         record, turn=replace(record.turn, messages=ids), plan=(replace(step, args=args, photos=0),)
     )

@@ -16,10 +16,10 @@ from functions.reply.decide import (
     sealed,
 )
 from functions.reply.pages import first_page, show_data
-from shared import logs
-from shared.messages import DeadlineReached, RunStep
-from shared.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
-from shared.services import Services
+from shared.protocol.messages import DeadlineReached, RunStep
+from shared.protocol.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
+from shared.runtime import logs
+from shared.runtime.services import Services
 from shared.turns import Plan, Turn
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from functions.reply import limits, units
-from shared.records import LineMessage
+from shared.protocol.records import LineMessage
 
 Json = dict[str, Any]
 

@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
-from shared import housekeeping, plans, sessions
-from shared.budget import bounded, fair_share
+from shared.arguments import Common
 from shared.outcomes import Answer, Ask, Delegate
-from shared.plans import Outcomes
-from shared.records import TurnRecord
-from shared.routing import links
-from shared.routing.folding import trim
-from shared.services import Services
-from shared.sessions import Entry, Heard, Question, Session
+from shared.protocol import plans
+from shared.protocol.plans import Outcomes
+from shared.protocol.records import TurnRecord
+from shared.runtime import timers
+from shared.runtime.services import Services
+from shared.storage import sessions
+from shared.storage.sessions import Entry, Heard, Question, Session
+from shared.text import links
+from shared.text.folding import trim
+from shared.text.truncation import bounded, fair_share
 from shared.turns import Plan, Turn, step_key
 
 
@@ -27,7 +30,7 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
     entry = replace(_entry(turn, record.plan), done=last)
-    if entry.agent and entry.agent != "planner":  # A quote or an answer is handed on.
+    if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
         entry = replace(entry, agent=next(worked, entry.agent))
     spoken = [outcome.said for _, outcome in ended if isinstance(outcome, Delegate)]
@@ -76,7 +79,7 @@ def _write(services: Services, turn: Turn, entry: Entry, *, only_if_new: bool = 
             heard = Heard(turn.id, turn.at, turn.messages, words[: sessions.MAX_HEARD_CHARS])
             changed = changed.with_heard(heard)
             if changed.heard and not session.heard:
-                housekeeping.later(services, turn, idle_at, "learn")
+                timers.later(services, turn, idle_at, "learn")
         return changed
 
     return sessions.update(services, turn.chat, change)
@@ -90,8 +93,9 @@ def _entry(turn: Turn, plan: Plan) -> Entry:
         turn.received_at,
         turn.messages,
         said=bounded(turn.text, sessions.MAX_SAID_CHARS),
-        agent="" if not plan or plan[0].args.get("command") == "notice" else plan[0].agent,
+        agent="" if not plan or Common.of(plan[0]).command == "notice" else plan[0].agent,
         place=turn.place,
+        attachment=turn.attachment,
     )
 
 

@@ -2,7 +2,7 @@
 
 from functions.reply import flex, limits, units
 from functions.reply.plain import words
-from shared.records import LineMessage, Postback, TurnRecord
+from shared.protocol.records import LineMessage, Postback, TurnRecord
 from shared.texts import Texts
 
 

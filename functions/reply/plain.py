@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from functions.reply import flex, limits
-from shared.records import LineMessage, Send
+from shared.protocol.records import LineMessage, Send
 
 
 def as_plain(send: Send) -> Send:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functions.reply import flex, limits, units
 from functions.reply.buttons import ButtonStore
 from functions.reply.plain import in_words
-from shared import codec, markdown
-from shared.budget import fair_share
 from shared.outcomes import Answer, Button, Card, Source
-from shared.records import LineMessage
+from shared.protocol import codec
+from shared.protocol.records import LineMessage
+from shared.text import markdown
+from shared.text.truncation import fair_share
 from shared.texts import Texts
 from shared.turns import Step
 
@@ -23,6 +24,8 @@ class Part:
     step: Step
     answer: Answer
     mark: str = ""
+    cut: bool = False
+    """Whether it was shortened to fit the send."""
 
 
 def messages(
@@ -43,11 +46,11 @@ def messages(
     return tuple(checked if len(checked) <= room else _packed(checked))
 
 
-def halved(parts: list[Part], texts: Texts) -> list[Part]:
+def halved(parts: list[Part]) -> list[Part]:
     """The parts, with the largest cut to about half and saying so. The others stay whole."""
     largest = max(parts, key=_size, default=None)
     return [
-        replace(part, answer=_half(part.answer, texts("reply.cut"))) if part is largest else part
+        replace(part, answer=_half(part.answer), cut=True) if part is largest else part
         for part in parts
     ]
 
@@ -56,14 +59,13 @@ def _size(part: Part) -> int:
     return len(codec.dumps(replace(part.answer, material=None)))
 
 
-def _half(answer: Answer, note: str) -> Answer:
-    notes = [each for each in answer.notes if each != note]
+def _half(answer: Answer) -> Answer:
     return replace(
         answer,
         text=answer.text[: min(len(answer.text), MAX_CHARS) // 2],
         title=units.shortened(answer.title, limits.ALT_TEXT),
         link=units.shortened(answer.link, limits.TEXT),
-        notes=(*notes[: len(notes) // 2], note),
+        notes=answer.notes[: len(answer.notes) // 2],
         sources=answer.sources[: len(answer.sources) // 2],
         cards=answer.cards[: len(answer.cards) // 2],
         buttons=answer.buttons[: len(answer.buttons) // 2],
@@ -73,7 +75,7 @@ def _half(answer: Answer, note: str) -> Answer:
 def _text(part: Part, share: int, texts: Texts) -> str:
     answer = part.answer
     body, notes = answer.text[:share], answer.notes
-    if len(answer.text) > share and texts("reply.cut") not in notes:
+    if part.cut or len(answer.text) > share:
         notes = (*notes, texts("reply.cut"))
     heading = f"{part.mark} {answer.title}".strip()
     heading = "\n".join(filter(None, [heading, "" if answer.link == answer.title else answer.link]))

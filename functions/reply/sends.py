@@ -4,8 +4,8 @@ import uuid
 from dataclasses import dataclass, replace
 
 from functions.reply.plain import as_plain
-from shared.receipts import Receipt, Verdict
-from shared.records import Send, SendState
+from shared.clients.line_receipts import Receipt, Verdict
+from shared.protocol.records import Send, SendState
 from shared.turns import Turn
 
 YOUNG_SINCE_RECEIPT_SECONDS = 60

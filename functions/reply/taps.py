@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from functions.reply.pages import show_data
 from shared import routing
-from shared.records import Postback, Send, TurnRecord
-from shared.services import Services
+from shared.protocol.records import Postback, Send, TurnRecord
+from shared.routing import commands
+from shared.runtime.services import Services
 from shared.turns import Turn
 
 _DATA = re.compile(r"(show|do):([0-9a-f]{32}):([\w-]{1,12})(?::([0-9]{1,4}))?", re.ASCII)
@@ -27,7 +28,7 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")
     # As when typed, commands stay out of history.
-    if any("command" not in step.args or step.agent == "planner" for step in button.steps):
+    if any(map(commands.in_history, button.steps)):
         labels = " ".join(step.label for step in button.steps)
         turn = replace(turn, text=f"[{button.label}] {labels}")
     return TurnRecord(turn, button.steps)

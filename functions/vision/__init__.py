@@ -3,8 +3,9 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from shared import attachments, media
+from shared.arguments import MediaArguments
 from shared.context import Context
+from shared.media import attachments, downloads
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
 from shared.turns import Step
@@ -19,7 +20,8 @@ PARALLEL_DOWNLOADS = 3
 
 
 def run(step: Step, context: Context) -> Answer:
-    references = step.args["media"].split()
+    photos = MediaArguments.of(step)
+    references = photos.media
     with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
         loaded = list(pool.map(lambda reference: _load(context, reference), references))
     parts: list[Part] = []
@@ -35,7 +37,7 @@ def run(step: Step, context: Context) -> Answer:
             seen.append(reference)
     if not seen:
         raise next(photo for photo in loaded if isinstance(photo, StepError))
-    if (expected := int(step.args.get("expected", 0))) > len(references):
+    if (expected := photos.expected_photos) > len(references):
         notes.append(context.texts("vision.incomplete", expected=expected, got=len(references)))
     system = instructions(context.settings, TASK, context.local_time())
     generated = context.generate(Prompt(system, [Said([*parts, step.request or "Describe it."])]))
@@ -45,7 +47,7 @@ def run(step: Step, context: Context) -> Answer:
 
 def _load(context: Context, reference: str) -> tuple[Blob, bool] | StepError:
     try:
-        data = media.load(context, reference).data
+        data = downloads.load(context, reference).data
         return attachments.photo(data), attachments.has_more_frames(data)
     except StepError as error:
         return error

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from shared import attachments, media, routing
+from shared.arguments import MediaArguments
 from shared.context import Context
+from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Prompt, Said, instructions
+from shared.routing import fallback
 from shared.turns import Step
 
 MAX_NOTE_SECONDS = 120
@@ -27,18 +29,19 @@ what it is, then the main points, and any decisions, dates or things to do.
 
 
 def run(step: Step, context: Context) -> Outcome:
-    if int(step.args.get("seconds", 0)) > MAX_RECORDING_SECONDS:
+    sent = MediaArguments.of(step)
+    if sent.seconds > MAX_RECORDING_SECONDS:
         raise StepError("voice.too_long", minutes=MAX_RECORDING_SECONDS // 60)
-    download = media.load(context, step.args["media"])
-    blob = attachments.recording(download.data, voice_note=step.args.get("kind") == "audio")
+    download = downloads.load(context, sent.media[0])
+    blob = attachments.recording(download.data, voice_note=sent.kind == "audio")
     with attachments.if_refused("media.bad_recording"):
         return _note(step, blob, context) if _is_note(step, blob) else _summary(step, blob, context)
 
 
 def _is_note(step: Step, blob: Blob) -> bool:
     """Only what users send themselves acts for them: a link or a quote is another's words."""
-    own = step.args.get("kind") in ("audio", "file") and not step.request
-    seconds = int(step.args.get("seconds", 0))
+    sent = MediaArguments.of(step)
+    own, seconds = sent.kind in ("audio", "file") and not step.request, sent.seconds
     short = seconds <= MAX_NOTE_SECONDS if seconds else len(blob.data) <= MAX_NOTE_BYTES
     return own and short and blob.mime_type.startswith("audio/")
 
@@ -47,14 +50,14 @@ def _note(step: Step, blob: Blob, context: Context) -> Outcome:
     heard = context.generate(Prompt(TRANSCRIBE.strip(), [Said([blob, "Transcribe."])], fast=True))
     if not heard.text.lower().replace(SILENCE, "").strip(" .。\n"):
         raise StepError("voice.silent")
-    if heard.cut_off or ("seconds" not in step.args and len(heard.text) > MAX_NOTE_CHARS):
+    if heard.cut_off or (not MediaArguments.of(step).seconds and len(heard.text) > MAX_NOTE_CHARS):
         return _summary(step, blob, context)
     shown = context.texts("voice.heard", transcript=heard.text)
-    return Delegate(routing.route(heard.text), text=shown, said=heard.text)
+    return Delegate(fallback.route(heard.text), text=shown, said=heard.text)
 
 
 def _summary(step: Step, blob: Blob, context: Context) -> Answer:
     system = instructions(context.settings, SUMMARISE, context.local_time())
     generated = context.generate(Prompt(system, [Said([blob, step.request or "Summarise."])]))
-    material = Material("recording", media=(step.args["media"],))
+    material = Material("recording", media=MediaArguments.of(step).media)
     return replace(context.answer(generated), material=material)

@@ -1,7 +1,7 @@
 """Places in Taiwan, which Open-Meteo's search misses or misplaces in Chinese."""
 
-from shared.routing.folding import fold
-from shared.routing.words import Words
+from shared.routing.wordlists.words import Words
+from shared.text.folding import fold
 from shared.turns import Place
 
 # Each at its seat of government. Where a city and a county share a name, the city comes first.

@@ -9,8 +9,8 @@ from shared import briefing
 from shared.context import Context
 from shared.outcomes import StepError
 from shared.prompts import Prompt, Said
-from shared.routing import areas, forecasts
-from shared.routing.folding import fold
+from shared.routing.wordlists import areas, forecasts
+from shared.text.folding import fold
 from shared.turns import Place, Step
 
 MAX_PLACES = 4

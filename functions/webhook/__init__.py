@@ -8,12 +8,12 @@ from flask import Request
 from functions.webhook.events import Event, read_event
 from functions.webhook.fields import MalformedEventError, events_in
 from functions.webhook.recent import RecentTurns
-from shared import logs
+from shared.clients.line_signature import is_signed
 from shared.manifest import MAX_WEBHOOK_BYTES
-from shared.messages import Message, Opened, RunStep
-from shared.services import Services
-from shared.signature import is_signed
-from shared.store import UnavailableError
+from shared.protocol.messages import Message, Opened, RunStep
+from shared.runtime import logs
+from shared.runtime.services import Services
+from shared.storage.store import UnavailableError
 
 _recent = RecentTurns()
 

@@ -5,19 +5,18 @@ from dataclasses import dataclass, replace
 
 from functions.webhook import mentions
 from functions.webhook.fields import Fields, MalformedEventError
-from shared import routing
-from shared.routing import commands, links
-from shared.routing.folding import fold, trim
+from shared import manifest, routing
+from shared.arguments import Common, LinkArguments, MediaArguments, QuoteArguments, UnsendArguments
+from shared.routing import commands, fallback
 from shared.settings import Settings
+from shared.text import links
+from shared.text.folding import fold, trim
 from shared.turns import Place, Plan, Step, Turn, digest
 
 MAX_TEXT_CHARS = 10_000
 MAX_PHOTOS = 20
-_OPEN_TO_ALL = {"status", "forget", "unsend"}
-"""What works for people outside FANLINE_ALLOW: finding their id, and having their data erased."""
-_TAKE_A_QUOTE = {"save", "research"}
 _TYPED_TAP = re.compile(r"/more\s+(\S+)")
-_AGENT_BY_TYPE = {"image": "vision", "audio": "voice", "video": "voice", "file": "content"}
+_MEDIA: tuple[manifest.Input, ...] = ("image", "audio", "video", "file")
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,17 @@ def read_event(value: object, settings: Settings, received_at: float) -> Event |
     event = _by_kind(kind, fields, turn, settings)
     if event is None or settings.allows(turn.user, turn.chat) or event.turn.tap:
         return event
-    if all(step.args.get("command") in _OPEN_TO_ALL for step in event.plan):
+    command = commands.run_by(event.plan[0])
+    if kind == "unsend" or (command and command.open_to_all):
         return event
     return None if event.turn.quiet else Event(turn, (routing.notice("not_allowed", id=turn.chat),))
 
 
 def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event | None:
     if kind == "unsend":
-        args = {"command": "unsend", "message": fields["unsend"].required_id("messageId")}
-        return Event(replace(turn, quiet=True), (Step("1", "memory", args=args),))
+        unsent = UnsendArguments("unsend", message_id=fields["unsend"].required_id("messageId"))
+        step = Step("1", manifest.receiver("unsend"), args=unsent.stored())
+        return Event(replace(turn, quiet=True), (step,))
     if kind == "postback":
         return Event(replace(turn, tap=fields["postback"].text("data") or "?"), ())
     if kind in ("follow", "join"):
@@ -74,8 +75,8 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
         return _location(message, turn)
     if turn.in_group:
         return None
-    if message_type in _AGENT_BY_TYPE:
-        return _media(message, turn)
+    if message_type in _MEDIA:
+        return _media(message_type, message, turn)
     return Event(turn, (routing.notice("sticker" if message_type == "sticker" else "unsupported"),))
 
 
@@ -94,17 +95,20 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     if len(typed) > MAX_TEXT_CHARS:
         return Event(turn, (routing.notice("too_long", limit=str(MAX_TEXT_CHARS)),))
 
-    plan = routing.route(text)
-    command = plan[0].args.get("command")
-    quoted = message.id("quotedMessageId")
-    if quoted and (not command or not text or (command in _TAKE_A_QUOTE and not plan[0].request)):
+    plan = fallback.route(text)
+    is_command, command = bool(Common.of(plan[0]).command), commands.run_by(plan[0])
+    wants_quote = (
+        not is_command or not text or (command and command.takes_quote and not plan[0].request)
+    )
+    if wants_quote and (quoted := message.id("quotedMessageId")):
         messages = (*turn.messages, quoted)
-        turn = replace(turn, text=text or "[quote]", typed=not command, messages=messages)
-        return Event(turn, (Step("1", "quote", text, {"quoted": quoted}, may_answer=not command),))
-    if command and plan[0].agent not in ("planner", "github"):
+        turn = replace(turn, text=text or "[quote]", typed=not is_command, messages=messages)
+        step = Step("1", manifest.receiver("quote"), text, QuoteArguments(quoted).stored())
+        return Event(turn, (replace(step, may_answer=not is_command),))
+    if not commands.in_history(plan[0]):
         return Event(turn, plan)
     # Words beside a link are often its headline, so they do not count as the user's own.
-    typed_by_user = not command and plan[0].agent != "content"
+    typed_by_user = not is_command and not LinkArguments.of(plan[0]).url
     return Event(replace(turn, text=text, typed=typed_by_user), plan)
 
 
@@ -113,7 +117,8 @@ def _overheard(text: str, turn: Turn) -> Event | None:
     found, _ = links.split(text)
     if not found:
         return None
-    step = Step("1", "quote", " ".join(link.url for link in found), {"command": "overhear"})
+    urls = " ".join(link.url for link in found)
+    step = Step("1", manifest.receiver("overheard"), urls, Common("overhear").stored())
     return Event(replace(turn, quiet=True, reply_token=""), (step,))
 
 
@@ -124,25 +129,25 @@ def _location(message: Fields, turn: Turn) -> Event:
     place = Place(latitude, longitude, message.text("title", 200) or message.text("address", 200))
     # A location cannot mention the bot, so in a group it counts only as the answer to a question.
     turn = replace(turn, text=f"[location] {place.name}", place=place, quiet=turn.in_group)
-    return Event(turn, (Step("1", "location", args={"command": "shared"}, may_answer=True),))
+    agent = manifest.receiver("location")
+    return Event(turn, (Step("1", agent, args=Common("shared").stored(), may_answer=True),))
 
 
-def _media(message: Fields, turn: Turn) -> Event:
-    kind, name = message.text("type"), message.text("fileName", 255)
-    provider = message["contentProvider"]
+def _media(kind: manifest.Input, message: Fields, turn: Turn) -> Event:
+    name, provider = message.text("fileName", 255), message["contentProvider"]
     external = provider.text("type") == "external"
-    args = {
-        "media": provider.text("originalContentUrl", 2000) if external else turn.messages[0],
-        "kind": kind,
-        "name": name,
-        "bytes": str(int(message.number("fileSize") or 0)),
-        "seconds": str(int((message.number("duration") or 0) / 1000)),
-    }
-    args = {key: value for key, value in args.items() if value not in ("", "0")}
-    if "media" not in args:
+    reference = provider.text("originalContentUrl", 2000) if external else turn.messages[0]
+    if not reference.strip():
         raise MalformedEventError("originalContentUrl")
-    step = Step("1", _AGENT_BY_TYPE[kind], args=args, label=name)
-    turn = replace(turn, text=f"[{kind}] {name}".strip())
+    arguments = MediaArguments(
+        (reference.strip().replace(" ", "%20"),),
+        kind,
+        name,
+        size=int(message.number("fileSize") or 0),
+        seconds=int((message.number("duration") or 0) / 1000),
+    )
+    step = Step("1", manifest.receiver(kind), args=arguments.stored(), label=name)
+    turn = replace(turn, text=f"[{kind}] {name}".strip(), attachment=kind)
 
     photo_set = message["imageSet"]
     index, total = int(photo_set.number("index") or 0), int(photo_set.number("total") or 0)

@@ -3,7 +3,7 @@
 import re
 
 from functions.webhook.fields import Fields
-from shared.routing.folding import after_prefix, fold, trim
+from shared.text.folding import after_prefix, fold, trim
 
 
 def without_call(text: str, message: Fields, bot_name: str) -> str | None:

@@ -7,8 +7,8 @@ from functions.reply.compose import compose
 from functions.reply.pages import first_page, show_data
 from functions.reply.plain import as_plain
 from shared.outcomes import Answer, Ask, Button, Card, Failure, Outcome, Source
-from shared.records import LineMessage, TurnRecord
-from shared.sessions import Parked
+from shared.protocol.records import LineMessage, TurnRecord
+from shared.storage.sessions import Parked
 from shared.texts import Texts
 from shared.turns import Step, Turn, digest
 

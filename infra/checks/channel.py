@@ -8,8 +8,8 @@ import urllib3
 from linebot.v3 import messaging
 
 from infra.errors import OperatorError
-from shared.line import Line
-from shared.records import LineMessage
+from shared.clients.line import Line
+from shared.protocol.records import LineMessage
 from shared.settings import Settings
 
 Json = dict[str, Any]

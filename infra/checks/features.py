@@ -4,13 +4,13 @@ import io
 import json
 import wave
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 from PIL import Image
 
-from functions.notes import calling
 from functions.planner import proposal
+from shared import tools
 from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, Video
 from shared.settings import Settings
 from shared.turns import Place
@@ -53,7 +53,7 @@ def _structured(generate: Generate) -> bool:
     schema = proposal.schema()
     text = generate(replace(asking("Plan one step that says hello."), schema=schema)).text
     try:
-        return set(schema["required"]) <= set(json.loads(text))
+        return {field.name for field in fields(schema)} <= set(json.loads(text))
     except (ValueError, TypeError):
         return False
 
@@ -66,10 +66,10 @@ def _function_calling(generate: Generate) -> bool:
         return len(list_name)
 
     question = asking("Use the tool to count the items of my list called shopping.")
-    prompt = replace(question, functions=[calling.declaration(count_items)])
+    prompt = replace(question, functions=[count_items])
     first = generate(prompt)
     if first.calls:
-        results = [CallResult(call, calling.call([count_items], call)) for call in first.calls]
+        results = [CallResult(call, tools.response([count_items], call)) for call in first.calls]
         generate(replace(prompt, contents=[*prompt.contents, first, Said(results)]))
     return bool(first.calls)
 

@@ -13,7 +13,7 @@ from infra import terminal
 from infra.errors import OperatorError
 from infra.local.sandbox import Sandbox
 from infra.standins.events import Person, new_id, turn_id
-from shared.records import TurnRecord
+from shared.protocol.records import TurnRecord
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -7,8 +7,8 @@ from typing import Any
 
 from infra.evaluation import cases, scoring
 from infra.terminal import show
-from shared.routing.folding import clip
 from shared.settings import Settings
+from shared.text.truncation import clip
 
 
 def run(arguments: argparse.Namespace) -> int:

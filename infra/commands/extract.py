@@ -9,11 +9,12 @@ from pathlib import Path
 from functions.content.isolation import ParserError
 from functions.content.reading import VideoLinkError, read_download, read_link
 from infra import terminal
-from shared import fetch, media
-from shared.fetch import Download
+from shared.clients import fetch
+from shared.clients.fetch import Download
+from shared.media import downloads
 from shared.outcomes import StepError
-from shared.routing import links
 from shared.settings import Settings
+from shared.text import links
 from shared.texts import Texts
 
 
@@ -40,7 +41,7 @@ def _extracted(source: str, settings: Settings) -> dict[str, str]:
     texts = Texts(settings.language)
     try:
         download = _download(source, settings)
-        if media.agent_for(download.data) != "content":
+        if downloads.agent_for(download.data) != "content":
             raise StepError("content.shown_as_is")
         reading = read_download(download)
     except StepError as error:

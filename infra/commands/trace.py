@@ -10,12 +10,12 @@ from infra import terminal
 from infra.errors import OperatorError
 from infra.tracing import lookup, printing, stores, timeline
 from infra.tracing.replay import replay
-from shared.clock import Clock
-from shared.codec import MalformedError, NewerFormatError
-from shared.documents import Documents
-from shared.records import StepRecord, TurnRecord, load_steps
+from shared.protocol.codec import MalformedError, NewerFormatError
+from shared.protocol.records import StepRecord, TurnRecord, load_steps
+from shared.runtime.clock import Clock
 from shared.settings import Settings
-from shared.store import Store, UnavailableError
+from shared.storage.documents import Documents
+from shared.storage.store import Store, UnavailableError
 
 LISTED = 20
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from infra.errors import OperatorError
-from shared import codec, manifest
+from shared import manifest
+from shared.protocol import codec
 
 BUILT_IN = Path(__file__).with_name("cases.jsonl")
 

@@ -17,10 +17,12 @@ from infra.evaluation import verdicts
 from infra.evaluation.cases import Case
 from infra.evaluation.verdicts import Verdict
 from infra.local.sqlite_store import SqliteStore
-from shared import prices, routing, worker
+from shared.arguments import Planned
 from shared.outcomes import Ask, Delegate, Outcome
-from shared.prices import Usage
-from shared.services import Services
+from shared.routing import fallback
+from shared.runtime import prices, worker
+from shared.runtime.prices import Usage
+from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.turns import Turn
 
@@ -94,7 +96,7 @@ def _plan(case: Case, services: Services) -> Trial:
     turn = Turn(name, chat=name, user=name, at=now, received_at=now, text=case.text)
     _ = services.gemini  # Importing the SDK is no part of the first case's time.
     started = time.perf_counter()
-    outcome, context = worker.perform(services, planner.run, turn, routing.route(case.text)[0])
+    outcome, context = worker.perform(services, planner.run, turn, fallback.route(case.text)[0])
     seconds = time.perf_counter() - started
     steps = outcome.steps if isinstance(outcome, Delegate) else ()
     agents = [step.agent for step in steps if step.agent != "planner"]
@@ -108,7 +110,7 @@ def _verdict(case: Case, outcome: Outcome, agents: list[str]) -> Verdict:
         answered_itself = case.agents == ("chat",) and outcome.TYPE == "answer"
         return Verdict.RIGHT if answered_itself else Verdict.DROPPED
     # Only a model's steps have names. What the rules saved is no credit to it.
-    if not any("name" in step.args for step in outcome.steps):
+    if not any(Planned.of(step).name for step in outcome.steps):
         return Verdict.FELL_BACK
     return verdicts.of_steps(case, agents)
 

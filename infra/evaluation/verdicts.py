@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from infra.evaluation.cases import Case
-from shared import routing
+from shared.routing import fallback
 
 
 class Verdict(StrEnum):
@@ -22,7 +22,7 @@ class Verdict(StrEnum):
 
 
 def routed(case: Case) -> list[str]:
-    return [step.agent for step in routing.route(case.text)]
+    return [step.agent for step in fallback.route(case.text)]
 
 
 def of_rules(case: Case, agents: Sequence[str]) -> Verdict:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from infra.local.sqlite_queue import SqliteQueue
 from infra.local.sqlite_store import SqliteStore
-from shared.services import Services
+from shared.runtime.services import Services
 from shared.settings import Settings
 
 EMBEDDED = "embedded"

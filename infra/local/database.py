@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 
 
 class Database:

@@ -10,8 +10,9 @@ from collections.abc import Callable
 
 from infra.local.sqlite_queue import Delivery, SqliteQueue
 from infra.loopback import HOST, Request
-from shared import logs, manifest
-from shared.store import UnavailableError
+from shared import manifest
+from shared.runtime import logs
+from shared.storage.store import UnavailableError
 
 MAX_FAILURES = 30
 POLL_SECONDS = 0.1

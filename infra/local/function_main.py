@@ -11,8 +11,8 @@ from flask import Request
 
 from infra.local.backends import Backend
 from shared import manifest
-from shared.entry import Handler, Response, http_function
-from shared.services import Services
+from shared.runtime.entry import Handler, Response, http_function
+from shared.runtime.services import Services
 from shared.settings import Settings
 
 
@@ -42,7 +42,7 @@ def __getattr__(name: str) -> Handler:
 def _build_clients(function: manifest.Function, services: Services) -> None:
     _ = services.publisher
     if "store" in function.rights:
-        import shared.worker  # noqa: F401
+        import shared.runtime.worker  # noqa: F401
 
         services.texts("common.comma")
         services.store.get("sessions", ["warm"])

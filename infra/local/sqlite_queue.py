@@ -11,7 +11,7 @@ from pathlib import Path
 
 from infra.local.database import Database
 from infra.loopback import HOST
-from shared.queue import Parcel
+from shared.protocol.queue import QueueMessage
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS messages (
@@ -24,7 +24,7 @@ _ROWS_PER_INSERT = 1000
 @dataclass(frozen=True)
 class Delivery:
     id: str
-    parcel: Parcel
+    parcel: QueueMessage
     failures: int = 0
 
 
@@ -34,11 +34,11 @@ class SqliteQueue:
         self.database = Database(path, _SCHEMA)
         self._bell = (HOST, bell_port)
 
-    def publish(self, parcels: Sequence[Parcel]) -> None:
+    def publish(self, parcels: Sequence[QueueMessage]) -> None:
         self._insert([(None, time.time(), each) for each in parcels])
         self.ring()
 
-    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+    def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
         self._insert([(name, at, parcel)])
 
     def ring(self) -> None:
@@ -52,7 +52,7 @@ class SqliteQueue:
     def take(self, id: str) -> Delivery | None:
         query = "SELECT function, data, failures FROM messages WHERE id = ? AND due_at <= ?"
         for function, data, failures in self.database.run(query, id, time.time()):
-            return Delivery(id, Parcel(function, data), failures)
+            return Delivery(id, QueueMessage(function, data), failures)
         return None
 
     def acknowledge(self, id: str) -> None:
@@ -62,7 +62,7 @@ class SqliteQueue:
         query = "UPDATE messages SET due_at = ?, failures = failures + 1 WHERE id = ?"
         self.database.run(query, time.time() + seconds, id)
 
-    def _insert(self, rows: list[tuple[str | None, float, Parcel]]) -> None:
+    def _insert(self, rows: list[tuple[str | None, float, QueueMessage]]) -> None:
         for start in range(0, len(rows), _ROWS_PER_INSERT):
             batch = rows[start : start + _ROWS_PER_INSERT]
             blanks = ", ".join(["(?, ?, ?, 0, ?, ?)"] * len(batch))

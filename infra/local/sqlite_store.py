@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from infra.local.database import Database
-from shared.store import MAX_BODY_BYTES, ConflictError, Filing, Row, UnavailableError
+from shared.storage.store import MAX_BODY_BYTES, ConflictError, IndexFields, Row, UnavailableError
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS documents (
@@ -44,7 +44,9 @@ class SqliteStore:
         rows = self._select("id IN (SELECT value FROM json_each(?2))", collection, json.dumps(ids))
         return {row.id: row for row in rows}
 
-    def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
+    def put(
+        self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
+    ) -> str:
         if len(body.encode()) > MAX_BODY_BYTES:
             raise UnavailableError("Firestore would refuse a document of this size")
         new_version, tags = secrets.token_hex(8), json.dumps(filing.tags)

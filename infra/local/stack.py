@@ -18,9 +18,10 @@ from infra.local.fleet import Fleet
 from infra.local.sqlite_queue import Delivery, SqliteQueue
 from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request, Response
-from shared import logs, manifest
+from shared import manifest
+from shared.runtime import logs
 from shared.settings import Settings
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 from shared.turns import digest
 
 TIDY_SECONDS = 30

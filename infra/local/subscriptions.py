@@ -16,7 +16,7 @@ from google.api_core.exceptions import AlreadyExists, GoogleAPIError
 from infra.local.dispatcher import Deliver
 from infra.local.sqlite_queue import Delivery
 from shared import manifest
-from shared.queue import Parcel
+from shared.protocol.queue import QueueMessage
 
 ACK_SECONDS = 600
 """Longer than any function may run, so that no lease needs extending."""
@@ -95,7 +95,7 @@ class Subscriptions:
     def _settle(self, function: str, received: Any) -> None:
         path, message = self._path(function), received.message
         lease = {"subscription": path, "ack_ids": [received.ack_id], "timeout": TIMEOUT_SECONDS}
-        delivery = Delivery(message.message_id, Parcel(function, message.data))
+        delivery = Delivery(message.message_id, QueueMessage(function, message.data))
         if not message.data or self._deliver(delivery):
             self._subscriber.acknowledge(**lease)
         elif not self._closed.wait(RETRY_SECONDS):

@@ -14,9 +14,10 @@ from infra.playground.gate import Gate
 from infra.playground.instances import Instance
 from infra.playground.trouble import Trouble
 from infra.playground.watch import Watch, Watched
-from shared import codec, manifest
-from shared.messages import Message, RunStep
-from shared.records import StepRecord, TurnRecord
+from shared import manifest
+from shared.protocol import codec
+from shared.protocol.messages import Message, RunStep
+from shared.protocol.records import StepRecord, TurnRecord
 from shared.turns import step_key
 
 HURRIED_REPLY = "reply (short window)"

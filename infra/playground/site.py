@@ -12,11 +12,11 @@ from infra.loopback import HOST, Request, Response, Server, json_response
 from infra.playground import guard, view
 from infra.playground.actions import Action, RefusedError
 from infra.playground.playground import Playground
-from shared import codec
-from shared.media import media_type
+from shared.clients.line_signature import is_signed
+from shared.media.downloads import media_type
+from shared.protocol import codec
 from shared.settings import Settings
-from shared.signature import is_signed
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 
 _FOLDER = Path(__file__).parent
 _FILE = re.compile(r"/(static|samples)/([a-z-]+\.([a-z]+))")

@@ -9,7 +9,7 @@ from infra.playground.playground import Playground
 from infra.playground.watch import Watched
 from infra.tracing import lookup, timeline
 from infra.tracing.timeline import Summary
-from shared.records import TurnRecord
+from shared.protocol.records import TurnRecord
 
 LISTED = 25
 SETTLING_SECONDS = 0.5

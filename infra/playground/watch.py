@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from shared.records import TurnRecord
+from shared.protocol.records import TurnRecord
 
 KEPT_TURNS = 200
 

@@ -47,6 +47,12 @@ class Asked:
         return {name for tool in self.body.get("tools", []) for name in tool}
 
     @property
+    def functions(self) -> dict[str, Json]:
+        """The declared functions, by name."""
+        tools = self.body.get("tools", [])
+        return {f["name"]: f for tool in tools for f in tool.get("functionDeclarations", ())}
+
+    @property
     def schema_fields(self) -> set[str]:
         schema = self.body.get("generationConfig", {}).get("responseSchema", {})
         return set(schema.get("properties", ()))

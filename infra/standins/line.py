@@ -14,7 +14,7 @@ from typing import Any, Literal
 from infra import loopback
 from infra.loopback import HANG_UP, Request, Response, json_response
 from infra.standins.line_rules import violations
-from shared.signature import signature
+from shared.clients.line_signature import signature
 
 Fault = Literal["500", "accept then 500", "accept then hang up", "bad token", "malformed", "429"]
 

@@ -10,7 +10,8 @@ from urllib.parse import urlencode
 
 from infra.standins import offline_plans, offline_tools
 from infra.standins.gemini import Asked, Json, grounded, said
-from shared.routing.folding import clip, fold
+from shared.text.folding import fold
+from shared.text.truncation import clip
 from shared.texts import Texts
 
 _SENTENCE = re.compile(r"(?<=[。！？])|(?<=[.!?])\s+|\n")

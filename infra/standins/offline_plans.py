@@ -1,11 +1,12 @@
 """The offline model's plans: what the rules can do, and recipes for trips and research."""
 
-from functions.planner.brief import ASKED, Brief
 from functions.weather import places
 from infra.standins.gemini import Asked, Json
 from shared import routing
-from shared.routing import areas, links, wishes
-from shared.routing.folding import fold
+from shared.routing import fallback
+from shared.routing.wordlists import areas, wishes
+from shared.text import links
+from shared.text.folding import fold
 from shared.texts import Texts
 
 
@@ -15,9 +16,12 @@ def plan(asked: Asked, request: str, texts: Texts) -> Json:
         return {"action": "answer", "text": text, "steps": []}
     if "This is a research request" in asked.system:
         return _research(request, texts)
-    if wishes.is_trip(request.partition(ASKED)[0]) and not links.split(request)[0]:
-        return _trip(request, texts)
-    steps = routing.without_planner(Brief(request).own_words)
+    # The request comes first, and then the user's answer to each of the planner's questions.
+    own = [text for text in asked.texts if not text.startswith(("<data>", "("))]
+    request = "\n".join(own)
+    if wishes.is_trip(own[0]) and not links.split(request)[0]:
+        return _trip(request, own[-1] if own[1:] else "", texts)
+    steps = fallback.without_planner(request)
     return _run(
         [
             _step(step.id, step.agent, step.args.get("url", step.request), *step.after)
@@ -46,8 +50,8 @@ def _research(request: str, texts: Texts) -> Json:
     return _run([*read, *searches, _step("review", "planner", "", *(s["id"] for s in searches))])
 
 
-def _trip(request: str, texts: Texts) -> Json:
-    if not (place := _destination(request)):
+def _trip(request: str, answer: str, texts: Texts) -> Json:
+    if not (place := _destination(request) or answer):
         return {"action": "ask", "text": f"{texts('offline.destination')}\n{texts('offline.mark')}"}
     *requests, closing = texts("offline.trip", place=place).splitlines()
     agents = ("weather", "location", "location", "chat")
@@ -61,7 +65,7 @@ def _destination(request: str) -> str:
         return named[-1].name
     if abroad := areas.ABROAD.search(fold(request)):
         return abroad[0].title()
-    return request.rpartition("\n")[2] if ASKED in request else ""
+    return ""
 
 
 def _step(id: str, agent: str, request: str, *after: str) -> Json:

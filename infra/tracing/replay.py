@@ -20,13 +20,15 @@ from infra.standins import offline_model
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
 from infra.tracing.scratch import DroppingQueue, ScratchStore
-from shared import codec, manifest, prices, worker
+from shared import manifest
 from shared.context import Agent
-from shared.prices import Usage
-from shared.records import StepRecord
-from shared.services import Services
+from shared.protocol import codec
+from shared.protocol.records import StepRecord
+from shared.runtime import prices, worker
+from shared.runtime.prices import Usage
+from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.store import Store
+from shared.storage.store import Store
 
 _OFFLINE_KEY = "offline"
 

@@ -3,8 +3,8 @@
 import secrets
 from collections.abc import Collection, Sequence
 
-from shared.queue import Parcel
-from shared.store import ConflictError, Filing, Row, Store
+from shared.protocol.queue import QueueMessage
+from shared.storage.store import ConflictError, IndexFields, Row, Store
 
 
 class ScratchStore:
@@ -13,7 +13,7 @@ class ScratchStore:
     def __init__(self, real: Store, hidden: Collection[str] = ()) -> None:
         self._real = real
         self._hidden = hidden
-        self._written: dict[str, dict[str, tuple[Row, Filing]]] = {}
+        self._written: dict[str, dict[str, tuple[Row, IndexFields]]] = {}
         self._touched: set[tuple[str, str]] = set()
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
@@ -21,7 +21,9 @@ class ScratchStore:
         rows += [row for row, _ in self._own(collection) if row.id in ids]
         return {row.id: row for row in rows}
 
-    def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
+    def put(
+        self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
+    ) -> str:
         current = self.get(collection, [id]).get(id)
         if (current.version if current else None) != version:
             raise ConflictError
@@ -51,7 +53,7 @@ class ScratchStore:
         rows += self._visible(collection, self._real.ranked(collection, low, high, enough))
         return rows[:limit]
 
-    def _own(self, collection: str) -> list[tuple[Row, Filing]]:
+    def _own(self, collection: str) -> list[tuple[Row, IndexFields]]:
         return list(self._written.get(collection, {}).values())
 
     def _visible(self, collection: str, rows: list[Row]) -> list[Row]:
@@ -61,8 +63,8 @@ class ScratchStore:
 
 
 class DroppingQueue:
-    def publish(self, parcels: Sequence[Parcel]) -> None:
+    def publish(self, parcels: Sequence[QueueMessage]) -> None:
         """Nobody hears of a replayed step."""
 
-    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+    def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
         """Nor does it set a timer."""

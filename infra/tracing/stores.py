@@ -11,7 +11,7 @@ from infra.errors import OperatorError
 from infra.local import emulators
 from infra.local.backends import EMULATORS, Backend
 from infra.local.sqlite_store import SqliteStore
-from shared.store import Store
+from shared.storage.store import Store
 from shared.turns import digest
 
 
@@ -37,7 +37,7 @@ def local(data: Path) -> Store:
 def firestore(project: str, database: str) -> Store:
     from google.auth.exceptions import GoogleAuthError  # Slow to import, as is the client.
 
-    from shared.firestore import FirestoreStore
+    from shared.clients.firestore import FirestoreStore
 
     try:
         return FirestoreStore(project, database)

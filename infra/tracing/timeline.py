@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from functions.reply.plain import words
-from shared import codec, plans, prices
-from shared.prices import Usage
-from shared.records import Send, StepRecord, TurnRecord, outcomes_of
+from shared.protocol import codec, plans
+from shared.protocol.records import Send, StepRecord, TurnRecord, outcomes_of
+from shared.runtime import prices
+from shared.runtime.prices import Usage
 from shared.turns import Plan, Step
 
 _DELIVERY = {

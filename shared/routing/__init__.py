@@ -1,100 +1,59 @@
-"""From a message's text to its steps, by rules alone."""
+"""Routing by syntax: the steps for a command, a link or a fixed notice."""
 
-import re
 from dataclasses import replace
 
-from shared.routing import commands, links, repositories, wishes
-from shared.routing.folding import clip, fold, trim
-from shared.routing.summaries import LINK, take_length
-from shared.routing.topics import wanted_agent
-from shared.routing.words import Words
+from shared import manifest, moved
+from shared.arguments import Common, LinkArguments
+from shared.routing import commands, fallback
+from shared.routing.length_tags import take_length
+from shared.text import links
+from shared.text.truncation import clip
 from shared.turns import Plan, Step
 
 __all__ = [
     "LABEL_CHARS",
     "MAX_LINKS",
     "command",
+    "command_step",
+    "link_steps",
     "notice",
     "numbered",
     "reading",
-    "route",
     "take_length",
-    "without_planner",
 ]
 
 MAX_LINKS = 5
 LABEL_CHARS = 40
 
-_REMEMBER = re.compile(
-    r"(?:[請请]你?|[幫帮]我){0,2}[記记]住(?:\s*[:：]\s*|[\s,，]*(?=我))"
-    r"|(?:please )?remember(?: that|:)? (?=i |i['’]m |my )",
-    re.IGNORECASE,
-)
-_A_QUESTION = re.compile(r"[?？嗎吗]\W{0,9}$")
-_PLEASE = re.compile(r"[,，]?(?:好|可以|行)[嗎吗]\W{0,9}$")
-_SAVE = Words("收藏, 存起來, 存下來, 加到書籤, 加入書籤, bookmark, save")
+moved.keep_old_names(__name__)
 
 
-def route(text: str) -> Plan:
-    text = trim(text)
+def command_step(text: str) -> Step | None:
+    """The step for a message that is a command, looks like one, or is empty."""
     if not text:
-        return (command("help"),)
+        return command("help")
     if parsed := commands.parse(text):
         found, argument = parsed
-        return (replace(_step(found.agent, text), request=argument, args={"command": found.name}),)
-    if commands.looks_like_one(text):
-        return (command("unknown", text.split()[0]),)
-    order = _PLEASE.sub("", text)
-    if (remember := _REMEMBER.match(order)) and not _A_QUESTION.search(order):
-        if wishes.asks_for_more(order):
-            return (_step("planner", text),)
-        return (Step("1", "memory", order[remember.end() :], {"command": "remember"}),)
-
-    length, found_links, words = _dissect(text)
-    if not found_links:
-        return (replace(_step(wishes.agent_for(text), text), may_answer=True),)
-    if _SAVE.search(fold(words)) and wishes.asks_only_for_a_summary(_SAVE.remove(fold(words))):
-        return (Step("1", "bookmarks", text, {"command": "save"}),)
-    if repositories.wanted(fold(text)):
-        return (_step("github", text),)
-    if wishes.needs_a_plan(words, len(found_links)):
-        return (_step("planner", text),)
-    return numbered(reading(found_links, words, length))
+        label = clip(text, LABEL_CHARS)
+        return Step("1", found.agent, argument, Common(found.name).stored(), label=label)
+    return command("unknown", text.split()[0]) if commands.looks_like_one(text) else None
 
 
-def without_planner(text: str) -> Plan:
-    """The best that rules can do with a message that was meant for the planner."""
-    length, found_links, words = _dissect(text)
-    if not found_links:
-        if wishes.is_trip(text):
-            return (_step("chat", text),)
-        return numbered([_step(wish.agent, wish.text) for wish in wishes.separate(text)])
-    separate = wishes.separate(words, beside_links=True)
-    apart = [_step(wish.agent, wish.text) for wish in separate if wish.agent != "content"]
-    if all(wish.agent == "notes" or wishes.asks_only_for_a_summary(wish.text) for wish in separate):
-        apart, separate = [], [wishes.Wish("content", words)]  # The link may hold a list's items.
-    read = reading(found_links, "", length)
-    steps = numbered(read + apart if separate[0].agent == "content" else apart + read)
-    about = " ".join(wish.text for wish in separate if wish.agent == "content")
-    if wishes.asks_only_for_a_summary(about):
-        return steps
-    last = _step("notes" if wanted_agent(fold(about)) == "notes" else "chat", about)
-    after = tuple(step.id for step in steps if step.agent == "content")
-    return (*steps, replace(last, id="rest", after=after))
-
-
-def reading(found: list[links.Link], words: str, length: str) -> list[Step]:
-    """A step for each link, and one that names those past the limit."""
-    question = "" if wishes.asks_only_for_a_summary(words) else words.replace(LINK, " ")
-    steps = []
+def link_steps(found: list[links.Link], question: str, length: str) -> list[Step]:
+    """A step for each link, and one that names those past the limit. Pass them to `numbered`."""
+    agent, steps = manifest.receiver("link"), []
     for link in found[:MAX_LINKS]:
-        args = {"url": link.url, "other_reading": link.other_reading, "length": length}
-        args = {name: value for name, value in args.items() if value}
-        steps.append(Step("", "content", trim(question), args, label=link.url))
+        arguments = LinkArguments(link.url, link.other_reading, length)
+        steps.append(Step("", agent, question, arguments.stored(), label=link.url))
     if skipped := found[MAX_LINKS:]:
         urls = "\n".join(link.url for link in skipped)
         steps.append(notice("links_skipped", limit=str(MAX_LINKS), links=urls))
     return steps
+
+
+def reading(found: list[links.Link], words: str, length: str) -> list[Step]:
+    """Like `link_steps`, for words that may only ask for a summary."""
+    return link_steps(found, fallback.question_in(words), length)
 
 
 def numbered(steps: list[Step]) -> Plan:
@@ -102,20 +61,11 @@ def numbered(steps: list[Step]) -> Plan:
 
 
 def command(name: str, argument: str = "") -> Step:
-    return Step("1", "command", argument, {"command": name})
+    """A step for the agent that has this command, or else for the one that gives notices."""
+    owners = (each.agent for each in commands.commands() if each.name == name)
+    return Step("1", next(owners, manifest.receiver("notice")), argument, Common(name).stored())
 
 
 def notice(name: str, **values: str) -> Step:
-    """A step that only says the catalogue's `notice.<name>`."""
-    return Step("1", "command", name, {**values, "command": "notice"})
-
-
-def _step(agent: str, words: str) -> Step:
-    request = trim(words.replace(LINK, " ")) or words
-    return Step("1", agent, request, label=clip(request, LABEL_CHARS))
-
-
-def _dissect(text: str) -> tuple[str, list[links.Link], str]:
-    """The length asked for, the links, and the other words with LINK where each link stood."""
-    length, untagged = take_length(text)
-    return length, *links.split(untagged, LINK)
+    """A step that only says the catalogue's `notice.<name>`, filled in with `values`."""
+    return Step("1", manifest.receiver("notice"), name, {**values, **Common("notice").stored()})

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from shared import manifest
-from shared.routing.folding import INVISIBLE, after_prefix, fold, trim
+from shared.arguments import Common
+from shared.text.folding import INVISIBLE, after_prefix, fold, trim
+from shared.turns import Step
 
 _SIGN = re.compile(rf"([/／@＠])[\s{INVISIBLE}]*")
 
@@ -20,6 +22,22 @@ class Command:
         """The main spelling, without its slash."""
         return self.spellings[0][1:]
 
+    @property
+    def open_to_all(self) -> bool:
+        return self.spellings[0] in manifest.functions()[self.agent].open_to_all
+
+    @property
+    def takes_quote(self) -> bool:
+        return self.spellings[0] in manifest.functions()[self.agent].takes_quote
+
+    @property
+    def in_history(self) -> bool:
+        return self.spellings[0] in manifest.functions()[self.agent].in_history
+
+    @property
+    def for_operators(self) -> bool:
+        return self.spellings[0] in manifest.functions()[self.agent].for_operators
+
 
 @cache
 def commands() -> list[Command]:
@@ -28,6 +46,18 @@ def commands() -> list[Command]:
         for function in manifest.functions().values()
         for spellings in function.commands
     ]
+
+
+def run_by(step: Step) -> Command | None:
+    """The manifest's command that a step runs, if it runs one."""
+    name = Common.of(step).command
+    return next((c for c in commands() if (c.agent, c.name) == (step.agent, name)), None)
+
+
+def in_history(step: Step) -> bool:
+    """Commands and buttons' actions stay out of history, unless the manifest says otherwise."""
+    command = run_by(step)
+    return command.in_history if command else not Common.of(step).command
 
 
 def parse(text: str) -> tuple[Command, str] | None:

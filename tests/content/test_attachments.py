@@ -6,7 +6,7 @@ import zlib
 import pytest
 from PIL import Image
 
-from shared import attachments, media
+from shared.media import attachments, downloads
 from shared.outcomes import StepError
 from tests.content import samples
 from tests.content.samples import image, mp4, opened
@@ -24,7 +24,7 @@ def test_a_small_photo_is_sent_as_it_is(format):
 
 @pytest.mark.parametrize("format", ["GIF", "BMP", "TIFF", "AVIF"])
 def test_a_format_that_the_model_refuses_is_converted(format):
-    assert media.agent_for(data := image(format=format)) == "vision"
+    assert downloads.agent_for(data := image(format=format)) == "vision"
     assert seen(data).format == "JPEG"
     assert seen(data).getpixel((9, 9)) == pytest.approx((255, 0, 0), abs=4)
 
@@ -92,4 +92,4 @@ def test_heic_goes_as_it_is_within_the_models_limit():
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_recordings_are_told_by_their_bytes(data, kind):
-    assert (media.agent_for(data), attachments.recording(data).mime_type) == ("voice", kind)
+    assert (downloads.agent_for(data), attachments.recording(data).mime_type) == ("voice", kind)

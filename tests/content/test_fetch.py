@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from infra.loopback import HANG_UP, Response
-from shared import fetch
+from shared.clients import fetch
 from shared.outcomes import StepError
 from tests.support.web import Web
 

@@ -10,8 +10,8 @@ import pytest
 
 from functions.content.parsing import parse
 from functions.content.reading import MAX_CHARS
-from shared import media
-from shared.fetch import Download
+from shared.clients.fetch import Download
+from shared.media import downloads
 from shared.outcomes import StepError
 from shared.texts import Texts
 from tests.content import samples
@@ -61,7 +61,7 @@ def test_line_ends_marks_and_padding(data):
     ],
 )
 def test_text_that_starts_like_something_else(text):
-    assert media.agent_for(text.encode()) == "content"
+    assert downloads.agent_for(text.encode()) == "content"
     assert read(text.encode(), "notes.md").text == text
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from functions.content import forwarding
-from shared.fetch import Download
+from shared.clients.fetch import Download
 from tests.support.web import PARAGRAPH, Web
 
 

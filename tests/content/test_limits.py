@@ -6,7 +6,7 @@ from functions.content import isolation
 from functions.content.isolation import Isolated
 from functions.content.reading import MAX_CHARS
 from shared import manifest
-from shared.fetch import Download
+from shared.clients.fetch import Download
 from shared.outcomes import StepError
 from tests.content import samples
 

@@ -13,8 +13,8 @@ from functions.content import cache
 from infra.loopback import Response
 from infra.standins.events import turn_id
 from infra.standins.gemini import failed, said
-from shared.documents import Documents
-from shared.records import StepRecord
+from shared.protocol.records import StepRecord
+from shared.storage.documents import Documents
 from shared.turns import step_key
 from tests.support.bot import eventually
 

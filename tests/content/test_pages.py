@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from functions.content.parsing import parse
-from shared.fetch import Download
+from shared.clients.fetch import Download
 from shared.outcomes import StepError
 from tests.support.web import PARAGRAPH, article
 

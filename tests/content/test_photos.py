@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from shared import fetch
+from shared.clients import fetch
 from tests.content.samples import image, opened
 from tests.support.bot import eventually
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from infra.standins.gemini import failed, said
-from shared import media
+from shared.media import downloads
 from shared.outcomes import StepError
 from tests.content import samples
 from tests.content.samples import FILM, NOTE
@@ -81,7 +81,7 @@ def test_waiting_for_a_conversion_ends(embedded):
     settings = embedded.stack.services.settings
     context = SimpleNamespace(settings=settings, services=SimpleNamespace(clock=clock))
     with pytest.raises(StepError, match="not_ready") as raised:
-        media.load(context, event["message"]["id"])
+        downloads.load(context, event["message"]["id"])
     assert raised.value.retry
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from functions.content import reading, rewriting
 from infra.loopback import Response
-from shared.fetch import Download, StatusError
+from shared.clients.fetch import Download, StatusError
 from shared.outcomes import StepError
 
 DOCS = "docs.google.com"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared import fetch
+from shared.clients import fetch
 from tests.content import samples
 
 FILES = {

@@ -9,8 +9,8 @@ import pytest
 from infra.loopback import HANG_UP, json_response
 from infra.standins.events import turn_id
 from infra.standins.gemini import failed, grounded, said
-from shared.records import StepRecord
-from shared.sessions import Session
+from shared.protocol.records import StepRecord
+from shared.storage.sessions import Session
 from shared.turns import step_key
 from tests.support.bot import eventually
 

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from infra.loopback import Server
 from infra.standins.gemini import GeminiStandIn, said
-from shared import gemini
-from shared.clock import Clock
+from shared.clients import gemini
 from shared.prompts import Blob, Prompt, Said
+from shared.runtime.clock import Clock
 from shared.settings import Settings
 from tests.support.bot import eventually
 

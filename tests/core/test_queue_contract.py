@@ -10,7 +10,7 @@ from infra.local.backends import EMBEDDED, EMULATORS, Backend
 from infra.local.dispatcher import Dispatcher, new_bell
 from infra.local.sqlite_queue import SqliteQueue
 from infra.local.subscriptions import Subscriptions
-from shared.queue import Parcel
+from shared.protocol.queue import QueueMessage
 from shared.settings import Settings
 from tests.support.bot import eventually
 
@@ -50,7 +50,11 @@ def services(backend, receiver, tmp_path):
 
 
 def test_each_parcel_reaches_its_function_under_its_own_id(services, receiver):
-    parcels = [Parcel("chat", "甲".encode()), Parcel("chat", "甲".encode()), Parcel("reply", b"\0")]
+    parcels = [
+        QueueMessage("chat", "甲".encode()),
+        QueueMessage("chat", "甲".encode()),
+        QueueMessage("reply", b"\0"),
+    ]
     services.publisher.publish(parcels)
     assert sorted(receiver.parcels(3), key=lambda parcel: parcel.function) == parcels
     assert len({delivery.id for delivery in receiver.deliveries}) == 3
@@ -58,33 +62,33 @@ def test_each_parcel_reaches_its_function_under_its_own_id(services, receiver):
 
 def test_a_refused_message_comes_again_with_the_same_id(services, receiver):
     receiver.refusals = 2
-    services.publisher.publish([Parcel("chat", b"x")])
-    assert receiver.parcels(3) == [Parcel("chat", b"x")] * 3
+    services.publisher.publish([QueueMessage("chat", b"x")])
+    assert receiver.parcels(3) == [QueueMessage("chat", b"x")] * 3
     assert len({delivery.id for delivery in receiver.deliveries}) == 1
 
 
 def test_a_named_delay_is_not_early_and_not_doubled(services, receiver):
     at = time.time() + 1
-    services.scheduler.schedule(Parcel("reply", b"last"), at + 0.3, "other")
-    services.scheduler.schedule(Parcel("reply", b"far"), at + 3600, "name")
-    services.scheduler.schedule(Parcel("reply", b"again"), at, "name")
-    assert receiver.parcels(1) == [Parcel("reply", b"last")]
+    services.scheduler.schedule(QueueMessage("reply", b"last"), at + 0.3, "other")
+    services.scheduler.schedule(QueueMessage("reply", b"far"), at + 3600, "name")
+    services.scheduler.schedule(QueueMessage("reply", b"again"), at, "name")
+    assert receiver.parcels(1) == [QueueMessage("reply", b"last")]
     assert receiver.times[0] >= at + 0.3
 
 
 def test_the_local_queue_keeps_messages_until_a_dispatcher_runs(receiver, tmp_path):
     with new_bell() as bell:
-        SqliteQueue(tmp_path / "queue.db", 9).schedule(Parcel("chat", b"kept"), 0, "name")
+        SqliteQueue(tmp_path / "queue.db", 9).schedule(QueueMessage("chat", b"kept"), 0, "name")
         queue = SqliteQueue(tmp_path / "queue.db", bell.getsockname()[1])
         with contextlib.closing(Dispatcher(queue, bell, receiver)):
-            assert receiver.parcels(1) == [Parcel("chat", b"kept")]
+            assert receiver.parcels(1) == [QueueMessage("chat", b"kept")]
             eventually(lambda: not queue.due())
 
 
 def test_a_new_runner_gets_what_the_last_one_had_not_finished(emulator_hosts, receiver, tmp_path):
     settings = Settings(project=f"contract-{uuid.uuid4().hex[:8]}")
     publisher, last = Backend(EMULATORS, tmp_path, 9).services(settings).publisher, Receiver()
-    held, new = Parcel("chat", b"held"), Parcel("reply", b"new")
+    held, new = QueueMessage("chat", b"held"), QueueMessage("reply", b"new")
     with contextlib.closing(Subscriptions(settings.project, lambda each: not last(each))):
         publisher.publish([held])
         last.parcels(1)

@@ -9,9 +9,9 @@ from infra.local.sqlite_queue import Delivery
 from infra.loopback import Request
 from infra.standins.events import turn_id
 from infra.standins.gemini import failed
-from shared import codec
-from shared.messages import STALE_SECONDS, RunStep
-from shared.queue import Parcel
+from shared.protocol import codec
+from shared.protocol.messages import STALE_SECONDS, RunStep
+from shared.protocol.queue import QueueMessage
 from shared.turns import Step, Turn
 from tests.support.bot import eventually
 
@@ -22,7 +22,7 @@ def order(agent="chat", age=0):
 
 
 def push(data):
-    return push_request(Delivery("1", Parcel("chat", data)))
+    return push_request(Delivery("1", QueueMessage("chat", data)))
 
 
 @pytest.mark.parametrize(

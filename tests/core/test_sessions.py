@@ -1,9 +1,9 @@
 from dataclasses import replace
 
-from shared import codec
-from shared.conversation import Conversation
-from shared.sessions import MAX_ANSWER_CHARS, MAX_SAID_CHARS, Entry, Question, Session
-from shared.store import MAX_BODY_BYTES
+from shared.protocol import codec
+from shared.storage.conversation import Conversation
+from shared.storage.sessions import MAX_ANSWER_CHARS, MAX_SAID_CHARS, Entry, Question, Session
+from shared.storage.store import MAX_BODY_BYTES
 from shared.turns import Step, Turn
 
 QUESTION = Question(asked_at=10, asking=(Step("1", "location"),))

@@ -9,10 +9,17 @@ import pytest
 
 from infra.local.backends import EMBEDDED
 from infra.local.sqlite_store import SqliteStore
-from shared.clock import Clock
-from shared.documents import ABSENT, Documents
-from shared.firestore import FirestoreStore
-from shared.store import LAST_RANK, MAX_BODY_BYTES, ConflictError, Filing, Row, UnavailableError
+from shared.clients.firestore import FirestoreStore
+from shared.runtime.clock import Clock
+from shared.storage.documents import ABSENT, Documents
+from shared.storage.store import (
+    LAST_RANK,
+    MAX_BODY_BYTES,
+    ConflictError,
+    IndexFields,
+    Row,
+    UnavailableError,
+)
 
 
 @pytest.fixture
@@ -30,11 +37,11 @@ class Counter:
     expires_at: float | None = None
 
     def filing(self):
-        return Filing(self.expires_at)
+        return IndexFields(self.expires_at)
 
 
 def test_a_row_comes_back_as_written(store):
-    version = store.put("c", "a:1.2", '𠮷 "body"', Filing(expires_at=2e9), None)
+    version = store.put("c", "a:1.2", '𠮷 "body"', IndexFields(expires_at=2e9), None)
     assert store.get("c", ["a:1.2", "missing"]) == {
         "a:1.2": Row("a:1.2", '𠮷 "body"', version, 2e9)
     }
@@ -42,28 +49,28 @@ def test_a_row_comes_back_as_written(store):
 
 
 def test_create_fails_on_an_existing_row(store):
-    store.put("c", "a", "first", Filing(), None)
+    store.put("c", "a", "first", IndexFields(), None)
     with pytest.raises(ConflictError):
-        store.put("c", "a", "second", Filing(), None)
+        store.put("c", "a", "second", IndexFields(), None)
     assert store.get("c", ["a"])["a"].body == "first"
 
 
 def test_a_write_needs_the_current_version(store):
-    old = store.put("c", "a", "1", Filing(), None)
-    new = store.put("c", "a", "2", Filing(), old)
+    old = store.put("c", "a", "1", IndexFields(), None)
+    new = store.put("c", "a", "2", IndexFields(), old)
     with pytest.raises(ConflictError):
-        store.put("c", "a", "3", Filing(), old)
+        store.put("c", "a", "3", IndexFields(), old)
     store.delete("c", "a")
     store.delete("c", "a")
     with pytest.raises(ConflictError):
-        store.put("c", "a", "4", Filing(), new)
+        store.put("c", "a", "4", IndexFields(), new)
     assert store.get("c", ["a"]) == {}
 
 
 def test_a_write_replaces_the_whole_filing(store):
-    version = store.put("c", "a", "1", Filing(2e9, "r", ("x", "y")), None)
+    version = store.put("c", "a", "1", IndexFields(2e9, "r", ("x", "y")), None)
     assert [row.id for row in store.tagged("c", "y")] == ["a"]
-    store.put("c", "a", "2", Filing(tags=("z",)), version)
+    store.put("c", "a", "2", IndexFields(tags=("z",)), version)
     assert store.tagged("c", "y") == []
     assert store.ranked("c", "a", LAST_RANK, 5) == []
     assert [row.expires_at for row in store.tagged("c", "z")] == [None]
@@ -71,15 +78,15 @@ def test_a_write_replaces_the_whole_filing(store):
 
 def test_ranked_gives_a_half_open_range_highest_first(store):
     for rank in ("a/1", "b/1", "b/2", "b/3", "b/4", "c/1"):
-        store.put("c", rank.replace("/", ""), "", Filing(rank=rank), None)
+        store.put("c", rank.replace("/", ""), "", IndexFields(rank=rank), None)
     assert [row.id for row in store.ranked("c", "b/1", "b/4", 9)] == ["b3", "b2", "b1"]
     assert [row.id for row in store.ranked("c", "b/", f"b/{LAST_RANK}", 2)] == ["b4", "b3"]
 
 
 def test_the_size_limit_is_firestores(store):
-    store.put("c", "a", "x" * MAX_BODY_BYTES, Filing(), None)
+    store.put("c", "a", "x" * MAX_BODY_BYTES, IndexFields(), None)
     with pytest.raises(UnavailableError):
-        store.put("c", "b", "x" * 1_100_000, Filing(), None)
+        store.put("c", "b", "x" * 1_100_000, IndexFields(), None)
 
 
 def test_contended_updates_all_land(store):
@@ -104,6 +111,6 @@ def test_an_expired_document_reads_as_empty_and_can_be_replaced(store):
 def test_the_embedded_store_deletes_what_has_expired(tmp_path):
     store = SqliteStore(tmp_path / "store.db")
     for id, expires_at in {"old": 10, "new": 30, "lasting": None}.items():
-        store.put("c", id, "", Filing(expires_at, tags=("t",)), None)
+        store.put("c", id, "", IndexFields(expires_at, tags=("t",)), None)
     store.expire(now=20)
     assert {row.id for row in store.tagged("c", "t")} == {"new", "lasting"}

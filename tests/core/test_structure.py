@@ -50,7 +50,7 @@ def test_each_function_is_one_package_and_one_manifest_entry():
     ],
 )
 def test_a_function_imports_no_sdk_that_it_does_not_call(function, unwanted):
-    script = f"import sys, main, shared.pubsub; main.{function}; print(*sys.modules)"
+    script = f"import sys, main, shared.clients.pubsub; main.{function}; print(*sys.modules)"
     environment = clean_environment(FANLINE_PROJECT="p", LINE_CHANNEL_SECRET="s")
     modules = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
     assert f"functions.{function}" in modules.decode().split()

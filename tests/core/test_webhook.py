@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from functions import webhook
 from infra.standins.events import Person, new_id
 from infra.standins.line import LineSimulator
-from shared import codec
+from shared.clients.line_signature import signature
 from shared.manifest import MAX_WEBHOOK_BYTES
-from shared.messages import Message, Opened, RunStep
-from shared.services import Services
+from shared.protocol import codec
+from shared.protocol.messages import Message, Opened, RunStep
+from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.signature import signature
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 
 SECRET = "test-secret"
 LINE = LineSimulator(SECRET, "token")

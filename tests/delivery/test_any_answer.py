@@ -13,10 +13,10 @@ from functions.reply.compose import compose
 from functions.reply.pages import first_page
 from functions.reply.plain import as_plain
 from infra.standins.line_rules import violations
-from shared import codec
 from shared.outcomes import Answer, Button, Card, Failure, Source
-from shared.records import TurnRecord
-from shared.store import MAX_BODY_BYTES
+from shared.protocol import codec
+from shared.protocol.records import TurnRecord
+from shared.storage.store import MAX_BODY_BYTES
 from shared.texts import Texts
 from shared.turns import Step, Turn
 

@@ -16,7 +16,7 @@ from functions.reply.decide import (
     sealed,
 )
 from shared.outcomes import Answer, Ask, Delegate, Failure
-from shared.records import Send, TurnRecord
+from shared.protocol.records import Send, TurnRecord
 from shared.turns import Step, Turn
 
 WINDOW = SetDeadline("window", 50)

@@ -21,7 +21,7 @@ from infra.loopback import Server
 from infra.standins.events import Person, new_id, turn_id
 from infra.standins.gemini import GeminiStandIn, said
 from infra.standins.line import LineSimulator, signed
-from shared.records import TurnRecord
+from shared.protocol.records import TurnRecord
 from shared.settings import Settings
 from shared.turns import digest
 from tests.support.bot import PATIENCE_SECONDS, Reply, clean_environment, eventually

@@ -3,8 +3,8 @@
 import pytest
 
 from infra.loopback import Response
-from shared.sessions import Session
-from shared.worker import MAX_ATTEMPTS
+from shared.runtime.worker import MAX_ATTEMPTS
+from shared.storage.sessions import Session
 from tests.support.bot import eventually
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from functions.reply import sends
-from shared.receipts import Receipt, Verdict, read_receipt
-from shared.records import Send
+from shared.clients.line_receipts import Receipt, Verdict, read_receipt
+from shared.protocol.records import Send
 from shared.turns import Turn
 
 TURN = Turn("t", "U1", "U1", at=0, received_at=0)

@@ -11,14 +11,15 @@ from functions.reply.plain import words
 from infra.loopback import Request
 from infra.standins.events import new_id
 from infra.standins.line import LineSimulator
-from shared import manifest, worker
-from shared.messages import Finished, Opened, RunStep
+from shared import manifest
+from shared.clients.line_receipts import read_receipt
 from shared.outcomes import Answer, Delegate, Failure
 from shared.prompts import Generated
-from shared.receipts import read_receipt
-from shared.services import Services
+from shared.protocol.messages import Finished, Opened, RunStep
+from shared.runtime import worker
+from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 from shared.turns import Step, Turn, digest
 from tests.simulation.chaos import Chaos, Weather
 from tests.simulation.cloud import MemoryQueue, MemoryStore

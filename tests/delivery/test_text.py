@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from functions.reply import units
-from shared.markdown import to_text
+from shared.text.markdown import to_text
 
 FAMILY = "👨‍👩‍👧‍👦"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared.sessions import Session
+from shared.storage.sessions import Session
 from tests.support.bot import Reply, eventually
 
 

@@ -57,6 +57,6 @@ def scene(monkeypatch, tmp_path, capsys):
         monkeypatch.chdir(tmp_path)  # Away from any .env.
         monkeypatch.setattr("google.auth.default", made.find_credentials)
         monkeypatch.setattr("signal.signal", lambda *_: None)
-        monkeypatch.setattr("shared.clock.Clock.sleep", lambda *_: None)
+        monkeypatch.setattr("shared.runtime.clock.Clock.sleep", lambda *_: None)
         monkeypatch.setattr("infra.checks.webhook.PAUSE_SECONDS", 0)
         yield made

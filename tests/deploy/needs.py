@@ -42,7 +42,7 @@ class Needs:
         package = f"functions.{function}"
         roots = {"webhook": [(package, "receive")], "reply": [(package, "wake")]}
         self._units = _reached(
-            roots.get(function, [(package, "run"), ("shared.worker", "run_step")])
+            roots.get(function, [(package, "run"), ("shared.runtime.worker", "run_step")])
         )
         self._used = {
             _dotted(node)
@@ -89,7 +89,10 @@ def agents_named(tree):
     """The agents that steps are made for by name."""
     named = [argument for call in calls(tree, "Step") for argument in call.args[1:2]]
     named += [n.value for n in ast.walk(tree) if isinstance(n, ast.keyword) and n.arg == "agent"]
-    return {each.value for each in named if isinstance(each, ast.Constant) and each.value}
+    inputs = [call.args[0] for call in calls(tree, "manifest.receiver")]
+    return {each.value for each in named if isinstance(each, ast.Constant) and each.value} | {
+        manifest.receiver(each.value) for each in inputs if isinstance(each, ast.Constant)
+    }
 
 
 def collections():
@@ -97,7 +100,7 @@ def collections():
     return {
         statement.value.value: any(
             call.args or any(keyword.arg == "expires_at" for keyword in call.keywords)
-            for call in calls(kind, "Filing")
+            for call in calls(kind, "IndexFields")
         )
         for tree in modules().values()
         for kind in ast.walk(tree)
@@ -148,7 +151,7 @@ def _defined(statement):
 @cache
 def _imports(module):
     # Services builds every client. What counts is which of them a function asks it for.
-    nodes = [] if module == "shared.services" else ast.walk(modules()[module])
+    nodes = [] if module == "shared.runtime.services" else ast.walk(modules()[module])
     return {
         alias.asname or alias.name: (node.module, alias.name)
         for node in nodes

@@ -5,7 +5,7 @@ from collections import deque
 from google.auth.exceptions import DefaultCredentialsError
 
 from infra.loopback import Response
-from shared.signature import is_signed
+from shared.clients.line_signature import is_signed
 
 SECRET, TOKEN, KEY = "the-channel-secret", "the-channel-token", "the-gemini-key"
 

@@ -14,20 +14,20 @@ from google.oauth2.credentials import Credentials
 from infra import loopback
 from infra.loopback import json_response
 from infra.standins.gemini import failed, grounded
-from shared.clock import Clock
-from shared.gemini import Gemini
+from shared.clients.gemini import Gemini
+from shared.clients.tasks import TasksScheduler
 from shared.outcomes import Source, StepError
 from shared.prompts import Prompt, Said, Video
-from shared.queue import Parcel
+from shared.protocol.queue import QueueMessage
+from shared.runtime.clock import Clock
 from shared.settings import Settings
-from shared.store import UnavailableError
-from shared.tasks import TasksScheduler
+from shared.storage.store import UnavailableError
 from shared.turns import Place
 
 QUEUE = "projects/my-bot-123/locations/asia-east1/queues/fanline-delays"
 ACCOUNT = "fanline-tasks@my-bot-123.iam.gserviceaccount.com"
 AT = 1_800_000_000.25
-PARCEL = Parcel("reply", '{"text": "你好 ~~~???"}'.encode())
+PARCEL = QueueMessage("reply", '{"text": "你好 ~~~???"}'.encode())
 
 
 def error(code, message):

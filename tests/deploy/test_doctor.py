@@ -16,7 +16,7 @@ from functions.reply.limits import walk
 from infra.checks import project
 from infra.loopback import Response, json_response
 from infra.standins.gemini import Asked, called, failed, grounded, said
-from shared.media import media_type
+from shared.media.downloads import media_type
 from tests.deploy.scene import KEY, SECRET, TOKEN, line_about
 
 

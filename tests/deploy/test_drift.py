@@ -9,10 +9,10 @@ import pytest
 from functions.reply.decide import STEP_ALLOWANCE_SECONDS
 from infra.checks.project import SUBSCRIPTION
 from shared import manifest
-from shared.firestore import TTL_FIELD
-from shared.messages import STALE_SECONDS
+from shared.clients.firestore import TTL_FIELD
+from shared.protocol.messages import STALE_SECONDS
+from shared.runtime.worker import MAX_ATTEMPTS
 from shared.settings import Settings, variable_names
-from shared.worker import MAX_ATTEMPTS
 from tests.deploy import needs
 from tests.deploy.inputs import ADDRESSES, SETTINGS
 from tests.deploy.needs import Needs

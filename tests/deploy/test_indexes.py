@@ -6,8 +6,8 @@ from google.cloud.firestore_v1.query import Query
 from google.cloud.firestore_v1.types import StructuredQuery
 
 from infra import loopback
-from shared.firestore import FirestoreStore
-from shared.store import Store
+from shared.clients.firestore import FirestoreStore
+from shared.storage.store import Store
 from tests.deploy import needs
 
 
@@ -52,4 +52,4 @@ def test_those_are_the_only_queries():
         and "google" in (statement := ast.unparse(node))
         and "firestore" in statement
     }
-    assert importers == {"shared.firestore"}
+    assert importers == {"shared.clients.firestore"}

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from shared import manifest
-from shared.signature import signature
+from shared.clients.line_signature import signature
 from tests.deploy import needs, runtime
 from tests.deploy.inputs import STRAY_FILES
 from tests.deploy.runtime import ROOT

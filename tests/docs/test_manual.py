@@ -45,9 +45,7 @@ def test_the_command_table_has_every_spelling():
 
 def test_the_architecture_page_has_every_function_and_collection():
     assert [row[0] for row in rows("architecture.md", "Functions")] == list(manifest.functions())
-    expiring = {
-        row[0]: {"expires": row[2] != "never"} for row in rows("architecture.md", "Storage")
-    }
+    expiring = {row[0]: row[2] != "never" for row in rows("architecture.md", "Storage")}
     assert expiring == COLLECTIONS
 
 

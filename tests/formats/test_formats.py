@@ -1,6 +1,6 @@
 """What was stored by a release must open, whole, in every later one.
 
-The files under `v1` never change. For a new field, add a sample beside them.
+The files under `v1` never change. For a new field or collection, add a sample under `added`.
 """
 
 import dataclasses
@@ -14,15 +14,15 @@ import pytest
 from functions.content.cache import CachedSummary
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
-from shared import codec
-from shared.allowance import DailyUsage
-from shared.lasting.bookmarks import Bookmark, Shard
-from shared.lasting.facts import Profile
-from shared.lasting.lists import ListBook
-from shared.messages import Message
-from shared.overheard import Overheard
-from shared.records import StepRecord, TurnRecord
-from shared.sessions import Session
+from shared.protocol import codec
+from shared.protocol.messages import Message
+from shared.protocol.records import StepRecord, TurnRecord
+from shared.runtime.daily_limit import DailyUsage
+from shared.storage.bookmarks import Bookmark, Shard
+from shared.storage.facts import Profile
+from shared.storage.lists import ListBook
+from shared.storage.overheard import Overheard
+from shared.storage.sessions import Session
 from tests.support.bot import Bot, clean_environment
 from tests.support.stored import COLLECTIONS
 
@@ -30,7 +30,7 @@ V1 = Path(__file__).with_name("v1")
 LASTING = [Profile, Bookmark, Shard, ListBook]
 EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard]
 FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
-SAMPLES = sorted(V1.glob("*.json"))
+SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 
 
 def opened(path):

@@ -5,8 +5,8 @@ import io
 from PIL import Image
 
 from infra.standins.events import Person
-from shared.overheard import Overheard
-from shared.records import message_tag
+from shared.protocol.records import message_tag
+from shared.storage.overheard import Overheard
 from tests.support.bot import eventually
 
 

@@ -6,11 +6,11 @@ from benchmarks.speed.counting import CountingStore
 from infra.local.sqlite_store import SqliteStore
 from infra.standins.events import Person
 from infra.standins.gemini import failed
-from shared.clock import Clock
-from shared.documents import Documents
-from shared.lasting import bookmarks
-from shared.lasting.bookmarks import PAGE_SIZE, SHARDS, Bookmarks
 from shared.outcomes import StepError
+from shared.runtime.clock import Clock
+from shared.storage import bookmarks
+from shared.storage.bookmarks import PAGE_SIZE, SHARDS, Bookmarks
+from shared.storage.documents import Documents
 
 
 def saved(bot, person):

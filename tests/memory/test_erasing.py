@@ -8,9 +8,9 @@ import pytest
 
 from infra.standins import offline_model
 from infra.standins.events import Person, turn_id
-from shared.lasting import Lasting
-from shared.lasting.facts import Facts
-from shared.sessions import Session
+from shared.storage.facts import Facts
+from shared.storage.lasting import Lasting
+from shared.storage.sessions import Session
 from tests.support.bot import eventually
 from tests.support.stored import everything_stored
 

@@ -9,10 +9,10 @@ import pytest
 from functions.memory import learn
 from infra.standins import offline_model
 from infra.standins.events import Person, new_id
-from shared.lasting.facts import MAX_FACTS, Fact, Facts, Profile
-from shared.sessions import Session
+from shared.runtime.worker import perform
+from shared.storage.facts import MAX_FACTS, Fact, Facts, Profile
+from shared.storage.sessions import Session
 from shared.turns import Step, Turn
-from shared.worker import perform
 from tests.support.bot import eventually
 from tests.support.stored import everything_stored
 

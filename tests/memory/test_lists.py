@@ -6,12 +6,12 @@ import time
 from functions import notes
 from infra.standins.events import turn_id
 from infra.standins.gemini import called, failed
-from shared.lasting.bookmarks import Bookmarks
-from shared.lasting.facts import Facts
-from shared.lasting.lists import Lists
-from shared.records import StepRecord
+from shared.protocol.records import StepRecord
+from shared.runtime.worker import perform
+from shared.storage.bookmarks import Bookmarks
+from shared.storage.facts import Facts
+from shared.storage.lists import Lists
 from shared.turns import step_key
-from shared.worker import perform
 
 
 def items(bot, person):

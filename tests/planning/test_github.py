@@ -4,7 +4,7 @@ import pytest
 
 from infra.loopback import HANG_UP, Response, json_response
 from infra.standins.events import Person, new_id
-from shared import routing
+from shared.routing import fallback
 from tests.conftest import ADMIN
 from tests.planning.outside import issue, pull_request
 
@@ -39,7 +39,7 @@ def test_a_repository_however_it_is_named(bot1, github, typed):
     name = github.repository([issue(7)])
     text = typed.format(name)
     # Checked before sending, since the content agent would go and fetch a link to GitHub.
-    assert [step.agent for step in routing.route(text)] == ["github"]
+    assert [step.agent for step in fallback.route(text)] == ["github"]
     assert "#7 Trouble 7." in bot1.say(bot1.person(), text).text
     assert len(bot1.model.calls) == 1
 

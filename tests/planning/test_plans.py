@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from functions.planner.brief import ASKED, Brief
+from functions.planner.brief import Brief
 from functions.planner.omissions import unread_links
 from infra.loopback import Response
 from infra.standins.gemini import failed, grounded
@@ -206,8 +206,12 @@ def test_a_link_that_the_plan_left_out_is_summarised_all_the_same(bot1, web):
         ("https://a.test/x幫我摘要", "content", "https://a.test/x"),
         ("https://a.test/x", "notes", "把 https://a.test/x 加到待辦"),
         ("https://github.com/Owner/Repo/issues", "github", "owner/repo"),
-        (f"https://a.test/x\n{ASKED}哪一天？)\n算了，講個笑話", "chat", "講個笑話"),
     ],
 )
 def test_a_link_that_the_plan_has_dealt_with_is_not_added(message, agent, request_):
     assert unread_links(Brief(message), (Step("1", agent, request_),)) == ()
+
+
+def test_no_link_is_added_once_the_user_has_answered_a_question():
+    brief = Brief("https://a.test/x", answered=(("哪一天？", "算了，講個笑話"),))
+    assert unread_links(brief, (Step("1", "chat", "講個笑話"),)) == ()

@@ -30,7 +30,7 @@ def test_the_planner_sees_its_question_and_the_answer(bot):
     script(bot, plan(action="ask", text="幾個人？"), plan(("a", "chat", "book")), book="訂四人桌")
     assert bot.say(person, "/plan 安排聚餐").text == "幾個人？"
     assert "訂四人桌" in bot.say(person, "四個").text
-    assert in_order(planning_calls(bot)[1].texts[-1], "安排聚餐", "幾個人？", "四個")
+    assert in_order(" ".join(planning_calls(bot)[1].texts[-3:]), "安排聚餐", "幾個人？", "四個")
     bot.say(person, "五個")
     assert len(planning_calls(bot)) == 2
 

@@ -7,8 +7,8 @@ from infra.loopback import Response
 from infra.standins import offline_model
 from infra.standins.events import turn_id
 from infra.standins.gemini import grounded
-from shared.messages import Finished
-from shared.records import StepRecord, TurnRecord
+from shared.protocol.messages import Finished
+from shared.protocol.records import StepRecord, TurnRecord
 from shared.turns import step_key
 from tests.planning.scripts import in_order, is_planning, plan, planning_calls, script, seen_by
 from tests.support.bot import PATIENCE_SECONDS, eventually

@@ -94,12 +94,12 @@ def test_a_broken_edit_is_shown_and_a_mended_one_takes_effect_on_the_next_messag
 
 
 def test_a_broken_shared_file_is_named_though_it_loads_only_on_first_use(dev):
-    with edited(dev.root / "shared/line.py", lambda source: source + "\nimport misspelt\n"):
+    with edited(dev.root / "shared/clients/line.py", lambda source: source + "\nimport misspelt\n"):
         response = dev.api.post("/api/act", kind="text", text="壞掉了")
         [problem] = dev.api.state()["problems"]
 
     assert response.status_code == 409
-    assert "shared/line.py" in problem["text"]
+    assert "shared/clients/line.py" in problem["text"]
     assert "misspelt" in problem["text"]
 
 

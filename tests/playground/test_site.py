@@ -7,7 +7,8 @@ import pytest
 from infra.playground.guard import API_HEADER
 from infra.standins.events import Person, new_id, turn_id
 from infra.standins.line import LineSimulator, signed
-from shared import manifest, routing
+from shared import manifest
+from shared.routing import fallback
 from tests.playground.conftest import SECRET
 from tests.playground.driver import upload
 
@@ -138,7 +139,7 @@ def test_each_example_reaches_the_agent_that_it_names(site, api):
     examples = api.get("/samples/examples.json")
     typed = [each for each in examples if "text" in each and "shared" not in each]
 
-    routed = [routing.route(each["text"].format(samples=f"{site.url}/samples")) for each in typed]
+    routed = [fallback.route(each["text"].format(samples=f"{site.url}/samples")) for each in typed]
 
     assert [plan[0].agent for plan in routed] == [each["agent"] for each in typed]
     assert {each["agent"] for each in examples} <= set(manifest.functions())

@@ -7,10 +7,10 @@ import pytest
 from infra.local.sqlite_store import SqliteStore
 from infra.tracing import timeline
 from infra.tracing.scratch import ScratchStore
-from shared import prices
 from shared.outcomes import Answer, Ask, Delegate
-from shared.records import Send, StepRecord, TurnRecord
-from shared.store import ConflictError, Filing
+from shared.protocol.records import Send, StepRecord, TurnRecord
+from shared.runtime import prices
+from shared.storage.store import ConflictError, IndexFields
 from shared.turns import Step, Turn
 
 TURN = Turn("t", "U1", "U1", at=100, received_at=100)
@@ -64,15 +64,17 @@ def test_a_step_behind_a_question_is_suspended():
 def test_a_scratch_store_shows_its_writes_and_keeps_them_from_the_real_one(tmp_path):
     real = SqliteStore(tmp_path / "store.db")
     with closing(real.database):
-        versions = {id: real.put("c", id, "old", Filing(None, id, ("t",)), None) for id in "aceg"}
+        versions = {
+            id: real.put("c", id, "old", IndexFields(None, id, ("t",)), None) for id in "aceg"
+        }
         scratch = ScratchStore(real)
 
-        scratch.put("c", "d", "new", Filing(None, "d", ("t",)), None)
-        scratch.put("c", "a", "new", Filing(None, "f"), versions["a"])
+        scratch.put("c", "d", "new", IndexFields(None, "d", ("t",)), None)
+        scratch.put("c", "a", "new", IndexFields(None, "f"), versions["a"])
         scratch.delete("c", "g")
 
         with pytest.raises(ConflictError):
-            scratch.put("c", "a", "stale", Filing(), versions["a"])
+            scratch.put("c", "a", "stale", IndexFields(), versions["a"])
         assert {id: row.body for id, row in scratch.get("c", ["a", "g"]).items()} == {"a": "new"}
         assert [row.id for row in scratch.ranked("c", "a", "z", 3)] == ["a", "e", "d"]
         assert {row.id for row in scratch.tagged("c", "t")} == {"c", "d", "e"}

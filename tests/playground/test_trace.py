@@ -16,11 +16,11 @@ from infra.errors import OperatorError
 from infra.local.emulators import FIRESTORE
 from infra.local.sqlite_store import SqliteStore
 from infra.standins.events import new_id
-from shared.clock import Clock
-from shared.documents import Documents
-from shared.firestore import FirestoreStore
+from shared.clients.firestore import FirestoreStore
 from shared.outcomes import Answer
-from shared.records import Send, StepRecord, TurnRecord
+from shared.protocol.records import Send, StepRecord, TurnRecord
+from shared.runtime.clock import Clock
+from shared.storage.documents import Documents
 from shared.turns import Step, Turn, digest, step_key
 from tests.playground.driver import picture, upload
 from tests.support.bot import clean_environment

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared import routing
+from shared.routing import fallback
 from shared.routing.commands import commands
 
 SPELLINGS = [(command, spelling) for command in commands() for spelling in command.spellings]
@@ -13,7 +13,7 @@ def wide(text):
 
 
 def parsed(text):
-    (step,) = routing.route(text)
+    (step,) = fallback.route(text)
     return step.args.get("command"), step.request
 
 

@@ -83,6 +83,7 @@ def test_with_a_key_the_planner_is_scored_too(run, model):
     assert verdicts == ["dropped", "wrong_agent", "needless_question", "fell_back"]
     assert (score["accuracy"], score["model_calls"], len(model.calls)) == (0.2, 5, 5)
     assert min(score["tokens"], score["cost_usd"], score["seconds"]["total"]) > 0
+    model.will_plan(("a", "weather", "台北"))
     assert "Planner, on gemini" in run(lines=[TWO_WISHES])
 
 

@@ -2,10 +2,11 @@
 
 import pytest
 
-from shared import routing
-from shared.routing import places, repositories, wishes
-from shared.routing.folding import fold
-from shared.routing.words import Words
+from shared.routing import fallback
+from shared.routing.wordlists import places, wishes
+from shared.routing.wordlists.words import Words
+from shared.text import repositories
+from shared.text.folding import fold
 
 A = "https://example.com/a"
 
@@ -43,7 +44,7 @@ def test_word_lists(listing, text, found):
     ],
 )
 def test_without_the_planner_each_wish_keeps_its_own_words(text, steps):
-    assert [(step.agent, step.request) for step in routing.without_planner(text)] == steps
+    assert [(step.agent, step.request) for step in fallback.without_planner(text)] == steps
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_repository_names(text, expected):
     ids=["list", "trip", "pasted", "our own mark"],
 )
 def test_long_or_odd_messages(text, agent):
-    assert [step.agent for step in routing.route(text)] == [agent]
+    assert [step.agent for step in fallback.route(text)] == [agent]
 
 
 @pytest.mark.parametrize(
@@ -108,4 +109,4 @@ def test_long_or_odd_messages(text, agent):
     [("ＷＥＡＴＨＥＲ　Ｔｏｋｙｏ", "weather"), ("附\u200b近的\u2060药局", "location")],
 )
 def test_routing_ignores_how_words_are_typed(typed, agent):
-    assert [(step.agent, step.request) for step in routing.route(typed)] == [(agent, typed)]
+    assert [(step.agent, step.request) for step in fallback.route(typed)] == [(agent, typed)]

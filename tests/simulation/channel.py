@@ -6,8 +6,8 @@ from typing import Any
 
 from infra.loopback import Request
 from infra.standins.line import Delivered, Fault, LineSimulator
-from shared.receipts import Receipt, Verdict, read_receipt
-from shared.records import LineMessage
+from shared.clients.line_receipts import Receipt, Verdict, read_receipt
+from shared.protocol.records import LineMessage
 from tests.simulation.chaos import Chaos
 from tests.simulation.ledger import Ledger, Token
 
@@ -22,7 +22,7 @@ _PASSING = (Verdict.UNKNOWN, Verdict.THROTTLED, Verdict.MALFORMED)
 
 
 class Channel:
-    """Takes the place of `shared.line.Line`."""
+    """Takes the place of `shared.clients.line.Line`."""
 
     def __init__(
         self, chaos: Chaos, line: LineSimulator, ledger: Ledger, show: Callable[[Delivered], None]

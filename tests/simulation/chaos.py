@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from random import Random
 
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 from tests.simulation.kernel import Crash, Kernel
 
 

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from shared import codec
-from shared.messages import Message
-from shared.queue import Parcel
-from shared.records import TurnRecord
-from shared.store import MAX_BODY_BYTES, ConflictError, Filing, Row, UnavailableError
+from shared.protocol import codec
+from shared.protocol.messages import Message
+from shared.protocol.queue import QueueMessage
+from shared.protocol.records import TurnRecord
+from shared.storage.store import MAX_BODY_BYTES, ConflictError, IndexFields, Row, UnavailableError
 from tests.simulation.chaos import Chaos
 from tests.simulation.kernel import Crash, Process
 
@@ -28,7 +28,9 @@ class MemoryStore:
         with self._chaos.call("read"):
             return {id: row for id in ids if (row := self._rows.get((collection, id)))}
 
-    def put(self, collection: str, id: str, body: str, filing: Filing, version: str | None) -> str:
+    def put(
+        self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
+    ) -> str:
         assert len(body.encode()) <= MAX_BODY_BYTES
         row = Row(id, body, str(next(self._versions)), filing.expires_at)
         with self._chaos.call("write"):
@@ -72,12 +74,12 @@ class MemoryQueue:
         # Cloud Tasks refuses a name after its task has run. The local queue does not.
         self._names_last = chaos.happens(0.5)
 
-    def publish(self, parcels: Sequence[Parcel]) -> None:
+    def publish(self, parcels: Sequence[QueueMessage]) -> None:
         for parcel in self._chaos.random.sample(parcels, len(parcels)):
             with self._chaos.call("publish"):
                 self._enqueue(parcel)
 
-    def schedule(self, parcel: Parcel, at: float, name: str) -> None:
+    def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
         def fire() -> None:
             if not self._names_last:
                 self._task_names.remove(name)
@@ -88,7 +90,7 @@ class MemoryQueue:
                 self._task_names.add(name)
                 self._kernel.at(at + self._chaos.random.uniform(-0.3, 0.3), fire)
 
-    def _enqueue(self, parcel: Parcel) -> None:
+    def _enqueue(self, parcel: QueueMessage) -> None:
         chaos = self._chaos
         message: Message = codec.loads(Message, parcel.data)
         if not self._admit(message):

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from greenlet import greenlet
 
-from shared.clock import Clock
+from shared.runtime.clock import Clock
 from shared.turns import Turn
 
 T = TypeVar("T")
@@ -35,10 +35,11 @@ class Process:
 class Kernel(Clock):
     """Also the product's clock: whoever sleeps lets the others run."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: float = START) -> None:
         self.process = Process("")
         """The one that is running."""
-        self._time = START
+        self._time = start
+        self._stop_at = math.inf
         self._agenda: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
         self._main: Any = greenlet.getcurrent()
@@ -49,7 +50,8 @@ class Kernel(Clock):
     def sleep(self, seconds: float) -> None:
         process, wake_at = self.process, self._time + seconds
         until = min(wake_at, process.deadline)
-        if self._agenda and self._agenda[0][0] <= until:
+        in_a_process = greenlet.getcurrent() is not self._main
+        if in_a_process and min(self.next_at, self._stop_at) <= until:
             self.at(until, greenlet.getcurrent().switch)
             self._main.switch()
             self.process = process
@@ -77,9 +79,17 @@ class Kernel(Clock):
 
         self.at(time, start)
 
-    def run(self) -> None:
-        """Until nothing is left to happen."""
-        while self._agenda:
+    @property
+    def next_at(self) -> float:
+        return self._agenda[0][0] if self._agenda else math.inf
+
+    def run(self, until: float = math.inf) -> None:
+        """Until that time, or until nothing is left to happen."""
+        self._stop_at = until
+        while self._agenda and self.next_at <= until:
             time, _, action = heapq.heappop(self._agenda)
             self._time = max(self._time, time)
             action()
+        if until != math.inf:
+            self._time = max(self._time, until)
+        self.process = Process("")

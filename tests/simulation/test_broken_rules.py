@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from functions.reply import decide, fan_in, sends
-from shared import worker
-from shared.documents import Documents
+from shared.runtime import worker
+from shared.storage.documents import Documents
 from tests.simulation.chaos import Weather
 from tests.simulation.world import World
 

@@ -12,11 +12,11 @@ from flask import Request
 from functions import reply, webhook
 from infra.standins.events import Event
 from infra.standins.line import LineSimulator, signed
-from shared import worker
-from shared.messages import Message, Opened, RunStep
-from shared.services import Services
+from shared.protocol.messages import Message, Opened, RunStep
+from shared.runtime import worker
+from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.store import UnavailableError
+from shared.storage.store import UnavailableError
 from tests.simulation.channel import Channel
 from tests.simulation.chaos import Chaos, Weather
 from tests.simulation.cloud import MemoryQueue, MemoryStore

@@ -3,7 +3,6 @@
 import json
 import os
 import time
-from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +11,13 @@ from functions.reply.sends import retry_key
 from infra.local.sandbox import Sandbox
 from infra.standins import offline_model
 from infra.standins.events import Person, new_id, turn_id
-from infra.standins.gemini import said
 from shared.settings import variable_names
+from tests.support.model import Model
 
 PATIENCE_SECONDS = 90
 """Only a failing test waits this long."""
+BOTS = []
+"""Those of the running test, which conftest.py checks for unscripted model calls."""
 
 
 def clean_environment(**settings):
@@ -77,34 +78,6 @@ class Reply:
         return self.buttons(label)[0]
 
 
-class Model:
-    """Records every request. Answers from its script, then as the offline model does."""
-
-    def __init__(self):
-        self.calls = []
-        self.script = deque()
-        self.otherwise = offline_model.respond
-
-    def will(self, *answers):
-        """Each is a text, a candidate, an HTTP response, or a function from the request to one."""
-        self.script.extend(answers)
-
-    def will_plan(self, *steps, action="run", text=""):
-        """Each step is (id, agent, request, *after)."""
-        planned = [{"id": s[0], "agent": s[1], "request": s[2], "after": s[3:]} for s in steps]
-        self.will(json.dumps({"action": action, "text": text, "steps": planned}))
-
-    def sent(self, index=-1):
-        """One request as a single string, to look for text in."""
-        return json.dumps(self.calls[index].body, ensure_ascii=False)
-
-    def __call__(self, asked):
-        self.calls.append(asked)
-        answer = self.script.popleft() if self.script else self.otherwise
-        answer = answer(asked) if callable(answer) else answer
-        return said(answer) if isinstance(answer, str) else answer
-
-
 class Bot:
     def __init__(self, sandbox: Sandbox):
         self.sandbox = sandbox
@@ -113,6 +86,9 @@ class Bot:
         self.documents = sandbox.stack.services.documents
         self.texts = sandbox.stack.services.texts
         self.model = sandbox.model.respond = Model()
+        BOTS.append(self)
+        if isinstance(sandbox, Sandbox):
+            self.model.otherwise = self.model.triage_otherwise = offline_model.respond
         sandbox.model.delay_seconds = 0
         self.line.quota, self.line.quota_used, self.line.token_seconds = 200, 0, 60
         for faults in self.line.faults.values():
@@ -129,9 +105,13 @@ class Bot:
     def post(self, *events):
         assert self.sandbox.post(*events) == 200
 
+    def until(self, look, what="the condition"):
+        """Let the bot work until `look` returns something true, and return that."""
+        return eventually(look, what)
+
     def answer_to(self, event):
         """Wait for the event's turn to close."""
-        record = eventually(
+        record = self.until(
             lambda: (found := self.sandbox.record(turn_id(event))) and found.closed and found,
             "the turn to close",
         )
@@ -142,7 +122,10 @@ class Bot:
         self.post(event)
         return self.answer_to(event)
 
-    def say(self, person, text, **details):
+    def say(self, person, text, *, to=None, **details):
+        """`to` scripts triage: it hands the words to that agent."""
+        if to:
+            self.model.will_hand_over(to)
         return self.send(person.text(text, **details))
 
     def tap(self, person, reply, label):

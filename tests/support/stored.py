@@ -1,11 +1,9 @@
 """Looking into the store from outside."""
 
-import json
-
 from infra.local.backends import EMBEDDED
 from shared import manifest
 
-COLLECTIONS = json.loads(manifest.PATH.read_text())["collections"]
+COLLECTIONS = manifest.collections()
 
 
 def everything_stored(bot):

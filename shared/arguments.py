@@ -1,0 +1,155 @@
+"""Typed access to `Step.args`, which is stored and queued as a dictionary of strings.
+
+An agent declares its own arguments as a frozen dataclass that extends `Arguments`. The classes
+here are the ones that generic code fills in.
+"""
+
+import types
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import Any, Self, TypeVar
+
+from shared.turns import Place, Step
+
+T = TypeVar("T")
+_Key = tuple[str, str, object, Callable[[str], Any]]
+
+
+def stored_as(key: str, default: T) -> T:
+    """For a field whose stored key differs from its name."""
+    return field(default=default, metadata={"key": key})
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """A field needs a default, and is a str, int, float, bool, Place or tuple of single words."""
+
+    @classmethod
+    def of(cls, step: Step) -> Self:
+        """Keys that this class does not declare are ignored."""
+        return cls(
+            **{
+                name: parse(step.args[key])
+                for name, key, _, parse in _keys(cls)
+                if key in step.args
+            }
+        )
+
+    def stored(self) -> dict[str, str]:
+        """The value for `Step.args`. Fields at their default are left out."""
+        values = (
+            (key, getattr(self, name), default) for name, key, default, _ in _keys(type(self))
+        )
+        return {key: _written(value) for key, value, default in values if value != default}
+
+    def added_to(self, step: Step) -> Step:
+        return replace(step, args={**step.args, **self.stored()})
+
+
+@dataclass(frozen=True)
+class Common(Arguments):
+    """What any step may carry, whichever agent it is for."""
+
+    command: str = ""
+    """A command's main spelling without its sign, or an action that only buttons start."""
+    answer: str | None = None
+    """The user's answer, when the step resumes after an `Ask`. Empty for a shared location."""
+    quoted: str = ""
+    """The text of the message that the user replied to."""
+    position: Place | None = None
+    """A location that the user quoted, or that a button carries."""
+    words: str = ""
+    """What the user really wrote, when a model has reworded it as the step's request."""
+    language: str = ""
+    """The catalogue language that suits the sender, when it is not the bot's own."""
+
+
+@dataclass(frozen=True)
+class Planned(Arguments):
+    name: str = ""
+    """What the planner called the step. Empty for a step that was not planned."""
+
+    @classmethod
+    def of(cls, step: Step) -> Self:
+        # Format 1 keeps a file's name under the same key, and the planner never plans a file.
+        return cls() if MediaArguments.of(step).media else super().of(step)
+
+
+@dataclass(frozen=True)
+class TextArguments(Arguments):
+    """For the agent that receives `text`."""
+
+    triage: bool = False
+    """The request is a message as the user sent it, and nothing has decided whom it is for."""
+
+
+@dataclass(frozen=True)
+class LinkArguments(Arguments):
+    """For the agent that receives `link`."""
+
+    url: str = ""
+    other_reading: str = ""
+    """See `shared.text.links.Link`."""
+    length: str = ""
+    """The summary length that was asked for."""
+
+
+@dataclass(frozen=True)
+class MediaArguments(Arguments):
+    """For the agents that receive `image`, `audio`, `video` and `file`."""
+
+    media: tuple[str, ...] = ()
+    """LINE message ids, or addresses. Only a photo set has several."""
+    kind: str = ""
+    """LINE's type for the message, or `link`. Empty for a message that was quoted."""
+    file_name: str = stored_as("name", "")
+    size: int = stored_as("bytes", 0)
+    seconds: int = 0
+    expected_photos: int = stored_as("expected", 0)
+    length: str = ""
+
+
+@dataclass(frozen=True)
+class QuoteArguments(Arguments):
+    """For the agent that receives `quote`."""
+
+    message_id: str = stored_as("quoted", "")
+
+
+@dataclass(frozen=True)
+class UnsendArguments(Common):
+    """For the agent that receives `unsend`."""
+
+    message_id: str = stored_as("message", "")
+
+
+def _describe_fields(kind: Any) -> list[_Key]:
+    """Each field's name, stored key, default and parser."""
+    hints = typing.get_type_hints(kind)
+    return [
+        (each.name, each.metadata.get("key", each.name), each.default, _parser(hints[each.name]))
+        for each in fields(kind)
+    ]
+
+
+_keys: Callable[[Any], list[_Key]] = cache(_describe_fields)
+
+
+def _parser(hint: Any) -> Callable[[str], Any]:
+    if isinstance(hint, types.UnionType):  # `X | None`, where None means absent.
+        hint = typing.get_args(hint)[0]
+    if typing.get_origin(hint) is tuple:
+        return lambda text: tuple(text.split())
+    if hint is Place:
+        return lambda text: Place(*map(float, text.split(",")))  # type: ignore[arg-type]
+    return hint if hint in (int, float, bool) else str
+
+
+def _written(value: object) -> str:
+    if isinstance(value, Place):
+        return f"{value.latitude},{value.longitude}"
+    if isinstance(value, tuple):
+        return " ".join(value)
+    return ("yes" if value else "") if isinstance(value, bool) else str(value)

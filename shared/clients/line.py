@@ -1,0 +1,80 @@
+"""Sending to LINE, through line-bot-sdk. Each call ends in a verdict, never an exception."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import urllib3
+from linebot.v3 import messaging
+
+from shared.clients.line_receipts import Receipt, Verdict, read_receipt
+from shared.protocol.records import LineMessage
+from shared.runtime import logs
+from shared.settings import Settings
+
+TIMEOUT_SECONDS = 10
+LOADING_TIMEOUT_SECONDS = 3
+
+
+class Line:
+    def __init__(self, settings: Settings) -> None:
+        configuration = messaging.Configuration(
+            host=settings.line_url or None, access_token=settings.channel_token
+        )
+        configuration.retries = 0  # An attempt that we did not count would break rule 5.
+        configuration.connection_pool_maxsize = 64
+        self.api: Any = messaging.MessagingApi(messaging.ApiClient(configuration))
+
+    def reply(self, token: str, messages: Sequence[LineMessage]) -> Receipt:
+        body = {"replyToken": token, "messages": list(messages)}
+        return self._send(
+            "reply", self.api.reply_message_with_http_info, messaging.ReplyMessageRequest, body
+        )
+
+    def push(self, chat: str, messages: Sequence[LineMessage], retry_key: str) -> Receipt:
+        return self._send(
+            "push",
+            self.api.push_message_with_http_info,
+            messaging.PushMessageRequest,
+            {"to": chat, "messages": list(messages)},
+            x_line_retry_key=retry_key,
+        )
+
+    def show_loading(self, user: str) -> None:
+        """A courtesy, so a failure is only logged."""
+        self._send(
+            "loading",
+            self.api.show_loading_animation_with_http_info,
+            messaging.ShowLoadingAnimationRequest,
+            {"chatId": user, "loadingSeconds": 60},
+            timeout=LOADING_TIMEOUT_SECONDS,
+        )
+
+    def _send(
+        self,
+        call: str,
+        method: Callable[..., Any],
+        model: Any,
+        body: dict[str, Any],
+        timeout: float = TIMEOUT_SECONDS,
+        **options: str,
+    ) -> Receipt:
+        try:
+            request = model.from_dict(body)
+        except ValueError:
+            logs.warning("LINE's SDK refused a message", call=call)
+            return Receipt(Verdict.MALFORMED)
+        try:
+            # Unparsed, because the SDK's models would raise on a success with numeric ids.
+            response = method(request, _request_timeout=timeout, _preload_content=False, **options)
+            status, headers, text = response.status_code, response.headers, response.raw_data
+        except messaging.ApiException as error:
+            status, headers, text = error.status or 0, error.headers, error.body or ""
+        except (urllib3.exceptions.HTTPError, OSError):
+            status, headers, text = 0, None, ""
+        receipt = read_receipt(status, text)
+        if call != "loading" or receipt.verdict is not Verdict.DELIVERED:
+            request_id = (headers or {}).get("x-line-request-id", "")
+            logs.info(
+                f"LINE {call}", verdict=receipt.verdict.value, status=status, request_id=request_id
+            )
+        return receipt

@@ -1,0 +1,1 @@
+"""What functions say to each other: queue messages, plans, records and their encoding."""

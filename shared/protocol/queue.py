@@ -1,0 +1,31 @@
+"""What a queue must do. Delivery is at least once, in any order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from shared import manifest
+from shared.protocol import codec
+from shared.protocol.messages import Message, RunStep
+
+
+@dataclass(frozen=True)
+class QueueMessage:
+    function: str
+    data: bytes
+
+
+class Publisher(Protocol):
+    def publish(self, parcels: Sequence[QueueMessage]) -> None:
+        """Return once all are confirmed. On UnavailableError, any of them may have gone."""
+
+
+class Scheduler(Protocol):
+    def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
+        """Publish at a later time. A name that is still scheduled is not scheduled twice."""
+
+
+def parcel(message: Message) -> QueueMessage:
+    """A step goes to its agent, and everything else to `reply`."""
+    function = message.step.agent if isinstance(message, RunStep) else manifest.REPLY
+    return QueueMessage(function, codec.dumps(message))

@@ -1,0 +1,1 @@
+"""What runs around an agent: the entry point, the worker, clients, timers, limits and logs."""

@@ -1,0 +1,57 @@
+"""Who may spend a model call, and how many turns a day."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import ClassVar
+
+from shared.outcomes import StepError
+from shared.runtime.services import Services
+from shared.storage.store import IndexFields
+from shared.turns import Turn
+
+_REMEMBERED_TURNS = 500
+
+
+@dataclass(frozen=True)
+class DailyUsage:
+    COLLECTION: ClassVar[str] = "usage"
+    expires_at: float
+    count: int = 0
+    turns: tuple[str, ...] = ()
+    """The latest turns counted, so that another step or attempt of one is free (rule 12)."""
+
+    def filing(self) -> IndexFields:
+        return IndexFields(self.expires_at)
+
+
+def used_today(services: Services, turn: Turn) -> int:
+    usage = services.documents.get(DailyUsage, _usage_id(services, turn))
+    return usage.count if usage else 0
+
+
+def charge(services: Services, turn: Turn) -> None:
+    """Count the turn against its user's day, or raise if it may not reach a model."""
+    settings = services.settings
+    if not settings.allows(turn.user, turn.chat):
+        raise StepError("notice.not_allowed", id=turn.chat)
+    if not turn.reply_token:
+        return  # The bot's own housekeeping, which the user did not ask for.
+    mark = turn.id[:16]
+
+    def add(usage: DailyUsage | None) -> DailyUsage:
+        usage = usage or DailyUsage(turn.received_at + 2 * 24 * 3600)
+        if mark in usage.turns:
+            return usage
+        if usage.count >= settings.daily_limit:
+            raise StepError("notice.daily_limit", limit=settings.daily_limit)
+        return replace(
+            usage, count=usage.count + 1, turns=(*usage.turns, mark)[-_REMEMBERED_TURNS:]
+        )
+
+    services.documents.update(DailyUsage, _usage_id(services, turn), add)
+
+
+def _usage_id(services: Services, turn: Turn) -> str:
+    """Group members with no user id share their group's allowance."""
+    day = datetime.fromtimestamp(turn.received_at, services.settings.zone).date()
+    return f"{turn.user or turn.chat}:{day}"

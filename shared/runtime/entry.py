@@ -1,0 +1,78 @@
+"""Turns a function's package into what functions-framework serves."""
+
+import base64
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+from flask import Request
+
+from shared import manifest
+from shared.protocol import codec
+from shared.protocol.messages import STALE_SECONDS, Message, RunStep
+from shared.runtime import logs, startup
+from shared.runtime.services import Services
+from shared.storage.store import UnavailableError
+
+Response = tuple[str, int]
+Handler = Callable[[Request], Response]
+
+ACKNOWLEDGE: Response = ("", 204)
+REDELIVER: Response = ("", 503)
+
+
+def http_function(name: str, services: Services) -> Handler:
+    """The webhook exports `receive`, the reply function `wake`, and every agent `run`."""
+    logs.capture_libraries()
+    try:
+        with startup.loading():
+            package = importlib.import_module(f"functions.{name}")
+    except AttributeError as error:
+        # Raised from a module's __getattr__, it would be reported as a missing function.
+        raise ImportError(f"functions.{name} failed to import") from error
+
+    def handle(request: Request) -> Response:
+        with logs.about(function=name):
+            try:
+                if name == manifest.WEBHOOK:
+                    response: Response = package.receive(services, request)
+                    return response
+                return _handle_push(services, name, package, request)
+            except Exception as error:
+                logs.error("unhandled error", error)
+                return "", 500
+
+    return handle
+
+
+def _handle_push(services: Services, name: str, package: Any, request: Request) -> Response:
+    try:
+        pushed = request.get_json(force=True, silent=True)["message"]  # type: ignore[index]
+        delivery_id = str(pushed["messageId"])
+        message: Message = codec.loads(Message, base64.b64decode(pushed["data"]))
+        addressee = message.step.agent if isinstance(message, RunStep) else manifest.REPLY
+        if addressee != name:
+            raise codec.MalformedError("meant for another function")
+    except codec.NewerFormatError:
+        logs.warning("message from a newer release")
+        return REDELIVER
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        logs.warning("malformed queue message")
+        return ACKNOWLEDGE
+
+    with logs.about(**logs.turn_fields(message.turn, services.settings.project)):
+        if services.clock.now() - message.turn.received_at > STALE_SECONDS:
+            logs.warning("stale queue message")
+            return ACKNOWLEDGE
+        try:
+            if isinstance(message, RunStep):
+                # Not at the top: the webhook needs none of it.
+                from shared.runtime import mistakes, worker
+
+                worker.run_step(services, mistakes.agent_of(package), message, delivery_id)
+            else:
+                package.wake(services, message)
+        except (UnavailableError, codec.NewerFormatError) as error:
+            logs.error("store or queue unavailable", error)
+            return REDELIVER
+    return ACKNOWLEDGE

@@ -1,0 +1,158 @@
+"""The one wrapper round every agent: claim the step, run it under a deadline, save, announce."""
+
+import itertools
+from dataclasses import replace
+
+from shared import manifest
+from shared.arguments import Common
+from shared.context import Agent, Context
+from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
+from shared.protocol import codec
+from shared.protocol.messages import Finished, RunStep
+from shared.protocol.records import StepRecord
+from shared.routing import fallback
+from shared.runtime import logs, prices
+from shared.runtime.mistakes import AgentMistake, checked, explained
+from shared.runtime.services import Services
+from shared.storage.documents import ABSENT, Versioned
+from shared.storage.store import UnavailableError
+from shared.texts import Texts
+from shared.turns import Step, Turn, step_key
+
+MAX_ATTEMPTS = 5
+MAX_DEPTH = 16
+"""How deep steps may delegate, which ends any loop of agents."""
+MAX_OUTCOME_BYTES = 800_000
+
+_steps_run = itertools.count()
+
+
+def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str) -> None:
+    turn, step = order.turn, order.step
+    record = StepRecord(
+        replace(turn, reply_token=""),
+        step,
+        delivery_id,
+        attempts=(services.clock.now(),),
+        cold=next(_steps_run) == 0,
+    )
+    # What was not addressed to the bot leaves no record, unless it turns out to need an answer.
+    unasked = turn.quiet and step in order.plan
+    held = ABSENT if unasked else _claim(services, record)
+    record = held.value or record
+    if record.outcome is None:
+        if record.owner != delivery_id:
+            return  # The queue holds the owner's message until the step is done.
+        record = _attempt(services, agent, turn, record)
+        if unasked and (record.outcome == NOTHING or isinstance(record.outcome, Failure)):
+            return
+        _save(services, record, held)
+    # A repeat announces too: the last attempt may have died right after saving.
+    services.publish(Finished(turn, order.plan))
+
+
+def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[Outcome, Context]:
+    """Run an agent. Whatever it does, short of the store or the queue failing, is an outcome."""
+    seconds = manifest.functions()[step.agent].deadline_seconds
+    context = Context(services, turn, step, services.clock.now() + seconds)
+    texts = context.texts
+    try:
+        outcome = services.clock.within(seconds, lambda: _resume_or_run(agent, step, context))
+    except (UnavailableError, codec.NewerFormatError):
+        raise
+    except TimeoutError:
+        logs.warning("step failed", step=step.id, cause="step.timed_out")
+        return Failure(texts("step.timed_out"), retry=True), context
+    except Exception as error:
+        return _failure(error, step, texts), context
+    if len(codec.dumps(outcome)) > MAX_OUTCOME_BYTES:
+        return Failure(texts("step.too_large")), context
+    if isinstance(outcome, Delegate) and step.id.count(".") >= MAX_DEPTH:
+        return Failure(texts("step.too_deep")), context
+    return outcome, context
+
+
+def _failure(error: Exception, step: Step, texts: Texts) -> Failure:
+    """A StepError has words for the user. Anything else is a mistake in the agent."""
+    if isinstance(error, StepError):
+        try:
+            failure = Failure(texts(error.key, **error.values), bool(error.retry))
+        except (LookupError, ValueError, TypeError) as unworded:
+            error = AgentMistake(
+                f"The catalogue cannot word StepError({error.key!r}): {unworded!r}"
+            )
+        else:
+            logs.warning("step failed", step=step.id, cause=error.key)
+            return failure
+    logs.error("agent raised", error, step=step.id)
+    return Failure(texts("step.unexpected"), retry=True, detail=explained(error, step.agent))
+
+
+def _claim(services: Services, first: StepRecord) -> Versioned[StepRecord]:
+    """The first message to arrive owns the step. Its redeliveries count as attempts."""
+
+    def claim(stored: StepRecord | None) -> StepRecord:
+        if stored is None:
+            return first
+        if stored.outcome or stored.owner != first.owner:
+            return stored
+        return replace(stored, attempts=stored.attempts + first.attempts, cold=first.cold)
+
+    return services.documents.update(StepRecord, _key(first), claim, known=ABSENT)
+
+
+def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -> StepRecord:
+    if len(record.attempts) > MAX_ATTEMPTS:
+        logs.error("step keeps dying", step=record.step.id)
+        crashed = Failure(services.texts("step.crashed"), retry=True)
+        return replace(record, outcome=crashed, finished_at=services.clock.now())
+    outcome, context = perform(services, agent, turn, record.step)
+    now = services.clock.now()
+    logs.info(
+        "step finished",
+        step=record.step.id,
+        outcome=outcome.TYPE,
+        attempt=len(record.attempts),
+        seconds=round(now - record.attempts[-1], 3),
+        tokens=prices.tokens(context.usage),
+    )
+    return replace(record, outcome=outcome, finished_at=now, usage=tuple(context.usage))
+
+
+def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> None:
+    """Only a saved outcome stops a save (rule 1). A newer claim does not."""
+
+    def save(stored: StepRecord | None) -> StepRecord:
+        if stored is None:
+            return finished
+        return stored if stored.outcome else replace(finished, attempts=stored.attempts)
+
+    services.documents.update(StepRecord, _key(finished), save, known=held)
+
+
+def _resume_or_run(agent: Agent, step: Step, context: Context) -> Outcome:
+    """The webhook cannot know that a question is pending, so any agent may get its answer."""
+    question = context.settled_conversation().question if step.may_answer else None
+    if question and (
+        not question.wants_place or context.turn.place or fallback.names_a_place(step.request)
+    ):
+        answered = tuple(Common(answer=step.request).added_to(each) for each in question.asking)
+        return Delegate(answered + question.later)
+    outcome = checked(agent(step, context))
+    if isinstance(outcome, Answer) and outcome.markdown:
+        return _noting_gaps(outcome, context)
+    return outcome
+
+
+def _noting_gaps(answer: Answer, context: Context) -> Answer:
+    failed = [
+        r.step.label or r.step.agent for r in context.results if isinstance(r.outcome, Failure)
+    ]
+    if not failed:
+        return answer
+    note = context.texts("step.gaps", parts=context.texts("common.comma").join(failed))
+    return replace(answer, notes=(*answer.notes, note))
+
+
+def _key(record: StepRecord) -> str:
+    return step_key(record.turn.id, record.step.id)

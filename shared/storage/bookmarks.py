@@ -1,0 +1,124 @@
+"""A chat's saved links: a document each for paging, and a sharded index for searching."""
+
+import unicodedata
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+from shared.outcomes import StepError
+from shared.storage.documents import Documents
+from shared.storage.store import LAST_RANK, IndexFields, time_rank
+from shared.text.links import canonical
+from shared.text.truncation import clip
+from shared.turns import digest
+
+PAGE_SIZE = 10
+MAX_TITLE_CHARS = 120
+MAX_SUMMARY_CHARS = 1000
+SHARDS = 32
+"""Part of the stored format. Firestore has no text search, so a search reads every shard."""
+MAX_SHARD_BYTES = 900_000
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    COLLECTION: ClassVar[str] = "bookmarks"
+    chat: str
+    url: str
+    at: float
+    title: str = ""
+    summary: str = ""
+
+    @property
+    def id(self) -> str:
+        return digest(self.chat, canonical(self.url))
+
+    @property
+    def cursor(self) -> str:
+        return f"{time_rank(self.at)}{self.id}"
+
+    def filing(self) -> IndexFields:
+        return IndexFields(rank=f"{self.chat}/{self.cursor}")
+
+
+@dataclass(frozen=True)
+class Shard:
+    COLLECTION: ClassVar[str] = "bookmark_index"
+    texts: dict[str, str] = field(default_factory=dict)
+    """Each bookmark's searchable text, by its cursor."""
+
+    def filing(self) -> IndexFields:
+        return IndexFields()
+
+
+class Bookmarks:
+    def __init__(self, documents: Documents, chat: str) -> None:
+        self._documents = documents
+        self._chat = chat
+
+    def find(self, url: str) -> Bookmark | None:
+        return self._documents.get(Bookmark, Bookmark(self._chat, url, 0).id)
+
+    def save(self, url: str, at: float, title: str = "", summary: str = "") -> Bookmark:
+        """Save a link, or give its text to one that has none. Anything else changes nothing."""
+        title, summary = clip(title, MAX_TITLE_CHARS), clip(summary, MAX_SUMMARY_CHARS)
+        new = Bookmark(self._chat, url, at, title, summary)
+
+        def change(stored: Bookmark | None) -> Bookmark:
+            if stored and (stored.summary or not summary):
+                return stored
+            saved = replace(stored, title=title, summary=summary) if stored else new
+            # The index first: an entry with no bookmark is skipped, but the reverse is never found.
+            self._index(saved, _searchable(f"{title}\n{summary}\n{clip(url, 200)}"))
+            return saved
+
+        return self._documents.update(Bookmark, new.id, change).value or new
+
+    def delete(self, bookmark: Bookmark) -> None:
+        self._documents.delete(Bookmark, bookmark.id)
+        self._index(bookmark, None)
+
+    def page(self, before: str = "", size: int = PAGE_SIZE) -> tuple[list[Bookmark], bool]:
+        """The newest bookmarks older than a cursor, and whether more follow."""
+        low, high = f"{self._chat}/", f"{self._chat}/{before or LAST_RANK}"
+        found = list(self._documents.ranked(Bookmark, low, high, size + 1).values())
+        return found[:size], len(found) > size
+
+    def search(self, query: str, before: str = "") -> tuple[list[Bookmark], bool]:
+        """Like `page`, over the bookmarks that contain every word of `query`."""
+        words = _searchable(query).split()
+        shards = self._documents.get_all(Shard, self._shard_ids()).values()
+        hits = [
+            cursor
+            for shard in shards
+            for cursor, text in shard.texts.items()
+            if cursor < (before or LAST_RANK) and all(word in text for word in words)
+        ]
+        ids = [cursor[len(time_rank(0)) :] for cursor in sorted(hits, reverse=True)[:PAGE_SIZE]]
+        return list(self._documents.get_all(Bookmark, ids).values()), len(hits) > PAGE_SIZE
+
+    def erase(self) -> None:
+        while found := self.page(size=200)[0]:
+            for bookmark in found:
+                self._documents.delete(Bookmark, bookmark.id)
+        for id in self._documents.get_all(Shard, self._shard_ids()):
+            self._documents.delete(Shard, id)
+
+    def _index(self, bookmark: Bookmark, text: str | None) -> None:
+        def change(shard: Shard | None) -> Shard:
+            stored = shard.texts if shard else {}
+            texts = {key: value for key, value in stored.items() if not key.endswith(bookmark.id)}
+            if text is not None:
+                texts[bookmark.cursor] = text
+                if sum(len(each.encode()) + 60 for each in texts.values()) > MAX_SHARD_BYTES:
+                    raise StepError("bookmarks.full")
+            return Shard(texts)
+
+        self._documents.update(Shard, self._shard_ids()[int(bookmark.id, 16) % SHARDS], change)
+
+    def _shard_ids(self) -> list[str]:
+        return [f"{self._chat}:{number}" for number in range(SHARDS)]
+
+
+def _searchable(text: str) -> str:
+    """Part of the stored format, so it does not follow the routing rules' wider folding."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("臺", "台")

@@ -1,0 +1,96 @@
+"""Typed documents over a store: versioned, expiring, and changed under a precondition."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from shared.protocol import codec
+from shared.runtime.clock import Clock
+from shared.storage.store import ConflictError, IndexFields, Row, Store, UnavailableError
+
+MAX_CONFLICTS = 60
+
+
+class Document(Protocol):
+    COLLECTION: ClassVar[str]
+
+    def filing(self) -> IndexFields: ...
+
+
+D = TypeVar("D", bound=Document)
+
+
+@dataclass(frozen=True)
+class Versioned(Generic[D]):
+    """A document as last seen. An expired one has no value but keeps its version."""
+
+    value: D | None = None
+    version: str | None = None
+
+
+ABSENT: Versioned[Any] = Versioned()
+"""Passed as `known`, it spares the read before creating what probably does not exist."""
+
+
+class Documents:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+
+    def load(self, kind: type[D], id: str) -> Versioned[D]:
+        row = self._store.get(kind.COLLECTION, [id]).get(id)
+        return self._open(kind, row) if row else ABSENT
+
+    def get(self, kind: type[D], id: str) -> D | None:
+        return self.load(kind, id).value
+
+    def get_all(self, kind: type[D], ids: Sequence[str]) -> dict[str, D]:
+        rows = self._store.get(kind.COLLECTION, ids) if ids else {}
+        return self._values(kind, [rows[id] for id in ids if id in rows])
+
+    def tagged(self, kind: type[D], tag: str) -> dict[str, D]:
+        return self._values(kind, self._store.tagged(kind.COLLECTION, tag))
+
+    def ranked(self, kind: type[D], low: str, high: str, limit: int) -> dict[str, D]:
+        return self._values(kind, self._store.ranked(kind.COLLECTION, low, high, limit))
+
+    def delete(self, kind: type[D], id: str) -> None:
+        self._store.delete(kind.COLLECTION, id)
+
+    def update(
+        self,
+        kind: type[D],
+        id: str,
+        change: Callable[[D | None], D | None],
+        known: Versioned[D] | None = None,
+    ) -> Versioned[D]:
+        """Store `change(current)`, unless it is None or the same, and return what is stored.
+
+        `change` runs again on a fresh read whenever someone else wrote first (rule 1), so it
+        must be safe to repeat. Transactions would do the same, but stall when contended.
+        """
+        held = known or self.load(kind, id)
+        for conflicts in range(MAX_CONFLICTS):
+            value = change(held.value)
+            if value is None or value == held.value:
+                return held
+            body = codec.dumps(value).decode()
+            try:
+                return Versioned(
+                    value, self._store.put(kind.COLLECTION, id, body, value.filing(), held.version)
+                )
+            except ConflictError:
+                self._clock.sleep(random.uniform(0, 0.005 * conflicts))
+                held = self.load(kind, id)
+        raise UnavailableError(f"{kind.COLLECTION} is too contended")
+
+    def _open(self, kind: type[D], row: Row) -> Versioned[D]:
+        # TTL deletion lags by up to a day, so expiry is checked on every read (rule 13).
+        if row.expires_at is not None and row.expires_at <= self._clock.now():
+            return Versioned(None, row.version)
+        return Versioned(codec.loads(kind, row.body), row.version)
+
+    def _values(self, kind: type[D], rows: list[Row]) -> dict[str, D]:
+        opened = {row.id: self._open(kind, row).value for row in rows}
+        return {id: value for id, value in opened.items() if value is not None}

@@ -1,0 +1,25 @@
+"""What outlives the conversation. It has no TTL, and /clear leaves it alone."""
+
+from shared.storage.bookmarks import Bookmarks
+from shared.storage.documents import Documents
+from shared.storage.facts import Facts
+from shared.storage.lists import Lists
+from shared.storage.sessions import Session
+from shared.turns import Turn
+
+
+class Lasting:
+    """Bound to one turn's chat and user. Nothing here takes an owner as an argument."""
+
+    def __init__(self, documents: Documents, turn: Turn) -> None:
+        self.bookmarks = Bookmarks(documents, turn.chat)
+        self.lists = Lists(documents, turn.chat)
+        self.facts = None if turn.in_group else Facts(documents, turn.user)
+        """None in a group, which facts never reach."""
+        self._documents = documents
+        self._turn = turn
+
+    def forgotten(self) -> bool:
+        """Whether /forget has overtaken this turn. A slow step asks before it stores anything."""
+        session = self._documents.get(Session, self._turn.chat)
+        return session is not None and self._turn.at < session.forgotten_at

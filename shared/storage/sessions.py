@@ -1,0 +1,215 @@
+"""A chat's conversation. Every change is keyed by turn, so a repeat changes nothing."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from shared.protocol import codec
+from shared.runtime.services import Services
+from shared.storage.store import IndexFields, time_rank
+from shared.turns import KEPT_SECONDS, Place, Plan, Turn
+
+MAX_SAID_CHARS = 5000
+MAX_ANSWER_CHARS = 5000
+MAX_HEARD = 30
+MAX_HEARD_CHARS = 500
+MAX_MARKS = 50
+MAX_ENTRY_BYTES = 700_000
+"""For all entries together. A session too large to store would block the chat's replies."""
+GRACE_SECONDS = 3600
+"""How long the document outlives the conversation, for the learner and for late messages."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question put to the user, and the rest of the plan that waits for their answer."""
+
+    asked_at: float
+    asking: Plan
+    later: Plan = ()
+    wants_place: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One turn. Commands leave an entry too, with no text: it ends a pending question."""
+
+    turn: str
+    user: str
+    at: float
+    received_at: float
+    messages: tuple[str, ...] = ()
+    said: str = ""
+    agent: str = ""
+    """Empty for a turn that asked for nothing, such as a sticker."""
+    place: Place | None = None
+    done: bool = False
+    answer: str = ""
+    materials: tuple[str, ...] = ()
+    """Keys of the steps that hold what the answer was made from."""
+    question: Question | None = None
+    attachment: str = ""
+    """As in `Turn`."""
+
+    @property
+    def message_count(self) -> int:
+        return bool(self.said) + bool(self.answer)
+
+    def may_draw_on(self, other: "Entry") -> bool:
+        """Whether this answer was given the other's page or photo, or repeats its words."""
+        if self.at <= other.at or self.agent in ("content", "vision"):  # They see no history.
+            return False
+        phrases = re.findall(
+            r"(?=([^\W\x00-\x7f]{4}|(?<![a-z\d])(?:[a-z\d]{6,}|\d{3,})))", other.said.lower()
+        )
+        answer = self.answer.lower()
+        return bool(other.materials) or any(phrase in answer for phrase in phrases)
+
+
+@dataclass(frozen=True)
+class Heard:
+    """Words of the user's own that facts have not been drawn from yet."""
+
+    turn: str
+    at: float
+    messages: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class Parked:
+    """An answer that could not be delivered, waiting behind the button with this data."""
+
+    data: str
+    until: float
+
+
+@dataclass(frozen=True)
+class Session:
+    COLLECTION: ClassVar[str] = "sessions"
+    idle_at: float = 0
+    """When the conversation ends unless someone speaks."""
+    entries: tuple[Entry, ...] = ()
+    seen: tuple[str, ...] = ()
+    """The latest turns to arrive, whether or not their entries are still here."""
+    cleared_at: float = 0
+    forgotten_at: float = 0
+    unsent: tuple[str, ...] = ()
+    heard: tuple[Heard, ...] = ()
+    parked: tuple[Parked, ...] = ()
+
+    def filing(self) -> IndexFields:
+        expires_at = max([self.idle_at + GRACE_SECONDS, *(each.until for each in self.parked)])
+        users = sorted({entry.user for entry in self.entries if entry.user})
+        return IndexFields(expires_at, time_rank(self.idle_at), tuple(users))
+
+    @property
+    def message_count(self) -> int:
+        return sum(entry.message_count for entry in self.entries)
+
+    def entry(self, turn_id: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.turn == turn_id), None)
+
+    def erases(self, at: float, messages: tuple[str, ...]) -> bool:
+        """/clear and unsend leave marks, since they can overtake what they erase (rule 9)."""
+        return at < self.cleared_at or any(each in self.unsent for each in messages)
+
+    def with_entry(self, entry: Entry, history_messages: int) -> "Session":
+        """Add or complete a turn's entry. A finished entry is never changed."""
+        known = self.entry(entry.turn)
+        seen = self.seen if entry.turn in self.seen else (*self.seen, entry.turn)[-MAX_MARKS:]
+        if self.erases(entry.at, (entry.turn, *entry.messages)) or (known and known.done):
+            return replace(self, seen=seen)
+        if known and known.question and entry.question:  # It was asked at the reply window.
+            entry = replace(
+                entry, question=replace(entry.question, asked_at=known.question.asked_at)
+            )
+        entries = [each for each in self.entries if each.turn != entry.turn] + [entry]
+        entries.sort(key=lambda each: (each.at, each.received_at))
+        return replace(self, seen=seen, entries=_trimmed(entries, history_messages))
+
+    def with_heard(self, heard: Heard) -> "Session":
+        if self.erases(heard.at, heard.messages) or any(h.turn == heard.turn for h in self.heard):
+            return self
+        return replace(self, heard=(*self.heard, heard)[-MAX_HEARD:])
+
+    def cleared(self, at: float) -> "Session":
+        return replace(self, cleared_at=max(self.cleared_at, at))._swept()
+
+    def forgotten(self, at: float) -> "Session":
+        return replace(self.cleared(at), forgotten_at=max(self.forgotten_at, at), parked=())
+
+    def without_user(self, user: str) -> "Session":
+        """Marked by turn, since a tap's messages are those of whoever caused its button."""
+        unsent = (*self.unsent, *(entry.turn for entry in self.entries if entry.user == user))
+        entries = tuple(entry for entry in self.entries if entry.user != user)
+        return replace(self, entries=entries, unsent=unsent[-MAX_MARKS:])
+
+    def without_message(self, message_id: str) -> "Session":
+        """Later answers that may have drawn on the message lose their text too."""
+        if message_id in self.unsent:
+            return self
+        gone = [entry for entry in self.entries if message_id in entry.messages]
+        entries = tuple(
+            replace(entry, answer="") if any(map(entry.may_draw_on, gone)) else entry
+            for entry in self.entries
+        )
+        unsent = (*self.unsent, message_id)[-MAX_MARKS:]
+        return replace(self, entries=entries, unsent=unsent)._swept()
+
+    def with_parked(self, data: str, turn: Turn) -> "Session":
+        others = tuple(each for each in self.parked if each.data != data)
+        return replace(self, parked=(*others, Parked(data, turn.received_at + KEPT_SECONDS)))
+
+    def without_parked(self, offered: tuple[str, ...]) -> "Session":
+        return replace(self, parked=tuple(p for p in self.parked if p.data not in offered))
+
+    def _swept(self) -> "Session":
+        return replace(
+            self,
+            entries=tuple(e for e in self.entries if not self.erases(e.at, e.messages)),
+            heard=tuple(h for h in self.heard if not self.erases(h.at, h.messages)),
+        )
+
+
+def read(services: Services, chat: str) -> Session:
+    return _current(services.documents.get(Session, chat), services.clock.now())
+
+
+def update(services: Services, chat: str, change: Callable[[Session], Session]) -> Session:
+    def apply(stored: Session | None) -> Session | None:
+        before = _current(stored, services.clock.now())
+        after = change(before)
+        # An ended conversation is only hidden from `change`, so an erasure must still write.
+        ended = stored and stored.entries and not before.entries
+        return after if after != before or ended else None
+
+    return _current(services.documents.update(Session, chat, apply).value, services.clock.now())
+
+
+def _current(stored: Session | None, now: float) -> Session:
+    if stored is None:
+        return Session(idle_at=now)
+    parked = tuple(each for each in stored.parked if each.until > now)
+    if stored.idle_at <= now:
+        return replace(stored, idle_at=now, entries=(), parked=parked)
+    return replace(stored, parked=parked)
+
+
+def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
+    """The latest messages. An older entry stays, emptied, if it has a user's latest place."""
+    kept: list[Entry] = []
+    count = size = 0
+    for entry in reversed(entries):
+        count += entry.message_count if entry.done else 0
+        size += 6 * len(entry.said + entry.answer)  # A character takes up to six bytes in JSON.
+        size += len(codec.dumps(entry.question)) if entry.question else 0
+        if size > MAX_ENTRY_BYTES:
+            break
+        located = entry.place and not any(k.place and k.user == entry.user for k in kept)
+        if count <= history_messages and (entry.said or len(kept) < MAX_MARKS):
+            kept.append(entry)
+        elif located or entry.question:
+            kept.append(replace(entry, said="", answer="", materials=()))
+    return tuple(reversed(kept[: 2 * MAX_MARKS]))

@@ -1,0 +1,1 @@
+"""Exact operations on text: folding, truncation, Markdown and links."""

@@ -1,0 +1,111 @@
+"""Finding links in text that has no spaces round them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from shared.text.addresses import canonical, host, is_youtube, youtube_id
+from shared.text.folding import INVISIBLE
+from shared.text.link_endings import readings, without_punctuation
+
+__all__ = ["Link", "canonical", "host", "is_youtube", "split", "youtube_id"]
+
+MAX_NESTING = 8
+
+_SUFFIXES = "com|org|net|edu|gov|io|co|cc|me|be|ee|gl|ly|tv|ai|dev|app|news|info|tw|hk|cn|jp|kr|uk"
+_LETTER = r"(?:[a-z0-9](?!\ufe0f?\u20e3))"  # Not the digit that 1️⃣ starts with.
+_LABEL = rf"(?>{_LETTER}(?:[a-z0-9_-]{{0,61}}{_LETTER})?)"
+_PORT = r"(?::[0-9]{1,5})?"
+_START = re.compile(
+    rf"""
+    https?://(?:[a-z0-9._%:+-]{{1,99}}@)?
+      (?: \[[0-9a-f:.]{{2,45}}\] | {_LABEL}(?:\.{_LABEL})+(?:\.台[灣湾](?=/))? | localhost
+        | (?:[\w-]{{1,63}}+\.){{1,8}}(?:[a-z]{{2,}}|台[灣湾]) | {_LABEL} ){_PORT}
+    | (?<![a-z0-9@]) (?<![a-z][._/-]) (?<!//)   # Not the middle of a name, a path or an address,
+      (?![0-9]{{1,2}}\.|(?:asp|vb)\.net/)       # nor a list's number, nor a framework,
+      (?![a-z0-9._+-]{{1,64}}+@)                # nor the start of an e-mail address.
+      (?: www(?:\.{_LABEL}){{2,8}}{_PORT} | (?:{_LABEL}\.){{1,5}}(?:{_SUFFIXES})(?=/) )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_END = re.compile(
+    rf"""
+      [()\[\]{{}}（）<>"`\\]
+    | [^!-~\w\u0300-\u036f\u0900-\u0e7f\u3099\u309a·・‧]   # Space, punctuation, symbols and emoji,
+    | [{INVISIBLE}\u2139\u2460-\u24ff\u2776-\u2793\u3105-\u312f]  # and those that pass for letters.
+    | [0-9\#*]\ufe0f?\u20e3
+    | (?<=[!-~])[·・‧] | [·・‧](?!\w)                      # A dot belongs only inside a name.
+    | (?:[,;!'*|^]|(?<!/)~|\.\.)(?=[^!-~]) | \?(?=[^!-~])(?!\w{{1,20}}=)
+    """,
+    re.VERBOSE,
+)
+_OPENERS = {")": "(", "]": "[", "}": "{", "）": "（"}
+_CARRIES_A_LINK = re.compile(r"(?:=|[!-~][/?#&+:])$")
+_WIDE_LINK = re.compile(
+    "(?:[ｈＨ][ｔＴ]{2}[ｐＰ][ｓＳ]?：／／|[ｗＷ]{3}．)[０-９Ａ-Ｚａ-ｚ．／：＿－？＝＆％＃]+"
+    "|(?i:https?)[:：][/／]{2}"
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    url: str
+    other_reading: str = ""
+    """`/a幫我摘要` and `/news/iPhone新機發表` have the same shape; this is the less likely link."""
+
+    @property
+    def readings(self) -> list[str]:
+        return [url for url in (self.url, self.other_reading) if url]
+
+
+def split(text: str, mark: str = " ") -> tuple[list[Link], str]:
+    """The different links in `text`, and the rest of it with `mark` where each stood."""
+    text = _WIDE_LINK.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
+    links: dict[str, Link] = {}
+    rest, taken, searched = [], 0, 0
+    while start := _START.search(text, searched):
+        origin = _origin(start[0])
+        path = _path(text, start)
+        searched = start.end() + len(path)
+        likely, other = readings(origin, path, before_a_link=bool(_START.match(text, searched)))
+        link = Link(origin + likely, "" if other is None else origin + other)
+        links.setdefault(canonical(link.url), link)
+        rest += [text[taken : start.start()], mark]
+        taken = start.end() + len(likely)
+    return list(links.values()), "".join(rest) + text[taken:]
+
+
+def _origin(typed: str) -> str:
+    scheme, separator, name = typed.rpartition("://")
+    return f"{scheme.lower()}://{name}" if separator else f"https://{name}"
+
+
+def _path(text: str, origin: re.Match[str]) -> str:
+    """All that could belong to the link after its host."""
+    start = origin.end()
+    if not text.startswith(("/", "?", "#"), start):
+        return ""
+    path = text[start : _end(text, start)]
+    if text.endswith("_", 0, origin.start()):  # Markdown's emphasis.
+        path = path.rstrip("_")
+    return without_punctuation(path)
+
+
+def _end(text: str, start: int) -> int:
+    """At what no link contains, at the next link, or at a bracket that is not one of a pair."""
+    opened: list[int] = []
+    for at in range(start, len(text)):
+        if text[at] in _OPENERS.values() and len(opened) < MAX_NESTING:
+            opened.append(at)
+        elif opened and text[opened[-1]] == _OPENERS.get(text[at]):
+            opened.pop()
+        elif _END.match(text, at) or _starts_another(text, at):
+            return opened[0] if opened else at
+    return opened[0] if opened else len(text)
+
+
+def _starts_another(text: str, at: int) -> bool:
+    """A link after `?url=`, or in an archive's path, is part of the one that carries it."""
+    if not (found := _START.match(text, at)) or _CARRIES_A_LINK.search(text, at - 2, at):
+        return False
+    return "://" in found[0] or not re.match(r"[\w.-]", text[at - 1], re.ASCII)

@@ -1,0 +1,199 @@
+"""The whole bot inside the test's process, on a simulated clock.
+
+Every function's real code runs, behind its real entry point. Gemini is reached through its SDK and
+the stand-in's checks, and LINE through its SDK and the simulator. Time passes only while a test
+waits, so minutes cost nothing and every interleaving is the same on each run.
+"""
+
+import contextlib
+import io
+import itertools
+import json
+import math
+import time
+from dataclasses import dataclass
+from functools import cache
+from types import SimpleNamespace
+
+import httpx2
+from flask import Request as FlaskRequest
+
+from functions import reply
+from infra import loopback
+from infra.local.dispatcher import push_request
+from infra.local.sqlite_queue import Delivery
+from infra.local.sqlite_store import SqliteStore
+from infra.standins.events import Person, new_id
+from infra.standins.gemini import GeminiStandIn
+from infra.standins.line import LineSimulator, signed
+from shared import manifest
+from shared.clients.gemini import Gemini
+from shared.protocol import codec
+from shared.protocol.messages import Message
+from shared.protocol.records import TurnRecord
+from shared.runtime import entry
+from shared.runtime.services import Services
+from shared.settings import Settings
+from tests.simulation.kernel import Kernel, Process
+from tests.support.bot import Bot
+
+HOP_SECONDS = 0.01
+PATIENCE_SECONDS = 1500
+"""In simulated time: longer than a turn's final deadline, and shorter than an idle session."""
+
+
+class StagedQueue:
+    """Delivers each message once, and again if it is refused."""
+
+    def __init__(self, stage):
+        self.delay = lambda message: HOP_SECONDS
+        """Replace it to hold a message back for some seconds, or with math.inf to lose it."""
+        self._stage = stage
+        self._ids = itertools.count()
+        self._names = set()
+
+    def publish(self, parcels):
+        for parcel in parcels:
+            self._deliver(parcel, self._stage.kernel.now())
+
+    def schedule(self, parcel, at, name):
+        if name not in self._names:
+            self._names.add(name)
+            self._deliver(parcel, at)
+
+    def _deliver(self, parcel, at):
+        kernel, request = self._stage.kernel, push_request(Delivery(str(next(self._ids)), parcel))
+
+        def deliver():
+            for _ in range(30):
+                if self._stage.call(parcel.function, request) < 300:
+                    return
+                kernel.sleep(1)
+            raise AssertionError(f"{parcel.function} keeps refusing a message")
+
+        if (delay := self.delay(codec.loads(Message, parcel.data))) != math.inf:
+            kernel.spawn(at + delay, Process(parcel.function), deliver)
+
+
+class Stage:
+    """Takes the place of a Sandbox."""
+
+    def __init__(self, environment, data, closing, start=None):
+        self.kernel = Kernel(start or time.time())
+        self.line = LineSimulator("secret", "token", self.kernel.now)
+        self.model = GeminiStandIn(None)
+        self.queue = StagedQueue(self)
+        self.log = io.StringIO()
+        self.store = SqliteStore(data / "store.db")
+        closing.callback(self.store.database.close)
+        _line_server().simulator = self.line
+        local = {
+            "LINE_CHANNEL_SECRET": self.line.secret,
+            "LINE_CHANNEL_ACCESS_TOKEN": self.line.access_token,
+            "LINE_API_URL": _line_server().url,
+            "GEMINI_API_KEY": "scripted",
+            "GOOGLE_GEMINI_BASE_URL": f"http://{loopback.HOST}:9",  # Never connected to.
+        }
+        settings = Settings.read({**environment, **local})
+        http = httpx2.Client(transport=httpx2.MockTransport(self._ask_model), trust_env=False)
+        services = Services(
+            settings,
+            self.kernel,
+            store=lambda: self.store,
+            publisher=lambda: self.queue,
+            scheduler=lambda: self.queue,
+            gemini=lambda: Gemini(settings, self.kernel, http_client=http),
+        )
+        backend = SimpleNamespace(kind="embedded")
+        self.stack = SimpleNamespace(services=services, settings=settings, backend=backend)
+        self._handler = cache(lambda name: entry.http_function(name, services))
+
+    def call(self, function, request):
+        headers = {f"HTTP_{k.upper().replace('-', '_')}": v for k, v in request.headers.items()}
+        body = {"CONTENT_LENGTH": str(len(request.body)), "wsgi.input": io.BytesIO(request.body)}
+        environ = {"REQUEST_METHOD": request.method, **headers, **body}
+        return self._handler(function)(FlaskRequest(environ))[1]
+
+    def post(self, *events):
+        with contextlib.redirect_stdout(self.log):
+            return self.call(manifest.WEBHOOK, signed(list(events), self.line.secret))
+
+    def record(self, turn_id):
+        return self.stack.services.documents.get(TurnRecord, turn_id)
+
+    def _ask_model(self, request):
+        """A scripted answer that sleeps for longer than the request's timeout times out."""
+        process, asked = self.kernel.process, request.url.path
+        step_deadline = process.deadline
+        process.deadline = min(
+            step_deadline, self.kernel.now() + (request.extensions["timeout"]["read"] or math.inf)
+        )
+        try:
+            response = self.model.handle(
+                loopback.Request("POST", asked, dict(request.headers), request.read())
+            )
+        except TimeoutError:
+            raise httpx2.ReadTimeout("timed out") from None
+        finally:
+            process.deadline = step_deadline
+        if response is loopback.HANG_UP:
+            raise httpx2.RemoteProtocolError("hung up")
+        return httpx2.Response(response.status, headers=response.headers, content=response.body)
+
+
+@cache
+def _line_server():
+    """One for the whole run, since closing a server takes longer than most tests do."""
+    server = loopback.Server(lambda request: server.simulator.handle(request))
+    return server
+
+
+@dataclass(frozen=True)
+class StagedPerson(Person):
+    kernel: Kernel = None
+
+    def _event(self, kind, **fields):
+        return super()._event(kind, **{"timestamp": int(self.kernel.now() * 1000), **fields})
+
+
+class StagedBot(Bot):
+    def __init__(self, stage, monkeypatch):
+        super().__init__(stage)
+        self.kernel, self.queue = stage.kernel, stage.queue
+        # `wake` only adds a thread lock to `handle`, and here everything is one thread.
+        monkeypatch.setattr(reply, "wake", reply.handle)
+
+    @property
+    def now(self):
+        return self.kernel.now()
+
+    def person(self, user=None, group=""):
+        return StagedPerson(self.line, new_id("U") if user is None else user, group, self.kernel)
+
+    def group(self, size=2):
+        group = new_id("C")
+        return [self.person(group=group) for _ in range(size)]
+
+    def after(self, seconds, answer):
+        """A model's answer that takes this long."""
+
+        def slowly(asked):
+            self.kernel.sleep(seconds)
+            return answer(asked) if callable(answer) else answer
+
+        return slowly
+
+    def wait(self, seconds):
+        with contextlib.redirect_stdout(self.sandbox.log):
+            self.kernel.run(until=self.now + seconds)
+
+    def until(self, look, what="the condition"):
+        give_up_at = self.now + PATIENCE_SECONDS
+        while not (found := look()):
+            assert self.kernel.next_at <= give_up_at, f"gave up waiting for {what}"
+            self.wait(max(self.kernel.next_at - self.now, 0) + HOP_SECONDS)
+        return found
+
+    @property
+    def logs(self):
+        return [json.loads(line) for line in self.sandbox.log.getvalue().splitlines()]
