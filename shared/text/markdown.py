@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-_BARE_LINK = re.compile(r"(?<![(<\[`])https?://[!#-&(-;=?-Z^_a-z~]*[A-Za-z0-9/_=#-]")
-_MASKS = {"_": "\ufdd0", "*": "\ufdd1", "~": "\ufdd2"}
-"""Non-characters that stand in for markup inside a bare link while it is parsed."""
+from shared.text.markdown_source import prepared, unmasked
+from shared.text.tables import table_text
+
 _CELL_BREAK = re.compile(r"<br\s*/?>")
 _MISSED_BOLD = re.compile(
     r"\*\*([^\s*][^*]*)\*\*(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])"
 )
 """CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
-_MASK, _UNMASK = str.maketrans(_MASKS), str.maketrans({v: k for k, v in _MASKS.items()})
 
 
 class _Parser(MarkdownIt):
@@ -31,21 +30,24 @@ class _Parser(MarkdownIt):
         return True
 
 
-_PARSER = (
-    _Parser("commonmark", {"html": False}).enable("table").disable(["reference", "entity", "code"])
-)
+# Escapes are off because a model's backslash is far more often part of a path or a pattern.
+_PARSER = _Parser("commonmark", {"html": False}).enable("table")
+_PARSER.disable(["reference", "entity", "code", "escape"])
 
 
 def to_text(markdown: str) -> str:
-    masked = _BARE_LINK.sub(lambda link: link[0].translate(_MASK), markdown)
-    try:
-        root = SyntaxTreeNode(_PARSER.parse(masked))
-        text = "\n\n".join(_blocks(root)).translate(_UNMASK)
-    except RecursionError:
+    if unmasked(markdown) != markdown:  # It already has the characters that serve as masks.
         return markdown
+    source = prepared(markdown)
+    unparsed = unmasked(source)
+    try:
+        root = SyntaxTreeNode(_PARSER.parse(source))
+        text = unmasked("\n\n".join(_blocks(root)))
+        dropped = "".join(_dropped_on_purpose(node) for node in root.walk())
+    except RecursionError:
+        return unparsed
     # The parser drops surplus table cells and very deep nesting. Markup is better than a loss.
-    dropped = "".join(_dropped_on_purpose(node) for node in root.walk())
-    return markdown if _letters(markdown) - _letters(text + dropped) else text
+    return unparsed if _letters(unparsed) - _letters(text + dropped) else text
 
 
 def _letters(text: str) -> Counter[str]:
@@ -78,7 +80,9 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
                 yield "\n".join(_item(item) for item in node.children)
             case "table":
                 rows = (row for section in node.children for row in section.children)
-                yield "\n".join("｜".join(_inline(cell) for cell in row.children) for row in rows)
+                yield table_text(
+                    [[unmasked(_inline(cell)) for cell in row.children] for row in rows]
+                )
             case _:
                 yield _inline(node)
 
@@ -93,10 +97,10 @@ def _indented(text: str, first: str, rest: str) -> str:
 
 
 def _inline(parent: SyntaxTreeNode) -> str:
-    return "".join(map(_span, parent.children))
+    return "".join(map(_span, parent.children, [None, *parent.children]))
 
 
-def _span(node: SyntaxTreeNode) -> str:
+def _span(node: SyntaxTreeNode, before: SyntaxTreeNode | None = None) -> str:
     match node.type:
         case "text":
             text = _MISSED_BOLD.sub(r"\1", node.content)
@@ -107,23 +111,24 @@ def _span(node: SyntaxTreeNode) -> str:
             return "\n"
         case "link" | "image":
             label, url = _inline(node), _address(node)
-            shown = url if label.translate(_UNMASK) in ("", url) else f"{label} ( {url} )"
+            shown = url if unmasked(label) in ("", url) else f"{label} ( {url} )"
             return f"{shown} {node.attrs['title']}" if node.attrs.get("title") else shown
-        case "em" | "strong" if _is_literal(node):
-            return f"{node.markup}{_inline(node)}{node.markup}"
+        case "em" | "strong":
+            text = _inline(node)
+            literal = _is_literal(node.markup, text, before)
+            return f"{node.markup}{text}{node.markup}" if literal else text
     return _inline(node)
 
 
 def _address(node: SyntaxTreeNode) -> str:
-    return str(node.attrs.get("href") or node.attrs.get("src") or "").translate(_UNMASK)
+    return unmasked(str(node.attrs.get("href") or node.attrs.get("src") or ""))
 
 
-def _is_literal(node: SyntaxTreeNode) -> bool:
+def _is_literal(markup: str, text: str, before: SyntaxTreeNode | None) -> bool:
     """`2*3*4` and `__init__` only look like emphasis."""
-    before = node.previous_sibling
     if before and before.type == "text" and re.search(r"[A-Za-z0-9)]$", before.content):
-        return bool(re.match(r"[A-Za-z0-9(]", _inline(node)))
-    return node.markup == "__" and bool(re.fullmatch(r"[a-z_]+", _inline(node)))
+        return bool(re.match(r"[A-Za-z0-9(]", text))
+    return markup == "__" and bool(re.fullmatch(r"[a-z_]+", text))
 
 
 def _in_table(node: SyntaxTreeNode) -> bool:
