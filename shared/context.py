@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -57,6 +58,8 @@ class Context:
         """The text of the message that the user replied to."""
         self.own_words = self._arguments.words or step.request
         """What the user wrote. The step's request may be a model's rewording of it."""
+        self.cleanup = ExitStack()
+        """Closed when the agent returns, even if that is after the worker has given up on it."""
         self._step = step
         self._settled = False
         self._charged = False
@@ -98,7 +101,9 @@ class Context:
         return self.services.gemini.generate(prompt, deadline, self.usage.append)
 
     def answer(self, generated: Generated, *notes: str) -> Answer:
-        """A model's text as returned, with its sources, and a note if it was cut off."""
+        """A model's text as returned, with its sources, and notes on whatever it lacks."""
+        keys = (f"model.without_{feature}" for feature in generated.without)
+        notes = (*notes, *(self.texts(key) for key in keys if key in self.texts))
         if generated.cut_off:
             notes = (*notes, self.texts("model.cut_off"))
         return Answer(

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -60,6 +60,12 @@ class Generated:
     calls: tuple[Call, ...] = ()
     content: Any = None
     """The model's turn as returned. Function calls must go back with their signatures."""
+    without: tuple[str, ...] = ()
+    """Optional features that the service refused, so that the answer was made without them."""
+    reviews: tuple[Source, ...] = ()
+    """Reviews on Google Maps that the answer draws on."""
+    place_details: dict[str, str] = field(default_factory=dict)
+    """What Google Maps says of each of `places`, by its address."""
 
     def parsed(self, schema: type[T]) -> T:
         """The answer to a prompt with this `schema`. A null counts as a missing field."""

@@ -138,7 +138,8 @@ def _resume_or_run(agent: Agent, step: Step, context: Context) -> Outcome:
     ):
         answered = tuple(Common(answer=step.request).added_to(each) for each in question.asking)
         return Delegate(answered + question.later)
-    outcome = checked(agent(step, context))
+    with context.cleanup:
+        outcome = checked(agent(step, context))
     if isinstance(outcome, Answer) and outcome.markdown:
         return _noting_gaps(outcome, context)
     return outcome
