@@ -12,6 +12,7 @@ from pathlib import Path
 from dotenv import load_dotenv
 
 from infra.errors import OperatorError
+from shared import manifest
 from shared.settings import SettingError
 
 
@@ -46,6 +47,7 @@ def parser() -> argparse.ArgumentParser:
     trace.add_argument("turn", nargs="?", metavar="TURN", help="a turn's id, or the start of it")
     _add_data(trace)
     trace.add_argument("--project", help="read this deployment's Firestore instead")
+    trace.add_argument("--last", type=_count, default=20, metavar="N", help="default: 20 turns")
     trace.add_argument("--json", action="store_true", help="print JSON")
     trace.add_argument("--replay", metavar="STEP", help="run a step again; send and save nothing")
 
@@ -71,8 +73,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(ending, signal.default_int_handler)
     try:
         _read_dotenv()
+        manifest.functions()  # A malformed one is reported before any work starts.
         status: int = importlib.import_module(f"infra.commands.{arguments.command}").run(arguments)
-    except (OperatorError, SettingError) as error:
+    except (OperatorError, SettingError, manifest.ManifestError) as error:
         print(f"fanline: {error}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # As under `| head`. Python would complain again on its last flush.
@@ -94,6 +97,12 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--data", type=Path, default=Path(".fanline"), metavar="DIR", help="default: .fanline"
     )
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= 10_000:
+        raise argparse.ArgumentTypeError("must be a number from 1 to 10000")
+    return int(text)
 
 
 def _port(text: str) -> int:

@@ -80,6 +80,11 @@ class Function:
 
 @cache
 def functions() -> dict[str, Function]:
+    return read_functions()
+
+
+def read_functions() -> dict[str, Function]:
+    """As the file is now. `functions` reads it only once."""
     manifest = _read()
     return {
         name: _function(name, {**manifest["defaults"], **entry, "name": name})
@@ -117,9 +122,16 @@ def topic(function: str) -> str:
 
 def _read() -> Any:
     try:
-        return json.loads(PATH.read_bytes())
+        manifest = json.loads(PATH.read_bytes())
     except ValueError as error:
         raise ManifestError(f"{PATH.name} is not valid JSON: {error}.") from None
+    for section in ("defaults", "functions", "collections"):
+        if not isinstance(manifest, dict) or not isinstance(manifest.get(section), dict):
+            raise ManifestError(f'{PATH.name} must have an object named "{section}".')
+    for name, entry in manifest["functions"].items():
+        if not isinstance(entry, dict):
+            raise ManifestError(f'{PATH.name}, entry "{name}": it must be an object.')
+    return manifest
 
 
 def _function(name: str, entry: dict[str, Any]) -> Function:

@@ -9,15 +9,12 @@ from dataclasses import asdict, replace
 from infra import terminal
 from infra.errors import OperatorError
 from infra.tracing import lookup, printing, stores, timeline
+from infra.tracing.records import UNKNOWN_AGENT, Records, UnreadableTurn
 from infra.tracing.replay import replay
-from shared.protocol.codec import MalformedError, NewerFormatError
 from shared.protocol.records import StepRecord, TurnRecord, load_steps
-from shared.runtime.clock import Clock
 from shared.settings import Settings
 from shared.storage.documents import Documents
 from shared.storage.store import Store, UnavailableError
-
-LISTED = 20
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -34,23 +31,21 @@ def run(arguments: argparse.Namespace) -> int:
     except UnavailableError as error:
         where = arguments.project or arguments.data
         raise OperatorError(f"Cannot read the turns of {where}: {error.__cause__}") from None
-    except (MalformedError, NewerFormatError):
-        raise OperatorError(
-            "Another release wrote these turns. Trace them with that one."
-        ) from None
-    # Escaped, JSON keeps every character of the text and still cannot drive the terminal.
+    # JSON escapes control characters, so `show` has none to drop and the text stays whole.
     terminal.show(json.dumps(value, indent=2) if arguments.json else text)
     return 0
 
 
 def _report(arguments: argparse.Namespace, store: Store, settings: Settings) -> tuple[object, str]:
-    """What was asked for, as JSON's values and as text."""
-    documents, now = Documents(store, Clock()), time.time()
+    """What was asked for, in two forms: for --json, and as text."""
+    documents, now = Records(store), time.time()
     if arguments.turn is None:
-        turns = [timeline.summary(each, now) for each in lookup.recent(documents, LISTED)]
+        turns = [timeline.summary(each, now) for each in lookup.recent(documents, arguments.last)]
         text = printing.listing(turns, settings.zone) if turns else "No turns yet."
         return [asdict(turn) for turn in turns], text
     record = lookup.find(documents, arguments.turn)
+    if isinstance(record, UnreadableTurn):
+        raise OperatorError(f"Turn {record.turn.id}: {record.reason}")
     if arguments.replay is None:
         trace = lookup.traced(documents, record, now)
         return asdict(trace), printing.waterfall(trace, settings.zone)
@@ -64,4 +59,6 @@ def _step(documents: Documents, record: TurnRecord, id: str) -> StepRecord:
     if id not in steps:
         known = ", ".join(f"{name} ({each.step.agent})" for name, each in sorted(steps.items()))
         raise OperatorError(f"The turn has no such step. Its stored steps: {known or 'none'}.")
+    if steps[id].step.agent == UNKNOWN_AGENT:
+        raise OperatorError(f"Step {id} cannot be replayed, because its input cannot be read.")
     return steps[id]

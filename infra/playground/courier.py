@@ -14,6 +14,7 @@ from infra.playground.gate import Gate
 from infra.playground.instances import Instance
 from infra.playground.trouble import Trouble
 from infra.playground.watch import Watch, Watched
+from infra.tracing.records import Records
 from shared import manifest
 from shared.protocol import codec
 from shared.protocol.messages import Message, RunStep
@@ -35,7 +36,7 @@ class Courier:
         trouble: Trouble,
         gate: Gate,
     ) -> None:
-        self._documents = stack.services.documents
+        self._documents = Records(stack.services.store)
         self._usual_window = stack.settings.reply_window_seconds
         self._deliver_plainly = stack.deliver
         self._instances = instances

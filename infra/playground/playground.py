@@ -29,6 +29,7 @@ from infra.playground.watch import Watch, Watched
 from infra.standins import offline_model
 from infra.standins.events import Event, turn_id
 from infra.standins.gemini import GeminiStandIn
+from infra.tracing.records import Records
 from shared import manifest
 from shared.settings import Settings
 from shared.turns import Turn
@@ -69,6 +70,7 @@ class Playground:
             self._edits = Edits(ROOT, manifest.functions())
             self.sandbox = closing.enter_context(Sandbox(local, data))
             self.settings = self.sandbox.stack.settings
+            self.records = Records(self.sandbox.stack.services.store)
             self.short_window = min(SHORT_WINDOW_SECONDS, self.settings.reply_window_seconds)
             self.sandbox.line.group_size = len(cast.MEMBERS)
             self.transcript = Transcript(self.sandbox.line)
@@ -150,6 +152,10 @@ class Playground:
 
     def _catch_up(self) -> None:
         """Restart what was edited, and refuse to go on while any of it does not start."""
+        try:
+            listed = manifest.read_functions()
+        except manifest.ManifestError as error:
+            raise RefusedError(f"Not sent. {error}") from None
         with self._editing:
             edited = self._edits.take()
             everything = EVERY_FUNCTION in edited or len(edited) > MAX_CHECKED
@@ -167,7 +173,7 @@ class Playground:
                 results = list(pool.map(lambda name: self.instances[name].start(), checked))
         if not all(results):
             raise RefusedError("Not sent, because a function does not start. Mend it and resend.")
-        if json.loads(manifest.PATH.read_bytes())["functions"].keys() - self.instances.keys():
+        if listed.keys() - self.instances.keys():
             raise RefusedError("The manifest has a new function. Restart `fanline dev` to run it.")
 
     def _drop_summaries(self) -> None:

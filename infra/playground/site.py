@@ -1,7 +1,6 @@
 """The playground's HTTP server: the page, its API, the samples and the webhook."""
 
 import json
-import re
 import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from infra.loopback import HOST, Request, Response, Server, json_response
-from infra.playground import guard, view
+from infra.playground import files, guard, view
 from infra.playground.actions import Action, RefusedError
 from infra.playground.playground import Playground
 from shared.clients.line_signature import is_signed
@@ -17,16 +16,6 @@ from shared.media.downloads import media_type
 from shared.protocol import codec
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
-
-_FOLDER = Path(__file__).parent
-_FILE = re.compile(r"/(static|samples)/([a-z-]+\.([a-z]+))")
-_TYPES = {
-    "html": "text/html; charset=utf-8",
-    "css": "text/css; charset=utf-8",
-    "js": "text/javascript; charset=utf-8",
-    "json": "application/json",
-    "svg": "image/svg+xml",
-}
 
 
 @dataclass(frozen=True)
@@ -77,11 +66,13 @@ class Site:
     def _route(self, request: Request) -> Response:
         match request.method, request.path:
             case "GET", "/":
-                return _file("/static/index.html")
+                return files.serve("/static/index.html")
             case "GET", "/api/setting":
                 return json_response(view.setting(self.playground))
             case "GET", "/api/state":
-                return json_response(view.state(self.playground, request.query.get("turn", "")))
+                listed = max(int(request.query.get("listed", view.LISTED)), 1)
+                turn = request.query.get("turn", "")
+                return json_response(view.state(self.playground, turn, listed))
             case "POST", "/api/act":
                 action = codec.decode(Action, json.loads(request.body))
                 return json_response(asdict(self.playground.act(action)))
@@ -94,7 +85,7 @@ class Site:
             case "GET", path if path.startswith("/media/"):
                 return self._media(path.removeprefix("/media/"))
             case "GET", path:
-                return _file(path)
+                return files.serve(path)
         return _error(405, "The method is not allowed.")
 
     def _webhook(self, request: Request) -> Response:
@@ -110,18 +101,11 @@ class Site:
         content = self.playground.sandbox.line.contents.get(id)
         if not content or content.status != 200:
             return _error(404, "There is no such message.")
-        # By its first bytes, so that an upload can never be served as a page.
+        # The type comes from its first bytes, so that an upload can never be served as a page.
         kind = media_type(content.data)
         playable = kind.startswith(("image/", "audio/", "video/"))
         headers = {"Content-Type": kind if playable else "application/octet-stream"}
         return Response(200, content.data, headers)
-
-
-def _file(path: str) -> Response:
-    named = _FILE.fullmatch(path)
-    if not named or named[3] not in _TYPES or not (file := _FOLDER / named[1] / named[2]).is_file():
-        return _error(404, "There is no such page.")
-    return Response(200, file.read_bytes(), {"Content-Type": _TYPES[named[3]]})
 
 
 def _error(status: int, text: str) -> Response:

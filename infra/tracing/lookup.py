@@ -12,7 +12,7 @@ from shared.storage.store import LAST_RANK, time_rank
 from shared.turns import step_key
 
 SEARCHED = 500
-"""How many recent turns the start of an id is looked for in. A whole id is found at any age."""
+"""How many recent turns are searched for a shortened id. A whole id is looked up directly."""
 _ID_LENGTH = 32
 
 
@@ -33,7 +33,7 @@ def find(documents: Documents, typed: str) -> TurnRecord:
     if not found:
         raise OperatorError(
             f"No turn starts with {start}. Turns are kept for three days, and one that is "
-            f"not among the last {SEARCHED} needs its whole id."
+            f"still running, or not among the last {SEARCHED}, needs its whole id."
         )
     if len(found) > 1:
         raise OperatorError(f"{len(found)} turns start with {start}. Give more of the id.")
@@ -45,7 +45,8 @@ def traced(documents: Documents, record: TurnRecord, now: float) -> Trace:
 
 
 def _from_steps(documents: Documents, turn_id: str) -> TurnRecord | None:
-    """A turn has no record until a step finishes, but the webhook numbers its steps from 1."""
+    """A turn has no record until a step finishes. Its steps can be found without one, because
+    the webhook numbers them from 1."""
     numbered = (documents.get(StepRecord, step_key(turn_id, str(n))) for n in itertools.count(1))
     claimed = [each for each in itertools.takewhile(bool, numbered) if each]
     return TurnRecord(claimed[0].turn, tuple(each.step for each in claimed)) if claimed else None

@@ -1,12 +1,12 @@
 """Traces as text for a terminal."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from infra.tracing.replay import Replayed
 from infra.tracing.timeline import Span, StepTrace, Summary, Trace
+from shared.text.tables import width
 
 BAR_COLUMNS = 32
 _MARKS = {"wait": "·", "queue": "░", "earlier": "▒", "run": "█", "send": "█"}
@@ -14,7 +14,7 @@ _KEY = "· waiting for steps   ░ queue and cold start   ▒ earlier attempt   
 
 
 def listing(turns: Sequence[Summary], zone: tzinfo) -> str:
-    heading = ["TURN", "RECEIVED", "ROUTED TO", "STATE", "TIME", "TOKENS", "MESSAGE"]
+    heading = ["TURN", f"RECEIVED ({zone})", "ROUTED TO", "STATE", "TIME", "TOKENS", "MESSAGE"]
     rows = [
         [
             turn.id[:8],
@@ -32,7 +32,7 @@ def listing(turns: Sequence[Summary], zone: tzinfo) -> str:
 
 def waterfall(trace: Trace, zone: tzinfo) -> str:
     turn = trace.turn
-    received = f"{datetime.fromtimestamp(turn.received_at, zone):%Y-%m-%d %H:%M:%S %Z}"
+    received = f"{datetime.fromtimestamp(turn.received_at, zone):%Y-%m-%d %H:%M:%S} {zone}"
     heading = f"Turn {turn.id}, {'group' if turn.group else '1:1'}, {received}"
     if turn.state == "erased":
         return f"{heading}\nErased by an unsend or by /forget."
@@ -47,7 +47,11 @@ def waterfall(trace: Trace, zone: tzinfo) -> str:
         how = send.how + (f", {send.attempts} attempts" if send.attempts > 1 else "")
         rows.append([send.name, _bar(send.spans, total), _worked(send.spans), how])
     totals = f"{turn.state}, {turn.seconds:.2f} s, {_spent(turn.tokens, turn.cost)}"
-    return "\n".join([heading, _clipped(turn.text, 100), "", _table(rows), "", _KEY, totals])
+    lines = [heading, _clipped(turn.text, 100), "", _table(rows), "", _KEY, totals]
+    for step in trace.steps:
+        if detail := (step.outcome or {}).get("detail"):
+            lines += ["", f"Why step {step.id} ({step.agent}) failed:", f"  {_field(detail)}"]
+    return "\n".join(lines)
 
 
 def replayed(result: Replayed) -> str:
@@ -57,7 +61,10 @@ def replayed(result: Replayed) -> str:
         [
             f"Replayed step {result.step} ({result.agent}){model}: {result.seconds:.2f} s, "
             f"{_spent(result.tokens, result.cost)}. Nothing was sent or saved.",
-            f"The outcome {compared} the stored one.",
+            f"The outcome {compared} the stored one."
+            if result.had_finished
+            else "The step has no stored outcome to compare with.",
+            *result.notes,
             "",
             *(f"{name}: {_field(value)}" for name, value in result.outcome.items()),
         ]
@@ -66,7 +73,7 @@ def replayed(result: Replayed) -> str:
 
 def _field(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.replace("\n", "\n  ")
+    return text.rstrip().replace("\n", "\n  ")
 
 
 def _remarks(step: StepTrace) -> str:
@@ -101,9 +108,9 @@ def _bar(spans: Sequence[Span], total: float) -> str:
 
 
 def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     padded = (
-        (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+        (cell + " " * (wanted - width(cell)) for cell, wanted in zip(row, widths, strict=True))
         for row in rows
     )
     return "\n".join("  ".join(row).rstrip() for row in padded)
@@ -112,13 +119,9 @@ def _table(rows: list[list[str]]) -> str:
 def _clipped(text: str, columns: int) -> str:
     """On one line, so that a message cannot pass for a row."""
     line = " ".join(text.split())
-    if _width(line) <= columns:
+    if width(line) <= columns:
         return line
     line = line[:columns]
-    while _width(line) >= columns:
+    while width(line) >= columns:
         line = line[:-1]
     return line + "…"
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)

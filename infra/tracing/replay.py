@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import re
 import sys
 import time
 import traceback
@@ -15,22 +16,30 @@ from functions.content.cache import CachedSummary
 from infra.errors import OperatorError
 from infra.local import emulators
 from infra.loopback import HOST, Server
-from infra.playground import beacon
+from infra.playground import beacon, files
 from infra.standins import offline_model
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
 from infra.tracing.scratch import DroppingQueue, ScratchStore
 from shared import manifest
+from shared.arguments import MediaArguments
 from shared.context import Agent
 from shared.protocol import codec
 from shared.protocol.records import StepRecord
-from shared.runtime import prices, worker
+from shared.runtime import mistakes, prices, worker
 from shared.runtime.prices import Usage
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import Store
+from shared.turns import Step
 
 _OFFLINE_KEY = "offline"
+_NO_TOKEN = "none"
+_SAMPLE_LINK = re.compile(rf"http://{re.escape(HOST)}:(\d{{1,5}})/samples/")
+_MEDIA_GONE = (
+    "Its photo, recording or file is out of reach: the playground keeps uploads only while it "
+    "runs, and downloading from LINE needs LINE_CHANNEL_ACCESS_TOKEN."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,9 @@ class Replayed:
     input: dict[str, Any]
     outcome: dict[str, Any]
     same_as_stored: bool
+    had_finished: bool
+    notes: list[str]
+    """Why the replay could not be like the first run."""
 
 
 def replay(record: StepRecord, store: Store, settings: Settings, data: Path | None) -> Replayed:
@@ -53,18 +65,22 @@ def replay(record: StepRecord, store: Store, settings: Settings, data: Path | No
     agent = _agent(record.step.agent)
     # A cached summary would hide the very edit that the step is replayed to see.
     scratch = ScratchStore(store, hidden={CachedSummary.COLLECTION})
-    with _surroundings(settings, data) as surrounded:
+    with contextlib.ExitStack() as closing:
+        adjusted = closing.enter_context(_with_stand_ins(settings, data))
+        if data:
+            adjusted = closing.enter_context(_serving_samples(adjusted, record.step))
         services = Services(
-            surrounded, store=lambda: scratch, publisher=DroppingQueue, scheduler=DroppingQueue
+            adjusted, store=lambda: scratch, publisher=DroppingQueue, scheduler=DroppingQueue
         )
         started = time.monotonic()
         with contextlib.redirect_stdout(sys.stderr):  # The agent's log is not the result.
             outcome, context = worker.perform(services, agent, record.turn, record.step)
+    media_gone = MediaArguments.of(record.step).media and adjusted.channel_token == _NO_TOKEN
     return Replayed(
         record.turn.id,
         record.step.id,
         record.step.agent,
-        surrounded.gemini_key == _OFFLINE_KEY,
+        adjusted.gemini_key == _OFFLINE_KEY,
         round(time.monotonic() - started, 3),
         context.usage,
         prices.tokens(context.usage),
@@ -72,6 +88,8 @@ def replay(record: StepRecord, store: Store, settings: Settings, data: Path | No
         codec.encode(record.step),
         codec.encode(outcome),
         outcome == record.outcome,
+        record.outcome is not None,
+        [_MEDIA_GONE] if media_gone else [],
     )
 
 
@@ -79,15 +97,14 @@ def _agent(name: str) -> Agent:
     if name not in manifest.functions():
         raise OperatorError(f"The step's agent, {name}, is no longer in the manifest.")
     try:
-        run: Agent = importlib.import_module(f"functions.{name}").run
+        return mistakes.agent_of(importlib.import_module(f"functions.{name}"))
     except Exception:
         raise OperatorError(f"The {name} agent does not load:\n{traceback.format_exc()}") from None
-    return run
 
 
 @contextlib.contextmanager
-def _surroundings(settings: Settings, data: Path | None) -> Iterator[Settings]:
-    """The settings, with a stand-in for each service that they give no way to reach."""
+def _with_stand_ins(settings: Settings, data: Path | None) -> Iterator[Settings]:
+    """The settings, with a local stand-in for each service that they have no credentials for."""
     os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), HOST]))
     settings = replace(settings, allow=())  # The webhook let this turn in.
     with contextlib.ExitStack() as closing:
@@ -99,6 +116,25 @@ def _surroundings(settings: Settings, data: Path | None) -> Iterator[Settings]:
             settings = playground.applied_to(settings)
         elif not settings.channel_token:
             # It holds no photos or files, so a step that needs one says that it is gone.
-            line = closing.enter_context(Server(LineSimulator("none", "none").handle))
-            settings = replace(settings, channel_token="none", line_url=line.url)
+            line = closing.enter_context(Server(LineSimulator("none", _NO_TOKEN).handle))
+            settings = replace(settings, channel_token=_NO_TOKEN, line_url=line.url)
         yield settings
+
+
+@contextlib.contextmanager
+def _serving_samples(settings: Settings, step: Step) -> Iterator[Settings]:
+    """A sample's link names the port of the playground that served it. If that playground has
+    stopped, the samples are served on the same port for the length of the replay."""
+    link = _SAMPLE_LINK.search(codec.dumps(step).decode())
+    if not link or (address := f"{HOST}:{link[1]}") in settings.fetch_allow:
+        yield settings
+        return
+    try:
+        server = Server(lambda request: files.serve(request.path), int(link[1]))
+    except (OperatorError, OverflowError):
+        raise OperatorError(
+            f"The step reads a sample page from a playground that has stopped, and its port, "
+            f"{link[1]}, is not free. Free it, or send the link again in `fanline dev`."
+        ) from None
+    with server:
+        yield replace(settings, fetch_allow=(*settings.fetch_allow, address))

@@ -6,6 +6,8 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from functions.reply.plain import words
+from infra.tracing.records import UnreadableTurn
+from shared.arguments import Common
 from shared.protocol import codec, plans
 from shared.protocol.records import Send, StepRecord, TurnRecord, outcomes_of
 from shared.runtime import prices
@@ -26,8 +28,8 @@ _DELIVERY = {
 @dataclass(frozen=True)
 class Span:
     kind: Literal["wait", "queue", "earlier", "run", "send"]
-    """Waiting for other steps, waiting for an instance, an attempt that another followed, the
-    last attempt, and delivery to LINE."""
+    """`wait`: for other steps. `queue`: for an instance. `earlier`: an attempt that did not
+    finish. `run`: the last attempt. `send`: delivery to LINE."""
     start: float
     end: float
 
@@ -71,7 +73,7 @@ class Summary:
     text: str
     routed_to: list[str]
     state: str
-    """How the last send ended, or else running or erased."""
+    """How the last send ended, or else running, erased or unreadable."""
     seconds: float
     tokens: int
     cost: float
@@ -79,7 +81,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Trace:
-    """It copies named fields only, so the reply token cannot get in."""
+    """Built field by field, never from a whole record, so that it holds no reply token."""
 
     turn: Summary
     steps: list[StepTrace]
@@ -88,6 +90,8 @@ class Trace:
 
 def summary(record: TurnRecord, now: float, usage: list[Usage] | None = None) -> Summary:
     turn, calls = record.turn, record.usage if usage is None else usage
+    if isinstance(record, UnreadableTurn):
+        return Summary(turn.id, turn.received_at, False, record.reason, [], "unreadable", 0, 0, 0)
     ended = max(send.settled_at for send in record.sends) if record.closed else now
     state = record.sends[-1].state if record.closed else "running"
     return Summary(
@@ -120,7 +124,7 @@ def _title(record: TurnRecord) -> str:
     if record.turn.text:
         return record.turn.text
     named = " ".join(
-        step.label or f"[{step.args.get('command', step.agent)}]" for step in record.plan
+        step.label or f"[{Common.of(step).command or step.agent}]" for step in record.plan
     )
     return f"[button] {named}".strip() if record.turn.tap else named
 
@@ -130,7 +134,7 @@ def _step(
 ) -> StepTrace:
     record = records.get(step.id)
     state = _state(step, steps, turn, records)
-    # What the answer no longer waits for stops growing when the answer is composed.
+    # An unfinished step's bar ends when the answer was composed without it.
     until = turn.sends[-1].composed_at if turn.composed else now
     origin = turn.turn.received_at
     spans = _step_spans(step, steps, records, origin, until) if state != "suspended" else []

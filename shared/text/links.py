@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shared.text.addresses import canonical, host, is_youtube, youtube_id
 from shared.text.folding import INVISIBLE
 from shared.text.link_endings import readings, without_punctuation
 
-__all__ = ["Link", "canonical", "host", "is_youtube", "split", "youtube_id"]
+__all__ = ["Link", "canonical", "find", "host", "is_youtube", "split", "youtube_id"]
 
 MAX_NESTING = 8
 
@@ -62,17 +63,24 @@ def split(text: str, mark: str = " ") -> tuple[list[Link], str]:
     """The different links in `text`, and the rest of it with `mark` where each stood."""
     text = _WIDE_LINK.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
     links: dict[str, Link] = {}
-    rest, taken, searched = [], 0, 0
+    rest, taken = [], 0
+    for link, start, end in find(text):
+        links.setdefault(canonical(link.url), link)
+        rest += [text[taken:start], mark]
+        taken = end
+    return list(links.values()), "".join(rest) + text[taken:]
+
+
+def find(text: str) -> Iterator[tuple[Link, int, int]]:
+    """Every link, repeats included, with where it starts and ends in `text`."""
+    searched = 0
     while start := _START.search(text, searched):
         origin = _origin(start[0])
         path = _path(text, start)
         searched = start.end() + len(path)
         likely, other = readings(origin, path, before_a_link=bool(_START.match(text, searched)))
         link = Link(origin + likely, "" if other is None else origin + other)
-        links.setdefault(canonical(link.url), link)
-        rest += [text[taken : start.start()], mark]
-        taken = start.end() + len(likely)
-    return list(links.values()), "".join(rest) + text[taken:]
+        yield link, start.start(), start.end() + len(likely)
 
 
 def _origin(typed: str) -> str:

@@ -66,6 +66,8 @@ def screen(tab, api):
         tab.on(event, listener)
     tab.set_viewport_size({"width": 1100, "height": 800})
     tab.emulate_media(color_scheme="light", reduced_motion="reduce")
+    tab.goto(f"{api.url}/static/icon.svg")
+    tab.evaluate("sessionStorage.clear()")  # The last test's draft and chat.
     tab.goto(api.url)
     expect(tab.locator("#examples button").first).to_be_visible()
     yield Screen(tab)

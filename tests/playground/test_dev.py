@@ -1,6 +1,7 @@
 """`fanline dev` as a command, with a key, on a copy of the source that can be edited."""
 
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -101,6 +102,19 @@ def test_a_broken_shared_file_is_named_though_it_loads_only_on_first_use(dev):
     assert response.status_code == 409
     assert "shared/clients/line.py" in problem["text"]
     assert "misspelt" in problem["text"]
+
+
+def test_a_malformed_manifest_is_named_with_no_traceback(dev):
+    def without_inner_list(source):
+        listed = json.loads(source)
+        listed["functions"]["chat"]["commands"] = ["/dice"]
+        return json.dumps(listed)
+
+    with edited(dev.root / "functions/manifest.json", without_inner_list):
+        response = dev.api.post("/api/act", kind="text", text="/help")
+
+    assert response.status_code == 409
+    assert 'entry "chat": "commands" must be' in response.json()["error"]
 
 
 def test_an_edit_is_traced_to_its_function_or_to_all(tmp_path):

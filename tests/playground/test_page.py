@@ -7,8 +7,11 @@ import wave
 
 from playwright.sync_api import expect
 
+from shared.outcomes import Answer, Failure
 from shared.texts import Texts
+from shared.turns import digest
 from tests.playground.driver import picture
+from tests.playground.test_trace import keep_turn
 
 OFFLINE_MARK = Texts("zh-TW")("offline.mark")
 HTML = '<img src=x onerror="window.hacked=1"><script>window.hacked=1</script><b>粗體</b>'
@@ -189,6 +192,70 @@ def test_the_keyboard_alone_sends_and_opens_a_step(screen):
             break
     keyboard.press("Enter")
     expect(page.get_by_role("group", name="Input")).to_contain_text("one")
+
+
+def test_tab_passes_a_long_chat_and_the_arrows_reach_each_message(screen, api):
+    page, keyboard = screen.page, screen.page.keyboard
+    for n in range(12):
+        api.act("text", chat="group", text=f"第{n}則 https://a.test/{n}")
+    screen.button("Group").click()
+    expect(page.locator(".entry").last).to_contain_text("第11則")
+
+    page.get_by_role("region", name="Messages").focus()
+    for _ in range(5):  # The newest message's link and three buttons, and then the box.
+        keyboard.press("Tab")
+    expect(screen.box).to_be_focused()
+
+    for key in ("Shift+Tab", "ArrowUp", "ArrowUp", "Tab"):
+        keyboard.press(key)
+    expect(page.get_by_role("link", name="https://a.test/9")).to_be_focused()
+    keyboard.press("Escape")
+    expect(screen.box).to_be_focused()
+
+
+def test_a_draft_and_its_chat_survive_a_reload(screen):
+    page = screen.page
+    screen.button("Group").click()
+    page.get_by_label("Send as").select_option("美玲")
+    screen.button("Mention the bot").click()
+    page.keyboard.insert_text("/help")
+
+    page.reload()
+
+    expect(screen.button("Group")).to_have_attribute("aria-pressed", "true")
+    sent = screen.do(lambda: screen.box.press("Enter"))
+    assert (sent["text"], sent["member"], sent["mention"]) == ("@小幫手 /help", "美玲", True)
+
+
+def test_a_link_keeps_its_chinese_and_its_brackets(screen, api):
+    urls = ["https://a.test/wiki/臺北_(消歧義)", "https://a.test/Go_(game)", "https://a.test/x"]
+    text = f"😀{urls[0]}，{urls[1]} (見 {urls[2]})"
+    api.act("text", chat="group", text=text)
+
+    screen.button("Group").click()
+
+    bubble = screen.page.locator(".person .bubble").last
+    expect(bubble).to_have_text(text)
+    assert [link.get_attribute("href") for link in bubble.locator("a").all()] == urls
+
+
+def test_older_turns_are_listed_and_show_why_they_failed(screen, site):
+    page, store = screen.page, site.playground.records.store
+    keep_turn(store, digest("raised"), outcome=Failure("出錯了", detail="KeyError: 'sides'"))
+    keep_turn(store, digest("unreadable"), outcome=Answer(7))
+    for n in range(25):
+        keep_turn(store, digest("newer", str(n)))
+    turns = page.get_by_label("Turn", exact=True)
+
+    screen.button("List older turns").click()
+
+    why = page.get_by_role("group", name="Why step 1 (chat) failed")
+    turns.select_option(digest("raised"))
+    expect(why).to_have_text("KeyError: 'sides'")
+    turns.select_option(digest("unreadable"))
+    expect(why).to_contain_text('"text": 7')
+    expect(page.locator("#connection")).to_be_hidden()
+    expect(turns.locator("option").first).to_contain_text("GMT+8")
 
 
 def test_a_narrow_dark_window_needs_no_sideways_scrolling(screen):

@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import subprocess
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -10,20 +11,22 @@ from unittest import mock
 
 import pytest
 
-from infra import cli
+from infra import cli, loopback
 from infra.commands import trace as command
 from infra.errors import OperatorError
 from infra.local.emulators import FIRESTORE
 from infra.local.sqlite_store import SqliteStore
 from infra.standins.events import new_id
+from shared import manifest
+from shared.arguments import LinkArguments, MediaArguments
 from shared.clients.firestore import FirestoreStore
-from shared.outcomes import Answer
+from shared.outcomes import Answer, Failure
 from shared.protocol.records import Send, StepRecord, TurnRecord
 from shared.runtime.clock import Clock
 from shared.storage.documents import Documents
 from shared.turns import Step, Turn, digest, step_key
 from tests.playground.driver import picture, upload
-from tests.support.bot import clean_environment
+from tests.support.bot import PATIENCE_SECONDS, clean_environment
 
 TOKEN = "a-reply-token"
 
@@ -48,13 +51,13 @@ def at_rest(tmp_path):
         yield store
 
 
-def keep_turn(store, id, text="早安", step=None, finished=True):
+def keep_turn(store, id, text="早安", step=None, finished=True, outcome=None):
     documents, user, now = Documents(store, Clock()), new_id("U"), time.time()
     turn = Turn(id, user, user, now, now, reply_token=TOKEN, text=text)
     step = step or Step("1", "chat", text, label=text)
     record = StepRecord(replace(turn, reply_token=""), step, "owner", (now + 1,))
     if finished:
-        record = replace(record, outcome=Answer("stored"), finished_at=now + 2)
+        record = replace(record, outcome=outcome or Answer("stored"), finished_at=now + 2)
         send = Send(({"type": "text", "text": "stored"},), "replied", now + 2, settled_at=now + 3)
         documents.update(TurnRecord, id, lambda _: TurnRecord(turn, (step,), sends=(send,)))
     documents.update(StepRecord, step_key(id, step.id), lambda _: record)
@@ -151,6 +154,108 @@ def test_a_mistake_is_explained(trace, at_rest, tmp_path, words, advice):
 
     with pytest.raises(OperatorError, match=advice):
         trace(*words, "--data", tmp_path)
+
+
+def test_a_failures_detail_is_printed(trace, at_rest, tmp_path):
+    keep_turn(at_rest, digest("a"), outcome=Failure("出錯了", detail="dice.py\nKeyError: 'sides'"))
+
+    printed = trace(digest("a"), "--data", tmp_path)
+
+    assert "Why step 1 (chat) failed:\n  dice.py\n  KeyError: 'sides'" in printed
+    assert "Asia/Taipei" in printed
+
+
+@pytest.mark.parametrize(
+    ("run", "told"),
+    [
+        (lambda step, context: {}["sides"], ["KeyError: 'sides'", __file__]),
+        (lambda step, context: Answer(7), ["Answer.text must be str", "chat/__init__.py"]),
+        (None, ["no function run", "chat/__init__.py"]),
+    ],
+)
+def test_a_replay_names_the_authors_mistake(trace, at_rest, tmp_path, monkeypatch, run, told):
+    keep_turn(at_rest, digest("a"))
+    monkeypatch.setattr("functions.chat.run", run)
+
+    printed = trace(digest("a"), "--replay", "1", "--data", tmp_path)
+
+    assert [each for each in told if each not in printed] == []
+
+
+def test_an_unreadable_outcome_is_shown_and_its_step_can_be_replayed(trace, at_rest, tmp_path):
+    keep_turn(at_rest, digest("a"), step=Step("1", "command"), outcome=Answer(7))
+
+    printed = trace(digest("a"), "--data", tmp_path)
+
+    assert "The stored outcome cannot be read" in printed
+    assert '"text": 7' in printed
+    assert "Replayed step 1" in trace(digest("a"), "--replay", "1", "--data", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"), [("{", "cannot be read"), ('{"v":9}', "later release")]
+)
+def test_an_unreadable_turn_hides_no_other(trace, at_rest, tmp_path, body, reason):
+    for name in "ab":
+        keep_turn(at_rest, digest(name))
+    at_rest.database.run("UPDATE documents SET body = ? WHERE id = ?", body, digest("b"))
+
+    listed = trace("--data", tmp_path, "--json")
+
+    assert [turn["state"] for turn in listed] == ["unreadable", "replied"]
+    assert len(trace("--data", tmp_path, "--json", "--last", "1")) == 1
+    with pytest.raises(OperatorError, match=reason):
+        trace(digest("b"), "--data", tmp_path)
+
+
+def test_the_pages_command_runs_from_anywhere_while_the_turn_still_runs(site, api, web, tmp_path):
+    with site.playground.gate.held() as model_called:
+        turn = api.act("text", text=web.page("還在跑"))["turn"]
+        assert model_called.wait(PATIENCE_SECONDS)
+        line = api.state(turn)["selected"]["replays"]["1"]
+        environment = {**clean_environment(**web.settings), "PATH": os.defpath}
+        printed = subprocess.check_output(
+            line, shell=True, cwd=tmp_path, env=environment, text=True
+        )
+    api.ended(turn)
+
+    assert "title: 還在跑" in printed
+    assert "no stored outcome" in printed
+
+
+def test_a_sample_is_replayed_after_the_playground_has_stopped(trace, at_rest, tmp_path):
+    with loopback.Server(lambda request: loopback.Response(200)) as other:
+        link = LinkArguments(url=f"{other.url}/samples/tea.html")
+        keep_turn(at_rest, digest("a"), step=link.added_to(Step("1", "content")))
+        with pytest.raises(OperatorError, match="is not free"):
+            trace(digest("a"), "--replay", "1", "--data", tmp_path)
+
+    assert "冷泡茶" in trace(digest("a"), "--replay", "1", "--data", tmp_path)
+
+
+def test_a_replay_says_why_an_upload_is_gone(trace, at_rest, tmp_path):
+    photo = MediaArguments(media=("1",), kind="image").added_to(Step("1", "vision"))
+    keep_turn(at_rest, digest("a"), step=photo)
+
+    assert "keeps uploads only while" in trace(digest("a"), "--replay", "1", "--data", tmp_path)
+
+
+@pytest.mark.parametrize("words", ["dev", "ask", "serve", "extract a", "trace", "eval", "doctor"])
+@pytest.mark.parametrize(
+    ("entry", "told"),
+    [({"commands": ["/dice"]}, '"commands" must be'), ([], "it must be an object")],
+)
+def test_every_command_names_a_malformed_entry(monkeypatch, tmp_path, capsys, words, entry, told):
+    listed = json.loads(manifest.PATH.read_text())
+    listed["functions"]["dice"] = entry and {"purpose": "Rolls dice.", **entry}
+    (tmp_path / "manifest.json").write_text(json.dumps(listed))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(manifest, "PATH", tmp_path / "manifest.json")
+    monkeypatch.setattr(manifest, "functions", manifest.read_functions)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+
+    assert cli.main(words.split()) == 2
+    assert capsys.readouterr().err.startswith(f'fanline: manifest.json, entry "dice": {told}')
 
 
 def test_missing_or_damaged_data_is_explained_and_nothing_is_created(trace, tmp_path):

@@ -2,10 +2,11 @@
 
 import { actionElement } from "./actions.js";
 import { byId, h, reconcile, redraw } from "./dom.js";
+import { dateAndTime, timeOfDay } from "./format.js";
+import { setTabStops } from "./keyboard.js";
 import { body, excerpt } from "./messages.js";
 import { act, change, page, select } from "./store.js";
 
-const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
 const NEAR_END_PX = 60;
 let following = true;
 let newest = "";
@@ -31,6 +32,8 @@ export function setUpChat() {
 export function drawChat() {
   const { bot, group, members } = page.setting;
   const { entries, loading } = page.state.chats[page.chat];
+  // A quote kept across a reload may be of a message from before the server restarted.
+  if (page.quoting && !entries.some(({ id }) => id === page.quoting.id)) return change({ quoting: null });
   const inGroup = page.chat === "group";
   byId("chat-title").textContent = inGroup ? `${group} (${members.length + 1})` : bot;
   for (const button of document.querySelectorAll("[data-chat]")) {
@@ -40,6 +43,7 @@ export function drawChat() {
   byId("arrive").textContent = inGroup ? `Invite ${bot}` : `Add ${bot} as a friend`;
   byId("loading").hidden = !loading;
   drawEntries(entries);
+  setTabStops();
   drawQuickReplies(entries.findLast((entry) => entry.message.type !== "refused"));
   const own = `${page.chat} ${entries.findLast((entry) => entry.member)?.id}`;
   if (own !== newest) following = true;
@@ -68,7 +72,7 @@ function drawEntries(entries) {
   reconcile(
     byId("messages"),
     items,
-    () => h("div.entry"),
+    () => h("div.entry", { tabindex: -1 }),
     (element, item) => {
       redraw(element, item, () => drawEntry(item));
       element.classList.toggle("traced", Boolean(page.turn) && item.entry.turn === page.turn);
@@ -121,7 +125,7 @@ function aside(entry, mine) {
     "div.aside",
     {},
     entry.via === "push" && h("b", {}, "push"),
-    h("time", {}, CLOCK.format(entry.at * 1000)),
+    h("time", { title: dateAndTime(entry.at) }, timeOfDay(entry.at)),
     h(
       "div.menu",
       {},

@@ -4,8 +4,6 @@ import { byId, h } from "./dom.js";
 import { act, change, page } from "./store.js";
 import { upload } from "./uploads.js";
 
-let mentioned = false;
-
 export function setUpComposer() {
   const text = byId("text");
   byId("composer").addEventListener("submit", (event) => {
@@ -32,7 +30,7 @@ export function setUpComposer() {
   });
   byId("mention").addEventListener("click", () => {
     text.setRangeText(`@${page.setting.bot} `, text.selectionStart, text.selectionEnd, "end");
-    mentioned = true;
+    page.mentioned = true;
     text.focus();
   });
   byId("sticker").addEventListener("click", () => act({ kind: "sticker" }));
@@ -64,15 +62,15 @@ export function onFiles(buttonId, inputId, take) {
 
 async function send() {
   const box = byId("text");
-  const [text, quoting, mention] = [box.value, page.quoting, mentioned];
+  const [text, quoting, mention] = [box.value, page.quoting, page.mentioned];
   if (!text.trim()) return;
   box.value = "";
-  mentioned = false;
+  page.mentioned = false;
   change({ quoting: null });
   const sent = await act({ kind: "text", text, mention, target: quoting?.id ?? "" });
   if (!sent && !box.value) {
     box.value = text;
-    mentioned = mention;
+    page.mentioned = mention;
     change({ quoting });
   }
 }

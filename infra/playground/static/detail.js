@@ -5,6 +5,9 @@ import { count, seconds } from "./format.js";
 
 export function drawDetail(trace, row) {
   const panels = row ? panelsOf(trace, row) : [];
+  for (const { id, agent, outcome } of trace.steps) {
+    if (outcome?.detail) panels.unshift([`Why step ${id} (${agent}) failed`, outcome.detail, "failure.wide"]);
+  }
   if (trace.logs.length) panels.push(["Warnings logged in this turn", trace.logs.map(logged), "wide"]);
   redraw(byId("detail"), panels, () => [
     !row && h("p.hint", {}, "Choose a row for its input and outcome."),
@@ -14,14 +17,14 @@ export function drawDetail(trace, row) {
   ]);
 }
 
-function panelsOf({ turn, steps }, { id, step, send }) {
+function panelsOf({ turn, steps, replays }, { id, step, send }) {
   if (step) {
-    const replay = `fanline trace ${turn.id.slice(0, 8)} --replay ${step.id}`;
+    const { detail, ...outcome } = step.outcome ?? {}; // The detail has a panel of its own.
     return [
       ["Input", step.input],
-      ["Outcome", step.outcome ?? `None: ${step.state}.`],
+      ["Outcome", step.outcome ? outcome : `None: ${step.state}.`],
       step.calls.length && ["Model calls", step.calls.map(modelCall)],
-      step.attempts && ["Run it again", replay],
+      step.attempts && ["Run it again", replays[step.id], "command.wide"],
     ].filter(Boolean);
   }
   if (send) {

@@ -3,7 +3,9 @@ import { drawChat, setUpChat } from "./chat.js";
 import { drawComposer, setUpComposer } from "./composer.js";
 import { byId, h, redraw } from "./dom.js";
 import { setUpExamples } from "./examples.js";
+import { setUpKeyboard } from "./keyboard.js";
 import { setUpPlaces } from "./places.js";
+import { keepAcrossReloads } from "./saved.js";
 import { page, start } from "./store.js";
 import { drawSwitches, setUpSwitches } from "./switches.js";
 import { drawTrace, setUpTrace } from "./trace.js";
@@ -32,6 +34,9 @@ function drawProblems(problems) {
 
 function draw() {
   byId("connection").hidden = page.connected;
+  byId("error").hidden = !page.error;
+  redraw(byId("error"), page.error, () => page.error);
+  if (!page.state) return;
   drawProblems(page.state.problems);
   drawComposer();
   drawChat();
@@ -41,11 +46,14 @@ function draw() {
 
 page.setting = await get("/api/setting");
 page.member = page.setting.operator;
+keepAcrossReloads();
 drawBanner(page.setting);
+byId("zone").textContent = `${page.setting.zone} time`;
 for (const button of document.querySelectorAll("[data-close]")) {
   button.addEventListener("click", () => button.closest("dialog").close());
 }
 setUpChat();
+setUpKeyboard();
 setUpComposer();
 setUpPlaces();
 setUpVoice();

@@ -5,18 +5,17 @@ import { h } from "./dom.js";
 import { flex } from "./flex.js";
 import { bytes } from "./format.js";
 
-const LINK = /(https?:\/\/[!#-;=?-~]*[\w/=#-])/;
 const lang = "zh-Hant-TW";
 
 export function excerpt(message) {
   return message.text ?? message.altText ?? message.fileName ?? message.title ?? `[${message.type}]`;
 }
 
-export function body({ id, message }, quoted) {
+export function body({ id, message, pieces }, quoted) {
   const src = `/media/${id}`;
   switch (message.type) {
     case "text":
-      return h("div.bubble", { lang }, quoted && quotation(quoted), h("p", {}, words(message)));
+      return h("div.bubble", { lang }, quoted && quotation(quoted), h("p", {}, words(pieces, message.mention)));
     case "flex":
       return h("div.flex", { lang }, flex(message));
     case "image":
@@ -34,14 +33,16 @@ export function body({ id, message }, quoted) {
   }
 }
 
-function words({ text, mention }) {
-  const at = mention ? text.indexOf(mention) : -1;
-  if (at < 0) return linked(text);
-  const [before, after] = [text.slice(0, at), text.slice(at + mention.length)];
-  return [...linked(before), h("span.mention", {}, mention), ...linked(after)];
+// The server has cut the text at its links, so that the page and the bot agree on where they end.
+function words(pieces, mention) {
+  return pieces.flatMap(([text, url]) => (url ? link(url, text) : highlighted(text, mention)));
 }
 
-const linked = (text) => text.split(LINK).map((piece, n) => (n % 2 ? link(piece, piece) : piece));
+function highlighted(text, mention) {
+  const at = mention ? text.indexOf(mention) : -1;
+  if (at < 0) return text;
+  return [text.slice(0, at), h("span.mention", {}, mention), text.slice(at + mention.length)];
+}
 
 const quotation = ({ name, text }) => h("blockquote", {}, h("b", {}, name), h("span", {}, text));
 

@@ -9,9 +9,12 @@ export const page = {
   setting: null,
   state: null,
   connected: true,
+  error: "",
+  listed: 25,
   chat: "direct",
   member: "",
   quoting: null,
+  mentioned: false,
   refusal: "",
   turn: "",
   row: "",
@@ -25,7 +28,7 @@ let queue = Promise.resolve();
 
 export function change(values) {
   Object.assign(page, values);
-  if (page.state) draw();
+  draw();
 }
 
 export function start(drawPage) {
@@ -36,11 +39,16 @@ export function start(drawPage) {
 export async function refresh() {
   clearTimeout(timer);
   const number = ++latest;
-  const state = await get(`/api/state?turn=${encodeURIComponent(page.turn)}`).catch(() => null);
+  const query = new URLSearchParams({ turn: page.turn, listed: page.listed });
+  const [state, error] = await get(`/api/state?${query}`).then(
+    (answer) => [answer, null],
+    (failure) => [null, failure],
+  );
   if (number !== latest) return; // A later call has fresher news, and sets the timer.
-  if (state && !page.connected) return location.reload(); // It may have another model now.
+  if (state && !page.connected) return location.reload(); // A restarted server may have other settings.
   timer = setTimeout(refresh, state && (state.active || sending) ? ACTIVE_MS : IDLE_MS);
-  change(state ? { state } : { connected: false });
+  if (error instanceof TypeError) change({ connected: false, error: "" }); // Nothing answered.
+  else change(state ? { state, error: "" } : { error: error.message });
   if (!page.turn && state?.turns.length) select(state.turns[0].id);
 }
 

@@ -2,12 +2,12 @@
 
 import { drawDetail } from "./detail.js";
 import { byId, h, reconcile, redraw } from "./dom.js";
-import { count, dollars, seconds } from "./format.js";
+import { count, dateAndTime, dollars, seconds } from "./format.js";
 import { rowsOf } from "./rows.js";
-import { page, select } from "./store.js";
+import { page, refresh, select } from "./store.js";
 import { drawWaterfall } from "./waterfall.js";
 
-const CLOCK = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+const OLDER_TURNS = 100;
 const ABSENT = {
   none: "Send a message, and its turn is drawn here as it runs.",
   posting: "Waiting for the webhook…",
@@ -26,13 +26,19 @@ const STATES = {
 
 export function setUpTrace() {
   byId("turns").addEventListener("change", ({ target }) => select(target.value));
+  byId("older").addEventListener("click", () => {
+    page.listed += OLDER_TURNS;
+    byId("turns").focus();
+    refresh();
+  });
 }
 
 export function drawTrace() {
   drawTurns(page.state.turns);
+  byId("older").hidden = !page.state.has_older;
   const trace = page.state.selected;
   const absent = !trace ? "none" : (trace.absent ?? (trace.turn.state === "erased" && "erased"));
-  byId("no-trace").textContent = absent ? ABSENT[absent] : "";
+  byId("no-trace").textContent = absent ? (trace?.reason ?? ABSENT[absent]) : "";
   byId("traced").hidden = Boolean(absent);
   byId("trace").dataset.turn = trace?.id ?? "";
   if (absent) return;
@@ -50,7 +56,7 @@ function drawTurns(turns) {
     turns,
     (turn) => h("option", { value: turn.id }),
     (option, turn) => {
-      const label = `${CLOCK.format(turn.received_at * 1000)} · ${turn.text.slice(0, 100)}`;
+      const label = `${dateAndTime(turn.received_at)} · ${turn.text.slice(0, 100)}`;
       redraw(option, label, () => label);
     },
   );
