@@ -12,9 +12,21 @@ from infra.loopback import Request, Response, json_response
 
 Json = dict[str, Any]
 
+MIN_DEADLINE_SECONDS = 10
+
 _ROUTE = re.compile(
     r"/v1(?:beta1?)?/(?:projects/[^/]+/locations/[^/]+/publishers/google/)?models/(.+):generateContent"
 )
+_RPC = "type.googleapis.com/google.rpc"
+_STATUSES = {
+    400: "INVALID_ARGUMENT",
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    500: "INTERNAL",
+    503: "UNAVAILABLE",
+}
 _RETIRED = re.compile(r"gemini-[12]\.")
 _MEDIA = re.compile(
     r"image/(?:png|jpeg|webp|heic|heif)|audio/(?!x-m4a)|video/|application/pdf|text/plain"
@@ -77,22 +89,54 @@ def said(text: str, finish: str = "STOP", **metadata: object) -> Json:
 
 
 def called(calls: Sequence[tuple[str, Json]]) -> Json:
-    signature = base64.b64encode(b"signed").decode()
-    parts = [
-        {"functionCall": {"name": n, "args": a}, "thoughtSignature": signature} for n, a in calls
-    ]
+    """Of parallel calls, only the first is signed."""
+    parts: list[Json] = [{"functionCall": {"name": name, "args": args}} for name, args in calls]
+    for first in parts[:1]:
+        first["thoughtSignature"] = base64.b64encode(b"signed").decode()
     return {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
 
 
-def grounded(text: str, kind: str, links: dict[str, str]) -> Json:
-    """`kind` is `web` or `maps`, and `links` has each source's address by its title."""
-    chunks = [{kind: {"title": title, "uri": uri}} for title, uri in links.items()]
-    queries = {"webSearchQueries": ["query"]} if kind == "web" else {}
-    return said(text, groundingMetadata={"groundingChunks": chunks, **queries})
+def grounded(
+    text: str,
+    kind: str,
+    links: dict[str, str],
+    details: dict[str, str] | None = None,
+    reviews: dict[str, list[str]] | None = None,
+) -> Json:
+    """`kind` is `web` or `maps`, and `links` has each source's address by its title.
+
+    For places, `details` has the grounding text and `reviews` the reviews' addresses, by title.
+    """
+    if kind == "web":
+        chunks = [{"web": {"title": title, "uri": uri}} for title, uri in links.items()]
+        return said(text, groundingMetadata={"groundingChunks": chunks, "webSearchQueries": ["q"]})
+    places = []
+    for number, (title, uri) in enumerate(links.items()):
+        place = {"placeId": f"places/{number}", "title": f"{title} - Google Maps", "uri": uri}
+        places.append({**place, "text": (details or {}).get(title)})
+        for review in (reviews or {}).get(title, ()):
+            places.append({**place, "title": f"Review of {place['title']}", "uri": review})
+    return said(text, groundingMetadata={"groundingChunks": [{"maps": each} for each in places]})
 
 
-def failed(status: int, message: str = "The stand-in was told to fail.") -> Response:
-    return json_response({"error": {"code": status, "message": message, "status": "ERROR"}}, status)
+def failed(
+    status: int,
+    message: str = "The stand-in was told to fail.",
+    *,
+    name: str = "",
+    retry_delay: float | None = None,
+    quota: str = "",
+) -> Response:
+    """`name` replaces the status's usual name, and `quota` is the id of one that is used up."""
+    details: list[Json] = []
+    if quota:
+        violations = [{"quotaId": quota}]
+        details.append({"@type": f"{_RPC}.QuotaFailure", "violations": violations})
+    if retry_delay is not None:
+        details.append({"@type": f"{_RPC}.RetryInfo", "retryDelay": f"{retry_delay:g}s"})
+    name = name or _STATUSES.get(status, "UNKNOWN")
+    error = {"code": status, "message": message, "status": name, "details": details}
+    return json_response({"error": error}, status)
 
 
 class GeminiStandIn:
@@ -101,6 +145,8 @@ class GeminiStandIn:
     def __init__(self, respond: Responder) -> None:
         self.respond = respond
         self.delay_seconds = 0.0
+        self.free_key = False
+        """Refuse Search and Maps, as the Gemini API does for a key with no billing."""
 
     def handle(self, request: Request) -> Response:
         started = time.monotonic()
@@ -109,9 +155,13 @@ class GeminiStandIn:
             return failed(404, "The model is not found.")
         if not {"x-goog-api-key", "authorization"} & request.headers.keys():
             return failed(401, "Credentials are missing.")
+        if int(request.headers.get("x-server-timeout", "600")) < MIN_DEADLINE_SECONDS:
+            return failed(400, "Manually set deadline is too short. The minimum is 10s.")
         asked = Asked(route[1], json.loads(request.body))
         if objection := _objection(asked):
             return failed(400, objection)
+        if self.free_key and asked.tools & {"googleSearch", "googleMaps"}:
+            return failed(429, "You exceeded your current quota. Check your plan and billing.")
         candidate = self.respond(asked)
         time.sleep(max(self.delay_seconds - (time.monotonic() - started), 0))
         if isinstance(candidate, Response):
@@ -131,6 +181,7 @@ class GeminiStandIn:
 def _objection(asked: Asked) -> str:
     config, contents = asked.body.get("generationConfig", {}), asked.body["contents"]
     parts = [part for turn in contents for part in turn["parts"]]
+    calls = [[part for part in turn["parts"] if "functionCall" in part] for turn in contents]
     images = [data for kind, data in asked.blobs if kind.startswith("image/")]
     objections = {
         "Contents must not end in a model turn.": contents[-1].get("role") == "model",
@@ -142,7 +193,7 @@ def _objection(asked: Asked) -> str:
         ),
         "Tools cannot be used with a JSON response.": asked.tools and "responseMimeType" in config,
         "A function call is missing its thought signature.": any(
-            "functionCall" in part and "thoughtSignature" not in part for part in parts
+            "thoughtSignature" not in parallel[0] for parallel in calls if parallel
         ),
         "Unsupported MIME type.": not all(_MEDIA.match(kind) for kind, _ in asked.blobs),
         "An inline image may be 7 MB.": any(len(data) > 7_000_000 for data in images),

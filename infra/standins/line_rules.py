@@ -7,7 +7,30 @@ from typing import Any
 
 import regex
 
-_URI = re.compile(r"(?:https?://[^/\s]|line:|tel:)[!-~]*")
+_URI = re.compile(r"(?=https?://[^/]|line:|tel:)(?:[!-$&-~]|%[0-9A-Fa-f]{2})*")
+_COLOUR = re.compile(r"#[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?")
+_PLACED = "flex margin position offsetTop offsetBottom offsetStart offsetEnd"
+_FIELDS = {
+    "carousel": "contents",
+    "bubble": "size direction header hero body footer styles action",
+    "box": f"""{_PLACED} layout contents spacing action background backgroundColor borderColor
+        borderWidth cornerRadius width maxWidth height maxHeight justifyContent alignItems
+        paddingAll paddingTop paddingBottom paddingStart paddingEnd""",
+    "text": f"""{_PLACED} text contents size align gravity color weight style decoration wrap
+        lineSpacing maxLines adjustMode scaling action""",
+    "span": "text size color weight style decoration",
+    "button": f"{_PLACED} action color style gravity height adjustMode scaling",
+    "image": f"""{_PLACED} url align gravity size aspectRatio aspectMode backgroundColor animated
+        action""",
+    "icon": "url margin position offsetTop offsetBottom offsetStart offsetEnd size aspectRatio "
+    "scaling",
+    "separator": "margin color",
+    "filler": "flex",
+    "postback": "label data displayText text inputOption fillInText",
+    "message": "label text",
+    "uri": "label uri altUri",
+}
+"""What each part of a Flex message may have besides its `type`."""
 _COMPONENTS = {"box", "text", "span", "button", "image", "icon", "separator", "filler"}
 
 
@@ -35,6 +58,8 @@ def _message(message: dict[str, Any]) -> Iterator[str]:
         if not 1 <= len(items) <= 13:
             yield "quickReply.items: Size must be between 1 and 13"
         for item in items:
+            if "imageUrl" in item:
+                yield from _image("quickReply.imageUrl", item["imageUrl"])
             yield from _action(item["action"], label_limit=20, quick=True)
 
 
@@ -45,7 +70,10 @@ def _container(container: dict[str, Any]) -> Iterator[str]:
         yield "contents: a carousel has 1 to 12 bubbles of one size"
     if carousel and _bytes(container) > 50_000:
         yield "contents: a carousel may be 50 KB"
+    if carousel:
+        yield from _fields(container)
     for bubble in bubbles:
+        yield from _fields(bubble)
         blocks = [bubble[name] for name in ("header", "hero", "body", "footer") if name in bubble]
         if bubble["type"] != "bubble" or not blocks:
             yield "contents: At least one block must be specified"
@@ -59,6 +87,9 @@ def _component(component: dict[str, Any]) -> Iterator[str]:
     kind = component["type"]
     if kind not in _COMPONENTS:
         yield "contents.type: invalid property"
+    yield from _fields(component)
+    if kind in ("image", "icon"):
+        yield from _image("contents.url", component["url"])
     if kind == "box" and component["layout"] not in ("vertical", "horizontal", "baseline"):
         yield "contents.layout: invalid property"
     if kind == "text" and "contents" not in component and not component["text"]:
@@ -69,9 +100,24 @@ def _component(component: dict[str, Any]) -> Iterator[str]:
         yield from _component(child)
 
 
+def _fields(part: dict[str, Any]) -> Iterator[str]:
+    known = ["type", *_FIELDS.get(part["type"], "label").split()]
+    for name, value in part.items():
+        if name not in known:
+            yield f"contents.{name}: unknown field"
+        elif name.lower().endswith("color") and not _COLOUR.fullmatch(value):
+            yield f"contents.{name}: invalid property"
+
+
+def _image(name: str, url: str) -> Iterator[str]:
+    if not url.startswith("https://") or len(url) > 2000 or not _URI.fullmatch(url):
+        yield f"{name}: invalid uri scheme"
+
+
 def _action(action: dict[str, Any], label_limit: int, quick: bool) -> Iterator[str]:
     if not 1 <= len(regex.findall(r"\X", action["label"])) <= label_limit:
         yield f"action.label: Length must be between 1 and {label_limit}"
+    yield from _fields(action)
     match action["type"]:
         case "postback":
             yield from _text("action.data", action["data"], 300)

@@ -72,6 +72,10 @@ def button(**action):
     return flex(bubble({"type": "button", "action": {"label": "go", **action}}))
 
 
+def component(kind, **fields):
+    return flex(bubble({"type": kind, **fields}))
+
+
 def quick(count, label="go"):
     items = [{"type": "action", "action": {"type": "location", "label": label}}] * count
     return [{**HELLO[0], "quickReply": {"items": items}}]
@@ -99,6 +103,12 @@ def words(count):
         tuple(button(type="uri", uri="https://a/".ljust(n, "x")) for n in (1000, 1001)),
         (button(type="uri", uri="https://a/%E5%8F%B0"), button(type="uri", uri="https://a/台")),
         (quick(1), button(type="location")),
+        (button(type="uri", uri="https://a/%25zz"), button(type="uri", uri="https://a/%zz")),
+        (component("text", text="a", color="#0000FF"), component("text", text="a", color="blue")),
+        (component("text", text="a", wrap=True), component("text", text="a", wrapped=True)),
+        (component("image", url="https://a/b.png"), component("image", url="http://a/b.png")),
+        (flex({**words(1), "size": "kilo"}), flex({**words(1), "title": "a"})),
+        (button(type="message", text="a"), button(type="message", text="a", data="b")),
     ],
 )
 def test_each_limit_holds_exactly(fits, too_much):
