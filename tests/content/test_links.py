@@ -224,7 +224,7 @@ def test_a_playlist_or_channel_is_explained(embedded, path):
 
 @pytest.mark.parametrize("status", [400, 403])
 def test_a_private_video(embedded, status):
-    embedded.model.will(failed(status))
+    embedded.model.will(failed(status), failed(status), "Plain text is answered.")
     reply = embedded.say(embedded.person(), f"youtu.be/{video_id()}")
     assert embedded.texts("content.video_unavailable") in reply.text
 
@@ -244,15 +244,21 @@ def test_a_page_that_refuses_us_is_read_through_gemini_for_this_user_only(embedd
         fetched("編造的", "PAYWALL"),
         said("編造的"),
         fetched("[unreadable]", "SUCCESS"),
-        failed(400),
     ],
-    ids=["error", "paywall", "never fetched", "fetched a wall", "refused"],
+    ids=["error", "paywall", "never fetched", "fetched a wall"],
 )
 def test_gemini_is_tried_once_and_believed_only_on_success(embedded, web, answer):
     embedded.model.will(answer)
     reply = embedded.say(embedded.person(), web.file("<div id=root></div><script></script>"))
     assert embedded.texts("content.empty") in reply.text
     assert ("編造的" in reply.text, len(embedded.model.calls)) == (False, 1)
+
+
+def test_an_answer_made_without_url_context_is_not_believed(staged, web):
+    bot = staged()
+    bot.model.will(failed(400), "編造的")
+    reply = bot.say(bot.person(), web.file("<div id=root></div><script></script>"))
+    assert (bot.texts("content.empty") in reply.text, "編造的" in reply.text) == (True, False)
 
 
 @pytest.mark.parametrize(

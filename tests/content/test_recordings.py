@@ -100,6 +100,6 @@ def test_a_recording_that_is_too_long_or_too_large(embedded):
 
 
 def test_a_damaged_recording(embedded):
-    embedded.model.will(failed(400))
+    embedded.model.will(failed(400), "Plain text is answered.")
     reply = embedded.send(embedded.person().audio(b"damaged"))
     assert embedded.texts("media.bad_recording") in reply.text

@@ -94,15 +94,14 @@ def test_several_users_in_one_request_each_get_their_own_answer(bot):
     assert [bot.answer_to(event).text for event in events] == [f"re: 問題{n}" for n in range(5)]
 
 
-def test_a_busy_model_is_tried_three_times(bot_with):
-    bot = bot_with()
+def test_a_busy_model_is_waited_for_and_then_named(staged):
+    bot = staged()
     bot.model.will(failed(429), HANG_UP, "第三次")
     assert bot.say(bot.person(), "嗨").text == "第三次"
-    bot.model.will(*[failed(503, RAW_ERROR)] * 3)
+    bot.model.otherwise = failed(503, RAW_ERROR)
     reply = bot.say(bot.person(), "嗨")
     assert bot.texts("model.busy") in reply.text
     assert bot.texts("button.retry") in reply.labels
-    assert len(bot.model.calls) == 6
 
 
 @pytest.mark.parametrize(
@@ -119,8 +118,8 @@ def test_a_busy_model_is_tried_three_times(bot_with):
         (failed(400, "API key not valid"), "not_set_up"),
     ],
 )
-def test_a_model_failure_is_said_plainly_and_not_retried(bot_with, answer, key):
-    bot = bot_with()
+def test_a_model_failure_is_said_plainly_and_not_retried(staged, answer, key):
+    bot = staged(FANLINE_SEARCH="off")
     bot.model.will(answer)
     reply = bot.say(bot.person(), "嗨")
     assert reply.messages[0]["text"] == f"⚠️ {bot.texts(f'model.{key}')}"

@@ -1,0 +1,71 @@
+"""Gemini, through google-genai: Vertex AI when deployed, the Gemini API when there is a key."""
+
+import contextlib
+import threading
+from collections.abc import Callable
+
+import httpx2
+from google import genai
+from google.auth.credentials import Credentials
+from google.genai import types
+
+from shared.clients.gemini.attempts import ATTEMPTS, Attempts
+from shared.clients.gemini.optional import Refusals
+from shared.clients.gemini.request import MAX_OUTPUT_TOKENS, declaration
+from shared.prompts import Generated, Prompt
+from shared.runtime.clock import Clock
+from shared.runtime.prices import Usage
+from shared.settings import Settings
+
+__all__ = ["ATTEMPTS", "MAX_OUTPUT_TOKENS", "Gemini", "declaration"]
+
+LARGE_REQUEST_BYTES = 4 * 2**20
+LARGE_REQUESTS_AT_ONCE = 3
+"""Encoding and sending an attachment takes about five times its size in memory."""
+
+
+class Gemini:
+    def __init__(
+        self,
+        settings: Settings,
+        clock: Clock,
+        credentials: Credentials | None = None,
+        http_client: httpx2.Client | None = None,
+    ) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._refusals = Refusals(clock)
+        self._large_requests = threading.Semaphore(LARGE_REQUESTS_AT_ONCE)
+        options = types.HttpOptions(base_url=settings.gemini_url or None, httpx_client=http_client)
+        if settings.gemini_key:
+            options.api_version = "v1beta"
+            self._client = genai.Client(
+                enterprise=False, api_key=settings.gemini_key, http_options=options
+            )
+        else:
+            options.api_version = "v1beta1"
+            self._client = genai.Client(
+                enterprise=True,
+                project=settings.project,
+                location=settings.model_location,
+                credentials=credentials,
+                http_options=options,
+            )
+
+    def generate(
+        self, prompt: Prompt, deadline: float, record: Callable[[Usage], None]
+    ) -> Generated:
+        """One answer, or a StepError that a user can read. `record` is told what was used."""
+        model = self._settings.fast_model if prompt.fast else self._settings.model
+        attempts = Attempts(
+            self._client,
+            self._clock,
+            self._refusals,
+            model,
+            self._settings.language,
+            deadline,
+            record,
+        )
+        large = prompt.attached_bytes > LARGE_REQUEST_BYTES
+        with self._large_requests if large else contextlib.nullcontext():
+            return attempts.answer(prompt)

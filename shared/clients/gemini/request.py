@@ -1,0 +1,101 @@
+"""A Prompt in the SDK's terms."""
+
+import logging
+import math
+import weakref
+from collections.abc import Callable, Collection
+from typing import Any
+
+from google.genai import types
+
+from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, Video
+from shared.turns import Place
+
+MAX_OUTPUT_TOKENS = 8192
+"""Thinking counts against it, so it is generous, and length is asked for in the prompt."""
+MIN_SERVER_SECONDS = 10
+"""The Gemini API refuses a shorter `X-Server-Timeout`. Our own timeout can still be shorter."""
+
+_TOOLS = {"search": "google_search", "maps": "google_maps", "url": "url_context"}
+_NO_TOOL = (
+    "Searching the web or maps and opening links are unavailable for this request. Answer from "
+    "what you know and are given, and say so if that is not enough or may be out of date."
+)
+_declared: weakref.WeakKeyDictionary[Any, types.FunctionDeclaration] = weakref.WeakKeyDictionary()
+
+# The SDK would warn that it prefers JSON Schema. Both back ends document the form that we send.
+logging.getLogger("google_genai.types").setLevel(logging.ERROR)
+
+
+def contents(prompt: Prompt, without: Collection[str]) -> list[Any]:
+    return [_content(each, clip="clip" not in without) for each in prompt.contents]
+
+
+def config(
+    model: str, prompt: Prompt, without: Collection[str], seconds: float, language: str
+) -> types.GenerateContentConfig:
+    # Only the Flash-Lite models accept `minimal`; on the others it is a 400.
+    level = "MINIMAL" if "flash-lite" in model else "LOW"
+    fields: dict[str, Any] = {
+        "system_instruction": prompt.system,
+        "max_output_tokens": MAX_OUTPUT_TOKENS,
+        "thinking_config": {"thinking_level": level},
+        "automatic_function_calling": {"disable": True},
+        "automatic_continuation": False,
+        "http_options": {
+            "timeout": max(1, round(seconds * 1000)),
+            "headers": {"X-Server-Timeout": str(max(MIN_SERVER_SECONDS, math.ceil(seconds)))},
+        },
+    }
+    if prompt.tool in without:
+        fields["system_instruction"] = f"{prompt.system}\n\n{_NO_TOOL}"
+    elif prompt.tool:
+        fields |= _tool(prompt.tool, prompt.near, language)
+    if prompt.schema:
+        fields |= {"response_mime_type": "application/json", "response_schema": prompt.schema}
+    if prompt.functions:
+        fields["tools"] = [{"function_declarations": list(map(declaration, prompt.functions))}]
+    return types.GenerateContentConfig(**fields)
+
+
+def _tool(name: str, near: Place | None, language: str) -> dict[str, Any]:
+    fields: dict[str, Any] = {"tools": [{_TOOLS[name]: {}}]}
+    retrieval: dict[str, Any] = {"language_code": language} if name == "maps" else {}
+    if near:
+        retrieval["lat_lng"] = {"latitude": near.latitude, "longitude": near.longitude}
+    if retrieval:
+        fields["tool_config"] = {"retrieval_config": retrieval}
+    return fields
+
+
+def declaration(function: Callable[..., object] | dict[str, Any]) -> Any:
+    """What the model is told of a function: its name, docstring and typed parameters."""
+    if isinstance(function, dict):
+        return function
+    unbound = getattr(function, "__func__", function)
+    if unbound not in _declared:
+        _declared[unbound] = types.FunctionDeclaration.from_callable_with_api_option(
+            callable=function, api_option="GEMINI_API"
+        )
+    return _declared[unbound]
+
+
+def _content(said: Said | Generated, clip: bool) -> Any:
+    if isinstance(said, Generated):
+        return said.content
+    return types.Content(role=said.role, parts=[_part(part, clip) for part in said.parts])
+
+
+def _part(part: Part, clip: bool) -> types.Part:
+    match part:
+        case Blob(data, mime_type):
+            return types.Part.from_bytes(data=data, mime_type=mime_type)
+        case Video(url, max_seconds):
+            return types.Part(
+                file_data=types.FileData(file_uri=url, mime_type="video/mp4"),
+                video_metadata=types.VideoMetadata(end_offset=f"{max_seconds}s") if clip else None,
+            )
+        case CallResult(call, value):
+            response = types.FunctionResponse(id=call.id, name=call.name, response=value)
+            return types.Part(function_response=response)
+    return types.Part(text=part)
