@@ -1,24 +1,43 @@
-"""The smallest use of each Gemini feature that the agents rely on."""
+"""Each kind of request that the agents make of Gemini, in its real shape and the bot's language."""
 
 import io
 import json
-import wave
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 from PIL import Image
 
 from functions.planner import proposal
 from shared import tools
-from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, Video
+from shared.clients import fetch
+from shared.media import attachments
+from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, instructions
 from shared.settings import Settings
 from shared.turns import Place
 
 Generate = Callable[[Prompt], Generated]
 
-_VIDEO = Video("https://www.youtube.com/watch?v=jNQXAC9IVRw", max_seconds=5)
+_VIDEO = attachments.youtube("https://www.youtube.com/watch?v=jNQXAC9IVRw")
+"""It lasts 19 seconds, so the clip ends far past its end, as it does for most videos."""
 _TAIPEI_101 = Place(25.0340, 121.5645)
+_TONE = Path(__file__).parents[1] / "samples" / "voice_note.m4a"
+"""One second at 400 Hz, as AAC in an M4A file, which is what a LINE voice note is."""
+
+_QUESTIONS = {
+    "hello": ("跟我打個招呼。", "Say hello."),
+    "plan": ("規劃一個步驟：打招呼。", "Plan one step that says hello."),
+    "count": (
+        "用工具算一下我的 shopping 清單有幾項。",
+        "Use the tool to count my list called shopping.",
+    ),
+    "search": ("搜尋一則今天的新聞標題。", "Search for one headline of today."),
+    "maps": ("找一家我附近的咖啡廳。", "Find one cafe near me."),
+    "url": ("https://example.com/ 這一頁寫了什麼？", "What does https://example.com/ say?"),
+    "describe": ("這是什麼？", "What is this?"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,45 +47,62 @@ class Feature:
     """Returns something true if the answer shows the feature at work."""
     fast: bool = False
     mend: str = "Choose a model that has this feature."
+    optional: bool = False
+    """Whether the bot answers without it when it is refused."""
+    seconds: int = 60
 
 
 def in_use(settings: Settings) -> Iterator[Feature]:
-    yield Feature("structured output", _structured, fast=True)
-    yield Feature("function calling", _function_calling)
+    yield Feature("structured output", partial(_structured, settings), fast=True)
+    yield Feature("function calling", partial(_function_calling, settings))
     if settings.search:
-        yield Feature("Search grounding", _search, mend="FANLINE_SEARCH=off does without it.")
+        mend = "Until then, answers come without it and say so. FANLINE_SEARCH=off stops the note."
+        yield Feature("Search grounding", partial(_search, settings), mend=mend, optional=True)
     if settings.maps:
-        yield Feature("Maps grounding", _maps, mend="FANLINE_MAPS=off does without it.")
-    yield Feature("URL context", _url_context)
-    yield Feature("image input", partial(_describe, Blob(_picture("JPEG"), "image/jpeg")))
-    yield Feature("PDF input", partial(_describe, Blob(_picture("PDF"), "application/pdf")))
-    yield Feature("audio input", partial(_describe, Blob(_tone(), "audio/wav")), fast=True)
-    yield Feature("YouTube input", partial(_describe, _VIDEO))
+        mend = "Until then, places come from web search. FANLINE_MAPS=off makes that the rule."
+        yield Feature("Maps grounding", partial(_maps, settings), mend=mend, optional=True)
+    mend = "Until then, a page that refuses the bot itself goes unread."
+    yield Feature("URL context", partial(_url_context, settings), mend=mend, optional=True)
+
+    describe = partial(partial, _describe, settings)
+    yield Feature("image input", describe(Blob(_picture("JPEG"), "image/jpeg")))
+    yield Feature("PDF input", describe(Blob(_picture("PDF"), "application/pdf")))
+    yield Feature("audio input", describe(attachments.recording(_TONE.read_bytes())), fast=True)
+    yield Feature(
+        "largest recording",
+        describe(attachments.recording(_padded(_TONE.read_bytes(), fetch.MAX_BYTES))),
+        mend="Files and recordings near the bot's size limit will be refused.",
+        seconds=180,
+    )
+    mend = "Where only the clip is refused, the bot sends the whole video, which can cost more."
+    yield Feature("YouTube input", describe(_VIDEO), mend=mend)
 
 
-def asking(*parts: Part) -> Prompt:
-    return Prompt("Answer in one short sentence.", [Said(parts)])
+def asking(settings: Settings, question: str, *attached: Part) -> Prompt:
+    """`question` is a key of `_QUESTIONS`."""
+    chinese, english = _QUESTIONS[question]
+    system = instructions(settings, "Answer in one short sentence.", datetime.now(settings.zone))
+    return Prompt(system, [Said([*attached, english if settings.language == "en" else chinese])])
 
 
-def _structured(generate: Generate) -> bool:
+def _structured(settings: Settings, generate: Generate) -> bool:
     """With the planner's own schema, since Gemini honours only some of JSON Schema."""
     schema = proposal.schema()
-    text = generate(replace(asking("Plan one step that says hello."), schema=schema)).text
+    text = generate(replace(asking(settings, "plan"), schema=schema)).text
     try:
         return {field.name for field in fields(schema)} <= set(json.loads(text))
     except (ValueError, TypeError):
         return False
 
 
-def _function_calling(generate: Generate) -> bool:
+def _function_calling(settings: Settings, generate: Generate) -> bool:
     """There and back: the second call is the one that needs the thought signature."""
 
     def count_items(list_name: str) -> int:
         """Count the items of one of the user's lists."""
         return len(list_name)
 
-    question = asking("Use the tool to count the items of my list called shopping.")
-    prompt = replace(question, functions=[count_items])
+    prompt = replace(asking(settings, "count"), functions=[count_items])
     first = generate(prompt)
     if first.calls:
         results = [CallResult(call, tools.response([count_items], call)) for call in first.calls]
@@ -74,20 +110,20 @@ def _function_calling(generate: Generate) -> bool:
     return bool(first.calls)
 
 
-def _search(generate: Generate) -> object:
-    return generate(replace(asking("Search for one headline of today."), tool="search")).sources
+def _search(settings: Settings, generate: Generate) -> object:
+    return generate(replace(asking(settings, "search"), tool="search")).sources
 
 
-def _maps(generate: Generate) -> object:
-    return generate(replace(asking("Find one cafe near me."), tool="maps", near=_TAIPEI_101)).places
+def _maps(settings: Settings, generate: Generate) -> object:
+    return generate(replace(asking(settings, "maps"), tool="maps", near=_TAIPEI_101)).places
 
 
-def _url_context(generate: Generate) -> bool:
-    return generate(replace(asking("Read https://example.com/ to me."), tool="url")).read_url
+def _url_context(settings: Settings, generate: Generate) -> bool:
+    return generate(replace(asking(settings, "url"), tool="url")).read_url
 
 
-def _describe(attachment: Part, generate: Generate) -> str:
-    return generate(asking(attachment, "Describe it.")).text
+def _describe(settings: Settings, attachment: Part, generate: Generate) -> str:
+    return generate(asking(settings, "describe", attachment)).text
 
 
 def _picture(kind: str) -> bytes:
@@ -96,10 +132,7 @@ def _picture(kind: str) -> bytes:
     return data.getvalue()
 
 
-def _tone() -> bytes:
-    """One second of a 400 Hz square wave."""
-    data = io.BytesIO()
-    with wave.open(data, "wb") as sound:
-        sound.setparams((1, 2, 16_000, 0, "NONE", ""))
-        sound.writeframes((b"\x00\x10" * 20 + b"\x00\xf0" * 20) * 400)
-    return data.getvalue()
+def _padded(m4a: bytes, size: int) -> bytes:
+    """Players skip a `free` box, so the file is large and is still billed as one second."""
+    box = size - len(m4a)
+    return m4a + box.to_bytes(4, "big") + b"free" + bytes(box - 8)

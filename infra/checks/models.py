@@ -4,6 +4,7 @@ import contextlib
 import io
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from google.auth.credentials import Credentials
 from google.auth.exceptions import GoogleAuthError
@@ -19,7 +20,7 @@ from shared.prompts import Generated, Prompt
 from shared.runtime.clock import Clock
 from shared.settings import Settings
 
-TIMEOUT_SECONDS = 60
+BUSY_PAUSE_SECONDS = 3
 
 _AGAIN = "Run this again; if it lasts, choose another model."
 
@@ -31,7 +32,7 @@ def check(settings: Settings, credentials: Credentials | None) -> Iterator[Findi
     for fast, model in ((False, settings.model), (True, settings.fast_model)):
         greeting = Feature(
             f"{'fast model' if fast else 'model'} {model}",
-            lambda generate: generate(features.asking("Say hello.")).text,
+            lambda generate: generate(features.asking(settings, "hello")).text,
             fast,
             mend="Check the model's id, and that the key or the project may use it.",
         )
@@ -48,8 +49,16 @@ def _tried(feature: Feature, gemini: Gemini, clock: Clock, settings: Settings) -
     started = clock.now()
 
     def generate(prompt: Prompt) -> Generated:
-        prompt = replace(prompt, fast=feature.fast)
-        return gemini.generate(prompt, started + TIMEOUT_SECONDS, lambda usage: None)
+        """With the client's own retries off, because they would hide a refused feature."""
+        prompt = replace(prompt, fast=feature.fast, retry=False)
+        ask = partial(gemini.generate, prompt, started + feature.seconds, lambda usage: None)
+        try:
+            return ask()
+        except StepError as error:
+            if not error.retry:
+                raise
+        clock.sleep(BUSY_PAUSE_SECONDS)
+        return ask()
 
     try:
         # The client's JSON log lines would land among the findings.
@@ -58,7 +67,7 @@ def _tried(feature: Feature, gemini: Gemini, clock: Clock, settings: Settings) -
     except StepError as error:
         return Finding("FAIL", feature.name, _seen(error), _mend(error, feature, settings))
     except TimeoutError:
-        return Finding("FAIL", feature.name, f"no answer in {TIMEOUT_SECONDS} s.", _AGAIN)
+        return Finding("FAIL", feature.name, f"no answer in {feature.seconds} s.", _AGAIN)
     except GoogleAuthError:
         return Finding("FAIL", feature.name, "your Google credentials were refused.", SIGN_IN)
     except ValueError:
@@ -72,10 +81,10 @@ def _tried(feature: Feature, gemini: Gemini, clock: Clock, settings: Settings) -
 
 def _seen(error: StepError) -> str:
     """Gemini's own reason is kept from users and logs, but it is what the operator needs."""
-    if isinstance(cause := error.__context__, APIError):
-        return f"Gemini answered {cause.code} ({cause.message})."
+    if isinstance(cause := error.__cause__, APIError):
+        return f"Gemini answered {cause.code} {cause.status} ({cause.message})."
     if error.key == "model.busy":
-        return "Gemini is busy, over its quota or out of reach."
+        return "Gemini is out of reach."
     return f"Gemini gave no usable answer ({error.key})."
 
 
@@ -86,8 +95,19 @@ def _mend(error: StepError, feature: Feature, settings: Settings) -> str:
         return f"Set {variable} to a current model{where}."
     if error.key == "model.not_set_up":
         return "Mend GEMINI_API_KEY." if settings.gemini_key else SIGN_IN
+    code = getattr(error.__cause__, "code", 0)
+    if feature.optional and code in (402, 429) and settings.gemini_key:
+        return f"A free key does not have it: turn on billing for its project. {feature.mend}"
+    if feature.optional and 400 <= code <= 500:
+        return f"Check its quota, and that the model and the project may use it. {feature.mend}"
+    if error.key == "model.no_credit":
+        return "Add credit to the billing account."
+    if error.key == "model.daily_quota":
+        return "Today's quota is used up. Wait for tomorrow, or turn on billing to raise it."
     if error.key == "model.busy":
         return "Check the network and the quota, and run this again."
-    if getattr(error.__context__, "code", 0) == 403 and not settings.gemini_key:
+    if error.key == "model.denied" and settings.gemini_key:
+        return "Check the billing of the key's project, and that the Gemini API is on in it."
+    if error.key == "model.denied":
         return "The project needs billing and the Vertex AI API, and you roles/aiplatform.user."
     return feature.mend if error.key == "model.refused" else _AGAIN
