@@ -1,6 +1,8 @@
 # Tests, then plans and applies with remote state. Run infra/bootstrap.sh once first, then:
 #
-#   gcloud builds submit --project PROJECT_ID
+#   gcloud beta builds submit --project PROJECT_ID
+#
+# Without `beta`, gcloud does not show a log that is kept in Cloud Logging, so a plan prints nothing.
 
 steps:
   - id: check-terraform
@@ -12,6 +14,10 @@ steps:
     name: python:3.13
     entrypoint: sh
     args: [run, test]
+    # Every step runs as the deploy account, so this one installs only pinned versions.
+    env:
+      - PIP_CONSTRAINT=/workspace/requirements-dev.txt
+      - PIP_BUILD_CONSTRAINT=/workspace/requirements-dev.txt
 
   # The only step that sees the secrets.
   - id: deploy
@@ -36,5 +42,5 @@ options:
   # A build under an account of ours is refused unless it says where its log goes.
   logging: CLOUD_LOGGING_ONLY
 
-# A first apply builds three waves of functions, then waits for Firestore's TTL policies.
-timeout: 7200s
+# A first apply builds the functions in waves, then waits for Firestore's TTL policies.
+timeout: 10800s

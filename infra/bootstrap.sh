@@ -26,7 +26,7 @@ roles="
   artifactregistry.admin cloudbuild.builds.editor cloudfunctions.admin cloudtasks.admin
   datastore.owner iam.serviceAccountAdmin iam.serviceAccountUser logging.configWriter
   logging.logWriter monitoring.editor pubsub.admin resourcemanager.projectIamAdmin run.admin
-  secretmanager.admin serviceusage.serviceUsageAdmin storage.admin
+  secretmanager.admin serviceusage.serviceUsageAdmin storage.admin workloadidentity.admin
 "
 
 cloud() {
@@ -38,7 +38,7 @@ exists() {
 }
 
 # A new API or account is unknown to the rest of Google Cloud for a while.
-patiently() {
+retrying() {
   for pause in 10 20 40 60; do
     cloud "$@" >/dev/null && return
     echo "Trying again in $pause s ..." >&2
@@ -53,23 +53,23 @@ cloud services enable cloudbuild.googleapis.com cloudresourcemanager.googleapis.
 
 echo "State bucket $bucket ..."
 exists storage buckets describe "gs://$bucket" ||
-  patiently storage buckets create "gs://$bucket" --location="$region" \
+  retrying storage buckets create "gs://$bucket" --location="$region" \
     --uniform-bucket-level-access --public-access-prevention
-patiently storage buckets update "gs://$bucket" --versioning
+retrying storage buckets update "gs://$bucket" --versioning
 
 echo "Deploy account $account ..."
 exists iam service-accounts describe "$account" ||
-  patiently iam service-accounts create fanline-deploy --display-name="Fanline: deploys"
+  retrying iam service-accounts create fanline-deploy --display-name="Fanline: deploys"
 for role in $roles; do
-  patiently projects add-iam-policy-binding "$project" --member="serviceAccount:$account" \
+  retrying projects add-iam-policy-binding "$project" --member="serviceAccount:$account" \
     --role="roles/$role" --condition=None
 done
 
 echo "Secret $secret ..."
 exists secrets describe "$secret" ||
-  patiently secrets create "$secret" --replication-policy=user-managed --locations="$region"
+  retrying secrets create "$secret" --replication-policy=user-managed --locations="$region"
 cloud secrets versions access latest --secret="$secret" 2>/dev/null | cmp -s - "$values" ||
-  patiently secrets versions add "$secret" --data-file="$values"
+  retrying secrets versions add "$secret" --data-file="$values"
 
 printf 'terraform {\n  backend "gcs" {\n    bucket = "%s"\n  }\n}\n' "$bucket" >"$terraform/backend.tf"
 
@@ -78,5 +78,5 @@ cat <<NEXT
 Done. Move any local state to the bucket, then deploy:
 
   terraform -chdir=terraform init -migrate-state
-  gcloud builds submit --project $project
+  gcloud beta builds submit --project $project
 NEXT

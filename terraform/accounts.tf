@@ -15,15 +15,11 @@ locals {
 
 resource "google_service_account" "function" {
   for_each = local.functions
-  # The infix keeps an agent called `build` or `tasks` from taking another account's id.
-  account_id                   = "fanline-fn-${local.slugs[each.key]}"
-  display_name                 = "Fanline: runs ${local.slugs[each.key]}"
+  # `fn-` keeps an agent called `build` or `tasks` from taking another account's id.
+  account_id   = "fanline-fn-${local.slugs[each.key]}"
+  display_name = "Fanline: runs ${local.slugs[each.key]}"
+  # A throttled call is retried (see request_timeout), and the retry can find the account made.
   create_ignore_already_exists = true
-
-  # Creating many accounts at once can be throttled, and a retried call can find its account made.
-  timeouts {
-    create = "15m"
-  }
 
   depends_on = [time_sleep.apis, terraform_data.manifest_entry]
 }

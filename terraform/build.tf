@@ -1,7 +1,8 @@
 # The one zip that serves every function, and what builds it into images.
 
 locals {
-  # Files are named in, not out, so that nothing else in a working copy is ever uploaded.
+  # An allow list, so that nothing else in a working copy is ever uploaded.
+  # shared/runtime/release.py hashes the same files.
   source_files = concat(["main.py", "requirements.txt"], flatten([
     for package in ["functions", "shared"] : [
       for name in fileset("${local.root}/${package}", "**/*.{py,json,jsonl,toml,txt,md,csv,html}") :
@@ -45,7 +46,7 @@ resource "google_storage_bucket_object" "source" {
   source = data.archive_file.source.output_path
 }
 
-# Left to Google, the first functions would race each other to create it.
+# If Google created the repository, the first functions would race each other to do it.
 resource "google_artifact_registry_repository" "images" {
   repository_id          = "fanline"
   location               = var.region

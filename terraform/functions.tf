@@ -1,4 +1,4 @@
-# The functions, in three waves: reply, the agents, the webhook.
+# What each function is deployed with. waves.tf creates them, a few at a time.
 
 locals {
   # Variables and literals only. A value that is unknown at plan time makes the provider fail
@@ -7,7 +7,7 @@ locals {
     for name, function in local.functions : name => merge(
       { for variable, value in merge(var.extra_settings, local.settings) : variable => value if value != "" },
       {
-        # The server ignores the concurrency. The spare threads cover handlers that timed out.
+        # Gunicorn does not read Cloud Run's concurrency. The spare threads cover handlers that timed out.
         THREADS = tostring(function.concurrency + 8)
         # When on, the framework rewrites each of our JSON log lines.
         LOG_EXECUTION_ID = "false"
@@ -41,36 +41,8 @@ locals {
     repository = "projects/${var.project_id}/locations/${var.region}/repositories/${google_artifact_registry_repository.images.repository_id}"
     bucket     = google_storage_bucket.source.name
     object     = google_storage_bucket_object.source.name
+    sha256     = data.archive_file.source.output_sha256
   }
-
-  deployed_subscribers = merge(module.reply.functions, module.agents.functions)
-  webhook              = module.webhook.functions["webhook"]
-}
-
-# One function goes alone: several at once race to create Google's staging bucket for the region.
-module "reply" {
-  source    = "./modules/functions"
-  build     = local.build
-  functions = { reply = local.deployments["reply"] }
-
-  depends_on = [time_sleep.grants, google_secret_manager_secret_version.secret, google_firestore_database.this]
-}
-
-module "agents" {
-  source    = "./modules/functions"
-  build     = local.build
-  functions = { for name in keys(local.subscribers) : name => local.deployments[name] if name != "reply" }
-
-  depends_on = [module.reply]
-}
-
-# Last, because a topic drops what is published before it has a subscription.
-module "webhook" {
-  source    = "./modules/functions"
-  build     = local.build
-  functions = { webhook = local.deployments["webhook"] }
-
-  depends_on = [module.agents, google_pubsub_subscription.function]
 }
 
 # LINE brings no Google identity. The webhook checks LINE's signature instead.

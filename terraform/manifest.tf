@@ -3,7 +3,7 @@
 locals {
   root     = "${path.module}/.."
   manifest = jsondecode(file("${local.root}/functions/manifest.json"))
-  entries  = { for name, entry in local.manifest.functions : name => merge(local.manifest.defaults, entry) }
+  entries  = { for name, entry in local.manifest.functions : name => merge({ wave = 1 }, local.manifest.defaults, entry) }
 
   # The core's collections, and those that agents own.
   collections = merge(local.manifest.collections, [for entry in values(local.entries) : try(entry.collections, {})]...)
@@ -17,8 +17,8 @@ locals {
     )
   }
 
-  # After its deadline a handler still saves and announces. Pub/Sub's wait also covers a cold
-  # start, and must outlast the function's, or a step that is still running is delivered again.
+  # After its deadline a handler still saves its outcome and tells `reply`. The ack deadline must
+  # also cover a cold start, or Pub/Sub redelivers a step that is still running.
   wrap_up_seconds    = 30
   cold_start_seconds = 20
 
@@ -49,6 +49,10 @@ resource "terraform_data" "manifest_entry" {
     precondition {
       condition     = each.value.memory_mb >= 512 && each.value.memory_mb <= 4096
       error_message = "${each.key}: memory_mb must be from 512 to 4096, to go with one vCPU."
+    }
+    precondition {
+      condition     = contains(range(1, local.last_wave + 1), each.value.wave)
+      error_message = "${each.key}: wave must be a whole number from 1 to ${local.last_wave}."
     }
     precondition {
       condition     = length(setsubtract(each.value.rights, ["store", "model", "delay"])) == 0

@@ -32,16 +32,18 @@ resource "time_sleep" "apis" {
   depends_on = [google_project_service.api]
 }
 
+# No depends_on: with one, any change to the APIs would make the project's number unknown in the
+# plan, and every grant to a service agent would be revoked and made again.
 data "google_project" "this" {
   project_id = var.project_id
-
-  depends_on = [time_sleep.apis]
 }
 
 # Enabling an API does not always create its agent, and a grant to a missing agent fails.
 resource "google_workload_identity_service_agent" "agent" {
   for_each = var.create_service_agents ? local.agent_services : toset([])
   parent   = "projects/${data.google_project.this.number}/locations/global/serviceProducers/${each.key}.googleapis.com"
+
+  depends_on = [time_sleep.apis]
 }
 
 resource "time_sleep" "service_agents" {
@@ -51,7 +53,8 @@ resource "time_sleep" "service_agents" {
   depends_on = [time_sleep.apis, google_workload_identity_service_agent.agent]
 }
 
-# An agent that is created on request has no role.
+# A service agent that is created on request has no role. These are the agents' own default roles,
+# which `destroy` would revoke, so the teardown in docs/deploying.md first takes them out of the state.
 resource "google_project_iam_member" "service_agent" {
   for_each = local.agent_services
   project  = var.project_id

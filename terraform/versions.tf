@@ -23,4 +23,8 @@ provider "google" {
   project        = var.project_id
   region         = var.region
   default_labels = { app = "fanline" }
+
+  # A project may create only a few service accounts a minute. The provider retries a throttled
+  # call until this timeout, 120 s by default, and ignores the resource's own.
+  request_timeout = "15m"
 }

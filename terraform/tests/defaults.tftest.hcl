@@ -27,6 +27,26 @@ run "first_plan" {
   }
 }
 
+run "waves_and_release" {
+  command = plan
+
+  assert {
+    condition = alltrue([
+      for wave in [module.agents, module.agents_2, module.agents_3, module.agents_4, module.agents_5, module.agents_6] :
+      length(wave.functions) <= 4
+    ])
+    error_message = "No more than four functions may be built at once."
+  }
+
+  assert {
+    condition = alltrue([
+      for each in merge(local.deployed_subscribers, module.webhook.functions) :
+      each.build_config[0].environment_variables["FANLINE_SOURCE_SHA256"] == filesha256(data.archive_file.source.output_path)
+    ])
+    error_message = "Every build must carry the zip's hash, known in the first plan, so that a failed update is tried again."
+  }
+}
+
 run "apply" {
   # The project and the build
 
@@ -227,7 +247,7 @@ run "apply" {
   }
 
   assert {
-    condition     = keys(google_firestore_field.expiry) == [for name, each in local.manifest.collections : name if each.expires]
+    condition     = keys(google_firestore_field.expiry) == [for name, each in local.collections : name if each.expires]
     error_message = "Exactly the expiring collections have a TTL policy."
   }
 
@@ -242,7 +262,7 @@ run "apply" {
   }
 
   assert {
-    condition     = keys(google_firestore_field.body) == keys(local.manifest.collections)
+    condition     = keys(google_firestore_field.body) == keys(local.collections)
     error_message = "No collection indexes its bodies."
   }
 }

@@ -4,12 +4,17 @@ import os
 import re
 import shutil
 import subprocess
+import tomllib
+from importlib import metadata
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.deploy.runtime import ROOT
 from tests.deploy.workspace import PROJECT
 
+CLOUD_BUILD = {"extra": "", "python_version": "3.13", "sys_platform": "linux"}
 VALUES = 'line_channel_secret = "the-$ecret"\n'
 GCLOUD = """
 echo "$*" >>"$HOME/calls"
@@ -124,3 +129,27 @@ def test_the_build_tests_first_and_only_its_last_step_has_the_secrets():
     assert re.findall(r"- id: (\S+)", build) == ["check-terraform", "test", "deploy"]
     assert "waitFor" not in build and "logging: CLOUD_LOGGING_ONLY" in build
     assert build.index("secretEnv") > build.index("- id: deploy")
+
+
+def test_the_builds_test_step_can_install_only_pinned_versions():
+    assert "PIP_CONSTRAINT=/workspace/requirements-dev.txt" in (ROOT / "cloudbuild.yaml").read_text()
+    pins = (ROOT / "requirements.txt").read_text() + (ROOT / "requirements-dev.txt").read_text()
+    pinned = set(map(canonicalize_name, re.findall(r"^([\w.-]+)==", pins, re.MULTILINE)))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    assert {Requirement(each).name for each in project["build-system"]["requires"]} <= pinned
+    waiting, needed = list(project["project"]["optional-dependencies"]["dev"]), set()
+    while waiting:
+        requirement = Requirement(waiting.pop())
+        name, marker = canonicalize_name(requirement.name), requirement.marker
+        if name not in needed and (not marker or marker.evaluate(CLOUD_BUILD)):
+            needed.add(name)
+            waiting += metadata.requires(name) or []
+    assert needed - pinned == set()
+
+
+def test_the_deploy_account_may_create_service_agents_and_a_plan_is_shown(shell):
+    (shell.project / "terraform/terraform.tfvars").write_text(VALUES)
+    _, calls = shell.run("infra/bootstrap.sh", PROJECT)
+    assert any("--role=roles/workloadidentity.admin" in call for call in calls)
+    for name in ("infra/bootstrap.sh", "cloudbuild.yaml"):
+        assert re.findall(r"gcloud (\w+ )?builds submit", (ROOT / name).read_text()) == ["beta "]

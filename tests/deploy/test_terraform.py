@@ -1,5 +1,7 @@
 """Terraform's own checks, the order of a first apply, and a manifest that grows."""
 
+import functools
+import itertools
 import json
 import re
 
@@ -20,6 +22,7 @@ def waits_for(workspace):
     graph = workspace.run("terraform", "graph").stdout
     edges = re.findall(r'"([\w.]+)" -> "([\w.]+)"', graph)
 
+    @functools.cache
     def behind(node):
         direct = {target for source, target in edges if source == node}
         return direct.union(*map(behind, direct))
@@ -45,12 +48,23 @@ def test_its_own_tests_pass(workspace):
 
 
 def test_everything_in_the_cloud_waits_for_the_apis(waits_for):
-    in_cloud = {node for node in waits_for if "google_" in node} - {"google_project_service.api"}
+    in_cloud = {node for node in waits_for if "google_" in node}
+    in_cloud -= {"google_project_service.api", "data.google_project.this"}
     assert len(in_cloud) > 30
     assert [node for node in in_cloud if "time_sleep.apis" not in waits_for[node]] == []
 
 
+def test_a_change_of_apis_cannot_make_the_projects_number_unknown(waits_for):
+    """It would replace the grants of Google's service agents."""
+    assert waits_for["data.google_project.this"] == set()
+
+
+def test_the_provider_outwaits_the_quota_on_new_accounts(workspace):
+    assert 'request_timeout = "15m"' in (workspace.folder / "versions.tf").read_text()
+
+
 FUNCTION = "module.{}.google_cloudfunctions2_function.this".format
+WAVES = ["reply", "agents", *(f"agents_{wave}" for wave in range(2, 7)), "webhook"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +79,7 @@ FUNCTION = "module.{}.google_cloudfunctions2_function.this".format
         (FUNCTION("reply"), "time_sleep.grants"),
         (FUNCTION("reply"), "google_artifact_registry_repository.images"),
         (FUNCTION("reply"), "google_secret_manager_secret_version.secret"),
-        (FUNCTION("agents"), FUNCTION("reply")),
+        *((FUNCTION(later), FUNCTION(earlier)) for earlier, later in itertools.pairwise(WAVES)),
         ("google_pubsub_subscription.function", "google_cloud_run_service_iam_member.push"),
         (FUNCTION("webhook"), "google_pubsub_subscription.function"),
         ("google_firestore_field.expiry", "google_cloud_run_service_iam_member.public"),
@@ -130,6 +144,7 @@ def test_an_entry_that_could_not_work_stops_the_plan(tmp_path):
     broken = {
         "Capital": {},
         "slow": {"deadline_seconds": 551},
+        "late": {"wave": 7},
         "small": {"memory_mb": 256},
         "mighty": {"rights": ["root"]},
         "astray": {"publishes": ["nowhere"]},

@@ -51,6 +51,9 @@ class Workspace:
                 shutil.copytree(source / package, root / package, ignore=_LEFT_OUT)
         if manifest:
             (root / "functions/manifest.json").write_text(json.dumps(manifest))
+        self.init()
+
+    def init(self):
         self.terraform("init", "-backend=false", f"-plugin-dir={plugins()}")
 
     @property
@@ -65,6 +68,8 @@ class Workspace:
             "PATH": os.defpath,
             "HOME": str(self.root),
             "CHECKPOINT_DISABLE": "1",
+            # Should a test miss the mock, the real provider fails on this and looks no further.
+            "GOOGLE_CREDENTIALS": "not credentials",
             "GOGC": "400",  # A quarter less time, for a little more memory.
         }
         done = subprocess.run(
@@ -91,8 +96,9 @@ class Workspace:
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def apply(self, variables):
-        names = json.loads((self.root / "functions/manifest.json").read_bytes())["functions"]
-        events = self.mocked(variables, overrides="".join(map(_distinct, names)) + _fixed())
+        entries = json.loads((self.root / "functions/manifest.json").read_bytes())["functions"]
+        overrides = "".join(_distinct(name, entry) for name, entry in entries.items())
+        events = self.mocked(variables, overrides=overrides + _fixed())
         state = next(event["test_state"] for event in events if "test_state" in event)
         return Deployment(self, state["root_module"], state["outputs"])
 
@@ -107,9 +113,16 @@ def _account(target, name):
     return _override(target, email=email, member=f"serviceAccount:{email}", name=path)
 
 
-def _distinct(name):
-    """A mock gives every instance the same values, which would hide a crossed wire."""
-    wave = name if name in ("reply", "webhook") else "agents"
+def module_of(name, entry):
+    """The module block in waves.tf that creates this function."""
+    if name in ("reply", "webhook"):
+        return name
+    return f"agents_{entry['wave']}" if entry.get("wave", 1) > 1 else "agents"
+
+
+def _distinct(name, entry):
+    """A mock gives every instance the same values, which would hide a mix-up between two."""
+    wave = module_of(name, entry)
     service = {"uri": f"https://{name}.run.app", "service": f"services/{name}"}
     return _account(
         f'google_service_account.function["{name}"]', f"fn-{name.replace('_', '-')}"
@@ -134,7 +147,7 @@ class Deployment:
     @property
     def resources(self):
         modules = [self.module, *self.module["child_modules"]]
-        return [each for module in modules for each in module["resources"]]
+        return [each for module in modules for each in module.get("resources", [])]
 
     def all(self, kind):
         return [each["values"] for each in self.resources if each["type"] == kind]

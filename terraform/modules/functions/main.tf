@@ -20,6 +20,7 @@ variable "build" {
     repository = string
     bucket     = string
     object     = string
+    sha256     = string
   })
   nullable = false
 }
@@ -53,6 +54,10 @@ resource "google_cloudfunctions2_function" "this" {
     entry_point       = each.key
     service_account   = var.build.account
     docker_repository = var.build.repository
+
+    # After a failed update the provider stores the new `object` anyway, and never reads it back,
+    # so the next apply would see nothing to do. It does read these variables back.
+    environment_variables = { FANLINE_SOURCE_SHA256 = var.build.sha256 }
 
     source {
       # No `generation`: it is unknown at plan time, which the provider mishandles.
