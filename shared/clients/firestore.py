@@ -1,22 +1,25 @@
 """The store, on Firestore."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
 from google.api_core import exceptions
 from google.api_core.datetime_helpers import DatetimeWithNanoseconds
+from google.api_core.retry import Retry
 from google.auth.credentials import AnonymousCredentials
 from google.auth.exceptions import GoogleAuthError
 from google.cloud import firestore
 
+from shared.clients.retrying import retried_once
 from shared.storage.store import ConflictError, IndexFields, Row, UnavailableError
 
 TTL_FIELD = "expires_at"
-# No retries here: the queue redelivers, and a write retried blindly would conflict with itself.
-_CALL: dict[str, Any] = {"timeout": 10, "retry": None}
+# The SDK's own retries are off: a write that is retried blindly would conflict with itself.
+# Not `retry=None`, on which a query that fails part way raises AttributeError.
+_CALL: dict[str, Any] = {"timeout": 10, "retry": Retry(predicate=lambda error: False)}
 
 
 class FirestoreStore:
@@ -26,8 +29,7 @@ class FirestoreStore:
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
         references = [self._client.collection(collection).document(id) for id in ids]
-        with _translated():
-            return {row.id: row for row in _rows(self._client.get_all(references, **_CALL))}
+        return {row.id: row for row in _read(lambda: self._client.get_all(references, **_CALL))}
 
     def put(
         self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
@@ -40,7 +42,7 @@ class FirestoreStore:
             "tags": list(filing.tags),
             TTL_FIELD: None if expiry is None else datetime.fromtimestamp(expiry, UTC),
         }
-        with _translated():
+        with _as_unavailable():
             try:
                 if version is None:
                     result = reference.create(fields, **_CALL)
@@ -58,15 +60,15 @@ class FirestoreStore:
         return _version(result.update_time)
 
     def delete(self, collection: str, id: str) -> None:
-        with _translated():
-            self._client.collection(collection).document(id).delete(**_CALL)
+        reference = self._client.collection(collection).document(id)
+        with _as_unavailable():
+            retried_once(lambda: reference.delete(**_CALL))
 
     def tagged(self, collection: str, tag: str) -> list[Row]:
         query = self._client.collection(collection).where(
             filter=firestore.FieldFilter("tags", "array_contains", tag)
         )
-        with _translated():
-            return _rows(query.stream(**_CALL))
+        return _read(lambda: query.stream(**_CALL))
 
     def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
         query = (
@@ -76,8 +78,12 @@ class FirestoreStore:
             .order_by("rank", direction=firestore.Query.DESCENDING)
             .limit(limit)
         )
-        with _translated():
-            return _rows(query.stream(**_CALL))
+        return _read(lambda: query.stream(**_CALL))
+
+
+def _read(stream: Callable[[], Iterable[Any]]) -> list[Row]:
+    with _as_unavailable():
+        return retried_once(lambda: _rows(stream()))
 
 
 def _rows(snapshots: Iterable[Any]) -> list[Row]:
@@ -98,7 +104,7 @@ def _version(update_time: Any) -> str:
 
 
 @contextmanager
-def _translated() -> Iterator[None]:
+def _as_unavailable() -> Iterator[None]:
     try:
         yield
     except (exceptions.GoogleAPIError, GoogleAuthError) as error:

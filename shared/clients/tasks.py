@@ -9,6 +9,7 @@ from google.auth.exceptions import GoogleAuthError
 from google.cloud import tasks_v2
 
 from shared import manifest
+from shared.clients.retrying import retried_once
 from shared.protocol.queue import QueueMessage
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
@@ -39,10 +40,13 @@ class TasksScheduler:
             ),
         )
         try:
-            self._client.create_task(parent=queue, task=task, timeout=TIMEOUT_SECONDS)
-        except exceptions.Aborted as error:  # A Conflict too, but no task was made.
+            # Safe to repeat: if the first call made the task after all, its name is taken.
+            retried_once(
+                lambda: self._client.create_task(parent=queue, task=task, timeout=TIMEOUT_SECONDS)
+            )
+        except exceptions.Aborted as error:  # A subclass of Conflict, but no task was made.
             raise UnavailableError("Cloud Tasks failed") from error
-        except exceptions.Conflict:
+        except exceptions.Conflict:  # The task exists already.
             return
         except (exceptions.GoogleAPIError, GoogleAuthError, OSError) as error:
             raise UnavailableError("Cloud Tasks failed") from error

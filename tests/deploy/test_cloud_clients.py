@@ -38,7 +38,7 @@ class CloudTasks:
     """Refuses a task that the service would refuse, or that could not publish when it ran."""
 
     def __init__(self):
-        self.tasks, self.fault = {}, None
+        self.tasks, self.fault, self.answers_to_lose = {}, None, 0
 
     def handle(self, request):
         if self.fault:
@@ -63,6 +63,9 @@ class CloudTasks:
         if task["name"] in self.tasks:
             return error(409, "Requested entity already exists")
         self.tasks[task["name"]] = task
+        if self.answers_to_lose:
+            self.answers_to_lose -= 1
+            return error(503, "The task was made, but the caller is not told.")
         return json_response({"name": task["name"]})
 
 
@@ -97,6 +100,12 @@ def test_a_name_is_scheduled_once(service, scheduler):
     for name in ("turn:window", "turn:window", "turn:final-1"):
         scheduler.schedule(PARCEL, AT, name)
     assert len(service.tasks) == 2
+
+
+def test_a_call_that_fails_is_tried_again_without_doubling_the_task(service, scheduler):
+    service.answers_to_lose = 1
+    scheduler.schedule(PARCEL, AT, "turn:window")
+    assert (len(service.tasks), service.answers_to_lose) == (1, 0)
 
 
 @pytest.mark.parametrize(
