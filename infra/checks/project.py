@@ -1,10 +1,8 @@
 """The operator's access to a deployment's project, and its dead letters."""
 
-import os
 from collections import Counter
 
 import google.auth
-import grpc
 from google.api_core import exceptions
 from google.auth.credentials import Credentials
 from google.auth.exceptions import GoogleAuthError
@@ -12,6 +10,7 @@ from google.pubsub_v1 import ReceivedMessage, SubscriberClient
 from google.pubsub_v1.services.subscriber.transports import SubscriberGrpcTransport
 
 from infra.checks.findings import Finding
+from shared.clients.pubsub import emulator_channel
 
 SUBSCRIPTION = "fanline-dead-letters"
 MAX_LETTERS = 100
@@ -54,8 +53,7 @@ def dead_letters(project: str, credentials: Credentials) -> Finding:
 
 
 def _subscriber(credentials: Credentials) -> SubscriberClient:
-    if emulator := os.getenv("PUBSUB_EMULATOR_HOST"):
-        channel = grpc.insecure_channel(emulator)
+    if channel := emulator_channel():
         return SubscriberClient(transport=SubscriberGrpcTransport(channel=channel))
     return SubscriberClient(credentials=credentials)
 

@@ -10,13 +10,18 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import google.cloud.pubsub_v1 as pubsub_v1
-from google.api_core.exceptions import AlreadyExists, GoogleAPIError
+from google.api_core.exceptions import AlreadyExists, DeadlineExceeded, GoogleAPIError
+from google.pubsub_v1 import PublisherClient, PubsubMessage, SubscriberClient
+from google.pubsub_v1.services.publisher.transports import PublisherGrpcTransport
+from google.pubsub_v1.services.subscriber.transports import SubscriberGrpcTransport
 
+from infra.errors import OperatorError
 from infra.local.dispatcher import Deliver
 from infra.local.sqlite_queue import Delivery
 from shared import manifest
+from shared.clients.pubsub import emulator_channel
 from shared.protocol.queue import QueueMessage
+from shared.runtime import logs
 
 ACK_SECONDS = 600
 """Longer than any function may run, so that no lease needs extending."""
@@ -24,7 +29,7 @@ TIMEOUT_SECONDS = 30
 RETRY_SECONDS = 0.3
 """The emulator ignores retry policies."""
 IN_FLIGHT = 128
-HANDING_OUT_SECONDS = 0.3
+PULL_FILL_SECONDS = 0.3
 """The emulator looks for messages for a waiting pull every 50 ms."""
 
 
@@ -34,8 +39,11 @@ class Subscriptions:
     def __init__(self, project: str, deliver: Deliver) -> None:
         self._deliver = deliver
         self._closed = threading.Event()
-        self._publisher = pubsub_v1.PublisherClient()
-        self._subscriber = pubsub_v1.SubscriberClient()
+        if not (channel := emulator_channel()):
+            raise OperatorError("PUBSUB_EMULATOR_HOST must name the Pub/Sub emulator.")
+        self._channel = channel
+        self._publisher = PublisherClient(transport=PublisherGrpcTransport(channel=channel))
+        self._subscriber = SubscriberClient(transport=SubscriberGrpcTransport(channel=channel))
         self._project = project
         if used := [name for name in manifest.subscribers() if not self._create(name)]:
             self._take_over(used)
@@ -44,7 +52,7 @@ class Subscriptions:
 
     def close(self) -> None:
         self._closed.set()
-        self._subscriber.close()
+        self._channel.close()
 
     def _topic(self, function: str) -> str:
         return str(self._publisher.topic_path(self._project, manifest.topic(function)))
@@ -67,36 +75,44 @@ class Subscriptions:
         return False
 
     def _take_over(self, functions: list[str]) -> None:
-        """The last runner's pulls stay open until each gets a message, so each is fed an empty one.
+        """Get back the messages that a killed runner was holding.
 
-        Seeking then ends that runner's leases.
+        Its pulls stay open in the emulator until each gets a message, so each is sent an empty
+        one. Seeking to the beginning then ends its leases.
         """
-        for sent in [self._publisher.publish(self._topic(f), b"", empty="") for f in functions]:
-            sent.result(TIMEOUT_SECONDS)
-        time.sleep(HANDING_OUT_SECONDS)
+        empty = [PubsubMessage(attributes={"empty": ""})]
+        for topic in map(self._topic, functions):
+            self._publisher.publish(topic=topic, messages=empty, timeout=TIMEOUT_SECONDS)
+        time.sleep(PULL_FILL_SECONDS)
         for function in functions:
             rewind = {"subscription": self._path(function), "time": {"seconds": 1}}
             self._subscriber.seek(rewind, timeout=TIMEOUT_SECONDS)
 
     def _pull(self, function: str) -> None:
-        path = self._path(function)
+        path, failing = self._path(function), False
         with ThreadPoolExecutor(IN_FLIGHT) as pool:
             while not self._closed.is_set():
                 try:
                     pulled = self._subscriber.pull(
                         subscription=path, max_messages=IN_FLIGHT, retry=None, timeout=ACK_SECONDS
                     )
-                except (GoogleAPIError, ValueError):  # ValueError: the channel was closed.
-                    self._closed.wait(RETRY_SECONDS)
+                except DeadlineExceeded:  # No message came.
                     continue
+                except (GoogleAPIError, ValueError) as error:  # ValueError: the channel is closed.
+                    if not self._closed.wait(RETRY_SECONDS) and not failing:
+                        logs.error("pull failed", error, function=function)
+                    failing = True
+                    continue
+                failing = False
                 for received in pulled.received_messages:
                     pool.submit(self._settle, function, received)
 
     def _settle(self, function: str, received: Any) -> None:
         path, message = self._path(function), received.message
-        lease = {"subscription": path, "ack_ids": [received.ack_id], "timeout": TIMEOUT_SECONDS}
+        lease = {"subscription": path, "ack_ids": [received.ack_id]}
         delivery = Delivery(message.message_id, QueueMessage(function, message.data))
         if not message.data or self._deliver(delivery):
-            self._subscriber.acknowledge(**lease)
+            self._subscriber.acknowledge(lease, timeout=TIMEOUT_SECONDS)
         elif not self._closed.wait(RETRY_SECONDS):
-            self._subscriber.modify_ack_deadline(**lease, ack_deadline_seconds=0)
+            redeliver = {**lease, "ack_deadline_seconds": 0}
+            self._subscriber.modify_ack_deadline(redeliver, timeout=TIMEOUT_SECONDS)

@@ -1,7 +1,7 @@
 """Publishing, on Pub/Sub."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -18,23 +18,30 @@ from shared.storage.store import UnavailableError
 
 TIMEOUT_SECONDS = 4
 ATTEMPTS = 2
+MAX_BATCH_MESSAGES = 1000
+MAX_BATCH_BYTES = 3_000_000
+"""Pub/Sub takes 10 MB in a request, and a gRPC server 4 MB unless it is told otherwise."""
+
+
+def emulator_channel() -> grpc.Channel | None:
+    """To the Pub/Sub emulator, if the environment names one."""
+    host = os.getenv("PUBSUB_EMULATOR_HOST")
+    # As on the SDK's own channels. At gRPC's default of 4 MB, a large pull fails every time.
+    unlimited = [("grpc.max_send_message_length", -1), ("grpc.max_receive_message_length", -1)]
+    return grpc.insecure_channel(host, unlimited) if host else None
 
 
 class PubSubPublisher:
     def __init__(self, project: str) -> None:
         self._project = project
-        transport = None
-        if emulator := os.getenv("PUBSUB_EMULATOR_HOST"):
-            transport = PublisherGrpcTransport(channel=grpc.insecure_channel(emulator))
+        channel = emulator_channel()
+        transport = PublisherGrpcTransport(channel=channel) if channel else None
         self._client = PublisherClient(transport=transport)
         self._pool = ThreadPoolExecutor(32)
 
     def publish(self, parcels: Sequence[QueueMessage]) -> None:
-        batches: dict[str, list[PubsubMessage]] = {}
-        for each in parcels:
-            batches.setdefault(each.function, []).append(PubsubMessage(data=each.data))
-        sending = [self._pool.submit(self._send, *batch) for batch in batches.items()]
-        # Every call ends before any error is raised: there is no CPU after the response.
+        sending = [self._pool.submit(self._send, *batch) for batch in _batches(parcels)]
+        # Wait for every call before raising: Cloud Run gives no CPU once the response is sent.
         if errors := [error for future in sending if (error := future.exception())]:
             raise errors[0]
 
@@ -49,3 +56,17 @@ class PubSubPublisher:
             except (exceptions.GoogleAPIError, GoogleAuthError) as error:
                 if attempt == ATTEMPTS:
                     raise UnavailableError("Pub/Sub failed") from error
+
+
+def _batches(parcels: Sequence[QueueMessage]) -> Iterator[tuple[str, list[PubsubMessage]]]:
+    """Each function's messages, in as few requests as the limits allow."""
+    for function in dict.fromkeys(each.function for each in parcels):
+        batch: list[PubsubMessage] = []
+        size = 0
+        for data in (each.data for each in parcels if each.function == function):
+            if batch and (size + len(data) > MAX_BATCH_BYTES or len(batch) == MAX_BATCH_MESSAGES):
+                yield function, batch
+                batch, size = [], 0
+            batch.append(PubsubMessage(data=data))
+            size += len(data)
+        yield function, batch

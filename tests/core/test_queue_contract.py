@@ -6,10 +6,12 @@ import uuid
 
 import pytest
 
+from infra import loopback
 from infra.local.backends import EMBEDDED, EMULATORS, Backend
 from infra.local.dispatcher import Dispatcher, new_bell
 from infra.local.sqlite_queue import SqliteQueue
 from infra.local.subscriptions import Subscriptions
+from shared.clients.pubsub import PubSubPublisher
 from shared.protocol.queue import QueueMessage
 from shared.settings import Settings
 from tests.support.bot import eventually
@@ -96,3 +98,22 @@ def test_a_new_runner_gets_what_the_last_one_had_not_finished(emulator_hosts, re
         publisher.publish([new])
         assert set(receiver.parcels(2)) == {held, new}
     assert last.deliveries[0] in receiver.deliveries
+
+
+def test_more_than_one_request_can_hold_all_arrives(services, receiver):
+    """gRPC takes 4 MB by default, and Pub/Sub 10 MB or 1,000 messages."""
+    parcels = [QueueMessage("chat", b"%d" % number + b"x" * 250_000) for number in range(50)]
+    services.publisher.publish(parcels)
+    assert set(receiver.parcels(50)) == set(parcels)
+
+
+def test_no_publish_request_passes_the_services_limits(monkeypatch):
+    """The emulator does not enforce them."""
+    requests = []
+    monkeypatch.setenv("PUBSUB_EMULATOR_HOST", f"127.0.0.1:{loopback.free_port()}")
+    monkeypatch.setattr(PubSubPublisher, "_send", lambda _, *batch: requests.append(batch))
+    large, small = QueueMessage("chat", b"x" * 250_000), QueueMessage("reply", b"x")
+    PubSubPublisher("p").publish([large] * 50 + [small] * 1100)
+    assert sum(len(messages) for _, messages in requests) == 1150
+    assert max(len(messages) for _, messages in requests) == 1000
+    assert max(sum(len(each.data) for each in messages) for _, messages in requests) < 4_000_000
