@@ -40,21 +40,35 @@ def reachable(channel: Channel, url: str) -> Finding:
     """LINE sends a signed request, so a pass also proves the deployed channel secret."""
     name = "webhook reachable"
     try:
-        result = _tested(channel, url)
+        *earlier, result = _tests(channel, url)
     except ChannelError as error:
         return Finding("FAIL", name, error.seen, error.mend)
+    if result.get("success") and earlier:
+        seen = f"{url} answered LINE's test only at attempt {len(earlier) + 1}; the first gave"
+        mend = (
+            "A user's first message after an idle spell would meet the same. Keep Webhook "
+            "redelivery on, or set keep_webhook_warm = true and apply."
+        )
+        return Finding("warn", name, f"{seen} {_outcome(earlier[0])}.", mend)
     if result.get("success"):
         return Finding("ok", name, f"{url} answered LINE's test.")
     reason, status = str(result.get("reason")), str(result.get("statusCode") or "")
     mend = _MENDS.get(reason) or _MENDS.get(status) or "Read the webhook function's log."
-    return Finding("FAIL", name, f"{url} gave {f'{reason} {status}'.strip()}.", mend)
+    return Finding("FAIL", name, f"{url} gave {_outcome(result)}.", mend)
 
 
-def _tested(channel: Channel, url: str) -> Json:
-    """A first test often meets a cold start, and warms the function for the next."""
-    for _ in range(ATTEMPTS - 1):
-        result = channel.test_webhook(url)
-        if result.get("reason") != "REQUEST_TIMEOUT" and (result.get("statusCode") or 0) < 500:
-            return result
+def _outcome(result: Json) -> str:
+    return f"{result.get('reason')} {result.get('statusCode') or ''}".strip()
+
+
+def _tests(channel: Channel, url: str) -> list[Json]:
+    """Each attempt's result. The first often meets a cold start, and warms the function."""
+    results = [channel.test_webhook(url)]
+    while len(results) < ATTEMPTS and _may_pass_next_time(results[-1]):
         time.sleep(PAUSE_SECONDS)
-    return channel.test_webhook(url)
+        results.append(channel.test_webhook(url))
+    return results
+
+
+def _may_pass_next_time(result: Json) -> bool:
+    return result.get("reason") == "REQUEST_TIMEOUT" or (result.get("statusCode") or 0) >= 500

@@ -49,7 +49,21 @@ def test_it_names_the_url_that_it_replaced_and_a_switch_that_is_off(scene):
 
 def test_a_cold_start_is_tried_again(scene):
     scene.webhook_statuses.extend([503, 500])
-    assert scene.fanline("setup", scene.url)[0] == 0
+    status, printed = scene.fanline("setup", scene.url)
+    assert status == 0
+    assert "attempt 3" in line_about("webhook reachable", printed)
+
+
+def test_a_first_attempt_that_timed_out_is_reported_although_the_next_passes(scene):
+    slow = json_response({"success": False, "statusCode": 0, "reason": "REQUEST_TIMEOUT"})
+    handle, answers = scene.line.handle, [slow]
+    scene.line.handle = lambda request: (
+        answers.pop() if answers and request.path.endswith("/test") else handle(request)
+    )
+    status, printed = scene.fanline("setup", scene.url)
+    line = line_about("webhook reachable", printed)
+    assert (status, line[:4]) == (0, "warn")
+    assert "REQUEST_TIMEOUT" in line and "keep_webhook_warm" in line
 
 
 @pytest.mark.parametrize(
