@@ -60,7 +60,10 @@ def parser() -> argparse.ArgumentParser:
     setup.add_argument("url", nargs="?", metavar="URL", help="default: Terraform's webhook_url")
 
     doctor = command("doctor", "Explain why the bot is silent.")
-    doctor.add_argument("--project", help="check this deployment's Vertex AI and dead letters")
+    where = doctor.add_mutually_exclusive_group()
+    where.add_argument("--project", help="also check this deployment, and probe its functions")
+    where.add_argument("--data", type=Path, metavar="DIR", help="only probe the bot running there")
+    doctor.add_argument("--json", action="store_true", help="print JSON, with no secret in it")
     return root
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 LANGUAGES = ("zh-TW", "en")
+OPTIONAL_SECRETS = {"GITHUB_TOKEN"}
+"""A function starts without these, although its manifest entry lists them."""
 
 
 class SettingError(Exception):

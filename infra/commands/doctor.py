@@ -1,38 +1,54 @@
 """`fanline doctor`."""
 
 import argparse
+import contextlib
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from infra import terminal
-from infra.checks import environment, line, models, project
-from infra.checks.findings import Finding, report
+from infra.checks import environment, line, models, probe, project
+from infra.checks.channel import Channel, ChannelError
+from infra.checks.findings import Finding, report, report_as_json
+from infra.checks.targets import Deployed, Local
 from infra.errors import OperatorError
+from infra.local import running
+from shared import manifest
+from shared.runtime.services import Services
 from shared.settings import Settings
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.project is not None and not re.fullmatch(r"[a-z][a-z0-9-]*", arguments.project):
         raise OperatorError("--project takes a project's id, such as my-bot-123.")
+    show = report_as_json if arguments.json else report
     # Going on with defaults could send a token to another address than the one that was meant.
-    if report(environment.malformed(os.environ), Settings()):
-        terminal.show("\nNothing else was checked.")
-        return 1
-    settings = Settings.read(os.environ)
-    if arguments.project:
-        # A key in .env is for local runs, and would hide a fault in the deployment's Vertex AI.
-        settings = replace(settings, project=arguments.project, gemini_key="")
-    failures = report(_findings(settings), settings)
-    terminal.show(f"\n{failures} failed." if failures else "\nNothing failed.")
+    if malformed := list(environment.malformed(os.environ)):
+        failures, summary = show(malformed, Settings()), "Nothing else was checked."
+    else:
+        settings = Settings.read(os.environ)
+        failures = show(_findings(settings, arguments), settings)
+        summary = f"{failures} failed." if failures else "Nothing failed."
+    if not arguments.json:
+        terminal.show(f"\n{summary}")
     return 1 if failures else 0
 
 
-def _findings(settings: Settings) -> Iterator[Finding]:
+def _findings(settings: Settings, arguments: argparse.Namespace) -> Iterator[Finding]:
+    if arguments.data:
+        local = Local(running.services_in(arguments.data))
+        yield from probe.check(local, list(manifest.functions()))
+        return
+    if arguments.project:
+        # A key in .env is for local runs, and would hide a fault in the deployment's Vertex AI.
+        settings = replace(settings, project=arguments.project, gemini_key="")
     yield from environment.check(settings)
     yield from line.check(settings)
-    yield from _in_project(settings) if settings.project else _without_project(settings)
+    if settings.project:
+        yield from _in_project(settings, with_probe=bool(arguments.project))
+    else:
+        yield from _without_project(settings)
 
 
 def _without_project(settings: Settings) -> Iterator[Finding]:
@@ -45,7 +61,7 @@ def _without_project(settings: Settings) -> Iterator[Finding]:
     yield Finding("skip", "dead letters", "only a deployment has them.", "Give --project.")
 
 
-def _in_project(settings: Settings) -> Iterator[Finding]:
+def _in_project(settings: Settings, with_probe: bool) -> Iterator[Finding]:
     credentials = project.credentials()
     if not credentials:
         yield Finding("FAIL", "Google credentials", "none were found.", project.SIGN_IN)
@@ -57,3 +73,19 @@ def _in_project(settings: Settings) -> Iterator[Finding]:
         yield project.dead_letters(settings.project, credentials)
     else:
         yield Finding("skip", "dead letters", "they need credentials.")
+    if with_probe and credentials:
+        yield from _probe(settings)
+    elif with_probe:
+        yield Finding("skip", "functions", "the probe needs credentials.")
+
+
+def _probe(settings: Settings) -> Iterator[Finding]:
+    url = ""
+    if settings.channel_token and settings.channel_secret:
+        with contextlib.suppress(ChannelError):  # The LINE checks have reported it.
+            url = Channel(settings).webhook().get("endpoint", "")
+    if not url:
+        seen = "it needs the channel's secret, and the webhook URL from LINE."
+        yield Finding("skip", f"function {manifest.WEBHOOK}", seen)
+    functions = list(manifest.functions()) if url else manifest.subscribers()
+    yield from probe.check(Deployed(Services(settings), url), functions)

@@ -16,7 +16,7 @@ from shared.storage.store import UnavailableError
 
 MAX_FAILURES = 30
 POLL_SECONDS = 0.1
-"""Only delayed messages wait for a poll. A publisher rings the bell."""
+"""Only delayed messages wait for a poll. A publisher wakes the dispatcher at once."""
 
 Deliver = Callable[[Delivery], bool]
 """Returns whether the message was acknowledged."""
@@ -35,6 +35,7 @@ def push_request(delivery: Delivery) -> Request:
 
 
 def new_bell() -> socket.socket:
+    """The "bell": a UDP socket, to which a publisher sends a byte to wake the dispatcher."""
     bell = socket.socket(type=socket.SOCK_DGRAM)
     bell.bind((HOST, 0))
     bell.setblocking(False)
@@ -68,7 +69,7 @@ class Dispatcher:
                         threading.Thread(target=self._attempt, args=(id,), daemon=True).start()
             select.select([self._bell], [], [], POLL_SECONDS)
             with contextlib.suppress(BlockingIOError):
-                while True:  # One look answers all the rings so far.
+                while True:  # Drain the socket: the next query covers every wake-up so far.
                     self._bell.recv(1)
 
     def _attempt(self, id: str) -> None:

@@ -34,7 +34,7 @@ def find_jars() -> dict[str, Path]:
 
 
 class Emulators:
-    """They stand for the cloud, so they outlive a killed runner, and the next one adopts them."""
+    """Like the real services, they outlive a killed runner. The next runner reuses them."""
 
     def __init__(self, data: Path) -> None:
         self._state = data / "emulators.json"

@@ -14,9 +14,11 @@ from typing import IO
 
 from infra import loopback
 from infra.errors import OperatorError
+from infra.local import grants
 from infra.local.backends import Backend
 from infra.loopback import Request, Response
 from shared import manifest
+from shared.protocol import codec
 
 ROOT = Path(__file__).resolve().parents[2]
 START_SECONDS = 90
@@ -30,7 +32,9 @@ class FunctionProcess:
         threads = function.concurrency * function.max_instances
         self._function = function
         self._environment = {
-            **environment,
+            **grants.environment_of(function, environment),
+            # Fixed now, as an apply fixes a deployed function's grants.
+            "FANLINE_LOCAL_ENTRY": codec.dumps(function).decode(),
             "THREADS": str(threads),
         }
         self._log = log
@@ -42,7 +46,7 @@ class FunctionProcess:
 
     @property
     def pid(self) -> int | None:
-        """Of the running process, which leads a process group of its own."""
+        """The running process's id, which is also its process group's."""
         process = self._process
         return process.pid if process and process.poll() is None else None
 
@@ -75,7 +79,7 @@ class FunctionProcess:
             return self._port
 
     def _discard(self) -> None:
-        """Gunicorn's worker can outlive its master, so the whole group goes."""
+        """Gunicorn's worker can outlive its master, so the whole process group is killed."""
         self.kill()
         if self._process and self._process.stdin:
             self._process.stdin.close()

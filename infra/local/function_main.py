@@ -9,8 +9,11 @@ from pathlib import Path
 
 from flask import Request
 
+from infra.local import grants
 from infra.local.backends import Backend
 from shared import manifest
+from shared.protocol import codec
+from shared.runtime import release
 from shared.runtime.entry import Handler, Response, http_function
 from shared.runtime.services import Services
 from shared.settings import Settings
@@ -22,14 +25,16 @@ def __getattr__(name: str) -> Handler:
         raise AttributeError(name)
     data, bell_port = Path(os.environ["FANLINE_LOCAL_DATA"]), int(os.environ["FANLINE_LOCAL_BELL"])
     backend = Backend(os.environ["FANLINE_LOCAL_BACKEND"], data, bell_port)
-    services = backend.services(Settings.read(os.environ))
+    entry = codec.loads(manifest.Function, os.environ["FANLINE_LOCAL_ENTRY"])
+    services = grants.restricted(backend.services(Settings.read(os.environ)), entry)
+    release.running()  # Now, since a working copy can change under a running process.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     handle = http_function(name, services)
 
     def function(request: Request) -> Response:
         if request.method == "GET" and request.path == "/warm":
             try:
-                _build_clients(manifest.functions()[name], services)
+                _build_clients(entry, services)
             except Exception:
                 traceback.print_exc()  # In full: no user's text is involved yet.
                 return "", 500

@@ -10,8 +10,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
+from infra.checks.targets import signed_headers
 from infra.errors import OperatorError
-from infra.local import emulators
+from infra.local import emulators, running
 from infra.local.backends import EMBEDDED, Backend
 from infra.local.dispatcher import Dispatcher, new_bell, push_request
 from infra.local.fleet import Fleet
@@ -19,6 +20,8 @@ from infra.local.sqlite_queue import Delivery, SqliteQueue
 from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request, Response
 from shared import manifest
+from shared.protocol import codec
+from shared.protocol.probes import Report, report_key
 from shared.runtime import logs
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
@@ -70,6 +73,8 @@ class Stack:
             logs.warning("message for a function that does not exist")
             return True
         try:
+            if delivery.parcel.function == manifest.WEBHOOK:
+                return self._probe_webhook(delivery.parcel.data)
             return process.call(push_request(delivery)).status < 300
         except OSError:
             return False
@@ -83,12 +88,23 @@ class Stack:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _probe_webhook(self, probe: bytes) -> bool:
+        """For `doctor`, which knows neither the webhook's port nor a sandbox's channel secret."""
+        request = Request("POST", "/", signed_headers(probe, self.settings.channel_secret), probe)
+        response = self.fleet.processes[manifest.WEBHOOK].call(request)
+        if response.status == 200 and isinstance(response.body, bytes):
+            report = codec.loads(Report, response.body)
+            key = report_key(report.probe, report.function)
+            self.services.documents.update(Report, key, lambda _: report)
+        return response.status < 500
+
     def _start(self, environment: dict[str, str], data: Path, kind: str, log: Path | None) -> None:
         closing = self._closing
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             fcntl.flock(
-                closing.enter_context((data / "lock").open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB
+                closing.enter_context((data / running.LOCK).open("w")),
+                fcntl.LOCK_EX | fcntl.LOCK_NB,
             )
         except BlockingIOError:
             raise OperatorError(
@@ -115,9 +131,11 @@ class Stack:
             from infra.local.subscriptions import Subscriptions  # Slow to import.
 
             closing.callback(Subscriptions(self.settings.project, deliver).close)
+        running.announce(backend, environment)
+        closing.callback(running.withdraw, data)
 
     def _use_emulators(self, environment: dict[str, str], backend: Backend) -> dict[str, str]:
-        """Those that the environment names, or else our own."""
+        """Use the emulators that the environment names, or else start a pair."""
         hosts = {
             name: environment.get(name, "") for name in (emulators.FIRESTORE, emulators.PUBSUB)
         }
@@ -125,13 +143,14 @@ class Stack:
             own = emulators.Emulators(backend.data)
             self._closing.callback(own.close)
             hosts = own.environment
-            if not own.adopted:  # Their turns went with the last emulators.
+            if not own.adopted:  # Delayed messages are about turns that the old emulators held.
                 for stale in backend.data.glob(f"{backend.queue_path.name}*"):
                     stale.unlink()
         os.environ.update(hosts)  # Google's clients read nothing else.
         return {**hosts, "FANLINE_PROJECT": f"fanline-{digest(str(backend.data))[:8]}"}
 
     def _keep_tidy(self, store: SqliteStore) -> None:
+        """Delete expired documents and empty the write-ahead logs, regularly and at close."""
         stopped = threading.Event()
 
         def tidy() -> None:

@@ -11,6 +11,8 @@ STALE_SECONDS = 20 * 3600
 
 @dataclass(frozen=True)
 class RunStep:
+    """Tells an agent to run one step."""
+
     TYPE: ClassVar[str] = "run"
     turn: Turn
     plan: Plan
@@ -19,6 +21,8 @@ class RunStep:
 
 @dataclass(frozen=True)
 class Opened:
+    """Tells `reply` that a turn has begun."""
+
     TYPE: ClassVar[str] = "opened"
     turn: Turn
     plan: Plan
@@ -28,6 +32,8 @@ class Opened:
 
 @dataclass(frozen=True)
 class Finished:
+    """Tells `reply` that one of the turn's steps has saved its outcome."""
+
     TYPE: ClassVar[str] = "finished"
     turn: Turn
     plan: Plan
@@ -35,6 +41,8 @@ class Finished:
 
 @dataclass(frozen=True)
 class DeadlineReached:
+    """Tells `reply`, through a delayed task, that the time `at` has come."""
+
     TYPE: ClassVar[str] = "deadline"
     turn: Turn
     plan: Plan

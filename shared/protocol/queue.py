@@ -17,7 +17,7 @@ class QueueMessage:
 
 class Publisher(Protocol):
     def publish(self, parcels: Sequence[QueueMessage]) -> None:
-        """Return once all are confirmed. On UnavailableError, any of them may have gone."""
+        """Return once all are confirmed. After UnavailableError, some may have been published."""
 
 
 class Scheduler(Protocol):
@@ -26,6 +26,11 @@ class Scheduler(Protocol):
 
 
 def parcel(message: Message) -> QueueMessage:
-    """A step goes to its agent, and everything else to `reply`."""
+    """Address and encode a message. A step goes to its agent, and everything else to `reply`."""
     function = message.step.agent if isinstance(message, RunStep) else manifest.REPLY
     return QueueMessage(function, codec.dumps(message))
+
+
+def topics_of(function: manifest.Function) -> list[str]:
+    """The functions that this one may publish to."""
+    return manifest.subscribers() if "*" in function.publishes else list(function.publishes)

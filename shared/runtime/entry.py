@@ -2,13 +2,14 @@
 
 import base64
 import importlib
+import time
 from collections.abc import Callable
 from typing import Any
 
 from flask import Request
 
 from shared import manifest
-from shared.protocol import codec
+from shared.protocol import codec, probes
 from shared.protocol.messages import STALE_SECONDS, Message, RunStep
 from shared.runtime import logs, startup
 from shared.runtime.services import Services
@@ -16,6 +17,7 @@ from shared.storage.store import UnavailableError
 
 Response = tuple[str, int]
 Handler = Callable[[Request], Response]
+Pushed = Message | probes.Probe | probes.Report
 
 ACKNOWLEDGE: Response = ("", 204)
 REDELIVER: Response = ("", 503)
@@ -23,6 +25,7 @@ REDELIVER: Response = ("", 503)
 
 def http_function(name: str, services: Services) -> Handler:
     """The webhook exports `receive`, the reply function `wake`, and every agent `run`."""
+    seconds_before, began = time.process_time(), time.monotonic()
     logs.capture_libraries()
     try:
         with startup.loading():
@@ -30,14 +33,19 @@ def http_function(name: str, services: Services) -> Handler:
     except AttributeError as error:
         # Raised from a module's __getattr__, it would be reported as a missing function.
         raise ImportError(f"functions.{name} failed to import") from error
+    start = startup.Start(seconds_before + time.monotonic() - began, services.clock.now())
 
     def handle(request: Request) -> Response:
         with logs.about(function=name):
             try:
-                if name == manifest.WEBHOOK:
-                    response: Response = package.receive(services, request)
-                    return response
-                return _handle_push(services, name, package, request)
+                if name != manifest.WEBHOOK:
+                    return _handle_push(services, name, package, start, request)
+                if probes.HEADER in request.headers:
+                    from shared.runtime import probe  # Here, to keep it out of a cold start.
+
+                    return probe.over_http(services, start, request)
+                response: Response = package.receive(services, request)
+                return response
             except Exception as error:
                 logs.error("unhandled error", error)
                 return "", 500
@@ -45,13 +53,15 @@ def http_function(name: str, services: Services) -> Handler:
     return handle
 
 
-def _handle_push(services: Services, name: str, package: Any, request: Request) -> Response:
+def _handle_push(
+    services: Services, name: str, package: Any, start: startup.Start, request: Request
+) -> Response:
     try:
         pushed = request.get_json(force=True, silent=True)["message"]  # type: ignore[index]
         delivery_id = str(pushed["messageId"])
-        message: Message = codec.loads(Message, base64.b64decode(pushed["data"]))
+        message: Pushed = codec.loads(Pushed, base64.b64decode(pushed["data"]))
         addressee = message.step.agent if isinstance(message, RunStep) else manifest.REPLY
-        if addressee != name:
+        if isinstance(message, Message) and addressee != name:
             raise codec.MalformedError("meant for another function")
     except codec.NewerFormatError:
         logs.warning("message from a newer release")
@@ -60,13 +70,19 @@ def _handle_push(services: Services, name: str, package: Any, request: Request) 
         logs.warning("malformed queue message")
         return ACKNOWLEDGE
 
+    if isinstance(message, probes.Probe | probes.Report):
+        from shared.runtime import probe
+
+        probe.over_queue(services, name, start, message)
+        return ACKNOWLEDGE
+
     with logs.about(**logs.turn_fields(message.turn, services.settings.project)):
         if services.clock.now() - message.turn.received_at > STALE_SECONDS:
             logs.warning("stale queue message")
             return ACKNOWLEDGE
         try:
             if isinstance(message, RunStep):
-                # Not at the top: the webhook needs none of it.
+                # Imported here, to keep them out of the webhook's cold start.
                 from shared.runtime import mistakes, worker
 
                 worker.run_step(services, mistakes.agent_of(package), message, delivery_id)

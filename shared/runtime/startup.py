@@ -1,8 +1,18 @@
-"""Making a cold start shorter."""
+"""Timing a cold start, and making it shorter."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Start:
+    """How this instance started."""
+
+    seconds: float
+    """The CPU time of Python and the framework, plus the time that loading the function took."""
+    ready_at: float
 
 
 @contextmanager

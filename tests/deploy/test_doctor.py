@@ -14,10 +14,13 @@ from google.pubsub_v1.services.subscriber.transports import SubscriberGrpcTransp
 from functions.reply import flex
 from functions.reply.limits import walk
 from infra.checks import project
-from infra.loopback import Response, json_response
+from infra.local.backends import EMULATORS
+from infra.loopback import Request, Response, Server, json_response
 from infra.standins.gemini import Asked, called, failed, grounded, said
+from shared import manifest
 from shared.media.downloads import media_type
 from tests.deploy.scene import KEY, SECRET, TOKEN, line_about
+from tests.support.bot import Bot
 
 
 def capable(asked):
@@ -71,7 +74,7 @@ def test_every_feature_in_use_is_tried(scene, doctor):
     parts = {key for each in asked for part in each.parts for key in part}
     assert parts == {"text", "inlineData", "fileData", "videoMetadata", "functionResponse"}
     blobs = {kind: media_type(data) for each in asked for kind, data in each.blobs}
-    assert blobs == {kind: kind for kind in ("image/jpeg", "application/pdf", "audio/wav")}
+    assert blobs == {kind: kind for kind in ("image/jpeg", "application/pdf", "audio/m4a")}
     assert any("steps" in each.schema_fields for each in asked)
     assert len({each.model for each in asked}) == 2
 
@@ -189,6 +192,19 @@ def test_every_malformed_setting_is_named_and_nothing_is_called(scene, doctor):
     assert "FANLINE_PUSH must be" in printed and "FANLINE_TIMEZONE must be" in printed
 
 
+def test_json_has_every_check_and_no_secret(scene, doctor):
+    scene.gemini.respond = lambda asked: failed(400, f"API key not valid: {KEY}")
+    lines = doctor()[1]
+    status, printed = doctor("--json")
+    report = json.loads(printed)
+    failures = [each["check"] for each in report["checks"] if each["status"] == "fail"]
+    assert (status, report["ok"], failures) == (1, False, marked("FAIL", lines))
+    assert "[secret]" in printed and not any(each in printed for each in (KEY, SECRET, TOKEN))
+
+    os.environ["FANLINE_PUSH"] = "often"
+    assert json.loads(doctor("--json")[1])["failed"] == 1
+
+
 def test_with_no_settings_it_says_which_are_missing(scene, doctor, line_only):
     del os.environ["LINE_CHANNEL_SECRET"], os.environ["LINE_CHANNEL_ACCESS_TOKEN"]
     status, printed = doctor()
@@ -210,7 +226,7 @@ def test_a_project_that_is_no_id_is_refused(scene, doctor):
 class TestDeployment:
     @pytest.fixture
     def name(self, emulator_hosts, scene):
-        os.environ["PUBSUB_EMULATOR_HOST"] = emulator_hosts["PUBSUB_EMULATOR_HOST"]
+        os.environ.update(emulator_hosts)
         scene.credentials = Credentials("dummy")
         return f"doctor-{uuid.uuid4().hex[:8]}"
 
@@ -235,6 +251,7 @@ class TestDeployment:
         self, scene, doctor, name, dead_letter, monkeypatch
     ):
         monkeypatch.setattr(project, "WAIT_SECONDS", 0.3)
+        monkeypatch.setattr("infra.checks.probe.check", lambda *_: [])
         status, printed = doctor("--project", name)
         assert (status, marked("skip", printed)) == (0, [])
         assert line_about("dead letters", printed).startswith("ok")
@@ -250,8 +267,30 @@ class TestDeployment:
         assert "1 from fanline-chat" in project.dead_letters(name, scene.credentials).seen
 
     def test_a_project_with_no_deployment_is_named(self, scene, doctor, name):
+        scene.line.endpoint = ""
         scene.gemini.respond = lambda asked: failed(403, "The API is disabled.")
         status, printed = doctor("--project", name)
         assert status == 1
         assert "terraform apply" in line_about("dead letters", printed)
         assert "Vertex AI API" in printed
+        assert "no topic fanline-chat" in line_about("function chat", printed)
+
+    def test_every_function_of_a_running_project_answers_the_probe(
+        self, scene, doctor, name, sandboxes, monkeypatch
+    ):
+        """The local stack on the emulators stands in for the deployment."""
+        bot = Bot(sandboxes(EMULATORS))
+        monkeypatch.setattr(project, "WAIT_SECONDS", 0.3)
+        os.environ["LINE_CHANNEL_SECRET"] = scene.line.secret = bot.line.secret
+
+        def webhook(request):
+            kept = {h: request.headers[h] for h in request.headers if h.lower().startswith("x-")}
+            process = bot.stack.fleet.processes["webhook"]
+            answer = process.call(Request("POST", "/", kept, request.body))
+            return Response(answer.status, answer.body)
+
+        with Server(webhook) as server:
+            scene.line.endpoint = server.url
+            printed = doctor("--project", bot.stack.settings.project)[1]
+        assert {f"function {each}" for each in manifest.functions()} <= set(marked("ok", printed))
+        assert "a delayed task" in line_about("function reply", printed)

@@ -132,7 +132,9 @@ def test_the_build_tests_first_and_only_its_last_step_has_the_secrets():
 
 
 def test_the_builds_test_step_can_install_only_pinned_versions():
-    assert "PIP_CONSTRAINT=/workspace/requirements-dev.txt" in (ROOT / "cloudbuild.yaml").read_text()
+    assert (
+        "PIP_CONSTRAINT=/workspace/requirements-dev.txt" in (ROOT / "cloudbuild.yaml").read_text()
+    )
     pins = (ROOT / "requirements.txt").read_text() + (ROOT / "requirements-dev.txt").read_text()
     pinned = set(map(canonicalize_name, re.findall(r"^([\w.-]+)==", pins, re.MULTILINE)))
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())

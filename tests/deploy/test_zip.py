@@ -13,6 +13,7 @@ import pytest
 
 from shared import manifest
 from shared.clients.line_signature import signature
+from shared.runtime import release
 from tests.deploy import needs, runtime
 from tests.deploy.inputs import STRAY_FILES
 from tests.deploy.runtime import ROOT
@@ -80,6 +81,13 @@ def test_it_holds_the_source_byte_for_byte_and_nothing_else(deployed):
     assert {"shared/texts.toml", "functions/manifest.json"} <= set(held)
     assert set(held) == set(wanted) - set(STRAY_FILES)
     assert [name for name in held if held[name] != wanted[name]] == []
+
+
+def test_the_zips_release_is_that_of_the_working_copy_it_came_from(deployed, tmp_path):
+    shutil.unpack_archive(deployed.workspace.zip, tmp_path)
+    assert release.of(tmp_path) == release.of(deployed.workspace.root)
+    (tmp_path / "requirements.txt").write_text("another")
+    assert release.of(tmp_path) != release.of(deployed.workspace.root)
 
 
 def test_another_copy_with_other_times_and_modes_gives_the_same_bytes(deployed, tmp_path):

@@ -16,6 +16,7 @@ from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from shared.protocol import codec
 from shared.protocol.messages import Message
+from shared.protocol.probes import Report
 from shared.protocol.records import StepRecord, TurnRecord
 from shared.runtime.daily_limit import DailyUsage
 from shared.storage.bookmarks import Bookmark, Shard
@@ -28,7 +29,7 @@ from tests.support.stored import COLLECTIONS
 
 V1 = Path(__file__).with_name("v1")
 LASTING = [Profile, Bookmark, Shard, ListBook]
-EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard]
+EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard, Report]
 FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 

@@ -1,0 +1,162 @@
+"""What a function's answer to the probe means, and how to mend it."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+from infra.checks.findings import Finding
+from shared import manifest
+from shared.protocol.probes import Attempt, Report
+from shared.runtime.rights import RIGHTS
+
+APPLY = "Run `terraform apply`"
+RESTART = "Restart `fanline serve` or `fanline dev`"
+_WEBHOOK_MENDS = {
+    400: f"Its release is older than the probe. {APPLY}.",
+    401: "LINE_CHANNEL_SECRET here and the deployed line_channel_secret differ. Mend one.",
+    403: "It is not public. See public_webhook in docs/deploying.md.",
+    410: "This machine's clock is slow. Set it.",
+}
+
+
+@dataclass
+class Result:
+    """All that is known of one function's probe."""
+
+    function: str
+    sending: Attempt | None = None
+    report: Report | None = None
+    seconds: float = 0
+    """From sending the probe until its report was read."""
+    delayed_task_came: bool = False
+
+    @property
+    def set_delayed_task(self) -> bool:
+        return self.report is not None and Attempt("right", "delay") in self.report.attempts
+
+
+def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Finding]:
+    """One line for a healthy function, and one for each fault of any other."""
+    name = f"function {result.function}"
+    if result.sending and result.sending.error:
+        yield Finding("FAIL", name, *_not_sent(result.sending))
+        return
+    if not (report := result.report):
+        yield Finding("FAIL", name, f"no answer in {waited:g} s.", _silence(result.function, local))
+        return
+    cold = report.uptime_seconds < result.seconds
+    details = {
+        "function": result.function,
+        "release": report.release,
+        "checkout": checkout,
+        "cold": cold,
+        "cold_start_seconds": report.start_seconds,
+        "round_trip_seconds": round(result.seconds, 2),
+        "attempts": [{**asdict(each), "ok": not each.error} for each in report.attempts],
+        "delayed_task_came": result.delayed_task_came if result.set_delayed_task else None,
+    }
+    faults = list(_faults(result, report, checkout, local))
+    for seen, mend in faults:
+        yield Finding("FAIL", name, seen, mend, details)
+    if not faults:
+        used = [each.name for each in report.attempts if each.kind != "topic"]
+        used += ["a delayed task"] * result.delayed_task_came
+        used.append(f"{sum(each.kind == 'topic' for each in report.attempts)} topic(s)")
+        seen = (
+            f"release {report.release}, cold start {report.start_seconds:.1f} s"
+            f"{'' if cold else ' (earlier)'}, back in {result.seconds:.1f} s; "
+            f"checked {', '.join(used)}."
+        )
+        yield Finding("ok", name, seen, details=details)
+
+
+def unreadable(reading: Attempt) -> Finding:
+    mend = "Check that you have roles/datastore.viewer, and that FANLINE_DATABASE is the bot's."
+    return Finding("FAIL", "probe", f"the reports could not be read ({_error(reading)}).", mend)
+
+
+def _faults(
+    result: Result, report: Report, checkout: str, local: bool
+) -> Iterator[tuple[str, str]]:
+    if report.release != checkout:
+        seen = f"it runs release {report.release}, and this checkout is {checkout}."
+        replace = f"-replace='{address(result.function)}'"
+        mend = f"{APPLY}, or check out what you deployed. If it stays stale, add {replace}."
+        yield seen, f"{RESTART}." if local else mend
+    # Topics that fail alike share a line, since the webhook has one for every function.
+    failed = [each for each in report.attempts if each.error]
+    for _, alike in groupby(failed, lambda a: (a.kind == "topic" or a.name, a.error, a.status)):
+        first, *rest = alike
+        names = ", ".join(each.name for each in (first, *rest))
+        seen = f"it could not use the {first.kind} {names} ({_error(first)})."
+        yield seen, _mend(result.function, first, local)
+    if result.set_delayed_task and not result.delayed_task_came:
+        mend = (
+            f"fanline-tasks needs roles/pubsub.publisher on {manifest.topic(result.function)}, the "
+            f"Cloud Tasks agent roles/cloudtasks.serviceAgent, and the queue must not be paused. "
+            f"{APPLY}, and read the queue's log."
+        )
+        yield "its delayed task was created, but never came.", f"{RESTART}." if local else mend
+
+
+def _mend(function: str, failed: Attempt, local: bool) -> str:
+    if failed.kind == "secret":
+        where = "in .env, and restart" if local else "in terraform.tfvars, and apply"
+        if failed.status in (401, 403) or failed.error == "NotSet":
+            return f"Give {failed.name} a valid value {where}."
+        return "LINE did not answer. Run this again."
+    if failed.kind == "topic":
+        api, roles, resource = "pubsub.googleapis.com", "roles/pubsub.publisher there", "the topic"
+    elif right := RIGHTS.get(failed.name):
+        api, roles, resource = right.api, right.roles, right.resource
+    else:
+        return "There is no such right. Mend the manifest, or add it to shared/runtime/rights.py."
+    if failed.reason == "SERVICE_DISABLED":
+        return f"The API {api} is off. {APPLY}, which enables it."
+    if failed.reason == "BILLING_DISABLED" or failed.status == 402:
+        return "Billing is off, or the credit is spent. Link a billing account with funds."
+    if failed.reason == "API_KEY_INVALID":
+        return "Mend GEMINI_API_KEY, and restart." if local else "Mend gemini_api_key, and apply."
+    if failed.status in (401, 403):
+        grant = f"{RESTART}." if local else f"{APPLY}; a new grant can take seven minutes to work."
+        return f"The account of {function} needs {roles}. {grant}"
+    if failed.status == 404:
+        return f"Google cannot find {resource}. Check the setting. {APPLY}."
+    if failed.status == 429:
+        return f"A quota of {api} is spent. Run this again later, or raise it."
+    return f"Run this again. If it lasts, read the log of {function}."
+
+
+def _not_sent(failed: Attempt) -> tuple[str, str]:
+    seen = f"the probe could not be sent ({_error(failed)})."
+    if failed.name == manifest.WEBHOOK:
+        return seen, _WEBHOOK_MENDS.get(failed.status, "Run `fanline setup`, and read its log.")
+    topic = manifest.topic(failed.name)
+    if failed.status == 404:
+        return seen, f"There is no topic {topic}. Check the project's id. {APPLY}."
+    if failed.status == 403:
+        return seen, f"You need roles/pubsub.publisher on {topic}."
+    return seen, "Check the network, then your credentials."
+
+
+def _silence(function: str, local: bool) -> str:
+    if local:
+        return f"It is stopped, or fails to start. Read its log. {RESTART}."
+    return (
+        "It is stopped, fails to start or is older than the probe; or fanline-push lacks "
+        f"roles/run.invoker on it; or FANLINE_DATABASE is not the bot's. Read the log of "
+        f"{function}, where `probed` lists any right that it lacks. {APPLY}."
+    )
+
+
+def address(function: str) -> str:
+    """Its address in Terraform's state, which terraform/waves.tf decides."""
+    wave = manifest.functions()[function].wave
+    module = f"agents_{wave}" if wave > 1 else "agents"
+    if function in (manifest.REPLY, manifest.WEBHOOK):
+        module = function
+    return f'module.{module}.google_cloudfunctions2_function.this["{function}"]'
+
+
+def _error(failed: Attempt) -> str:
+    return " ".join(filter(None, [failed.error, str(failed.status or ""), failed.reason]))

@@ -1,0 +1,62 @@
+"""How a probe reaches each function: in a deployment, and in a bot on this machine."""
+
+from dataclasses import dataclass
+
+import requests
+
+from shared import manifest
+from shared.clients.line_signature import signature
+from shared.protocol import codec
+from shared.protocol.probes import HEADER, Probe, Report, report_key
+from shared.protocol.queue import QueueMessage
+from shared.runtime.services import Services
+
+WEBHOOK_SECONDS = 45
+
+
+class NotAWebhook(Exception):
+    """The address answered a probe with something other than a report."""
+
+
+@dataclass(frozen=True)
+class Local:
+    """`fanline serve` or `dev`. Its runner also takes the webhook's probe from the queue."""
+
+    services: Services
+
+    def send(self, function: str, probe: Probe) -> Report | None:
+        message = QueueMessage(function, codec.dumps(probe))
+        if function == manifest.WEBHOOK:  # The emulator has no such topic; the local queue does.
+            self.services.scheduler.schedule(message, 0, report_key(probe, function))
+        else:
+            self.services.publisher.publish([message])
+        return None
+
+
+@dataclass(frozen=True)
+class Deployed:
+    services: Services
+    webhook_url: str
+
+    def send(self, function: str, probe: Probe) -> Report | None:
+        """The webhook answers at once. Every other report arrives in the store."""
+        body = codec.dumps(probe)
+        if function != manifest.WEBHOOK:
+            self.services.publisher.publish([QueueMessage(function, body)])
+            return None
+        headers = signed_headers(body, self.services.settings.channel_secret)
+        response = requests.post(
+            self.webhook_url, body, headers=headers, timeout=WEBHOOK_SECONDS, allow_redirects=False
+        )
+        response.raise_for_status()
+        try:
+            return codec.loads(Report, response.content)
+        except codec.MalformedError:
+            raise NotAWebhook from None
+
+
+def signed_headers(body: bytes, channel_secret: str) -> dict[str, str]:
+    return {HEADER: "1", "X-Line-Signature": signature(body, channel_secret)}
+
+
+Target = Local | Deployed

@@ -1,0 +1,58 @@
+"""What `fanline doctor` sends to each function to check it from inside, and what comes back."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from shared.storage.store import IndexFields
+
+HEADER = "X-Fanline-Probe"
+"""Marks a probe to the webhook, which has no topic. It is signed as LINE's requests are."""
+LIFETIME_SECONDS = 600
+"""An older probe is dropped, so a function that comes back after an outage does not run it."""
+KEPT_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Probe:
+    TYPE: ClassVar[str] = "probe"
+    id: str
+    sent_at: float
+    stage: Literal["check", "ping", "delayed"] = "check"
+    """`doctor` sends a check. To try its rights, the function sends a ping, which is ignored, to
+    each topic that it may publish to, and a delayed probe to itself."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """How using one right, secret or topic went. It never quotes a service, so holds no secret."""
+
+    kind: Literal["right", "secret", "topic"]
+    name: str
+    error: str = ""
+    """An exception's type or a failure's key. Empty means success."""
+    status: int = 0
+    """The service's answer as an HTTP status, if there was one."""
+    reason: str = ""
+    """Google's name for the switch that is off, such as SERVICE_DISABLED."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """A stored document, and also a message: a function that cannot store it asks others to."""
+
+    TYPE: ClassVar[str] = "report"
+    COLLECTION: ClassVar[str] = "probes"
+    probe: Probe
+    function: str
+    release: str = ""
+    start_seconds: float = 0
+    """How long this instance took to start."""
+    uptime_seconds: float = 0
+    attempts: tuple[Attempt, ...] = ()
+
+    def filing(self) -> IndexFields:
+        return IndexFields(expires_at=self.probe.sent_at + KEPT_SECONDS)
+
+
+def report_key(probe: Probe, function: str) -> str:
+    return f"{probe.id}-{function}-{probe.stage}"
