@@ -18,7 +18,7 @@ resource "google_pubsub_subscription" "dead_letters" {
   }
 }
 
-# Pub/Sub counts attempts and forwards only while its agent has both of these grants.
+# Pub/Sub counts attempts and forwards dead letters only while its service agent has both grants.
 resource "google_pubsub_topic_iam_member" "dead_letters" {
   topic  = google_pubsub_topic.dead_letters.id
   role   = "roles/pubsub.publisher"

@@ -18,7 +18,7 @@ resource "google_firestore_database" "this" {
 }
 
 # A field's setting can take over ten minutes. These come last, so that they do not fill
-# Terraform's ten slots while the functions wait, and the bot works before they finish.
+# Terraform's ten parallel operations while the functions wait, and the bot works before they finish.
 
 resource "google_firestore_field" "expiry" {
   for_each   = { for name, collection in local.collections : name => collection if collection.expires }

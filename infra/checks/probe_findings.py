@@ -61,7 +61,8 @@ def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Fi
     if not faults:
         used = [each.name for each in report.attempts if each.kind != "topic"]
         used += ["a delayed task"] * result.delayed_task_came
-        used.append(f"{sum(each.kind == 'topic' for each in report.attempts)} topic(s)")
+        topics = sum(each.kind == "topic" for each in report.attempts)
+        used.append("1 topic" if topics == 1 else f"{topics} topics")
         seen = (
             f"release {report.release}, cold start {report.start_seconds:.1f} s"
             f"{'' if cold else ' (earlier)'}, back in {result.seconds:.1f} s; "

@@ -42,6 +42,7 @@ class SqliteQueue:
         self._insert([(name, at, parcel)])
 
     def ring(self) -> None:
+        """Wake the dispatcher."""
         with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as bell:
             bell.sendto(b"!", self._bell)
 

@@ -1,4 +1,4 @@
-"""Terraform is slow, so two mocked applies serve every test of what it deploys."""
+"""Terraform is slow, so every test of what it deploys shares two mocked applies."""
 
 import os
 

@@ -1,6 +1,6 @@
 """What each function's code can reach, read from the source and not from the manifest.
 
-The unit is a module's top-level function, class or constant. One reaches another by naming it.
+A "unit" is a top-level function, class or constant. It reaches every unit whose name it uses.
 """
 
 import ast

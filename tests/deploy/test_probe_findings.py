@@ -11,6 +11,7 @@ from infra.checks.probe_findings import Result
 from infra.checks.targets import Deployed
 from infra.local import grants
 from infra.local.backends import EMBEDDED, Backend
+from infra.local.sqlite_queue import SqliteQueue
 from infra.loopback import Response
 from shared import manifest
 from shared.clients.line_signature import is_signed
@@ -89,6 +90,17 @@ def test_a_deployed_webhook_is_probed_over_http(answer, words):
         (finding,) = probe.check(target, ["webhook"])
     assert finding.failed == bool(answer)
     assert words in finding.seen + finding.mend
+
+
+def test_reports_that_the_operator_may_not_read_blame_no_function(tmp_path):
+    def refuse():
+        raise UnavailableError from exceptions.PermissionDenied("No.")
+
+    queue = SqliteQueue(tmp_path / "queue.db", 0)
+    services = Services(Settings(), publisher=lambda: queue, store=refuse)
+    (finding,) = probe.check(Deployed(services, ""), ["chat", "reply"])
+    assert (finding.failed, finding.check) == (True, "probe")
+    assert "roles/datastore.viewer" in finding.mend
 
 
 def test_a_local_function_gets_only_its_own_secrets():
