@@ -1,11 +1,13 @@
 """Fetching an address that a user gave us, within limits, and never from a private network."""
 
 import contextlib
+import io
 import ipaddress
 import socket
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from email.message import Message
 from typing import Any
@@ -16,10 +18,12 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.cookies import extract_cookies_to_jar
 
+from shared.media import budget
 from shared.outcomes import StepError
 
 MAX_BYTES = 20 * 1024 * 1024
 """Counted after decompression."""
+HEAD_BYTES = 1024
 MAX_REDIRECTS = 5
 MAX_SECONDS = 20
 CONNECT_SECONDS = 5
@@ -34,6 +38,9 @@ _ALSO_PRIVATE = tuple(
     ipaddress.ip_network(each)
     for each in ("192.0.0.0/24", "192.88.99.0/24", "::/8", "2002::/16", "fec0::/10")
 )
+
+Wanted = Callable[[bytes], bool]
+"""Is shown a file's first bytes. If it says no, they are all that is downloaded."""
 
 
 class StatusError(StepError):
@@ -89,6 +96,7 @@ def fetch(
     seconds: float = MAX_SECONDS,
     visit: Callable[[str], str] = str,
     onward: Callable[[Download], str | None] = lambda _: None,
+    wanted: Wanted = lambda _: True,
 ) -> Download:
     """`allowed` holds the private `host:port` addresses that may be reached all the same.
 
@@ -111,7 +119,7 @@ def fetch(
                     continue
                 if response.status_code >= 300:
                     raise StatusError(response.status_code)
-                download = read_body(response)
+                download = read_body(response, wanted=wanted, waiting=guard.paused)
                 guard.seconds_left()  # A connection cut at the deadline looks like a page's end.
                 if not (target := onward(download)):
                     return download
@@ -119,19 +127,52 @@ def fetch(
     raise StepError("fetch.redirects")
 
 
-def read_body(response: requests.Response, deadline: float = float("inf")) -> Download:
-    """`deadline` is on the monotonic clock."""
+def read_body(
+    response: requests.Response,
+    deadline: float = float("inf"),
+    wanted: Wanted = lambda _: True,
+    waiting: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext,
+) -> Download:
+    """`deadline` is on the monotonic clock. `waiting` is entered while there is no room.
+
+    The step's share of memory is taken before the body is read. When the size is not declared, as
+    with a compressed page, it is taken as the body grows.
+    """
     declared = response.headers.get("Content-Length", "")
-    if declared.isdecimal() and int(declared) > MAX_BYTES:
+    size = int(declared) if declared.isdecimal() else 0
+    if size > MAX_BYTES:
         raise TooLargeError
-    data = bytearray()
+    share, taken, data = budget.current(), 0, io.BytesIO()
+    try:
+        for chunk in _chunks(response, deadline):
+            if not data.tell() and not wanted(chunk):
+                return Download.of(chunk, response.url, response.headers)
+            if (size := max(size, data.tell() + len(chunk))) > MAX_BYTES:
+                raise TooLargeError
+            if share and size > taken:
+                if not share.try_take(size - taken):
+                    with waiting():
+                        share.take(size - taken)
+                taken = size
+            data.write(chunk)
+    except BaseException:
+        data.close()
+        if share:
+            share.give_back(taken)
+        raise
+    return Download.of(data.getvalue(), response.url, response.headers)
+
+
+def _chunks(response: requests.Response, deadline: float) -> Iterator[bytes]:
+    """Each but the last is long enough to tell a file's type from."""
+    pending = b""
     for chunk in response.iter_content(64 * 1024):
-        data += chunk
-        if len(data) > MAX_BYTES:
-            raise TooLargeError
         if time.monotonic() > deadline:
             raise TimeoutError
-    return Download.of(bytes(data), response.url, response.headers)
+        if len(pending := pending + chunk) >= HEAD_BYTES:
+            yield pending
+            pending = b""
+    yield pending
 
 
 class _Guard:
@@ -141,10 +182,16 @@ class _Guard:
         self._allowed = {each.lower().replace("[", "").replace("]", "") for each in allowed}
         self._deadline = deadline
         self._sockets: list[socket.socket] = []
-        # A socket's own timeout restarts with every byte, so a trickle would never reach it.
-        self._timer = threading.Timer(deadline - time.monotonic(), self._cut)
-        self._timer.daemon = True
-        self._timer.start()
+        self._start_timer()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Time that we spend waiting for memory is not held against the site."""
+        seconds = self.seconds_left()
+        self._timer.cancel()
+        yield
+        self._deadline = time.monotonic() + seconds
+        self._start_timer()
 
     def seconds_left(self) -> float:
         if (seconds := self._deadline - time.monotonic()) <= 0:
@@ -167,6 +214,12 @@ class _Guard:
         self._cut()
         for each in self._sockets:
             each.close()
+
+    def _start_timer(self) -> None:
+        # A socket's own timeout restarts with every byte, so a trickle would never reach it.
+        self._timer = threading.Timer(self._deadline - time.monotonic(), self._cut)
+        self._timer.daemon = True
+        self._timer.start()
 
     def _connect(self, host: str, port: int) -> socket.socket:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from shared.context import Context
-from shared.media import downloads
+from shared.media import budget, downloads
 from shared.outcomes import Material, StepError
 from shared.prompts import Blob, Part, Video
 
@@ -32,7 +32,21 @@ _decoding = threading.Lock()
 
 
 def photo(data: bytes) -> Blob:
-    """The image upright, in a format and at a size that the model takes."""
+    """The image upright, in a format and at a size that the model takes.
+
+    From here on only the result counts against the step's memory, so do not keep `data`.
+    """
+    kept = 0
+    try:
+        blob = _for_the_model(data)
+        kept = len(blob.data)
+        return blob
+    finally:
+        if share := budget.current():
+            share.give_back(max(len(data) - kept, 0))
+
+
+def _for_the_model(data: bytes) -> Blob:
     kind = downloads.media_type(data)
     if kind == "image/heic":  # Gemini reads it, and Pillow does not.
         if len(data) > MAX_INLINE_IMAGE_BYTES:
@@ -125,9 +139,9 @@ def again(context: Context, material: Material) -> list[Part]:
     """What an earlier answer was made from, downloaded anew."""
     if material.kind == "youtube":
         return [youtube(material.url)]
-    loaded = (downloads.load(context, reference).data for reference in material.media)
     if material.kind == "photos":
-        return [photo(data) for data in loaded]
+        return [photo(downloads.load(context, reference).data) for reference in material.media]
+    loaded = (downloads.load(context, reference).data for reference in material.media)
     if material.kind == "scan":
         return [Blob(data, "application/pdf") for data in loaded]
     return [recording(data) for data in loaded]

@@ -12,6 +12,7 @@ from shared import manifest
 from shared.clients import fetch
 from shared.clients.fetch import Download
 from shared.context import Context
+from shared.media import budget
 from shared.outcomes import StepError
 
 LINE_CONTENT_URL = "https://api-data.line.me"
@@ -55,13 +56,23 @@ def agent_for(data: bytes) -> str:
     return manifest.receiver(kinds.get(family, "file"))
 
 
-def load(context: Context, reference: str) -> Download:
-    """`reference` is a LINE message id, or the address of content that LINE does not host."""
+def load(context: Context, reference: str, wanted: fetch.Wanted = lambda _: True) -> Download:
+    """`reference` is a LINE message id, or the address of content that LINE does not host.
+
+    It waits until the instance has room for the file, which then counts until the step ends.
+    """
+    budget.share_of(context)
     if "://" in reference:
-        return fetch.fetch(reference, context.settings.fetch_allow, context.seconds_left())
+        allowed = context.settings.fetch_allow
+        return fetch.fetch(reference, allowed, context.seconds_left(), wanted=wanted)
     with _line_content(context, reference) as response:
-        download = fetch.read_body(response, time.monotonic() + context.seconds_left())
+        download = fetch.read_body(response, time.monotonic() + context.seconds_left(), wanted)
     return replace(download, url="")  # LINE's address says nothing about the file.
+
+
+def head(context: Context, reference: str) -> bytes:
+    """A file's first bytes, which is all that `agent_for` needs. It never waits for room."""
+    return load(context, reference, wanted=lambda _: False).data
 
 
 @contextmanager

@@ -1,7 +1,5 @@
 """Gemini, through google-genai: Vertex AI when deployed, the Gemini API when there is a key."""
 
-import contextlib
-import threading
 from collections.abc import Callable
 
 import httpx2
@@ -21,7 +19,7 @@ __all__ = ["ATTEMPTS", "MAX_OUTPUT_TOKENS", "Gemini", "declaration"]
 
 LARGE_REQUEST_BYTES = 4 * 2**20
 LARGE_REQUESTS_AT_ONCE = 3
-"""Encoding and sending an attachment takes about five times its size in memory."""
+"""These two remain for programs that import them. shared/media/budget.py sets the limit."""
 
 
 class Gemini:
@@ -35,7 +33,6 @@ class Gemini:
         self._settings = settings
         self._clock = clock
         self._refusals = Refusals(clock)
-        self._large_requests = threading.Semaphore(LARGE_REQUESTS_AT_ONCE)
         options = types.HttpOptions(base_url=settings.gemini_url or None, httpx_client=http_client)
         if settings.gemini_key:
             options.api_version = "v1beta"
@@ -66,6 +63,4 @@ class Gemini:
             deadline,
             record,
         )
-        large = prompt.attached_bytes > LARGE_REQUEST_BYTES
-        with self._large_requests if large else contextlib.nullcontext():
-            return attempts.answer(prompt)
+        return attempts.answer(prompt)

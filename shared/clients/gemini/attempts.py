@@ -11,6 +11,7 @@ from google.genai.types import GenerateContentResponse
 
 from shared.clients.gemini import optional, request, response
 from shared.clients.gemini.faults import BUSY, DENIED, REFUSED, Fault
+from shared.media import budget
 from shared.prompts import Generated, Prompt, Said
 from shared.runtime import logs
 from shared.runtime.clock import Clock
@@ -96,6 +97,12 @@ class Attempts:
         return replace(plain, key=DENIED) if plain.key == REFUSED else plain
 
     def _send(self, prompt: Prompt, without: tuple[str, ...]) -> GenerateContentResponse | Fault:
+        with budget.sending(prompt.attached_bytes, self.deadline):
+            return self._exchange(prompt, without)
+
+    def _exchange(
+        self, prompt: Prompt, without: tuple[str, ...]
+    ) -> GenerateContentResponse | Fault:
         if (seconds := self.deadline - self.clock.now()) <= 0:
             raise TimeoutError
         self._sent += 1

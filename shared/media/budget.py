@@ -1,0 +1,155 @@
+"""The memory that an instance lets files take, so that no crowd of them can end it.
+
+Each step has a Share. A download is admitted against it before its body is read, and
+a model request before its attachments are encoded. A step with neither never waits here.
+"""
+
+import contextlib
+import ctypes
+import sys
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from shared import manifest
+from shared.media.pool import Pool
+from shared.outcomes import StepError
+from shared.runtime.clock import Clock
+
+if TYPE_CHECKING:
+    from shared.context import Context
+
+MB = 2**20
+DOWNLOADS_PART = 0.15
+"""Of a function's memory. The rest of the first 70% is for its code, and decoding or parsing."""
+SENDING_PART = 0.3
+SENDING_COPIES = 5
+"""Encoding an attachment for the model takes up to five times its size, besides the file itself."""
+MAX_STEP_BYTES = 60 * MB
+"""What one step may hold at once: three of the largest files."""
+SMALL_BYTES = MB // 2
+"""Each step may hold this much without waiting, which covers most pages, photos and voice notes."""
+POLL_SECONDS = 0.05
+WORK_SECONDS = 10
+"""A step stops waiting when it has only this long left."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    """One instance's. A step takes from `downloads` first, so the two cannot deadlock."""
+
+    downloads: Pool
+    sending: Pool
+
+    @classmethod
+    def of(cls, memory_mb: int) -> "Budget":
+        downloads = int(memory_mb * MB * DOWNLOADS_PART)
+        sending = int(memory_mb * MB * SENDING_PART)
+        return cls(Pool(downloads, min(MAX_STEP_BYTES, downloads)), Pool(sending))
+
+
+class Share:
+    """One step's part of its instance's budget."""
+
+    def __init__(self, budget: Budget, clock: Clock, deadline: float) -> None:
+        self._budget = budget
+        self._clock = clock
+        self._deadline = deadline
+        self._held = 0
+        self.closed = False
+        self._changing = threading.Lock()  # An agent may download on several threads.
+
+    def try_take(self, size: int) -> bool:
+        pool = self._budget.downloads
+        with self._changing:
+            if (wanted := self._held + size) > pool.most:
+                raise StepError("fetch.too_large", megabytes=pool.most // MB)
+            if granted := wanted <= SMALL_BYTES or pool.grow(self, wanted):
+                self._held = wanted
+            return granted
+
+    def take(self, size: int) -> None:
+        self._wait_until(lambda: self.try_take(size), self._deadline)
+
+    def give_back(self, size: int) -> None:
+        with self._changing:
+            self._held = max(self._held - size, 0)
+            self._budget.downloads.shrink(self, self._held)
+
+    def close(self) -> None:
+        self.closed = True
+        self.give_back(self._held)
+
+    @contextlib.contextmanager
+    def sending(self, attached: int, deadline: float) -> Iterator[None]:
+        pool, request = self._budget.sending, object()
+        if attached > SMALL_BYTES:
+            size = min(attached * SENDING_COPIES, pool.size)
+            self._wait_until(lambda: pool.grow(request, size), deadline)
+        try:
+            yield
+        finally:
+            pool.shrink(request)
+
+    def _wait_until(self, admitted: Callable[[], bool], deadline: float) -> None:
+        """By polling, because the clock may be a simulated one on a single thread."""
+        while not admitted():
+            if self._clock.now() + WORK_SECONDS > deadline:
+                raise CrowdedError
+            self._clock.sleep(POLL_SECONDS)
+
+
+class CrowdedError(StepError):
+    def __init__(self) -> None:
+        super().__init__("media.crowded", retry=True)
+
+
+_budgets: weakref.WeakKeyDictionary[object, dict[str, Budget]] = weakref.WeakKeyDictionary()
+"""By Services, then by function: a simulation runs every function in one process."""
+_shares: weakref.WeakKeyDictionary[object, Share] = weakref.WeakKeyDictionary()
+_opening = threading.Lock()
+_current: ContextVar[Share | None] = ContextVar("share", default=None)
+
+
+def share_of(context: "Context") -> Share:
+    """The step's share, which ends with the step. It becomes the calling thread's `current`."""
+    with _opening:
+        if context not in _shares:
+            _return_freed_memory()
+            function = manifest.functions()[context._step.agent]
+            budgets = _budgets.setdefault(context.services, {})
+            budget = budgets.setdefault(function.name, Budget.of(function.memory_mb))
+            _shares[context] = Share(budget, context.services.clock, context.deadline)
+            context.cleanup.callback(_shares[context].close)
+    _current.set(_shares[context])
+    return _shares[context]
+
+
+@cache
+def _return_freed_memory() -> None:
+    """Left to itself, glibc keeps a freed file's memory for its thread, which doubles the peak.
+
+    A block above the threshold is mapped on its own, and goes back to the system when freed.
+    """
+    m_mmap_threshold = -3
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(m_mmap_threshold, SMALL_BYTES)
+
+
+def current() -> Share | None:
+    """The running step's share, for code that is not given a Context.
+
+    Outside a step, as in `fanline extract`, there is none and nothing is counted.
+    """
+    share = _current.get()
+    return share if share and not share.closed else None
+
+
+def sending(attached: int, deadline: float) -> contextlib.AbstractContextManager[None]:
+    """Holds the room to encode this many bytes for the model, for one request."""
+    share = current()
+    return share.sending(attached, deadline) if share else contextlib.nullcontext()
