@@ -104,16 +104,15 @@ def _counts(world: World, folder: Path) -> Counter[str]:
 
 
 def _memory(world: World, folder: Path) -> None:
-    with Served(world, folder / "memory", "--warm") as served:
-        shares = memory.peak_shares(served)
-    worst = max(shares, key=shares.__getitem__)
+    peaks = list(memory.peaks(world, folder / "memory"))
+    worst = max(peaks, key=lambda peak: peak.share)
     _row(
         "Peak memory over the manifest's, worst function",
-        f"{shares[worst]:.2f} ({worst})",
-        0.7,
+        f"{worst.share:.2f} ({worst.load.function})",
+        memory.BAR,
         0.5,
     )
-    print("\n" + ", ".join(f"{name} {share:.2f}" for name, share in sorted(shares.items())))
+    memory.show(peaks)
 
 
 def _cost(counts: Counter[str]) -> None:

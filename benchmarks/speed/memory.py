@@ -1,52 +1,83 @@
-"""Each function at its full concurrency, with inputs near their limits."""
+"""Each function's peak memory under its worst ordinary loads. It needs Linux.
 
-import io
-import random
-from collections.abc import Callable
+Run it alone with `python -m benchmarks.speed.memory [FUNCTION ...]`. It fails above the bar.
+"""
 
-from PIL import Image
+import argparse
+import contextlib
+import subprocess
+import sys
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-from benchmarks.speed.rig import Served
-from infra.standins.events import Event, Person
+import psutil
+
+from benchmarks.speed.crowd import Crowd
+from benchmarks.speed.loads import LOADS, Load
+from benchmarks.speed.rig import World, megabytes
 from shared import manifest
 
-RECORDING_BYTES = 19 * 2**20
+BAR = 0.7
+_CLIENTS = """
+import psutil, functions_framework, google.genai, shared.runtime.worker
+before = psutil.Process().memory_info().rss
+import shared.clients.firestore, shared.clients.pubsub, shared.clients.tasks
+print((psutil.Process().memory_info().rss - before) / 2**20)
+"""
 
 
-def peak_shares(served: Served) -> dict[str, float]:
-    """Each function's peak memory, over what the manifest gives it."""
-    world, photo = served.world, _photo()
-    recording = b"\0\0\0\x18ftypM4A " + random.Random(0).randbytes(RECORDING_BYTES)
+@dataclass(frozen=True)
+class Peak:
+    load: Load
+    megabytes: float
 
-    def quoting(person: Person) -> Event:
-        return person.text("這是什麼？", quote=person.photo(photo)["message"]["id"])
-
-    loads: dict[str, Callable[[Person], Event]] = {
-        "chat": lambda person: person.text("台灣最高的山？"),
-        "command": lambda person: person.text("/stats"),
-        "content": lambda person: person.text(world.link("huge")),
-        "vision": lambda person: person.photo(photo),
-        "voice": lambda person: person.audio(recording, seconds=3600),
-        "location": lambda person: person.text("台北車站附近的拉麵"),
-        "weather": lambda person: person.text("台南天氣"),
-        "github": lambda person: person.text("@g owner/repo"),
-        "planner": lambda person: person.text("/research 離岸風電"),
-        "notes": lambda person: person.text("把牛奶加到購物清單"),
-        "bookmarks": lambda person: person.text("/search 菜價"),
-        "memory": lambda person: person.text("/remember 我吃素"),
-        "quote": quoting,
-    }
-    functions, shares = manifest.functions(), {}
-    for name, load in loads.items():
-        served.seconds_to_last([load(world.person()) for _ in range(functions[name].concurrency)])
-        # Read now: a later load may pass this function more than one instance would take.
-        shares[name] = served.megabytes(peak=True)[name] / functions[name].memory_mb
-    peaks = served.megabytes(peak=True)
-    return {name: shares.get(name, peaks[name] / functions[name].memory_mb) for name in peaks}
+    @property
+    def share(self) -> float:
+        return self.megabytes / manifest.functions()[self.load.function].memory_mb
 
 
-def _photo() -> bytes:
-    """12 megapixels of noise, which makes a file the size of a phone's."""
-    small = Image.frombytes("RGB", (1000, 750), random.Random(0).randbytes(1000 * 750 * 3))
-    small.resize((4000, 3000)).save(data := io.BytesIO(), "JPEG", quality=85)
-    return data.getvalue()
+def peaks(world: World, data: Path, only: Collection[str] = ()) -> Iterator[Peak]:
+    """Each load meets a new process, and every one of its steps has to succeed."""
+    with contextlib.closing(Crowd(world, data)) as crowd:
+        for load in (each for each in LOADS if not only or each.function in only):
+            events = load.events(crowd, manifest.functions()[load.function].concurrency)
+            process = crowd.restarted(load.function)
+            crowd.send(events)
+            yield Peak(load, megabytes(psutil.Process(process), peak=True) + _cloud_clients())
+            crowd.restarted(load.function)  # Gives the machine its memory back.
+
+
+def show(measured: Iterable[Peak]) -> float:
+    """Print each as it comes, and return the largest share."""
+    print("\n| Function | Load | Peak MB | Of its memory |\n|---|---|---|---|")
+    shares = []
+    for peak in measured:
+        cells = f"`{peak.load.function}` | {peak.load.name} | {peak.megabytes:.0f}"
+        print(f"| {cells} | {peak.share:.2f} |", flush=True)
+        shares.append(peak.share)
+    return max(shares)
+
+
+@cache
+def _cloud_clients() -> float:
+    """The megabytes that Google Cloud's libraries add, which the embedded back end never loads."""
+    return float(subprocess.check_output([sys.executable, "-c", _CLIENTS]))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("functions", nargs="*", help="the default is all of them")
+    only = parser.parse_args().functions
+    if unknown := set(only) - {load.function for load in LOADS}:
+        parser.error(f"there is no load for {', '.join(sorted(unknown))}")
+    with tempfile.TemporaryDirectory() as folder, contextlib.closing(World()) as world:
+        worst = show(peaks(world, Path(folder), only))
+    print(f"\nEach peak includes {_cloud_clients():.0f} MB for Google Cloud's libraries.")
+    return int(worst > BAR)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -45,7 +45,7 @@ class World:
         self.line = LineSimulator("secret", "token")
         self.model = GeminiStandIn(_respond)
         self.model.delay_seconds = MODEL_SECONDS
-        self._pages = {"article": page(60), "huge": page(75_000)}
+        self._pages = {"article": page(60), "long": page(1000), "huge": page(75_000)}
         self._servers = [Server(h) for h in (self.line.handle, self.model.handle, self._web)]
         line, model, web = self._servers
         self.web_url = web.url
@@ -91,6 +91,12 @@ def _respond(asked: Asked) -> Json:
     return offline_model.respond(asked) if shaped else said(ANSWER)
 
 
+def megabytes(master: psutil.Process, *, peak: bool) -> float:
+    """What a function's worker and parser hold, and what only gunicorn's master does."""
+    resident = sum(_resident(each.pid, peak) for each in master.children(recursive=True))
+    return float(resident + master.memory_full_info().uss) / 2**20
+
+
 def _resident(pid: int, peak: bool) -> int:
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.split("VmHWM:" if peak else "VmRSS:")[1].split()[0]) * 1024
@@ -126,15 +132,11 @@ class Served:
         return max(map(self._reply_time, events)) - started
 
     def megabytes(self, *, peak: bool) -> dict[str, float]:
-        """By function: what its worker and parser hold, and what only gunicorn's master does."""
+        """By function."""
         sizes = {}
         for master in psutil.Process(self._process.pid).children():
             if "--target" in (command := master.cmdline()):
-                resident = sum(
-                    _resident(each.pid, peak) for each in master.children(recursive=True)
-                )
-                name = command[command.index("--target") + 1]
-                sizes[name] = (resident + master.memory_full_info().uss) / 2**20
+                sizes[command[command.index("--target") + 1]] = megabytes(master, peak=peak)
         return sizes
 
     def __enter__(self) -> Self:

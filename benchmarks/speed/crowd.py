@@ -1,0 +1,63 @@
+"""Many users at once, against every function in a process of its own."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.speed.rig import PATIENCE_SECONDS, World
+from infra.local.stack import Stack
+from infra.standins.events import Event, turn_id
+from infra.standins.line import signed
+from shared.outcomes import Failure
+from shared.protocol.records import TurnRecord, load_steps
+from shared.turns import digest
+
+
+class Crowd:
+    def __init__(self, world: World, data: Path) -> None:
+        self.world = world
+        self._stack = Stack(world.environment, data, log=data / "functions.log")
+        self.documents = self._stack.services.documents
+
+    def send(self, events: Sequence[Event]) -> None:
+        """Each in a request of its own. It returns once all are answered, with no failure."""
+        with ThreadPoolExecutor(len(events)) as pool:
+            if set(pool.map(self._post, events)) != {200}:
+                raise RuntimeError("the webhook refused a message")
+        give_up_at = time.monotonic() + PATIENCE_SECONDS
+        for event in events:
+            while not self._answered(event):
+                if time.monotonic() > give_up_at:
+                    raise RuntimeError("a message got no answer")
+                time.sleep(0.2)
+
+    def restarted(self, function: str) -> int:
+        """The id of a new process for it."""
+        process = self._stack.fleet.processes[function]
+        process.kill()
+        self._stack.fleet.warm(function)
+        assert process.pid
+        return process.pid
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _post(self, event: Event) -> int:
+        return self._stack.webhook(signed([event], self.world.line.secret)).status
+
+    def _answered(self, event: Event) -> bool:
+        record = self.documents.get(TurnRecord, _turn_id(event))
+        if not record or not record.closed:
+            return False
+        for step in load_steps(self.documents, record.turn.id, record.plan).values():
+            if isinstance(step.outcome, Failure):
+                raise RuntimeError(f"{step.step.agent} failed: {step.outcome.cause}")
+        return True
+
+
+def _turn_id(event: Event) -> str:
+    """A set of photos makes one turn."""
+    if photo_set := event.get("message", {}).get("imageSet"):
+        return digest(event["source"]["userId"], photo_set["id"], "0")
+    return turn_id(event)

@@ -1,0 +1,156 @@
+"""The heaviest things that users ordinarily ask of each function."""
+
+import io
+import random
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from PIL import Image
+
+from benchmarks.speed.crowd import Crowd
+from functions.reply.limits import walk
+from infra.standins.events import Event, Person, new_id, turn_id
+from shared.protocol.records import StepRecord, TurnRecord, load_steps
+from shared.turns import digest, step_key
+
+LARGE_BYTES = 19 * 2**20
+TURNS_TO_FORGET = 300
+_VIDEO, _M4A = b"\0\0\0\x18ftypmp42", b"\0\0\0\x18ftypM4A "
+
+Events = Callable[[Crowd, int], list[Event]]
+"""Does what has to come first, and gives the events that keep this many requests busy."""
+
+
+@dataclass(frozen=True)
+class Load:
+    function: str
+    name: str
+    events: Events
+
+
+def _each(event: Callable[[Person], Event]) -> Events:
+    return lambda crowd, users: [event(crowd.world.person()) for _ in range(users)]
+
+
+def _saying(text: str) -> Events:
+    return _each(lambda person: person.text(text))
+
+
+def _follow_ups(send: Callable[[Person], list[Event]], large: Callable[[], bytes]) -> Events:
+    """The files are small when first sent, which spares the set-up the work."""
+
+    def events(crowd: Crowd, users: int) -> list[Event]:
+        people = [crowd.world.person() for _ in range(users)]
+        crowd.send(sent := [event for person in people for event in send(person)])
+        for event in sent:
+            crowd.world.line.contents[event["message"]["id"]].data = large()
+        return [person.text("裡面有幾個人？") for person in people]
+
+    return events
+
+
+def _photo_sets(crowd: Crowd, users: int) -> list[Event]:
+    return [e for _ in range(users) for e in crowd.world.person().photos([_photo(15)] * 3)]
+
+
+def _huge_pages(crowd: Crowd, users: int) -> list[Event]:
+    return [crowd.world.person().text(crowd.world.link("huge")) for _ in range(users)]
+
+
+def _quotes(crowd: Crowd, users: int) -> list[Event]:
+    group = new_id("C")
+    members = [Person(crowd.world.line, new_id("U"), group) for _ in range(users)]
+    video = members[0].video(_large(_VIDEO))["message"]["id"]
+    return [each.text("@bot 這是什麼？", mention="@bot", quote=video) for each in members]
+
+
+def _five_pages(crowd: Crowd, users: int) -> list[Event]:
+    """Read once beforehand, so that the cache lets every turn reach `reply` together."""
+    links = " ".join(crowd.world.link("long") for _ in range(5))
+    crowd.send([crowd.world.person().text(links)])
+    return _saying(links)(crowd, users)
+
+
+def _forgetting(crowd: Crowd, users: int) -> list[Event]:
+    """One turn is real, and the rest are copies of its records."""
+    person, documents = crowd.world.person(), crowd.documents
+    crowd.send([event := person.text(" ".join(crowd.world.link("long") for _ in range(5)))])
+    record = documents.get(TurnRecord, turn_id(event))
+    assert record
+    steps = load_steps(documents, record.turn.id, record.plan)
+
+    def copy(kind: type[Any], id: str, value: object) -> None:
+        documents.update(kind, id, lambda _: value)
+
+    for number in range(1, TURNS_TO_FORGET):
+        turn = replace(record.turn, id=digest(f"{record.turn.id} {number}"))
+        copy(TurnRecord, turn.id, replace(record, turn=turn))
+        for id, step in steps.items():
+            copy(StepRecord, step_key(turn.id, id), replace(step, turn=turn))
+    crowd.send([person.text("/forget")])
+    card = crowd.world.line.delivered[-1].messages
+    confirm = next(each["data"] for each in walk(card) if each.get("type") == "postback")
+    return [person.tap(confirm), *_saying("/remember 我吃素")(crowd, users - 1)]
+
+
+@cache
+def _large(start: bytes) -> bytes:
+    return start + random.Random(0).randbytes(LARGE_BYTES)
+
+
+@cache
+def _noise(width: int, height: int) -> Image.Image:
+    return Image.frombytes("RGB", (width, height), random.Random(0).randbytes(width * height * 3))
+
+
+@cache
+def _photo(megabytes: int = 0) -> bytes:
+    """24 megapixels, padded to this size. With no size, a thumbnail."""
+    size = (6000, 4000) if megabytes else (60, 40)
+    _noise(1000, 750).resize(size).save(data := io.BytesIO(), "JPEG", quality=90)
+    return data.getvalue().ljust(megabytes * 2**20, b"\0")
+
+
+@cache
+def _scan() -> bytes:
+    page = _noise(2000, 2600)
+    page.save(data := io.BytesIO(), "PDF", save_all=True, append_images=[page] * 5)
+    return data.getvalue()
+
+
+@cache
+def _text_file() -> bytes:
+    line = "颱風過後，中南部的蔬菜產區陸續復耕，批發市場的到貨量正逐日回升。\n".encode()
+    return line * (LARGE_BYTES // len(line))
+
+
+LOADS = (
+    Load("webhook", "10,000-character messages", _saying("菜價為什麼上漲？" * 1250)),
+    Load("reply", "Turns of five long pages", _five_pages),
+    Load("command", "`/status`", _saying("/status")),
+    Load(
+        "chat",
+        "Questions about a 19 MB video",
+        _follow_ups(lambda person: [person.video(_VIDEO)], lambda: _large(_VIDEO)),
+    ),
+    Load(
+        "chat",
+        "Questions about a 15 MB photo",
+        _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15)),
+    ),
+    Load("content", "10 MB pages", _huge_pages),
+    Load("content", "19 MB text files", _each(lambda p: p.file(_text_file(), "notes.txt"))),
+    Load("content", "18 MB scanned PDFs", _each(lambda p: p.file(_scan(), "scan.pdf"))),
+    Load("vision", "Sets of three 15 MB photos", _photo_sets),
+    Load("voice", "19 MB recordings", _each(lambda p: p.audio(_large(_M4A), seconds=3600))),
+    Load("quote", "Members quoting a 19 MB video", _quotes),
+    Load("location", "Searches for places", _saying("台北車站附近的拉麵")),
+    Load("weather", "Forecasts", _saying("台南天氣")),
+    Load("github", "Digests of 100 issues", _saying("@g owner/repo")),
+    Load("planner", "`/research`", _saying("/research 離岸風電")),
+    Load("notes", "List changes", _saying("把牛奶加到購物清單")),
+    Load("bookmarks", "`/search`", _saying("/search 菜價")),
+    Load("memory", "One `/forget` of 300 turns of five long pages, and `/remember`s", _forgetting),
+)
