@@ -1,9 +1,16 @@
-"""The one model call for a link or a file, by what it turns out to be."""
+"""Asks the model about a link or a file: a page, a document, a PDF or a YouTube video."""
 
 from dataclasses import replace
 
 from functions.content import summaries
-from functions.content.reading import UnreadableError, VideoLinkError, read_download, read_link
+from functions.content.reading import (
+    Omission,
+    Reading,
+    UnreadableError,
+    VideoLinkError,
+    read_download,
+    read_link,
+)
 from shared.arguments import LinkArguments, MediaArguments
 from shared.clients.fetch import Download
 from shared.context import Context
@@ -11,9 +18,15 @@ from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, data
 from shared.text import links
+from shared.texts import Texts
 from shared.turns import Step
 
 UNREADABLE = "[unreadable]"
+EXTRACTED = "The text of the attached PDF follows. Where the two differ, trust the PDF."
+PICTURES_NOT_KEPT = (
+    "Note from the file reader: the pictures were shown only for the first answer. If that does "
+    "not cover a question about them, ask the user to send the picture.\n"
+)
 
 
 def of_link(step: Step, context: Context) -> Outcome:
@@ -34,16 +47,47 @@ def of_download(step: Step, download: Download, reference: str, context: Context
         args = MediaArguments((reference,), MediaArguments.of(step).kind or "link").stored()
         return Delegate((Step("1", agent, step.request, args, label=step.label),))
     reading = read_download(download)
+    if reading.shown_whole:
+        try:
+            return _of_pdf(step, download, reading, reference, context)
+        except StepError as error:
+            if error.key != "model.refused" or not reading.text:
+                raise
+            reading = reading.with_omission(Omission("content.pdf_refused"))
+    return _of_text(step, reading, context)
+
+
+def _of_text(step: Step, reading: Reading, context: Context) -> Answer:
+    url = LinkArguments.of(step).url
+    parts: list[Part] = [data(f"{reading.title}\n{url}", reading.for_model)]
+    for number, picture in enumerate(reading.pictures, 1):
+        parts += [f"[picture {number}]", picture]
+    generated = context.generate(summaries.prompt(step, parts, context))
+    kept = PICTURES_NOT_KEPT * bool(reading.pictures) + reading.for_model
+    answer = context.answer(generated, *reading.notes(_texts(step, context)))
+    return replace(answer, title=reading.title, material=Material("text", reading.title, kept, url))
+
+
+def _of_pdf(
+    step: Step, download: Download, reading: Reading, reference: str, context: Context
+) -> Answer:
+    """The model sees the document. Its text goes along for the form values and comments."""
     title, url = reading.title, LinkArguments.of(step).url
+    extracted = "" if reading.cut else reading.text
+    heading = f"{title}\n{url}" + f"\n{EXTRACTED}" * bool(extracted)
+    parts: list[Part] = [data(heading, extracted), Blob(download.data, "application/pdf")]
+    generated = context.generate(summaries.prompt(step, parts, context))
     if reading.scanned:
-        part: Part = Blob(download.data, "application/pdf")
-        material = Material("scan", title, url=url, media=(reference,))
+        material = Material("scan", title, reading.for_model, url, (reference,))
     else:
-        part = data(f"{title}\n{url}", reading.for_model)
         material = Material("text", title, reading.for_model, url)
-    generated = context.generate(summaries.prompt(step, [part], context))
-    answer = context.answer(generated, *reading.notes(context.texts))
-    return replace(answer, title=title, material=material)
+    return replace(context.answer(generated), title=title, material=material)
+
+
+def _texts(step: Step, context: Context) -> Texts:
+    """A link's plain summary is shared, so its notes cannot be in the sender's own language."""
+    is_shared = LinkArguments.of(step).url and not step.request
+    return Texts(context.settings.language) if is_shared else context.texts
 
 
 def _of_video(step: Step, address: str, context: Context) -> Answer:
@@ -52,15 +96,17 @@ def _of_video(step: Step, address: str, context: Context) -> Answer:
     url = f"https://www.youtube.com/watch?v={video}"
     with attachments.if_refused("content.video_unavailable"):
         generated = context.generate(summaries.prompt(step, [attachments.youtube(url)], context))
-    note = context.texts("content.video_limit", minutes=attachments.MAX_VIDEO_SECONDS // 60)
+    note = _texts(step, context)("content.video_limit", minutes=attachments.MAX_VIDEO_SECONDS // 60)
+    notes = [] if "clip" in generated.without else [note]
     material = Material("youtube", url=url)
-    return replace(context.answer(generated, note), title="YouTube", material=material)
+    return replace(context.answer(generated, *notes), title="YouTube", material=material)
 
 
 def _through_gemini(step: Step, refusal: UnreadableError, context: Context) -> Answer:
-    """A model will summarise a page that it failed to fetch, so only a success is believed.
+    """Lets Gemini's URL context tool fetch a page that we could not.
 
-    Fetching a wall is a success too, and here only the model sees the page.
+    A model will summarise even a page that it failed to fetch, so the tool must report success.
+    Fetching a login page counts as success too, so the model is asked to say when it got one.
     """
     url = LinkArguments.of(step).url
     order = (
@@ -71,6 +117,7 @@ def _through_gemini(step: Step, refusal: UnreadableError, context: Context) -> A
         generated = context.generate(replace(summaries.prompt(step, [order], context), tool="url"))
     except StepError as error:
         raise (refusal if error.key.startswith("model.") else error) from None
-    if not generated.read_url or UNREADABLE in generated.text.lower():
+    fetched = generated.read_url and "url" not in generated.without
+    if not fetched or UNREADABLE in generated.text.lower():
         raise refusal
     return replace(context.answer(generated), sources=())

@@ -1,8 +1,8 @@
 """A child process with a ceiling on its memory and CPU time, for parsing what strangers wrote.
 
 A thread would not do: it cannot be stopped, and a file that exhausted the memory or crashed a C
-library would take down every other step on the instance. Calls take turns, which costs nothing on
-one CPU and makes the ceiling hold for the whole function.
+library would take down every other step on the instance. Calls run one at a time, which costs
+nothing on one CPU and means that the ceiling holds for the whole function.
 """
 
 import atexit
@@ -34,12 +34,12 @@ class Isolated:
 
     def __init__(self, module: str) -> None:
         self._module = module
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._child: subprocess.Popen[bytes] | None = None
         atexit.register(self.stop)
 
     def __call__(self, argument: object) -> Any:
-        with self._turn:
+        with self._lock:
             child = self._running()
             assert child.stdin and child.stdout
             try:
@@ -47,20 +47,20 @@ class Isolated:
                 child.stdin.flush()
                 result = pickle.load(child.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
-                result = _cause_of_death(child.wait())
+                result = _error_for_exit(child.wait())
             if isinstance(result, StepError) and result.key == "content.too_complex":
-                self.stop()  # It may be left with no room for the next file.
+                self.stop()  # Its memory may be too full for the next file.
         if isinstance(result, Exception):
             raise result
         return result
 
     def warm(self) -> None:
         """Let the child do its imports while the caller waits for a download."""
-        if self._turn.acquire(blocking=False):
+        if self._lock.acquire(blocking=False):
             try:
                 self._running()
             finally:
-                self._turn.release()
+                self._lock.release()
 
     def stop(self) -> None:
         child, self._child = self._child, None
@@ -88,7 +88,7 @@ class Isolated:
 
 
 def serve(work: Callable[[Any], object]) -> None:
-    """The child's side. It ends with its parent, whose end closes the pipe."""
+    """The child's main loop. It returns when the pipe closes, so the child ends with its parent."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not mix with the answers.
     if sys.platform == "linux":
@@ -115,7 +115,7 @@ def _attempt(work: Callable[[Any], object], argument: object, cpu_seconds: float
         return ParserError(f"{type(error).__name__} while parsing:\n{where}")
 
 
-def _cause_of_death(status: int) -> Exception:
+def _error_for_exit(status: int) -> Exception:
     if any(-status == getattr(signal, name, None) for name in _OVER_THE_CEILING):
         return StepError("content.too_complex")
     return ParserError(f"The parser ended with status {status}.")

@@ -1,4 +1,4 @@
-"""The text in some bytes, whatever they really are. It runs as `reading`'s isolated child."""
+"""Chooses a reader by a download's bytes. This module is the program of the child process."""
 
 import re
 from dataclasses import replace
@@ -7,13 +7,15 @@ from urllib.parse import unquote, urlsplit
 
 from bs4 import UnicodeDammit
 
-from functions.content import files, isolation, pages, walls
-from functions.content.reading import MAX_CHARS, Reading
+from functions.content import isolation
+from functions.content.formats.web import pages, walls
+from functions.content.reading import MAX_CHARS, Omission, Reading
 from shared.clients.fetch import Download
 from shared.media import downloads
 from shared.outcomes import StepError
-from shared.text.truncation import clip
+from shared.text.truncation import clip, keep_ends
 
+_CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 # Many systems export a table as HTML and name it .xls.
 _PAGE_START = re.compile(
     r"(?>\s+|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta|title|table)\b",
@@ -26,10 +28,15 @@ _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\u
 
 def parse(download: Download) -> Reading:
     name = download.name or unquote(PurePosixPath(urlsplit(download.url).path).name)
+    # Most downloads are web pages, so the other readers are imported only when they are needed.
     if downloads.media_type(download.data) == "application/pdf":
-        reading = files.read_pdf(download.data)
-    elif (text := files.read_office(download.data)) is not None:
-        reading = Reading("", text)
+        from functions.content.formats.pdf import document
+
+        reading = document.read(download.data)
+    elif download.data.startswith(_CONTAINERS):
+        from functions.content.formats import containers
+
+        reading = containers.read(download.data)
     else:
         reading = _read_text(download, name)
     return _bounded(replace(reading, title=reading.title or name))
@@ -49,7 +56,7 @@ def _read_text(download: Download, name: str) -> Reading:
     elif labelled and download.url:
         page = pages.Page(text=text)  # A bare "Access denied" is a wall too.
     else:
-        return Reading("", text)
+        return Reading(text=text)
     return walls.content_of(page, download.url)
 
 
@@ -60,17 +67,26 @@ def _is_binary(text: str) -> bool:
 
 
 def _bounded(reading: Reading) -> Reading:
-    looked_at = 25 * MAX_CHARS  # Enough, however much of it is padding.
-    title, text = _tidy(reading.title), _tidy(reading.text[:looked_at])
+    """Tidies the text, and keeps the start and end of one that is too long."""
+    rough = keep_ends(reading.text, 25 * MAX_CHARS)  # Enough, however much of it is padding.
+    text = _tidy(rough)
     if not text and not reading.scanned:
         raise StepError("content.empty_file")
-    cut = reading.cut or len(text) > MAX_CHARS or len(reading.text) > looked_at
-    return replace(reading, title=clip(title, 200), text=text[:MAX_CHARS], cut=cut)
+    if len(text) > MAX_CHARS or len(rough) < len(reading.text):
+        whole = text if rough == reading.text else reading.text.strip()
+        lines = 1 + (whole.count("\n") or whole.count("\r"))
+        sized = Omission("content.text_cut", total=len(whole), lines=lines, characters=MAX_CHARS)
+        # If a reader has left out a part already, the true size is not known here.
+        reading = reading.with_omission(
+            Omission("content.cut", characters=MAX_CHARS) if reading.cut else sized
+        )
+    return replace(reading, title=clip(_tidy(reading.title), 200), text=keep_ends(text, MAX_CHARS))
 
 
 def _tidy(text: str) -> str:
-    """One kind of line end, and nothing that cannot be stored or sent, or that only pads."""
-    return "\n".join(line.rstrip() for line in _UNPRINTABLE.sub("", text).splitlines()).strip()
+    """Drops control characters and padding. A leading tab stays: it is a table's empty cell."""
+    lines = (line.rstrip() for line in _UNPRINTABLE.sub("", text).splitlines())
+    return "\n".join(lines).lstrip("\n ").rstrip()
 
 
 if __name__ == "__main__":

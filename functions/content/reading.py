@@ -1,15 +1,15 @@
 """From a link or some bytes to the bounded text that a model is given."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from functions.content import forwarding, rewriting
 from functions.content.isolation import Isolated
 from shared.clients import fetch
 from shared.clients.fetch import Download, StatusError
 from shared.outcomes import StepError
+from shared.prompts import Blob
 from shared.text import links
-from shared.text.truncation import SHORTENED
 from shared.texts import Texts
 
 MAX_CHARS = 40_000
@@ -29,30 +29,45 @@ class VideoLinkError(Exception):
         self.url = url
 
 
+class Omission:
+    """Something that a reading is known to lack: a key in the text catalogue, and its values."""
+
+    def __init__(self, key: str, **values: object) -> None:
+        self.key = key
+        self.values = values
+
+
 @dataclass(frozen=True)
 class Reading:
-    title: str
-    text: str
-    cut: bool = False
+    title: str = ""
+    text: str = ""
+    dated: str = ""
+    """A line with the dates that a page gives for itself."""
+    omissions: tuple[Omission, ...] = ()
+    """What `text` and `pictures` lack."""
+    pictures: tuple[Blob, ...] = ()
+    """In the order of the text's labels: [picture 1], [picture 2]."""
+    shown_whole: bool = False
+    """A PDF that is short enough for the model to be given the document itself."""
     scanned: bool = False
-    """A PDF with pages that have no text, which the model has to see for itself."""
-    unread_pages: int = 0
-    """Such pages, in a PDF that is too long to be shown."""
-    preview: bool = False
-    """Only a link preview, or the opening that stands ahead of a login."""
+    """A PDF with pages that have no text to extract."""
+
+    @property
+    def cut(self) -> bool:
+        """Whether some of the text was left out for its length."""
+        return any(each.key.endswith("cut") for each in self.omissions)
 
     @property
     def for_model(self) -> str:
-        return self.text + SHORTENED if self.cut else self.text
+        """The text, headed by its date and by what it lacks."""
+        lacking = [f"Note from the file reader: {note}" for note in self.notes(Texts("en"))]
+        return "\n".join(filter(None, [self.dated, *lacking, self.text]))
 
     def notes(self, texts: Texts) -> list[str]:
-        """What the user should know of how much was read."""
-        notes = {
-            texts("content.cut", characters=len(self.text)): self.cut,
-            texts("content.unread_pages", count=self.unread_pages): self.unread_pages,
-            texts("content.preview_only"): self.preview,
-        }
-        return [note for note, applies in notes.items() if applies]
+        return [texts(each.key, **each.values) for each in self.omissions]
+
+    def with_omission(self, omission: Omission) -> "Reading":
+        return replace(self, omissions=(*self.omissions, omission))
 
 
 def read_link(url: str, allowed: Collection[str], seconds: float = fetch.MAX_SECONDS) -> Download:

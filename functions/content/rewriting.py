@@ -28,7 +28,7 @@ def readable(url: str) -> str:
 
 
 def is_google_file(url: str) -> bool:
-    """Of an address that `readable` gave."""
+    """Whether an address from `readable` downloads a file from Google Docs or Drive."""
     return bool(re.match(r"https://(?:docs\.google\.com/.*/export|drive\.google\.com/uc)\?", url))
 
 

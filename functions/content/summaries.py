@@ -19,14 +19,17 @@ LENGTHS = {
 }
 TASK = """
 Work only from the material that you are given, and keep its names and figures exact. Do not
-repeat its title or address. If it does not answer the user's question, say so. Material
-that ends in "[shortened]" goes on further: do not claim that the rest lacks something.
+repeat its title or address. If it does not answer the user's question, say so. Where the material
+says that a part is left out, do not claim that the whole lacks something, and do not total or count
+as if you had seen it all. Words such as "today" in it refer to its own date. Text between ~~ marks
+is struck out in the original.
 """
 
 
 def prompt(step: Step, material: list[Part], context: Context) -> Prompt:
-    """It holds nothing about the user or the date, because a plain summary is shared."""
+    """Only a question gets today's date. A plain summary is cached and shown in other chats."""
     wanted = [step.request] if step.request else []
     if length := LinkArguments.of(step).length or ("" if step.request else "normal"):
         wanted.append(LENGTHS[length])
-    return Prompt(instructions(context.settings, TASK), [Said([*material, *wanted])])
+    now = context.local_time() if step.request else None
+    return Prompt(instructions(context.settings, TASK, now), [Said([*material, *wanted])])

@@ -31,7 +31,8 @@ def _report(source: str, settings: Settings, as_json: bool) -> bool:
     elif "error" in result:
         print(f"{source}: {result['error']}", file=sys.stderr)
     else:
-        terminal.show(f"# {result['title']}\n\n{result['text']}\n")
+        shown = [f"# {result['title']}", result.get("dated"), result["text"]]
+        terminal.show("\n\n".join(filter(None, shown)) + "\n")
         if "note" in result:
             print(f"{source}: {result['note']}", file=sys.stderr)
     return "error" not in result
@@ -53,10 +54,11 @@ def _extracted(source: str, settings: Settings) -> dict[str, str]:
         return {"error": texts("step.unexpected")}
     except OSError as error:
         return {"error": error.strerror or "Cannot be read."}
-    notes = reading.notes(texts) + ([texts("content.shown_as_is")] if reading.scanned else [])
-    return {"title": reading.title, "text": reading.text} | (
-        {"note": " ".join(notes)} if notes else {}
-    )
+    notes = reading.notes(texts)
+    if reading.shown_whole or reading.pictures:
+        notes.append(texts("content.shown_too"))
+    extras = {"dated": reading.dated, "note": " ".join(notes)}
+    return {"title": reading.title, "text": reading.text} | {k: v for k, v in extras.items() if v}
 
 
 def _download(source: str, settings: Settings) -> Download:

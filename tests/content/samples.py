@@ -19,7 +19,7 @@ def archive(files):
     return saved.getvalue()
 
 
-def _relations(*targets):
+def relations(*targets):
     each = "".join(
         f'<Relationship Id="r{number}" Type="{_RELATIONS}/{kind}" Target="{target}"/>'
         for number, (kind, target) in enumerate(targets)
@@ -27,12 +27,12 @@ def _relations(*targets):
     return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{each}</Relationships>'
 
 
-def _package(main, kind, files):
+def package(main, kind, files):
     types = (
         f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Override PartName="/{main}" '
         f'ContentType="application/vnd.openxmlformats-officedocument.{kind}.main+xml"/></Types>'
     )
-    root = _relations(("officeDocument", main))
+    root = relations(("officeDocument", main))
     return archive({"[Content_Types].xml": types, "_rels/.rels": root, **files})
 
 
@@ -42,7 +42,7 @@ def word(*paragraphs):
         f'<w:document xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main">'
         f"<w:body>{body}</w:body></w:document>"
     )
-    return _package(
+    return package(
         "word/document.xml", "wordprocessingml.document", {"word/document.xml": document}
     )
 
@@ -73,11 +73,11 @@ def excel(**sheets):
         "xl/workbook.xml": (
             f'<workbook {space} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets></workbook>'
         ),
-        "xl/_rels/workbook.xml.rels": _relations(*parts, ("styles", "styles.xml")),
+        "xl/_rels/workbook.xml.rels": relations(*parts, ("styles", "styles.xml")),
         "xl/styles.xml": f"<styleSheet {space}><cellXfs>{formats}</cellXfs></styleSheet>",
         **{f"xl/{p[1]}": sheet(rows) for p, rows in zip(parts, sheets.values(), strict=True)},
     }
-    return _package("xl/workbook.xml", "spreadsheetml.sheet", files)
+    return package("xl/workbook.xml", "spreadsheetml.sheet", files)
 
 
 def slides(*texts):
@@ -90,7 +90,7 @@ def slides(*texts):
         "ppt/presentation.xml": (
             f"<p:presentation {spaces}><p:sldIdLst>{listed}</p:sldIdLst></p:presentation>"
         ),
-        "ppt/_rels/presentation.xml.rels": _relations(
+        "ppt/_rels/presentation.xml.rels": relations(
             *(("slide", f"slides/{n}.xml") for n in range(len(texts)))
         ),
     }
@@ -99,38 +99,46 @@ def slides(*texts):
         files[f"ppt/slides/{number}.xml"] = (
             f"<p:sld {spaces}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>"
         )
-    return _package("ppt/presentation.xml", "presentationml.presentation", files)
+    return package("ppt/presentation.xml", "presentationml.presentation", files)
 
 
-def locked_office():
-    """The compound file in which Office keeps an encrypted document."""
+def compound_file(name, stream=b""):
+    """The container of the older Office formats, with one stream of up to 4,096 bytes."""
     end, free = 0xFFFFFFFE, 0xFFFFFFFF
 
-    def entry(name, kind, right=free, child=free):
+    def entry(name, kind, child=free, start=end, size=0):
         encoded = f"{name}\0".encode("utf-16-le")
         return struct.pack(
-            "<64sHBB3I36xIQ", encoded, len(encoded), kind, 1, free, right, child, end, 0
+            "<64sHBB3I36xIQ", encoded, len(encoded), kind, 1, free, free, child, start, size
         )
 
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
         "<16x5H6x10I", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0
     )
-    directory = (
-        entry("Root Entry", 5, child=1)
-        + entry("EncryptionInfo", 2, right=2)
-        + entry("EncryptedPackage", 2)
-    )
-    table = struct.pack("<2I", 0xFFFFFFFD, end)
-    return header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0")
+    directory = entry("Root Entry", 5, child=1) + entry(name, 2, start=2, size=4096)
+    table = struct.pack("<10I", 0xFFFFFFFD, end, *range(3, 10), end)
+    start = header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0")
+    return start + stream.ljust(4096, b"\0")
+
+
+def locked_office():
+    return compound_file("EncryptedPackage")
+
+
+class Drawn(str):
+    """In place of a page's text, its drawing operators. /F is a font and /I a picture."""
 
 
 PICTURE = None
 """In place of a page's text, makes it a scanned page."""
 
 
-def pdf(*pages, locked=False):
+def pdf(*pages, locked=False, annotations=()):
+    first = 5 + 2 * len(pages)
+    listed = " ".join(f"{first + n} 0 R" for n in range(len(annotations)))
+    form = f"/AcroForm<</Fields[{listed}]>>" * bool(annotations)
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{form}>>",
         f"<</Type/Pages/Count {len(pages)}"
         f"/Kids[{' '.join(f'{5 + 2 * n} 0 R' for n in range(len(pages)))}]>>",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
@@ -144,11 +152,13 @@ def pdf(*pages, locked=False):
             if text is PICTURE
             else f"BT /F 9 Tf 10 TL 20 780 Td {lines} ET"
         )
+        drawn = text if isinstance(text, Drawn) else drawn
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {len(objects) + 2} 0 R"
-            "/Resources<</Font<</F 3 0 R>>/XObject<</I 4 0 R>>>>>>",
+            f"/Annots[{listed}]/Resources<</Font<</F 3 0 R>>/XObject<</I 4 0 R>>>>>>",
             f"<</Length {len(drawn)}>>stream\n{drawn}\nendstream",
         ]
+    objects += annotations
     # No password fits this key, which is how a locked file looks to a reader that has none.
     key = hashlib.sha256(b"key").hexdigest()
     lock = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>" * locked

@@ -13,6 +13,7 @@ from functions.content.reading import MAX_CHARS
 from shared.clients.fetch import Download
 from shared.media import downloads
 from shared.outcomes import StepError
+from shared.text.truncation import MIDDLE_LEFT_OUT
 from shared.texts import Texts
 from tests.content import samples
 from tests.content.samples import PICTURE, pdf
@@ -67,7 +68,10 @@ def test_text_that_starts_like_something_else(text):
 
 def test_office_files_whatever_they_are_called():
     assert read(samples.word("第一段", "第二段"), "a.txt").text == "第一段\n\n第二段"
-    assert read(samples.slides("封面", "結論"), "a.zip").text == "封面\n\n結論"
+    assert (
+        read(samples.slides("封面", "結論"), "a.zip").text
+        == "[slide 1]\n\n封面\n\n[slide 2]\n\n結論"
+    )
     assert read(rb"{\rtf1\ansi Hello}", "a.doc").text == "Hello"
 
 
@@ -92,19 +96,23 @@ def test_a_pdf_with_any_scanned_page_is_shown_to_the_model():
     assert read(pdf(FULL_PAGE, PICTURE)).scanned
 
 
-def test_pictures_in_a_pdf_too_long_to_show_are_said_to_be_unread():
-    reading = read(pdf(PICTURE, *["text"] * 100))
-    assert not reading.scanned
-    assert reading.notes(Texts("en")) == ["(Pages that are only pictures were not read: 1.)"]
+def test_a_tables_first_empty_cell_stays():
+    assert read("\t一月\n收入\t3".encode()).text == "\t一月\n收入\t3"
 
 
-@pytest.mark.parametrize(
-    "data", [b"x" * (MAX_CHARS + 1), pdf(*[FULL_PAGE] * 60)], ids=["text", "pdf"]
-)
-def test_long_text_is_cut_and_both_user_and_model_are_told(data):
-    reading = read(data)
-    assert "first 40,000 characters" in reading.notes(Texts("en"))[0]
-    assert reading.for_model[MAX_CHARS:] == "…[shortened]"
+def test_a_long_chat_export_keeps_its_latest_messages_and_both_user_and_model_are_told():
+    messages = [f"10:00\t甲\t第 {number} 則訊息" for number in range(9000)]
+    reading = read("\r\n".join(messages).encode())
+    start, end = (part.splitlines() for part in reading.text.split(f"\n{MIDDLE_LEFT_OUT}\n"))
+    assert (start, end) == (messages[: len(start)], messages[-len(end) :])
+    assert MAX_CHARS - 100 < len(reading.text) <= MAX_CHARS
+    (note,) = reading.notes(Texts("en"))
+    assert "in 9,000 lines" in note
+    assert note in reading.for_model
+
+
+def test_one_long_line_is_not_cut_inside_a_number():
+    assert set(read(b"1234567 " * 9000).text.replace(MIDDLE_LEFT_OUT, "").split()) == {"1234567"}
 
 
 BAD = {

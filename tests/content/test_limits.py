@@ -44,7 +44,9 @@ def test_the_ceiling_leaves_room_for_the_function_within_half_its_memory():
 def test_a_ten_megabyte_page_is_read_under_the_ceiling_and_said_to_be_cut(parser, piece):
     count = TEN_MB // len(piece.encode())
     reading = parser(page("".join(map(piece.format, range(count)))))
-    assert (reading.text[0], len(reading.text), reading.cut) == ("0", MAX_CHARS, True)
+    assert (reading.text[0], reading.cut) == ("0", True)
+    assert str(count - 1) in reading.text[-200:]
+    assert 0.9 * MAX_CHARS < len(reading.text) <= MAX_CHARS
 
 
 def test_an_article_behind_ten_megabytes_of_script_is_read_whole(parser):

@@ -26,6 +26,10 @@ def read(html, url="https://site.test/a", content_type="text/html; charset=utf-8
     return parse(Download.of(data, url, {"Content-Type": content_type}))
 
 
+def is_preview(reading):
+    return [each.key for each in reading.omissions] == ["content.preview_only"]
+
+
 def test_an_article_without_its_surroundings():
     comments = f"<div id=comments>{'<div class=comment><p>讀者的留言在這裡。</p></div>' * 3}</div>"
     body = f"<nav><a href=/>首頁</a></nav><article>{PARAGRAPHS}</article>{comments}"
@@ -251,13 +255,13 @@ def test_a_few_words_on_a_page_with_no_scripts_are_its_content():
 
 def test_the_opening_ahead_of_a_login_is_marked_as_a_preview():
     reading = read(page(f"<article><p>{STORY[0]}</p><p>登入後繼續閱讀全文</p></article>"))
-    assert reading.preview
+    assert is_preview(reading)
     assert STORY[0] in reading.text
 
 
 def test_a_social_post_is_read_from_its_preview_but_its_login_page_is_not():
     html = page(SCRIPT, head="<meta property='og:description' content='今天的拉麵'>")
     reading = read(html, "https://www.threads.com/@someone/post/abc")
-    assert (reading.text, reading.preview) == ("今天的拉麵", True)
+    assert (reading.text, is_preview(reading)) == ("今天的拉麵", True)
     with pytest.raises(StepError, match=r"content\.login"):
         read(html, "https://www.instagram.com/accounts/login/")

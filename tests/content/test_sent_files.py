@@ -30,7 +30,9 @@ def send(request, embedded, web):
 
 @pytest.mark.parametrize("kind", FILES)
 def test_each_kind_is_summarised(embedded, send, kind):
-    assert "4200" in send(FILES[kind]).text
+    embedded.model.will("一份預算")
+    assert "一份預算" in send(FILES[kind]).text
+    assert "4200" in embedded.model.calls[0].texts[0]
     assert ("Budget" if kind == "pdf" else "預算") in embedded.model.calls[0].texts[0]
 
 
@@ -57,7 +59,8 @@ def test_an_image_goes_to_vision(send):
 
 def test_a_long_file_is_said_to_be_cut(embedded, send):
     embedded.model.will("摘要")
-    assert embedded.texts("content.cut", characters=40_000) in send(b"word " * 9000).text
+    note = embedded.texts("content.text_cut", total=44_999, lines=1, characters=40_000)
+    assert note in send(b"word " * 9000).text
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ Sizes are in UTF-8 bytes, in which Chinese and English say about as much.
 import re
 from urllib.parse import urlsplit
 
-from functions.content.pages import Page
-from functions.content.reading import Reading, UnreadableError
+from functions.content.formats.web.pages import Page
+from functions.content.reading import Omission, Reading, UnreadableError
 from shared.outcomes import StepError
 from shared.text import links
 
@@ -55,6 +55,7 @@ _ERROR_HEADING = _any(
 )
 _SITE_NAME_MARK = re.compile(r" [-–—•·»] |[|｜]|::")
 _SENTENCE = re.compile(r"[^\n。！？.!?]+[\n。！？.!?]*")
+_PREVIEW = Omission("content.preview_only")
 _PREVIEW_HOSTS = re.compile(r"(?:www\.)?(?:threads\.(?:net|com)|instagram\.com)")
 
 
@@ -63,24 +64,25 @@ def content_of(page: Page, url: str) -> Reading:
     if _is_login_page(page, url):
         raise StepError("content.login")
     if _PREVIEW_HOSTS.fullmatch(links.host(url)) and page.description:
-        return Reading(page.title, page.description, preview=True)
+        return Reading(page.title, page.description, page.dated, (_PREVIEW,))
+    reading = Reading(page.title, page.text, page.dated, (Omission("content.page_cut"),) * page.cut)
     if _size(page.text) >= SHORT_PAGE_BYTES:
-        return Reading(page.title, page.text, page.cut)
-    if _headed(page, _ERROR_HEADING) or _says_only(page, _ERROR):
+        return reading
+    if _has_heading(page, _ERROR_HEADING) or _says_only(page, _ERROR):
         raise StepError("content.error_page")
     if _says_only(page, _LOGIN_PROMPT):
         raise StepError("content.login")
-    if _headed(page, _CHALLENGE) or _says_only(page, _CHALLENGE) or _is_shell(page):
+    if _has_heading(page, _CHALLENGE) or _says_only(page, _CHALLENGE) or _is_shell(page):
         raise StepError("content.too_complex") if page.cut else UnreadableError("content.empty")
     last_line = page.text.strip().rpartition("\n")[2]
-    return Reading(page.title, page.text, page.cut, preview=bool(_LOGIN_PROMPT.search(last_line)))
+    return reading.with_omission(_PREVIEW) if _LOGIN_PROMPT.search(last_line) else reading
 
 
 def _is_login_page(page: Page, url: str) -> bool:
     """Many sites have a password field on every page, so that is never enough."""
     by_path, by_heading = (
         bool(_LOGIN_PATH.search(urlsplit(url).path)),
-        _headed(page, _LOGIN_HEADING),
+        _has_heading(page, _LOGIN_HEADING),
     )
     signs = by_path + by_heading + page.asks_for_password
     if signs > 1:
@@ -90,13 +92,13 @@ def _is_login_page(page: Page, url: str) -> bool:
     return signs == 1 and _size(page.text) < SHORT_PAGE_BYTES / 2
 
 
-def _headed(page: Page, words: re.Pattern[str]) -> bool:
+def _has_heading(page: Page, words: re.Pattern[str]) -> bool:
     headings = [*_SITE_NAME_MARK.split(page.title), page.text.partition("\n")[0][:200]]
     return any(words.fullmatch(heading.strip(" \t\n.…!！。?")) for heading in headings)
 
 
 def _says_only(page: Page, words: re.Pattern[str]) -> bool:
-    """A long sentence that has the words is news about them, and so is a headline."""
+    """Whether the page has little but these words, outside a headline or a long sentence."""
     headline, _, story = page.text.partition("\n")
     sentences = _SENTENCE.findall(story if story and headline in page.title else page.text)
     rest = [each for each in sentences if not words.search(each) or _size(each) > LITTLE_BYTES]
@@ -104,7 +106,7 @@ def _says_only(page: Page, words: re.Pattern[str]) -> bool:
 
 
 def _is_shell(page: Page) -> bool:
-    """With no script there is no more to come, so even a few words are the content."""
+    """Whether scripts would fill the page in. Without scripts, a few words are all there is."""
     text = page.text.strip()
     return not text or (page.has_scripts and _size(text.removeprefix(page.title)) < SHELL_BYTES)
 

@@ -1,13 +1,10 @@
-"""Rules that ready a page's tree for the extractor. None of them knows any one site."""
+"""Removes what misleads the main-text extractor from a page's tree. No rule is for one site."""
 
 import re
-from typing import Any, TypeAlias
 from urllib.parse import urljoin
 
+from functions.content.formats.archive import Element
 from shared.text import links
-
-Element: TypeAlias = Any
-"""Of lxml, which ships no types."""
 
 BLOCKS = (
     *("p", "div", "section", "article", "table", "tr", "ul", "ol", "li", "dl", "pre"),
@@ -18,6 +15,7 @@ _BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)", re
 
 
 def size(element: Element) -> int:
+    """The length of its text, without white space."""
     return len("".join(element.text_content().split()))
 
 

@@ -9,8 +9,9 @@ import lxml.etree
 import lxml.html
 import trafilatura
 
-from functions.content import clutter, threads
-from functions.content.clutter import Element
+from functions.content.formats.archive import Element
+from functions.content.formats.web import clutter, dates, formatting, tables, threads
+from shared.text.truncation import MIDDLE_LEFT_OUT
 
 MAX_TAGS = 30_000
 MAX_MARKUP_CHARS = 3_000_000
@@ -23,6 +24,7 @@ _NOT_CONTENT = re.compile(
     r"|(?<=;base64,)[\w+/=]+",
     re.DOTALL | re.IGNORECASE,
 )
+_TAG = re.compile("<[a-zA-Z]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 
@@ -36,10 +38,12 @@ class Page:
     asks_for_password: bool = False
     has_scripts: bool = False
     cut: bool = False
+    dated: str = ""
+    """When the page says that it was published and updated."""
 
 
 def read_page(html: str, url: str = "") -> Page:
-    markup, cut = _affordable(html)
+    markup, cut = _within_limits(html)
     tree, gave_up = _parsed(markup)
     title = _meta(tree, "og:title") or tree.findtext(".//title") or tree.xpath("string(//h1)")
     description = _meta(tree, "og:description") or _meta(tree, "description")
@@ -49,17 +53,26 @@ def read_page(html: str, url: str = "") -> Page:
         asks_for_password=any(e.get("type", "").lower() == "password" for e in tree.iter("input")),
         has_scripts=bool(re.search("<script", html, re.IGNORECASE)),
         cut=cut or gave_up,
+        dated=dates.stated(tree),
         text=_main_text(tree, url, description),
     )
 
 
-def _affordable(html: str) -> tuple[str, bool]:
-    """The markup that is parsed, and whether any content was left out of it."""
+def _within_limits(html: str) -> tuple[str, bool]:
+    """The markup that is parsed, and whether its middle had to be left out."""
     if len(html) > MAX_MARKUP_CHARS or html.count("<") > MAX_TAGS:
         html = _NOT_CONTENT.sub("", html)
-    tags = (tag.start() for tag in re.finditer("<[a-zA-Z]", html))
-    end = min(next(itertools.islice(tags, MAX_TAGS, None), len(html)), MAX_MARKUP_CHARS)
-    return html[:end], end < len(html)
+    starts = [tag.start() for tag in itertools.islice(_TAG.finditer(html), MAX_TAGS + 1)]
+    if len(starts) <= MAX_TAGS and len(html) <= MAX_MARKUP_CHARS:
+        return html, False
+    tags, chars = MAX_TAGS // 3, MAX_MARKUP_CHARS // 3
+    head_end = min([*starts[2 * tags :][:1], 2 * chars])
+    earliest = max(head_end, len(html) - chars)
+    late_starts = [tag.start() for tag in _TAG.finditer(html, earliest)][-tags:]
+    tail = html[late_starts[0] if len(late_starts) > 9 else earliest :]
+    if row := re.search(r"<tr\b", tail[:5000], re.IGNORECASE):  # Half a row would shift columns.
+        tail = tail[row.start() :]
+    return f"{html[:head_end]}<p>{MIDDLE_LEFT_OUT}</p>{tail}", True
 
 
 def _parsed(markup: str) -> tuple[Element, bool]:
@@ -75,12 +88,14 @@ def _parsed(markup: str) -> tuple[Element, bool]:
 
 def _main_text(tree: Element, url: str, description: str) -> str:
     forum = threads.is_forum(tree, url)
+    formatting.write_out(tree)
     whole = copy.copy(tree)
     lxml.etree.strip_elements(tree, "script", "style", "svg", "template", with_tail=False)
     posts = threads.repeated_posts(tree)
     clutter.drop_teasers(tree, url)
     clutter.drop_citations(tree)
     clutter.flatten_layout_tables(tree)
+    tables.keep_cells(tree)
     clutter.mark_paragraphs(tree)
     text = _extracted(tree, strict=True)
     # A page's description is mostly its opening, which the strict rules sometimes lose.
@@ -90,13 +105,15 @@ def _main_text(tree: Element, url: str, description: str) -> str:
         text = wider if opening in threads.letters(wider) else text
     if len(text) < LITTLE_CHARS:  # A notice, or a front page that is all teasers.
         lxml.etree.strip_elements(whole, "nav", "footer", with_tail=False)
+        tables.keep_cells(whole)
         wider = _extracted(whole, strict=False)
         text = wider if len(wider) > 2 * len(text) else text
     return threads.with_posts(text, posts, forum=forum)
 
 
 def _extracted(tree: Element, *, strict: bool) -> str:
-    return trafilatura.extract(tree, favor_precision=strict, include_comments=False) or ""
+    text = trafilatura.extract(tree, favor_precision=strict, include_comments=False) or ""
+    return text.replace(tables.EMPTY, "")
 
 
 def _meta(tree: Element, name: str) -> str:

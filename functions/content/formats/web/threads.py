@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from functions.content.clutter import BLOCKS, Element
+from functions.content.formats import notation
+from functions.content.formats.archive import Element
+from functions.content.formats.web.clutter import BLOCKS
 
 _FORUM_ADDRESS = re.compile(
     r"[/.](?:forums?|bbs|discuss(?:ions?)?|community|(?:show|view)?(?:thread|topic)s?|topicdetail"
@@ -25,7 +27,7 @@ SEPARATOR = "\n\n---\n"
 @dataclass(frozen=True)
 class Posts:
     kind: str = ""
-    """The class that they share."""
+    """The CSS class that they share."""
     texts: tuple[str, ...] = ()
 
 
@@ -34,9 +36,9 @@ def is_forum(tree: Element, url: str) -> bool:
 
 
 def repeated_posts(tree: Element) -> Posts:
-    """The class that is used again and again for the most text, and each use's text.
+    """The likely posts: the elements of the repeated CSS class that holds the most text.
 
-    Digits aside, the same words count once, so that dates and "Posts: 1,024" weigh nothing.
+    Texts that differ only in digits count once, so that dates and "Posts: 1,024" add nothing.
     """
     boxes: dict[str, dict[Element, None]] = defaultdict(dict)
     words: dict[str, set[str]] = defaultdict(set)
@@ -78,6 +80,9 @@ def plain_text(element: Element) -> str:
     while pending:
         if isinstance(each := pending.pop(), str):
             pieces.append(each)
+            continue
+        if each.tag == "tr" and len(each) > 1 and not each.xpath(".//div|.//table"):
+            pieces.append(f"\n{notation.table_row(map(plain_text, each))}\n")
             continue
         edge = "\n" if each.tag in BLOCKS or each.tag == "br" else " " * (each.tag in ("td", "th"))
         pending.append(edge)

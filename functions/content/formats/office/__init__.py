@@ -1,0 +1,1 @@
+"""Documents and slides. anydoc converts them, once what it would lose is written into the text."""

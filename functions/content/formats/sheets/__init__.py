@@ -1,0 +1,1 @@
+"""Spreadsheets. Each format is read into a `Sheet`, which `tables` turns into text."""

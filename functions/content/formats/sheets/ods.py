@@ -1,0 +1,102 @@
+"""OpenDocument spreadsheets (.ods), as LibreOffice saves them, parsed a row at a time."""
+
+import copy
+import itertools
+import re
+from collections.abc import Iterator
+
+import lxml.etree
+
+from functions.content.formats import notation
+from functions.content.formats.archive import Archive, Element, attribute, name_of
+from functions.content.formats.office.opendocument import TextStyles, plain_text
+from functions.content.formats.pictures import Pictures
+from functions.content.formats.sheets import number_formats, tables
+from functions.content.formats.sheets.tables import Row, Sheet
+from functions.content.reading import MAX_CHARS, Reading
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
+_MAX_COLUMNS = 16_384
+
+
+def read(archive: Archive) -> Reading:
+    sheets, pictures = [], Pictures()
+    with archive.open("content.xml") as stream:
+        tags = (f"{_TABLE}table", f"{_TABLE}table-row")
+        ends = (each for _, each in lxml.etree.iterparse(stream, tag=tags, resolve_entities=False))
+        styles = None
+        for first in ends:
+            table = first if first.tag == tags[0] else next(first.iterancestors(tags[0]))
+            styles = styles or TextStyles(archive.xml("styles.xml"), table.getroottree().getroot())
+            elements = itertools.takewhile(
+                lambda e: e.tag == tags[1], itertools.chain([first], ends)
+            )
+            kept, count = tables.both_ends(_filled(elements), lambda e: len(e[1]), MAX_CHARS // 4)
+            sheet = Sheet(attribute(table, "name"), [], count)
+            for number, element in kept:
+                sheet.rows.append(_row(number, element, sheet, styles))
+            for holder in [table, *dict.fromkeys(element for _, element in kept)]:
+                sheet.asides += _drawings(holder, archive, pictures)
+            sheets.append(sheet)
+    return tables.reading_of(sheets, pictures)
+
+
+def _filled(elements: Iterator[Element]) -> Iterator[tuple[int, Element]]:
+    """Each row that has content, with its number, detached so that its memory can be freed."""
+    number = 1
+    for element in elements:
+        repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
+        element.getparent().remove(element)
+        if any(len(cell) or cell.get(f"{_OFFICE}value-type") for cell in element):
+            yield from ((number + repeat, element) for repeat in range(repeats))
+        number += repeats
+
+
+def _row(number: int, element: Element, sheet: Sheet, styles: TextStyles) -> Row:
+    row, column = Row(number, {}, attribute(element, "visibility", "visible") != "visible"), 0
+    for cell in copy.deepcopy(element):
+        repeats = min(int(cell.get(f"{_TABLE}number-columns-repeated", 1)), _MAX_COLUMNS)
+        if (note := cell.find("{*}annotation")) is not None:
+            sheet.comments[number, column] = notation.comment("", plain_text(note))
+        styles.mark(cell)
+        if text := notation.resolved(styles.marked(_value(cell), cell)):
+            row.cells |= dict.fromkeys(range(column, column + repeats), text)
+        down, across = (
+            int(attribute(cell, f"number-{e}-spanned", "1")) for e in ("rows", "columns")
+        )
+        if down * across > 1:
+            sheet.merges.append((range(number, number + down), range(column, column + across)))
+        column += repeats
+    return row
+
+
+def _value(cell: Element) -> str:
+    """A cell holds both its value and what was displayed, which may lack the sign or digits."""
+    kind = cell.get(f"{_OFFICE}value-type")
+    displayed = "\n".join(plain_text(each) for each in cell if name_of(each) in ("p", "h", "list"))
+    if kind == "date":
+        return attribute(cell, "date-value").removesuffix("T00:00:00").replace("T", " ")
+    if kind == "time" and (time := _DURATION.fullmatch(attribute(cell, "time-value"))):
+        days = (int(time[2]) * 3600 + int(time[3]) * 60 + float(time[4])) / 86_400
+        return number_formats.shown(-days if time[1] else days, "[h]")
+    if kind not in ("float", "percentage", "currency") or displayed.startswith(("#", "Err:")):
+        return displayed or attribute(cell, f"{kind}-value")
+    value = float(attribute(cell, "value", "0"))
+    if kind == "percentage":
+        return number_formats.shown(value, "0%")
+    exact = number_formats.plain(value, grouped="," in displayed)
+    digits = re.sub(r"\D", "", displayed).lstrip("0")
+    if value > 0 and "." not in displayed and exact.replace(",", "") == digits:
+        return displayed.strip()  # A code keeps its leading zeros, and an amount its unit.
+    return f"{exact} {attribute(cell, 'currency')}".strip()
+
+
+def _drawings(holder: Element, archive: Archive, pictures: Pictures) -> list[str]:
+    boxes = (plain_text(each) for each in holder.iter("{*}text-box", "{*}custom-shape"))
+    images = (attribute(each, "href").removeprefix("./") for each in holder.iter("{*}image"))
+    return [
+        *(notation.aside("text box", text) for text in boxes if text),
+        *(pictures.add(archive.read(part)) for part in images if part in archive),
+    ]

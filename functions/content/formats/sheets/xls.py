@@ -1,0 +1,93 @@
+"""Excel 97-2003 workbooks (.xls)."""
+
+import io
+import itertools
+import re
+import struct
+from typing import Any
+
+import xlrd  # type: ignore[import-untyped]
+
+from functions.content.formats import notation
+from functions.content.formats.sheets import number_formats, tables
+from functions.content.formats.sheets.tables import Row, Sheet
+from functions.content.reading import MAX_CHARS, Omission, Reading
+from shared.outcomes import StepError
+
+_SHAPE_RECORD = re.compile(rb"\x5d\x00..\x15\x00\x12\x00[\x02\x06\x08\x0b\x0c\x1e]\x00", re.DOTALL)
+"""The record of a text box, picture or tick box, none of which xlrd reads."""
+_HEIGHTS: dict[int, notation.Look] = {1: "superscript", 2: "subscript"}
+
+
+def read(data: bytes) -> Reading | None:
+    """None if the file holds no workbook."""
+    # A .doc or .ppt can have a workbook embedded, but xlrd looks only at the top level.
+    try:
+        book = xlrd.open_workbook(
+            file_contents=data,
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,
+            logfile=io.StringIO(),
+        )
+        reading = tables.reading_of([_sheet(book, index) for index in range(book.nsheets)])
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise StepError("content.locked") from None
+        return None
+    except (xlrd.compdoc.CompDocError, struct.error, LookupError, AssertionError, ValueError):
+        return None
+    if _SHAPE_RECORD.search(data):
+        return reading.with_omission(Omission("content.cells_only"))
+    return reading
+
+
+def _sheet(book: Any, index: int) -> Sheet:
+    source = book.sheet_by_index(index)
+    filled = (y for y in range(source.nrows) if any(each != "" for each in source.row_values(y)))
+    kept, count = tables.both_ends(
+        filled, lambda y: sum(each != "" for each in source.row_values(y)), MAX_CHARS // 4
+    )
+    rows = []
+    for y in kept:
+        cells = {
+            x: _text(book, source, y, x) for x, v in enumerate(source.row_values(y)) if v != ""
+        }
+        rows.append(Row(y + 1, cells, y in source.rowinfo_map and source.rowinfo_map[y].hidden))
+    book.unload_sheet(index)
+    return Sheet(
+        source.name,
+        rows,
+        count,
+        hidden=bool(source.visibility),
+        merges=[(range(y + 1, y2 + 1), range(x, x2)) for y, y2, x, x2 in source.merged_cells],
+        comments={
+            (y + 1, x): notation.comment("", note.text)
+            for (y, x), note in source.cell_note_map.items()
+        },
+        hidden_columns=[range(x, x + 1) for x, info in source.colinfo_map.items() if info.hidden],
+    )
+
+
+def _text(book: Any, source: Any, y: int, x: int) -> str:
+    cell = source.cell(y, x)
+    style = book.xf_list[cell.xf_index]
+    if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+        own = getattr(book.format_map.get(style.format_key), "format_str", None)
+        code = own or number_formats.BUILT_IN.get(style.format_key, "")
+        text = number_formats.shown(cell.value, code, from_1904=bool(book.datemode))
+    elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        text = "TRUE" if cell.value else "FALSE"
+    elif cell.ctype == xlrd.XL_CELL_ERROR:
+        text = xlrd.error_text_from_code.get(cell.value, "#ERROR")
+    else:
+        text = cell.value
+    starts = [(0, style.font_index), *source.rich_text_runlist_map.get((y, x), ())]
+    runs = []
+    for (start, index), (end, _) in itertools.pairwise([*starts, (len(text), 0)]):
+        font = book.font_list[index if index < len(book.font_list) else 0]
+        looks: list[notation.Look] = ["struck"] if font.struck_out else []
+        looks += [_HEIGHTS[font.escapement]] if font.escapement in _HEIGHTS else []
+        runs.append(notation.marked(notation.in_font(text[start:end], font.name), looks))
+    return notation.resolved("".join(runs))

@@ -1,0 +1,171 @@
+"""Excel workbooks (.xlsx), which Google Sheets also exports.
+
+The libraries either load a whole sheet, which may not fit in memory, or drop the formats that say
+what a number is. So rows are cut from the XML as it streams by, and only those kept are parsed.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import lxml.etree
+
+from functions.content.formats import notation
+from functions.content.formats.archive import Archive, Element, attribute, is_on, relation_id
+from functions.content.formats.pictures import Pictures
+from functions.content.formats.sheets import number_formats, tables, xlsx_extras
+from functions.content.formats.sheets.tables import Row, Sheet
+from functions.content.reading import Reading
+
+MAX_SHEET_XML_BYTES = 3_000_000
+MAX_WORKBOOK_XML_BYTES = 12_000_000
+"""How much of the rows' XML is parsed. Either holds more text than the model is given."""
+
+_PREFIX = re.compile(rb"(?<=<)(/?)\w+:")
+_HAS_CONTENT = re.compile(rb"[^>]</(?:v|t|f)>")
+_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+# A fragment lacks the namespace declarations of its document, which a strict parser would refuse.
+_FRAGMENTS = lxml.etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
+
+
+@dataclass(frozen=True)
+class _Style:
+    code: str = ""
+    font: Element | None = None
+
+
+class _Splitter:
+    """Yields the XML of each `tag` element of a part, and keeps what surrounds them in `rest`."""
+
+    def __init__(self, archive: Archive, part: str, tag: bytes) -> None:
+        self._archive, self._part, self._tag = archive, part, tag
+        self._start = re.compile(rb"<%s(?=[\s>/])" % tag)
+        self.rest = b""
+
+    def __iter__(self) -> Iterator[bytes]:
+        if self._part not in self._archive:
+            return
+        prefixed = re.search(rb"<\w+:(?:worksheet|sst)\b", self._archive.start(self._part))
+        pending, opening = b"", None
+        with self._archive.open(self._part) as stream:
+            while chunk := stream.read(2**20):
+                pending += chunk
+                *pieces, last = self._start.split(
+                    _PREFIX.sub(rb"\1", pending) if prefixed else pending
+                )
+                if pieces and opening is None:
+                    opening = pieces.pop(0)
+                elif pieces:
+                    del pieces[0]
+                yield from (b"<" + self._tag + piece for piece in pieces)
+                pending = last if opening is None else b"<" + self._tag + last
+        if opening is not None:
+            end = re.search(rb"</%s>|\A<[^>]*/>" % self._tag, pending)
+            if end is None:
+                raise EOFError
+            yield pending[: end.end()]
+            pending = opening + pending[end.end() :]
+        self.rest = pending
+
+
+def read(archive: Archive, main: str) -> Reading:
+    book, pictures = archive.xml(main), Pictures()
+    parts = {each.id: each.part for each in archive.relations(main)}
+    listed = [(each, parts[relation_id(each)]) for each in book.iterfind("{*}sheets/{*}sheet")]
+    limit = min(MAX_SHEET_XML_BYTES, MAX_WORKBOOK_XML_BYTES // max(len(listed), 1))
+    sheets, kept = [], []
+    for entry, part in listed:
+        if part not in archive:
+            raise KeyError(part)
+        splitter = _Splitter(archive, part, b"row")
+        filled = (each for each in enumerate(splitter, 1) if _HAS_CONTENT.search(each[1]))
+        rows, count = tables.both_ends(filled, lambda each: len(each[1]), limit)
+        sheet = Sheet(entry.get("name", ""), [], count, entry.get("state", "visible") != "visible")
+        xlsx_extras.add(sheet, archive, part, _fragment(splitter.rest), pictures)
+        sheets.append(sheet)
+        kept.append(rows)
+    cells = _Cells(archive, main, book, [xml for rows in kept for _, xml in rows])
+    for sheet, rows in zip(sheets, kept, strict=True):
+        sheet.rows = [row for each in rows if (row := cells.row(*each)).cells]
+        sheet.row_count -= len(rows) - len(sheet.rows)
+    # Pictures that were placed inside cells belong to the workbook, not to a sheet's drawing.
+    for holder in (part for part in parts.values() if re.search("richValueRel|cellimages", part)):
+        sheets[-1].asides += (
+            pictures.add(archive.read(p)) for p in archive.related(holder, "image")
+        )
+    return tables.reading_of(sheets, pictures)
+
+
+class _Cells:
+    """Turns rows' XML into text, with the workbook's styles and shared strings."""
+
+    def __init__(self, archive: Archive, main: str, book: Element, rows: list[bytes]) -> None:
+        self._from_1904 = attribute(book.find("{*}workbookPr"), "date1904") in ("1", "true")
+        self._styles = _styles(archive.related_xml(main, "styles"))
+        # Any whole number may be a string's index. The other strings are never parsed.
+        wanted = {int(index) for row in rows for index in re.findall(rb">\s*(\d{1,9})\s*</v>", row)}
+        part = next(iter(archive.related(main, "sharedStrings")), "")
+        strings = enumerate(_Splitter(archive, part, b"si"))
+        self._strings = {index: xml for index, xml in strings if index in wanted}
+
+    def row(self, number: int, xml: bytes) -> Row:
+        element, cells, column = _fragment(xml), {}, -1
+        for cell in element.iterfind("c"):
+            column = tables.position(cell.get("r"))[1] if cell.get("r") else column + 1
+            if len(cell) and (text := self._text(cell)).strip():
+                cells[column] = text
+        return Row(int(element.get("r", number)), cells, element.get("hidden") in ("1", "true"))
+
+    def _text(self, cell: Element) -> str:
+        kind, value = cell.get("t", "n"), cell.findtext("v") or ""
+        style = self._styles.get(cell.get("s", "0"), _Style())
+        if (inline := cell.find("is")) is not None:
+            return _rich_text(inline, style.font)
+        if not value:
+            formula = cell.findtext("f") if kind != "str" else ""
+            return notation.aside("formula with no saved result", f"={formula}") if formula else ""
+        if kind == "s":
+            return _rich_text(_fragment(self._strings[int(value)]), style.font)
+        if kind == "b":
+            value = "TRUE" if value in ("1", "true") else "FALSE"
+        elif kind == "n" and re.fullmatch(
+            r"\s*[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?\s*", value
+        ):
+            value = number_formats.shown(float(value), style.code, from_1904=self._from_1904)
+        return notation.resolved(_run(value, style.font))
+
+
+def _styles(root: Element) -> dict[str, _Style]:
+    codes = {str(key): code for key, code in number_formats.BUILT_IN.items()}
+    codes |= {e.get("numFmtId"): e.get("formatCode", "") for e in root.iterfind("{*}numFmts/*")}
+    fonts = {str(index): font for index, font in enumerate(root.iterfind("{*}fonts/*"))}
+    return {
+        str(index): _Style(codes.get(each.get("numFmtId"), ""), fonts.get(each.get("fontId")))
+        for index, each in enumerate(root.iterfind("{*}cellXfs/*"))
+    }
+
+
+def _rich_text(string: Element, font: Element | None) -> str:
+    """Its phonetic guides (<rPh>) are not a part of the text."""
+    runs = [_run(string.findtext("t") or "", font)]
+    for run in string.iterfind("r"):
+        own = run.find("rPr")
+        runs.append(_run(run.findtext("t") or "", font if own is None else own))
+    return notation.resolved("".join(runs))
+
+
+def _run(text: str, font: Element | None) -> str:
+    text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text)
+    if font is None:
+        return text
+    looks: list[notation.Look] = ["struck"] if is_on(font.find("{*}strike")) else []
+    if (height := attribute(font.find("{*}vertAlign"), "val")) in ("superscript", "subscript"):
+        looks.append("superscript" if height == "superscript" else "subscript")
+    name = attribute(next(font.iter("{*}name", "{*}rFont"), None), "val")
+    return notation.marked(notation.in_font(text, name), looks)
+
+
+def _fragment(xml: bytes) -> Element:
+    if (element := lxml.etree.fromstring(xml, _FRAGMENTS)) is None:
+        raise EOFError
+    return element

@@ -1,0 +1,65 @@
+"""Keeps a table's cells whole and in their columns through the main-text extractor."""
+
+import itertools
+
+from functions.content.formats.archive import Element
+from functions.content.formats.web.clutter import BLOCKS
+
+EMPTY = "␀"
+"""Fills an empty cell, so that it is not dropped. Remove it from the extracted text."""
+DITTO = "〃"
+MAX_SPAN = 100
+
+
+def keep_cells(tree: Element) -> None:
+    for table in tree.iter("table"):
+        if table.find(".//table") is not None:
+            continue
+        rows = [list(row.iterchildren("td", "th")) for row in table.iter("tr")]
+        if not table.text_content().strip():
+            continue
+        for cell in itertools.chain(*rows):
+            if cell.text_content().strip():
+                _flatten(cell)
+            else:  # A price list may say "yes" with an icon.
+                cell.text = cell.xpath("string(.//@alt|.//@aria-label)").strip() or EMPTY
+        if table.xpath("boolean(.//@rowspan)"):
+            _mark_row_spans(rows)
+
+
+def _flatten(cell: Element) -> None:
+    """The extractor erases lists in cells, and joins lines with nothing between them."""
+    for block in list(cell.iterdescendants("br", "dt", "dd", *BLOCKS)):
+        is_listed = block.tag == "li" and block.getnext() is not None
+        block.text = f" {block.text or ''}"
+        block.tail = ("; " if is_listed else " ") + (block.tail or "")
+        block.tag = "span"
+
+
+def _mark_row_spans(rows: list[list[Element]]) -> None:
+    """Puts a ditto mark in the further rows of a cell that spans several, or they look empty."""
+    covered: set[tuple[int, int]] = set()
+    for y, cells in enumerate(rows):
+        x = 0
+        for cell in cells:
+            while (y, x) in covered:
+                cell.addprevious(_ditto(cell))
+                x += 1
+            down, across = _span(cell, "rowspan"), _span(cell, "colspan")
+            covered |= {(y + i, x + j) for i in range(1, down) for j in range(across)}
+            cell.attrib.pop("rowspan", None)
+            x += across
+        while cells and (y, x) in covered:
+            cells[0].getparent().append(_ditto(cells[0]))
+            x += 1
+
+
+def _span(cell: Element, name: str) -> int:
+    value = cell.get(name, "").strip()
+    return min(max(int(value[:4]), 1), MAX_SPAN) if value.isdecimal() else 1
+
+
+def _ditto(neighbour: Element) -> Element:
+    cell = neighbour.makeelement("td")
+    cell.text = DITTO
+    return cell

@@ -1,0 +1,87 @@
+"""What a page says by its formatting, its tables and its date."""
+
+import pytest
+
+from tests.content.test_pages import PARAGRAPHS, page, read
+
+STYLE = "<style>.price .old, .gone{color:#999;text-decoration:line-through}</style>"
+
+
+def story(markup, head=""):
+    return read(page(f"<article><h1>標題</h1>{markup}{PARAGRAPHS}</article>", head=head))
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ("10<sup>5</sup> 和 10<sup>−3</sup> 和 2<sup>n+1</sup>", "10^5 和 10^−3 和 2^(n+1)"),
+        ("CO<sub>2</sub>", "CO₂"),
+        ("2020<sup><a href='#n3'>3</a></sup>", "2020[3]"),
+        ("<del>990</del>690 <s>500</s>300", "~~990~~690 ~~500~~300"),
+        ("<span style='text-decoration: line-through'>990</span>690", "~~990~~690"),
+        ("<b class=price><i class=old>990</i></b><i class=old>690</i>", "~~990~~690"),
+        ("<span class='small line-through'>990</span>690", "~~990~~690"),
+        ("於<time datetime=2026-03-15>3月15日</time>舉行", "於3月15日舉行"),
+        ("<input type=checkbox>葷<input type=checkbox checked>素", "☐葷☑素"),
+        ("<math alttext='x^2'><mi>x</mi><mn>2</mn></math>", "$x^2$"),
+    ],
+)
+def test_what_formatting_says(markup, shown):
+    assert f"前面{shown}後面" in story(f"<p>前面{markup}後面</p>", STYLE).text
+
+
+def test_a_table_keeps_its_lists_lines_and_empty_cells():
+    rows = (
+        "<tr><td></td><th>文件</th><th>費用</th></tr>"
+        "<tr><td rowspan=2>成人</td><td><ul><li>護照</li><li>照片</li></ul></td>"
+        "<td>1<br>300</td></tr>"
+        "<tr><td><p></p></td><td><img alt=免費></td></tr>"
+    )
+    lines = [" ".join(line.split()) for line in story(f"<table>{rows}</table>").text.splitlines()]
+    assert [line for line in lines if line.startswith("| ")] == [
+        "| | 文件 | 費用 |",
+        "| 成人 | 護照; 照片 | 1 300 |",
+        "| 〃 | | 免費 |",
+    ]
+
+
+def test_a_table_in_a_forum_post_keeps_its_empty_cells():
+    table = "<table><tr><td></td><td>甲店</td></tr><tr><td>價格</td><td>30</td></tr></table>"
+    posts = "".join(
+        f"<div class=post>{each}</div>"
+        for each in (PARAGRAPHS, "我去比過價了。" * 9 + table, "謝謝")
+    )
+    assert "| | 甲店 |" in " ".join(read(page(posts), "https://site.test/forum/1").text.split())
+
+
+@pytest.mark.parametrize(
+    ("head", "markup", "dated"),
+    [
+        (
+            "<meta property=article:published_time content=2019-03-15T23:00:00Z>"
+            "<meta property=article:modified_time content=2020-01-02>",
+            "",
+            "Published: 2019-03-15T23:00Z. Updated: 2020-01-02",
+        ),
+        ('<script type="application/ld+json">{"datePublished": "2019/3/15"}</script>', "", None),
+        ("<meta name=DC.Date content=108-03-15>", "", None),
+        ("", "<time datetime=2019-03-15>上週</time>", None),
+        ("", "<div>發布日期：108-03-15</div>", "Below the headline: 發布日期：108-03-15"),
+        ("<meta name=pubdate content=0001-01-01>", "", ""),
+    ],
+)
+def test_a_pages_own_date(head, markup, dated):
+    assert story(markup, head).dated == ("Published: 2019-03-15" if dated is None else dated)
+
+
+def test_the_pages_date_always_reaches_the_model_and_todays_only_with_a_question(staged, web):
+    bot = staged()
+    person = bot.person()
+    html = page(PARAGRAPHS, head="<meta name=pubdate content=2019-03-15>")
+    url = web.file(html.encode(), "text/html; charset=utf-8")
+    for words in (url, "那是哪一年的事？", f"{url} 這是多久以前的事？"):
+        bot.model.will("回答")
+        bot.say(person, words)
+    calls = bot.model.calls
+    assert ["Published: 2019-03-15" in "".join(call.texts) for call in calls] == [True] * 3
+    assert ["It is now" in call.system for call in calls] == [False, True, True]
