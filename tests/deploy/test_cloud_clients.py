@@ -15,6 +15,7 @@ from infra import loopback
 from infra.loopback import json_response
 from infra.standins.gemini import failed, grounded
 from shared.clients.gemini import Gemini
+from shared.clients.gemini.attempts import ATTEMPTS
 from shared.clients.tasks import TasksScheduler
 from shared.outcomes import Source, StepError
 from shared.prompts import Prompt, Said, Video
@@ -158,7 +159,7 @@ def test_vertex_gets_a_videos_type_and_a_position(scene, vertex):
 
 @pytest.mark.parametrize(
     ("status", "key", "calls"),
-    [(401, "model.not_set_up", 1), (404, "model.retired", 1), (429, "model.busy", 3)],
+    [(401, "model.not_set_up", 1), (404, "model.retired", 1), (429, "model.busy", ATTEMPTS)],
 )
 def test_vertex_errors_become_causes(scene, vertex, status, key, calls):
     scene.gemini.respond = lambda asked: failed(status)
