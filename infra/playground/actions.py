@@ -4,7 +4,7 @@ import base64
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from infra.playground import cast
+from infra.playground import people
 from infra.standins.events import Event, Person
 from infra.standins.line import LineSimulator
 
@@ -30,7 +30,7 @@ class Action:
         "text", "photos", "audio", "video", "file", "location", "sticker", "tap", "unsend", "arrive"
     ]
     chat: Literal["direct", "group"] = "direct"
-    member: str = cast.OPERATOR
+    member: str = people.OPERATOR
     text: str = ""
     """The message, the place's name, or what a tapped button shows."""
     mention: bool = False
@@ -43,57 +43,59 @@ class Action:
 
     @property
     def sender(self) -> str:
-        return self.member if self.chat == "group" else cast.OPERATOR
+        return self.member if self.chat == "group" else people.OPERATOR
 
 
 @dataclass(frozen=True)
-class Deed:
+class ActionEvent:
     event: Event
     shown: dict[str, Any] = field(default_factory=dict)
     """What the chat shows for it, if anything."""
 
 
-def deeds(action: Action, line: LineSimulator, bot_name: str) -> list[Deed]:
-    if action.sender not in cast.MEMBERS:
+def events_for(action: Action, line: LineSimulator, bot_name: str) -> list[ActionEvent]:
+    if action.sender not in people.MEMBERS:
         raise RefusedError("There is no such member.")
-    group = cast.CHATS["group"] if action.chat == "group" else ""
-    person = Person(line, cast.MEMBERS[action.sender], group)
+    group = people.CHATS["group"] if action.chat == "group" else ""
+    person = Person(line, people.MEMBERS[action.sender], group)
     match action.kind:
         case "text":
             return [_text(action, person, f"@{bot_name}")]
         case "location":
             return [_location(action, person)]
         case "sticker":
-            return [Deed(person.sticker(), {"type": "sticker"})]
+            return [ActionEvent(person.sticker(), {"type": "sticker"})]
         case "tap":
             shown = {"type": "text", "text": action.text} if action.text else {}
-            return [Deed(person.tap(action.target), shown)]
+            return [ActionEvent(person.tap(action.target), shown)]
         case "unsend":
-            return [Deed(person.unsend(action.target))]
+            return [ActionEvent(person.unsend(action.target))]
         case "arrive":
             what = f"invited {bot_name}" if group else f"added {bot_name} as a friend"
-            return [Deed(person.arrival(), {"type": "notice", "text": f"{action.sender} {what}"})]
+            return [
+                ActionEvent(person.arrival(), {"type": "notice", "text": f"{action.sender} {what}"})
+            ]
     return _media(action, person)
 
 
-def _text(action: Action, person: Person, call: str) -> Deed:
+def _text(action: Action, person: Person, call: str) -> ActionEvent:
     if not action.text.strip():
         raise RefusedError("LINE does not send an empty message.")
     mention = call if action.mention and person.group and call in action.text else ""
     event = person.text(action.text, mention=mention, quote=action.target)
-    return Deed(
+    return ActionEvent(
         event, {"type": "text", "text": action.text, "mention": mention, "quotes": action.target}
     )
 
 
-def _location(action: Action, person: Person) -> Deed:
+def _location(action: Action, person: Person) -> ActionEvent:
     if not (abs(action.latitude) <= 90 and abs(action.longitude) <= 180):
         raise RefusedError("Latitude is from -90 to 90, and longitude from -180 to 180.")
     event = person.location(action.latitude, action.longitude, action.text)
-    return Deed(event, dict(event["message"]))
+    return ActionEvent(event, dict(event["message"]))
 
 
-def _media(action: Action, person: Person) -> list[Deed]:
+def _media(action: Action, person: Person) -> list[ActionEvent]:
     if not action.uploads:
         raise RefusedError("No file was chosen.")
     if action.kind == "photos":
@@ -104,4 +106,4 @@ def _media(action: Action, person: Person) -> list[Deed]:
     else:
         make = person.audio if action.kind == "audio" else person.video
         events = [make(upload.decoded(), upload.seconds) for upload in action.uploads]
-    return [Deed(event, dict(event["message"])) for event in events]
+    return [ActionEvent(event, dict(event["message"])) for event in events]

@@ -19,7 +19,7 @@ class Edits:
         before, self._seen = self._seen, self._look()
         changed = {path for path, _ in before.items() ^ self._seen.items()}
         for path in changed:
-            # Python tells stale bytecode by whole seconds and size, which a quick edit can keep.
+            # Python checks bytecode by size and whole seconds, so it can miss a quick edit.
             if path.suffix == ".py":
                 with contextlib.suppress(OSError):
                     Path(importlib.util.cache_from_source(str(path))).unlink()

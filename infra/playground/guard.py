@@ -18,7 +18,7 @@ SAFETY_HEADERS = {
 }
 
 
-def objection(request: Request, port: int) -> str:
+def refusal(request: Request, port: int) -> str:
     """Why the request is refused, or nothing."""
     host = request.headers.get("host", "").lower()
     suffixes = (f":{port}", "") if port == 80 else (f":{port}",)

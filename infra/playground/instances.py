@@ -1,4 +1,4 @@
-"""A function's process, started ahead of its message so that the start is timed or explained."""
+"""A function's process, started before its message to time the start or show why it failed."""
 
 import threading
 from pathlib import Path
@@ -37,7 +37,7 @@ class Instance:
             return self.is_ready
 
     def stop(self) -> None:
-        """After any start that is under way, which would otherwise pass for a failed one."""
+        """Waits for any start in progress, which would otherwise be reported as failed."""
         with self._lock:
             self.process.kill()
 
@@ -60,6 +60,6 @@ class Instance:
 
 def _last_lines(output: bytes) -> str:
     lines = output.decode(errors="replace").splitlines()
-    # Running functions write JSON to the same file, and the import machinery is no help.
+    # Running functions write JSON to the same file, and importlib's own frames are noise.
     told = [line for line in lines if not line.startswith("{") and "<frozen " not in line]
     return "\n".join(told[-SHOWN_LINES:])

@@ -1,4 +1,4 @@
-"""The sandbox, with people to act in it and someone watching."""
+"""Runs the bot locally for the page: sends its actions, injects faults and applies edits."""
 
 import contextlib
 import json
@@ -16,12 +16,12 @@ from infra.local.fleet import ROOT, Fleet
 from infra.local.sandbox import Sandbox
 from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Server
-from infra.playground import actions, beacon, cast
+from infra.playground import actions, connection, people
 from infra.playground.actions import Action, RefusedError
-from infra.playground.courier import HURRIED_REPLY, Courier, started
+from infra.playground.deliveries import SHORT_WINDOW_REPLY, Deliveries, ensure_started
 from infra.playground.edits import EVERY_FUNCTION, Edits
-from infra.playground.gate import GEMINI_URL, Gate, relay_to
 from infra.playground.instances import Instance
+from infra.playground.model_proxy import GEMINI_URL, ModelProxy, relay_to
 from infra.playground.transcript import Transcript
 from infra.playground.trouble import SHORT_WINDOW_SECONDS, Trouble
 from infra.playground.turn_logs import TurnLogs
@@ -35,7 +35,7 @@ from shared.settings import Settings
 from shared.turns import Turn
 
 MAX_CHECKED = 3
-"""More edited functions than this is a change of branch, and each then starts when needed."""
+"""With more edited functions than this, as after a change of branch, each restarts on demand."""
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,13 @@ class Playground:
             model = relay_to(given.gemini_url or GEMINI_URL)
             if self.offline:
                 model = GeminiStandIn(offline_model.respond).handle
-            self.gate = gate = Gate(model, self.trouble)
+            self.proxy = proxy = ModelProxy(model, self.trouble)
             local = {
                 **environment,
                 "GEMINI_API_KEY": given.gemini_key or "offline",
-                "GOOGLE_GEMINI_BASE_URL": closing.enter_context(Server(gate.handle)).url,
+                "GOOGLE_GEMINI_BASE_URL": closing.enter_context(Server(proxy.handle)).url,
                 "FANLINE_FETCH_ALLOW": ",".join([*given.fetch_allow, address]),
-                "FANLINE_ADMINS": ",".join([*given.admins, cast.MEMBERS[cast.OPERATOR]]),
+                "FANLINE_ADMINS": ",".join([*given.admins, people.MEMBERS[people.OPERATOR]]),
                 "FANLINE_ALLOW": "",  # Nobody here has a real LINE id.
             }
             self._edits = Edits(ROOT, manifest.functions())
@@ -72,36 +72,38 @@ class Playground:
             self.settings = self.sandbox.stack.settings
             self.records = Records(self.sandbox.stack.services.store)
             self.short_window = min(SHORT_WINDOW_SECONDS, self.settings.reply_window_seconds)
-            self.sandbox.line.group_size = len(cast.MEMBERS)
+            self.sandbox.line.group_size = len(people.MEMBERS)
             self.transcript = Transcript(self.sandbox.line)
             self.logs = TurnLogs(self.sandbox.log_path)
             self.instances = self._instances(local, closing)
-            courier = Courier(self.sandbox.stack, self.instances, self.watch, self.trouble, gate)
-            gate.window_is_open = courier.window_is_open
-            self.sandbox.stack.deliver = courier.deliver  # type: ignore[method-assign]
-            closing.enter_context(beacon.lit(data, self.settings))
-            # Behind the gate, Gemini and the offline model would share one cache.
+            deliveries = Deliveries(
+                self.sandbox.stack, self.instances, self.watch, self.trouble, proxy
+            )
+            proxy.window_is_open = deliveries.window_is_open
+            self.sandbox.stack.deliver = deliveries.deliver  # type: ignore[method-assign]
+            closing.enter_context(connection.published(data, self.settings))
+            # The last run may have used the other model, and the cache cannot tell them apart.
             self._drop_summaries()
             self._closing = closing.pop_all()
         self._start_soon(manifest.WEBHOOK, manifest.REPLY)
 
     def act(self, action: Action) -> Sent:
-        self._catch_up()
+        self._apply_edits()
         if action.kind == "unsend":
             self.transcript.unsend(action)
             self.watch.forget(action.target)
-        deeds = actions.deeds(action, self.sandbox.line, self.settings.bot_name)
-        turns = [self._turn_of(deed.event) for deed in deeds]
+        made = actions.events_for(action, self.sandbox.line, self.settings.bot_name)
+        turns = [self._turn_of(each.event) for each in made]
         watched = [self._begin(turn) for turn in turns]
-        for deed, turn in zip(deeds, turns, strict=True):
-            self.transcript.add(action, deed, turn)
-        if (status := self._post([deed.event for deed in deeds], watched)) != 200:
+        for each, turn in zip(made, turns, strict=True):
+            self.transcript.add(action, each, turn)
+        if (status := self._post([each.event for each in made], watched)) != 200:
             raise RefusedError(f"The webhook answered {status}; see {self.sandbox.log_path}.")
-        return Sent(turns[-1].id, deeds[-1].event.get("message", {}).get("id", ""))
+        return Sent(turns[-1].id, made[-1].event.get("message", {}).get("id", ""))
 
     def receive(self, events: Sequence[Event]) -> int:
-        """Events made elsewhere. The simulator honours their reply tokens."""
-        self._catch_up()
+        """Events from `POST /webhook`. The simulator is told to accept their reply tokens."""
+        self._apply_edits()
         turns = self._turns_in(events)
         for turn in turns:
             if turn.reply_token and turn.id not in self.watch.turns:
@@ -119,10 +121,10 @@ class Playground:
             )
         setattr(self.trouble, name, on)
         if name == "slow" and on:
-            self._start_soon(HURRIED_REPLY)
+            self._start_soon(SHORT_WINDOW_REPLY)
 
     def close(self) -> None:
-        self.trouble.slow = False  # Lets go of the calls that are held.
+        self.trouble.slow = False  # Releases the model calls that the proxy is delaying.
         for instance in self.instances.values():
             instance.retire()
         self._closing.close()
@@ -131,18 +133,18 @@ class Playground:
         self, environment: Mapping[str, str], closing: contextlib.ExitStack
     ) -> dict[str, Instance]:
         sandbox = self.sandbox
-        hurried = {
+        short_window = {
             **environment,
             "LINE_API_URL": self.settings.line_url,
             "LINE_CHANNEL_ACCESS_TOKEN": self.settings.channel_token,
             "FANLINE_REPLY_WINDOW_SECONDS": str(self.short_window),
         }
         log = closing.enter_context(sandbox.log_path.open("ab"))
-        second = Fleet(sandbox.stack.backend, hurried, log)
+        second = Fleet(sandbox.stack.backend, short_window, log)
         closing.callback(second.close)
         processes = {
             **sandbox.stack.fleet.processes,
-            HURRIED_REPLY: second.processes[manifest.REPLY],
+            SHORT_WINDOW_REPLY: second.processes[manifest.REPLY],
         }
         return {name: Instance(name, each, sandbox.log_path) for name, each in processes.items()}
 
@@ -150,7 +152,7 @@ class Playground:
         for name in names:
             threading.Thread(target=self.instances[name].start, daemon=True).start()
 
-    def _catch_up(self) -> None:
+    def _apply_edits(self) -> None:
         """Restart what was edited, and refuse to go on while any of it does not start."""
         try:
             listed = manifest.read_functions()
@@ -160,15 +162,15 @@ class Playground:
             edited = self._edits.take()
             everything = EVERY_FUNCTION in edited or len(edited) > MAX_CHECKED
             for name, instance in self.instances.items():
-                if everything or (manifest.REPLY if name == HURRIED_REPLY else name) in edited:
+                if everything or (manifest.REPLY if name == SHORT_WINDOW_REPLY else name) in edited:
                     instance.stop()
-            # A summary from the cache would show neither an edit nor the model's trouble.
+            # A cached summary skips the agent's work, which would hide an edit or a fault.
             if edited or self.trouble.kill or self.trouble.slow or self.trouble.busy:
                 self._drop_summaries()
             checked = {manifest.WEBHOOK, manifest.REPLY} if everything else edited
             checked |= {name for name, instance in self.instances.items() if instance.problem}
             if self.trouble.slow:
-                checked.add(HURRIED_REPLY)  # Its start could take up the whole short window.
+                checked.add(SHORT_WINDOW_REPLY)  # Its start could take up the whole short window.
             with ThreadPoolExecutor() as pool:
                 results = list(pool.map(lambda name: self.instances[name].start(), checked))
         if not all(results):
@@ -182,7 +184,7 @@ class Playground:
         store.database.run("DELETE FROM documents WHERE collection = ?", CachedSummary.COLLECTION)
 
     def _turn_of(self, event: Event) -> Turn:
-        """Only for its id, which the photos of a set share. The webhook does the routing."""
+        """Predicts the id that the webhook will give the turn. A photo set has one id."""
         read = self._turns_in([event])
         return read[0] if read else Turn(turn_id(event), "", "", 0, 0)
 
@@ -200,7 +202,7 @@ class Playground:
 
     def _post(self, events: Sequence[Event], watched: Sequence[Watched]) -> int:
         for each in watched:
-            started(self.instances[manifest.WEBHOOK], each, manifest.WEBHOOK)
+            ensure_started(self.instances[manifest.WEBHOOK], each, manifest.WEBHOOK)
         began = time.time()
         status = self.sandbox.post(*events)
         for each in watched:

@@ -29,7 +29,7 @@ class Site:
 
     def __init__(self, environment: Mapping[str, str], data: Path, port: int = 0) -> None:
         self._secret = Settings.read(environment).channel_secret
-        # The port comes first, because the functions are told that links may reach it.
+        # The server starts first: the functions need its port, to allow the sample links.
         self._ready = threading.Event()
         self._server = Server(self._handle, port)
         self.port, self.url = self._server.port, self._server.url
@@ -53,10 +53,10 @@ class Site:
     def _handle(self, request: Request) -> Response:
         self._ready.wait()
         try:
-            objection = guard.objection(request, self.port)
-            response = _error(403, objection) if objection else self._route(request)
-        except RefusedError as refusal:
-            response = _error(409, str(refusal))
+            refusal = guard.refusal(request, self.port)
+            response = _error(403, refusal) if refusal else self._route(request)
+        except RefusedError as error:
+            response = _error(409, str(error))
         except (ValueError, OverflowError, RecursionError):
             response = _error(400, "The request is malformed.")
         except UnavailableError:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from functions.reply.sends import retry_key
-from infra.playground import cast
-from infra.playground.actions import Action, Deed, RefusedError
+from infra.playground import people
+from infra.playground.actions import Action, ActionEvent, RefusedError
 from infra.standins.line import Delivered, LineSimulator
 from shared.turns import Turn
 
@@ -33,24 +33,24 @@ class Transcript:
         self._line = line
         self._sent: dict[str, Entry] = {}
         self._turns: dict[str, str] = {}
-        """By reply token and by retry key, which is all that LINE knows of a turn."""
+        """Turn ids by reply token and by retry key: a call to LINE names its turn no other way."""
         self._quoted: dict[str, str] = {}
 
-    def add(self, action: Action, deed: Deed, turn: Turn) -> None:
-        event, message = deed.event, deed.event.get("message", {})
+    def add(self, action: Action, made: ActionEvent, turn: Turn) -> None:
+        event, message = made.event, made.event.get("message", {})
         for key in (event.get("replyToken", ""), retry_key(turn, 0), retry_key(turn, 1)):
             self._turns[key] = turn.id
         if "quoteToken" in message:
             self._quoted[message["quoteToken"]] = message["id"]
-        if deed.shown:
-            id, chat = message.get("id") or self._line.new_id(), cast.CHATS[action.chat]
+        if made.shown:
+            id, chat = message.get("id") or self._line.new_id(), people.CHATS[action.chat]
             self._sent[id] = Entry(
-                id, chat, time.time(), deed.shown, action.sender, turn.id, is_message=bool(message)
+                id, chat, time.time(), made.shown, action.sender, turn.id, is_message=bool(message)
             )
 
     def unsend(self, action: Action) -> None:
         entry = self._sent.get(action.target)
-        own = entry and (entry.chat, entry.member) == (cast.CHATS[action.chat], action.sender)
+        own = entry and (entry.chat, entry.member) == (people.CHATS[action.chat], action.sender)
         if not (entry and own and entry.is_message):
             raise RefusedError("People can unsend only their own messages.")
         notice = {"type": "notice", "text": f"{entry.member} unsent a message"}
@@ -62,7 +62,7 @@ class Transcript:
             for delivered in self._line.delivered:
                 found += self._from_bot(delivered) if delivered.chat == chat else []
             for number, refused in enumerate(self._line.refused):
-                # A spent token no longer tells its chat, so that refusal shows in both.
+                # The chat of a used reply token is unknown, so its refusal shows in both chats.
                 if refused.chat in (chat, ""):
                     call = refused.path.removeprefix("/v2/bot/").removeprefix("message/")
                     text = f"LINE refused a {call} call ({refused.status}): {refused.reason}"

@@ -1,4 +1,4 @@
-"""The trouble switches."""
+"""The faults that the page can switch on."""
 
 from dataclasses import dataclass
 

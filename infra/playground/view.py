@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from infra.local.fleet import ROOT
-from infra.playground import cast
+from infra.playground import people
 from infra.playground.playground import Playground
 from infra.playground.watch import Watched
 from infra.tracing import lookup, timeline
@@ -21,7 +21,7 @@ from shared.text import links
 LISTED = 25
 """How many turns are listed until the page asks for older ones."""
 SETTLING_SECONDS = 0.5
-"""How long after the webhook has answered its messages may still be in the queue."""
+"""How long a turn's first messages may stay in the queue after the webhook has answered."""
 
 Json = dict[str, Any]
 
@@ -33,9 +33,9 @@ def setting(playground: Playground) -> Json:
         "offline": playground.offline,
         "model": settings.model,
         "bot": settings.bot_name,
-        "members": list(cast.MEMBERS),
-        "operator": cast.OPERATOR,
-        "group": cast.GROUP_NAME,
+        "members": list(people.MEMBERS),
+        "operator": people.OPERATOR,
+        "group": people.GROUP_NAME,
         "zone": settings.timezone,
         "window": settings.reply_window_seconds,
         "short_window": playground.short_window,
@@ -47,7 +47,7 @@ def state(playground: Playground, selected: str, listed: int = LISTED) -> Json:
     watched = dict(playground.watch.turns)
     turns = _turns(playground, watched, now, listed + 1)
     return {
-        "chats": {name: _chat(playground, id, now) for name, id in cast.CHATS.items()},
+        "chats": {name: _chat(playground, id, now) for name, id in people.CHATS.items()},
         "turns": [asdict(turn) for turn in turns[:listed]],
         "has_older": len(turns) > listed,
         "selected": _selected(playground, selected, watched.get(selected), now)
@@ -98,11 +98,11 @@ def _turns(
 
 
 def _unstored(header: TurnRecord, watched: Watched, now: float) -> Summary:
-    """A turn that owes no answer never gets a record, and is over when its step is."""
+    """For a turn with no record. One that owes no answer never gets one, and ends with its step."""
     summary = timeline.summary(header, now)
     if not header.turn.quiet or watched.in_flight:
         return summary
-    ended = max((sight.end for sight in watched.sights), default=now)
+    ended = max((observation.end for observation in watched.observations), default=now)
     return replace(summary, state="quiet", seconds=max(ended - summary.received_at, 0))
 
 
@@ -126,14 +126,14 @@ def _selected(playground: Playground, id: str, watched: Watched | None, now: flo
         ]
         trace = replace(trace, turn=summary, steps=steps)
     origin = record.turn.received_at
-    sights = [
-        asdict(replace(sight, start=sight.start - origin, end=sight.end - origin))
-        for sight in (list(watched.sights) if watched else [])
+    observations = [
+        asdict(replace(observation, start=observation.start - origin, end=observation.end - origin))
+        for observation in (list(watched.observations) if watched else [])
     ]
     return {
         "id": id,
         **asdict(trace),
-        "sights": sights,
+        "observations": observations,
         "window": watched.window if watched else None,
         "logs": playground.logs.of(id),
         "replays": {step.id: _replay_command(playground, id, step.id) for step in trace.steps},

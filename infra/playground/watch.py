@@ -1,4 +1,4 @@
-"""What the playground sees of a turn from outside, which no record holds."""
+"""What the playground observes of a turn that no record holds, such as cold starts and kills."""
 
 import math
 import time
@@ -14,7 +14,7 @@ Kind = Literal["run", "cold", "killed", "note"]
 
 
 @dataclass(frozen=True)
-class Sight:
+class Observation:
     row: str
     """`webhook`, `reply` or a step's id."""
     kind: Kind
@@ -26,18 +26,18 @@ class Sight:
 @dataclass
 class Watched:
     window: float
-    """The reply window that it has."""
+    """The turn's reply window, in seconds."""
     header: TurnRecord | None = None
-    """From its first queue message. The store has none until a step finishes."""
+    """A record made from its first queue message. The store has none until a step finishes."""
     posted_at: float = math.inf
     """When the webhook answered."""
     in_flight: list[str] = field(default_factory=list)
     """The rows whose messages are being handled."""
-    sights: list[Sight] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
 
     def saw(self, row: str, kind: Kind, text: str = "", since: float | None = None) -> None:
         now = time.time()
-        self.sights.append(Sight(row, kind, since or now, now, text))
+        self.observations.append(Observation(row, kind, since or now, now, text))
 
 
 class Watch:
@@ -50,7 +50,7 @@ class Watch:
         return self.turns.setdefault(turn_id, Watched(window))
 
     def forget(self, message_id: str) -> None:
-        """An unsent message's words go from here too."""
+        """Drops the turns made from a message that was unsent."""
         for id, watched in list(self.turns.items()):
             if watched.header and message_id in watched.header.turn.messages:
                 self.turns.pop(id, None)

@@ -16,7 +16,7 @@ from functions.content.cache import CachedSummary
 from infra.errors import OperatorError
 from infra.local import emulators
 from infra.loopback import HOST, Server
-from infra.playground import beacon, files
+from infra.playground import connection, files
 from infra.standins import offline_model
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
@@ -112,7 +112,7 @@ def _with_stand_ins(settings: Settings, data: Path | None) -> Iterator[Settings]
         if not settings.gemini_key and not has_vertex:
             model = closing.enter_context(Server(GeminiStandIn(offline_model.respond).handle))
             settings = replace(settings, gemini_key=_OFFLINE_KEY, gemini_url=model.url)
-        if data and (playground := beacon.read(data)):
+        if data and (playground := connection.read(data)):
             settings = playground.applied_to(settings)
         elif not settings.channel_token:
             # It holds no photos or files, so a step that needs one says that it is gone.

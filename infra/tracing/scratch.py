@@ -41,8 +41,8 @@ class ScratchStore:
         return self._visible(collection, self._real.tagged(collection, tag)) + own
 
     def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
-        """A stored row does not tell its rank, so the real store is asked for each stretch
-        between our own rows."""
+        """Merges the rows in memory with the real ones. A real row does not carry its rank, so
+        the real store is queried once for each gap between the ranks in memory."""
         own = [(f.rank, row) for row, f in self._own(collection) if low <= f.rank < high]
         enough = limit + len(self._touched)
         rows: list[Row] = []
@@ -64,7 +64,7 @@ class ScratchStore:
 
 class DroppingQueue:
     def publish(self, parcels: Sequence[QueueMessage]) -> None:
-        """Nobody hears of a replayed step."""
+        """Dropped, so that a replay starts no other step and sends nothing."""
 
     def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
-        """Nor does it set a timer."""
+        """Dropped, so that a replay sets no timer."""

@@ -48,6 +48,7 @@ _SYMBOLS = {
     "cdots": "⋯",
 }
 """Those that pylatexenc lacks, or writes in a way that does not suit a chat."""
+_SPACED = set("≤≥≠≈≡×÷⋅·→⇒⇔∈")
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|lim|max|min|det|gcd|mod")
 _STYLE = re.compile(r"text(?:bf|it|rm)?|math(?:rm|bf|it|sf|cal)|boldsymbol|operatorname|boxed|mbox")
 _BRACKET_SIZE = re.compile(r"left|right|[bB]igg?[lr]?")
@@ -70,10 +71,12 @@ def _until(tokens: Tokens, end: str | None) -> str:
     """Converts the tokens before `end`, and removes `end` too. None stands for the last one."""
     parts: list[str] = []
     while tokens if end is None else tokens[0] != end:
-        is_fraction = tokens[0].endswith("frac")
+        token = tokens[0]
         part = _next(tokens)
-        if is_fraction and _touches_a_factor(parts[-1] if parts else "", tokens):
+        if token.endswith("frac") and _touches_a_factor(parts[-1] if parts else "", tokens):
             part = f"({part})"
+        elif token == "\\sqrt" and part[-1] != ")" and _touches_a_factor("", tokens):
+            part = f"({part})"  # In √2x, the root would seem to cover the x.
         if parts and parts[-1].isalnum() and _FUNCTION.match(part):
             part = f" {part}"
         parts.append(part)
@@ -99,7 +102,10 @@ def _next(tokens: Tokens) -> str:
     if token == "}":
         raise ValueError("a brace closes nothing")
     if token in _SCRIPTS:
-        return _script(token, _argument(tokens))
+        digits = ""  # A model that writes 2^10 means 2^{10}.
+        while tokens and tokens[0].isdigit():
+            digits += tokens.popleft()
+        return _script(token, digits or _argument(tokens))
     if token.startswith("\\begin{"):
         return _environment(token.removeprefix("\\begin"), tokens)
     if token.startswith("\\"):
@@ -140,7 +146,9 @@ def _command(name: str, tokens: Tokens) -> str:
         return f"{name} " if tokens and tokens[0][0] == "\\" else name
     if (symbol := _symbol(name)) is None:
         raise ValueError("unknown command")
-    return symbol
+    if symbol.isalpha() and len(tokens) > 1 and tokens[0] == " " and tokens[1].isalnum():
+        tokens.popleft()  # In `\pi r`, the space only ends the command's name.
+    return f" {symbol} " if symbol in _SPACED else symbol
 
 
 def _environment(braced_name: str, tokens: Tokens) -> str:

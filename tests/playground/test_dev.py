@@ -14,7 +14,7 @@ import pytest
 from infra.local.fleet import ROOT
 from infra.loopback import HANG_UP, Request, Server, is_listening
 from infra.playground.edits import EVERY_FUNCTION, Edits
-from infra.playground.gate import relay_to
+from infra.playground.model_proxy import relay_to
 from infra.standins.gemini import GeminiStandIn, said
 from tests.playground.driver import Api
 from tests.support.bot import clean_environment, eventually

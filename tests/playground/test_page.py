@@ -44,7 +44,7 @@ def test_a_quick_reply_is_a_turn_of_its_own(screen, web):
 def test_a_turn_is_drawn_while_it_runs(screen, site):
     loading = screen.page.get_by_role("status", name="The bot is working")
 
-    with site.playground.gate.held():
+    with site.playground.proxy.held():
         screen.begin(screen.button("Question").click)
         expect(loading).to_be_visible()
         expect(screen.rows.nth(1)).to_contain_text("running")

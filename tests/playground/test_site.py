@@ -108,7 +108,11 @@ def test_delivering_everything_twice_gives_one_answer(api):
 
     trace = api.say("只要回答一次")
 
-    assert {s["row"] for s in trace["sights"] if "twice" in s["text"]} == {"webhook", "1", "reply"}
+    assert {s["row"] for s in trace["observations"] if "twice" in s["text"]} == {
+        "webhook",
+        "1",
+        "reply",
+    }
     assert len(api.answers(trace["id"])) == 1
 
 

@@ -209,7 +209,7 @@ def test_an_unreadable_turn_hides_no_other(trace, at_rest, tmp_path, body, reaso
 
 
 def test_the_pages_command_runs_from_anywhere_while_the_turn_still_runs(site, api, web, tmp_path):
-    with site.playground.gate.held() as model_called:
+    with site.playground.proxy.held() as model_called:
         turn = api.act("text", text=web.page("還在跑"))["turn"]
         assert model_called.wait(PATIENCE_SECONDS)
         line = api.state(turn)["selected"]["replays"]["1"]

@@ -5,8 +5,8 @@ import { count, dollars, seconds } from "./format.js";
 const TONES = { failure: "bad", unfinished: "bad", parked: "warn", pushed: "warn", ask: "warn" };
 
 export function rowsOf(trace) {
-  const seen = (row) => trace.sights.filter((sight) => sight.row === row);
-  // Whatever `reply` was seen to do is drawn on its first send, or before one on a row of its own.
+  const seen = (row) => trace.observations.filter((observation) => observation.row === row);
+  // `reply`'s cold start goes on its first send's row, or on a placeholder row until there is one.
   const replies = trace.sends.map((send, n) => sendRow(send, n, n ? [] : seen("reply")));
   if (!replies.length && trace.turn.state === "running") replies.push(pendingRow(seen("reply")));
   return [
@@ -16,20 +16,20 @@ export function rowsOf(trace) {
   ];
 }
 
-function webhookRow(turn, sights) {
+function webhookRow(turn, observations) {
   const agents = [...new Set(turn.routed_to)].join(", ");
   return {
     id: "webhook",
     name: "webhook",
     label: agents ? `routed by rules to ${agents}` : "a button's stored answer",
-    spans: drawable(sights),
-    tags: tagsOf(sights),
+    spans: drawable(observations),
+    tags: tagsOf(observations),
   };
 }
 
-function stepRow(step, sights) {
-  const cold = step.cold && !sights.some((sight) => sight.kind === "cold");
-  const spans = [...step.spans.map((span) => endedBy(span, sights)), ...drawable(sights)];
+function stepRow(step, observations) {
+  const cold = step.cold && !observations.some((observation) => observation.kind === "cold");
+  const spans = [...step.spans.map((span) => endedBy(span, observations)), ...drawable(observations)];
   const retries = step.calls.reduce((sum, call) => sum + call.attempts - 1, 0);
   return {
     id: step.id,
@@ -46,43 +46,43 @@ function stepRow(step, sights) {
       step.attempts > 1 && [`${step.attempts} attempts`, "warn"],
       retries && [`model retried ${retries}×`, "warn"],
       cold && ["first step of its process"],
-      ...tagsOf(sights),
+      ...tagsOf(observations),
       step.tokens && [`${count(step.tokens)} tokens · ${dollars(step.cost)}`],
     ].filter(Boolean),
   };
 }
 
-function sendRow(send, number, sights) {
+function sendRow(send, number, observations) {
   return {
     id: `send-${number}`,
     send,
     name: "reply",
     label: send.name === "interim" ? "the window closed: what is ready" : "the answer",
-    spans: [...drawable(sights), ...send.spans],
+    spans: [...drawable(observations), ...send.spans],
     tags: [
       [send.how, TONES[send.state] ?? "good"],
       send.attempts > 1 && [`${send.attempts} attempts`, "warn"],
-      ...tagsOf(sights),
+      ...tagsOf(observations),
     ].filter(Boolean),
   };
 }
 
-function pendingRow(sights) {
+function pendingRow(observations) {
   const label = "waiting for the steps";
-  return { id: "send-0", name: "reply", label, spans: drawable(sights), tags: tagsOf(sights) };
+  return { id: "send-0", name: "reply", label, spans: drawable(observations), tags: tagsOf(observations) };
 }
 
 // The record knows only when the next attempt began. The playground knows when it killed this one.
-function endedBy(span, sights) {
-  const kill = sights.find((s) => s.kind === "killed" && s.end >= span.start && s.end <= span.end);
+function endedBy(span, observations) {
+  const kill = observations.find((s) => s.kind === "killed" && s.end >= span.start && s.end <= span.end);
   return kill && span.kind !== "queue" ? { ...span, kind: "earlier", end: kill.end } : span;
 }
 
-const drawable = (sights) => sights.filter((sight) => sight.kind !== "note");
+const drawable = (observations) => observations.filter((observation) => observation.kind !== "note");
 
-function tagsOf(sights) {
-  const colds = sights.filter(({ kind }) => kind === "cold").map(({ start, end }) => end - start);
-  const told = new Map(sights.filter(({ text }) => text).map(({ text, kind }) => [text, kind]));
+function tagsOf(observations) {
+  const colds = observations.filter(({ kind }) => kind === "cold").map(({ start, end }) => end - start);
+  const told = new Map(observations.filter(({ text }) => text).map(({ text, kind }) => [text, kind]));
   const tones = { killed: "bad", note: "warn" };
   return [
     ...[...told].map(([text, kind]) => [text, tones[kind]]),

@@ -34,7 +34,7 @@ function show(status, button) {
 async function record() {
   try {
     const stream = await navigator.mediaDevices.getUserMedia({ audio: true });
-    release(); // Of an earlier click, made while the browser was still asking.
+    release(); // An earlier click may have got the microphone while the browser asked for permission.
     recorder = new MediaRecorder(stream);
   } catch {
     return show("There is no microphone to use. Choose a file instead.", "Record");

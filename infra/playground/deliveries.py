@@ -1,4 +1,4 @@
-"""Takes over the stack's deliveries, to watch them and to make trouble for them."""
+"""Delivers queue messages in the stack's place, to time them and to inject faults."""
 
 import threading
 import time
@@ -10,8 +10,8 @@ from functools import partial
 from infra.local.dispatcher import push_request
 from infra.local.sqlite_queue import Delivery
 from infra.local.stack import Stack
-from infra.playground.gate import Gate
 from infra.playground.instances import Instance
+from infra.playground.model_proxy import ModelProxy
 from infra.playground.trouble import Trouble
 from infra.playground.watch import Watch, Watched
 from infra.tracing.records import Records
@@ -21,39 +21,39 @@ from shared.protocol.messages import Message, RunStep
 from shared.protocol.records import StepRecord, TurnRecord
 from shared.turns import step_key
 
-HURRIED_REPLY = "reply (short window)"
+SHORT_WINDOW_REPLY = "reply (short window)"
 """A second instance of `reply`, for the turns that begin while the model is slowed."""
-LIFE_SECONDS = 0.5
-"""How long a doomed step is left waiting for the model, so that its attempt can be seen."""
+KILL_AFTER_SECONDS = 0.5
+"""How long a step waits for the model before it is killed, so that its attempt can be seen."""
 
 
-class Courier:
+class Deliveries:
     def __init__(
         self,
         stack: Stack,
         instances: Mapping[str, Instance],
         watch: Watch,
         trouble: Trouble,
-        gate: Gate,
+        proxy: ModelProxy,
     ) -> None:
         self._documents = Records(stack.services.store)
         self._usual_window = stack.settings.reply_window_seconds
-        self._deliver_plainly = stack.deliver
+        self._deliver_unwatched = stack.deliver
         self._instances = instances
         self._watch = watch
         self._trouble = trouble
-        self._gate = gate
-        self._struck: set[str] = set()
+        self._proxy = proxy
+        self._killed_turns: set[str] = set()
         self._lock = threading.Lock()
 
     def deliver(self, delivery: Delivery) -> bool:
         try:
             message: Message = codec.loads(Message, delivery.parcel.data)
         except (codec.MalformedError, codec.NewerFormatError):
-            return self._deliver_plainly(delivery)
+            return self._deliver_unwatched(delivery)
         watched = self._watch.turns.get(message.turn.id)
         if not watched or delivery.parcel.function not in self._instances:
-            return self._deliver_plainly(delivery)  # A timer, or left from an earlier run.
+            return self._deliver_unwatched(delivery)  # A timer, or left from an earlier run.
         header = TurnRecord(replace(message.turn, reply_token=""), message.plan)
         watched.header = watched.header or header
         row = message.step.id if isinstance(message, RunStep) else manifest.REPLY
@@ -73,12 +73,12 @@ class Courier:
         return False
 
     def _deliver(self, delivery: Delivery, message: Message, watched: Watched, row: str) -> bool:
-        hurried = row == manifest.REPLY and watched.window < self._usual_window
-        instance = self._instances[HURRIED_REPLY if hurried else delivery.parcel.function]
-        if not started(instance, watched, row):
+        short_window = row == manifest.REPLY and watched.window < self._usual_window
+        instance = self._instances[SHORT_WINDOW_REPLY if short_window else delivery.parcel.function]
+        if not ensure_started(instance, watched, row):
             return False
         began, call = time.time(), partial(self._call, instance, delivery, watched, row)
-        if isinstance(message, RunStep) and self._is_doomed(message):
+        if isinstance(message, RunStep) and self._should_kill(message):
             return self._call_and_kill(call, instance, message, watched)
         acknowledged = call()
         if message.turn.quiet and isinstance(message, RunStep):
@@ -88,31 +88,31 @@ class Courier:
             call()
         return acknowledged
 
-    def _is_doomed(self, order: RunStep) -> bool:
+    def _should_kill(self, order: RunStep) -> bool:
         """One step of each turn, once. Killing every attempt would only show the step fail."""
         with self._lock:
-            if not self._trouble.kill or order.turn.quiet or order.turn.id in self._struck:
+            if not self._trouble.kill or order.turn.quiet or order.turn.id in self._killed_turns:
                 return False
-            self._struck.add(order.turn.id)
+            self._killed_turns.add(order.turn.id)
             return True
 
     def _call_and_kill(
         self, deliver: Callable[[], bool], instance: Instance, order: RunStep, watched: Watched
     ) -> bool:
-        """A step is caught while it waits for the model, or else as soon as it is claimed."""
+        """Kills the step while it waits for the model or, if it uses none, once it is claimed."""
         uses_model = "model" in manifest.functions()[order.step.agent].rights
         key = step_key(order.turn.id, order.step.id)
-        with ThreadPoolExecutor(1) as pool, self._gate.held() as model_called:
+        with ThreadPoolExecutor(1) as pool, self._proxy.held() as model_called:
             call = pool.submit(deliver)
             while not call.done() and not self._documents.get(StepRecord, key):
                 time.sleep(0.001)
             if uses_model:
                 while not call.done() and not model_called.wait(0.01):
                     pass
-                wait([call], LIFE_SECONDS)
+                wait([call], KILL_AFTER_SECONDS)
             if call.done():
                 watched.saw(order.step.id, "note", "finished too soon to be killed")
-                self._struck.discard(order.turn.id)
+                self._killed_turns.discard(order.turn.id)
             else:
                 instance.stop()
         return call.result()
@@ -121,13 +121,13 @@ class Courier:
         try:
             return instance.process.call(push_request(delivery)).status < 300
         except OSError:
-            # Seen from here, the other steps in a killed process are marked too.
+            # Every step that the process was running fails here, not only the chosen one.
             watched.saw(row, "killed", "process killed" if self._trouble.kill else "process died")
             return False
 
 
-def started(instance: Instance, watched: Watched, row: str) -> bool:
-    """Have the instance ready, and note how long the turn waited for that."""
+def ensure_started(instance: Instance, watched: Watched, row: str) -> bool:
+    """Start the instance if necessary, and record how long the turn waited for that."""
     if instance.is_ready:
         return True
     began = time.time()

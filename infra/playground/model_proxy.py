@@ -1,4 +1,4 @@
-"""Stands between the functions and the model, so that its trouble works on Gemini too."""
+"""A proxy in front of the model, so that delays and errors can be injected for Gemini too."""
 
 import contextlib
 import threading
@@ -30,7 +30,7 @@ def relay_to(base_url: str) -> Model:
                 params=request.query,
                 headers=headers,
                 timeout=(10, 300),
-                allow_redirects=False,  # The key must not follow one.
+                allow_redirects=False,  # A redirect could send the key to another host.
             )
         except requests.RequestException:
             return HANG_UP  # To the function, as if it had failed to connect itself.
@@ -39,7 +39,7 @@ def relay_to(base_url: str) -> Model:
     return relay
 
 
-class Gate:
+class ModelProxy:
     """Serve `handle` with a loopback Server."""
 
     def __init__(self, model: Model, trouble: Trouble) -> None:

@@ -14,7 +14,7 @@ _NAME = "playground.json"
 
 
 @dataclass(frozen=True)
-class Beacon:
+class Connection:
     line_url: str
     line_token: str
     """The simulator's, which is made anew for each run."""
@@ -32,23 +32,23 @@ class Beacon:
 
 
 @contextlib.contextmanager
-def lit(data: Path, settings: Settings) -> Iterator[None]:
+def published(data: Path, settings: Settings) -> Iterator[None]:
     path = data / _NAME
-    beacon = Beacon(
+    connection = Connection(
         settings.line_url, settings.channel_token, settings.fetch_allow, settings.admins
     )
     path.touch(0o600)
-    path.write_bytes(codec.dumps(beacon))
+    path.write_bytes(codec.dumps(connection))
     try:
         yield
     finally:
         path.unlink(missing_ok=True)
 
 
-def read(data: Path) -> Beacon | None:
+def read(data: Path) -> Connection | None:
     """A playground that was killed leaves its file behind, so the port is tried too."""
     with contextlib.suppress(OSError, ValueError):
-        beacon = codec.loads(Beacon, (data / _NAME).read_bytes())
-        if loopback.is_listening(urlsplit(beacon.line_url).port or 0):
-            return beacon
+        connection = codec.loads(Connection, (data / _NAME).read_bytes())
+        if loopback.is_listening(urlsplit(connection.line_url).port or 0):
+            return connection
     return None
