@@ -46,6 +46,11 @@ _SYMBOLS = {
     "degree": "°",
     "triangle": "△",
     "cdots": "⋯",
+    "lt": "<",
+    "gt": ">",
+    "neg": "¬",
+    "land": "∧",
+    "lor": "∨",
 }
 """Those that pylatexenc lacks, or writes in a way that does not suit a chat."""
 _SPACED = set("≤≥≠≈≡×÷⋅·→⇒⇔∈")
@@ -73,7 +78,7 @@ def _until(tokens: Tokens, end: str | None) -> str:
     while tokens if end is None else tokens[0] != end:
         token = tokens[0]
         part = _next(tokens)
-        if token.endswith("frac") and _touches_a_factor(parts[-1] if parts else "", tokens):
+        if token.endswith("frac") and _touches_a_factor("".join(parts[-3:]), tokens):
             part = f"({part})"
         elif token == "\\sqrt" and part[-1] != ")" and _touches_a_factor("", tokens):
             part = f"({part})"  # In √2x, the root would seem to cover the x.
@@ -87,12 +92,14 @@ def _until(tokens: Tokens, end: str | None) -> str:
 
 def _touches_a_factor(before: str, tokens: Tokens) -> bool:
     """Without brackets, half of x would read as 1/2x, and two and a half as 21/2."""
+    if before.rstrip().endswith(("/", "÷")):
+        return True
     before = before or " "
     after = next((token for token in tokens if not token.isspace()), " ")
     if after.startswith("\\"):
         name = after[1:]
         after = "x" if name in ("sqrt", "left") or "frac" in name else _symbol(name) or " "
-    return before[-1].isalnum() or before[-1] in ")/÷" or after[0].isalnum() or after[0] in "(^"
+    return before[-1].isalnum() or before[-1] == ")" or after[0].isalnum() or after[0] in "(^"
 
 
 def _next(tokens: Tokens) -> str:
@@ -153,9 +160,16 @@ def _command(name: str, tokens: Tokens) -> str:
 
 def _environment(braced_name: str, tokens: Tokens) -> str:
     """Aligned equations and cases keep a line each. A matrix is written as [1 2; 3 4]."""
+    if braced_name == "{cases}":  # A comma parts each value from its condition.
+        for index, token in enumerate(list(tokens)):
+            if token == "\\end{cases}":
+                break
+            if token == "&":
+                tokens[index] = ", "
     if braced_name == "{array}":
         _argument(tokens)  # The columns' alignment.
     body = _until(tokens, f"\\end{braced_name}")
+    body = re.sub(r"(?<![ ,])[ ,]*, ", ", ", body)
     rows = [row.strip() for row in body.split("\n") if row.strip()]
     if "matrix" in braced_name:
         opening, closing = "||" if braced_name == "{vmatrix}" else "[]"

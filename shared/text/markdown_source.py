@@ -35,7 +35,7 @@ _CLOSER = {
     "\\(": re.compile(r"\\\)"),
     "\\[": re.compile(r"\\\]"),
 }
-_LATEX = re.compile(r"\\[A-Za-z%]|\^|_[{\d]|\b[A-Za-z]_")
+_LATEX = re.compile(r"\\[A-Za-z%$]|^ ?[A-Za-z] ?[=<>]|^ [A-Za-z] $|\^|_[{\d]|\b[A-Za-z]_")
 _SIMPLE_FORMULA = re.compile(r"[\w(\[|+-](?:[\w\s.,:;+*/=<>()\[\]|!'%-]*[\w)\]|!'%])?", re.ASCII)
 _PROSE = re.compile(r"[\w,.] +[A-Za-z]{2,}\b(?!\()")
 

@@ -16,6 +16,8 @@ from shared.text.markdown import to_text
         (r"$\frac{\frac{a}{b}}{c}$", "(a/b)/c"),
         (r"$\sqrt[3]{27} \ne 10^{-3}$", "³√27 ≠ 10⁻³"),
         (r"$2^10\ge\sqrt{2}x$", "2¹⁰ ≥ (√2)x"),
+        (r"$6 \div \frac{1}{2} \gt \$5$，$x = 5 元$", "6 ÷ (1/2) > $5，x = 5 元"),
+        (r"$$\begin{cases} 1 & x>0 \\ 0, & x=0 \end{cases}$$", "1, x>0\n0, x=0"),
         (r"$e^{i\pi}$ 和 $x_{n+1}$", "e^(iπ) 和 xₙ₊₁"),
         (r"$2\sin\theta$，$90^\circ$，$5\%$", "2 sin θ，90°，5%"),
         (r"$\text{BMI} = \frac{\text{體重}}{\text{身高}^2}$", "BMI = 體重/身高²"),
