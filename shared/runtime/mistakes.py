@@ -53,7 +53,11 @@ def explained(error: Exception, agent: str) -> str:
     """The `detail` of the failure."""
     if isinstance(error, AgentMistake):
         return f"{manifest.PATH.parent / agent / '__init__.py'}: {error}"
-    return "".join(traceback.format_exception(error))[-MAX_DETAIL_CHARS:]
+    report = traceback.TracebackException.from_exception(error)
+    in_agents = [frame.filename.startswith(str(manifest.PATH.parent)) for frame in report.stack]
+    if any(in_agents):  # The worker's frames before the agent's tell its author nothing.
+        del report.stack[: in_agents.index(True)]
+    return "".join(report.format())[-MAX_DETAIL_CHARS:]
 
 
 def _plans_in(outcome: Outcome) -> Iterator[Plan]:
