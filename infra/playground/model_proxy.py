@@ -60,7 +60,8 @@ class ModelProxy:
         release_at = time.monotonic() + SLOW_SECONDS
         self._wait_while_slow(lambda: time.monotonic() < release_at)
         if self._trouble.busy:
-            return failed(429, "Resource exhausted. The playground's switch is on.")
+            # With a delay that no step can wait for, so that the failure shows at once.
+            return failed(429, "The playground's switch is on.", retry_delay=3600)
         return self._model(request)
 
     @contextlib.contextmanager
