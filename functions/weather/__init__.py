@@ -1,72 +1,103 @@
-"""Forecasts from Open-Meteo. A model is asked only to name a place outside Taiwan's table."""
+"""Forecasts from Open-Meteo. The fast model reads the question, and code answers it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from functions.weather import open_meteo, whereabouts
-from functions.weather.days import wanted_days
-from functions.weather.open_meteo import CHEAP_DAYS, MAX_DAYS, Day
-from functions.weather.whereabouts import MAX_PLACES
+from functions.weather import answering, periods, reading, whereabouts
+from functions.weather.answering import Wanted
+from functions.weather.offers import WEEK, Offer
+from functions.weather.open_meteo import MAX_DAYS
+from functions.weather.periods import Period
+from functions.weather.reading import Reading
+from functions.weather.whereabouts import Located
+from shared import briefing
+from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, Ask, Button, Delegate, Outcome, StepError
-from shared.texts import Texts
+from shared.outcomes import Ask, Button, Outcome, StepError
+from shared.routing import fallback
 from shared.turns import Place, Step
+
+READING_SECONDS = 6
 
 
 def run(step: Step, context: Context) -> Outcome:
+    offer = Offer.of(step)
+    if spot := offer.where:
+        tapped = Wanted([partial(Located, spot)], offer.period, offer.concerns)
+        return answering.answer(tapped, step, context)
+    step = _with_answer(step, context)
+    try:
+        read = _read(step, context)
+    except TimeoutError:
+        return _by_rules(step, context, StepError("model.busy", retry=True))
+    except StepError as error:
+        if not error.key.startswith("model."):  # Such as the daily limit.
+            raise
+        return _by_rules(step, context, error)
+    return _as_read(read, step, context)
+
+
+def _with_answer(step: Step, context: Context) -> Step:
+    """The answer to our question joins the request, so that a second question cannot lose it."""
+    answer = Common.of(step).answer
+    if answer == "" and context.turn.place:
+        return Common(position=context.turn.place).added_to(step)
+    if answer and answer not in step.request:
+        return replace(step, request=f"{step.request}\n{answer}")
+    return step
+
+
+def _read(step: Step, context: Context) -> Reading:
+    background = [
+        *briefing.facts(context),
+        *briefing.recent_exchanges(context),
+        *briefing.results(context),
+    ]
+    if Common.of(step).position or context.conversation.place:
+        background.append("(The user has shared a location.)")
+    prompt = reading.prompt(step.request or context.own_words, context.local_time(), background)
+    return context.generate(prompt, READING_SECONDS).parsed(Reading)
+
+
+def _as_read(read: Reading, step: Step, context: Context) -> Outcome:
     texts, today = context.texts, context.local_time().date()
-    question = f"{step.request} {step.args.get('answer', '')}"
-    days = wanted_days(question, today)
-    if days[-1] < today:  # What the weather was is a matter for a web search.
-        return Delegate((replace(step, id="1", agent="chat", after=(), may_answer=False),))
-    if (days[0] - today).days >= MAX_DAYS:
-        raise StepError("weather.too_far", days=MAX_DAYS)
-    if not (found := whereabouts.find(step, context)):
-        button = Button(texts("button.share_location"))
-        return Ask(texts("weather.where"), step, wants_place=True, buttons=(button,))
-    # A day to spare, since the place may be a day off our own date.
-    count = CHEAP_DAYS if (days[-1] - today).days < CHEAP_DAYS - 1 else MAX_DAYS
-    return _report(found, question, count, context)
+    period = periods.of(read, today)
+    if read.topic == "other" or (period and period.days[-1] < today):
+        return context.hand_back()
+    if period is None:
+        return Ask(texts("weather.when"), step)
+    if (period.days[0] - today).days >= MAX_DAYS:
+        raise answering.too_far(period.days[0], today, texts)
+    named = [each for each in dict.fromkeys(read.places) if each.name or each.english]
+    places: list[Callable[[], Located]]
+    if position := _position(step, context, named=bool(named) and not read.shared_location):
+        places = [partial(whereabouts.shared, position, context)]
+    elif not (places := [partial(whereabouts.locate, each, context) for each in named]):
+        return _ask_where(step, context)
+    return answering.answer(Wanted(places, period, read.concerns), step, context)
 
 
-def _report(found: list[Place | StepError], question: str, count: int, context: Context) -> Answer:
-    """A place that fails is named, and leaves the others."""
-    texts = context.texts
-    tables, notes, errors = [], [], []
-    for place in found[:MAX_PLACES]:
-        try:
-            if isinstance(place, StepError):
-                raise place
-            forecast = open_meteo.forecast(context.settings, place, count)
-            wanted = wanted_days(question, forecast[0].date)
-            tables.append(_table(place, [day for day in forecast if day.date in wanted], texts))
-            if wanted[-1] > forecast[-1].date:
-                notes.append(texts("weather.too_far", days=MAX_DAYS))
-        except StepError as error:
-            errors.append(error)
-            name = f"{place.name}: " if isinstance(place, Place) else ""
-            notes.append(f"⚠️ {name}{texts(error.key, **error.values)}")
-    if not tables:
-        raise errors[0]
-    if len(found) > MAX_PLACES:
-        notes.append(texts("weather.too_many", limit=MAX_PLACES))
-    return Answer("\n\n".join(tables), notes=(*dict.fromkeys(notes), texts("weather.credit")))
+def _position(step: Step, context: Context, *, named: bool) -> Place | None:
+    """A quoted location always wins. One shared earlier serves when no other place is meant."""
+    return Common.of(step).position or (None if named else context.conversation.place)
 
 
-def _table(place: Place, days: list[Day], texts: Texts) -> str:
-    if not days:
-        raise StepError("weather.too_far", days=MAX_DAYS)
-    title = texts("weather.title", place=place.name or texts("weather.here"))
-    return "\n".join([title, *(_line(day, texts) for day in days)])
+def _by_rules(step: Step, context: Context, failure: StepError) -> Outcome:
+    """Rules misread dates, so this lists every day up to their guess, and claims none of them."""
+    position, today = Common.of(step).position, context.local_time().date()
+    if position:
+        found = [whereabouts.shared(position, context)]
+    elif not (found := whereabouts.guessed(step.request, context)):
+        if fallback.forecast_names_a_place(step.request):
+            raise failure
+        return _ask_where(step, context)
+    ahead = (fallback.days_in(step.request, today)[-1] - today).days
+    period = Period(periods.span(today, min(max(ahead + 1, WEEK), MAX_DAYS)), relative=True)
+    places = [partial(Located, each.spot) for each in found]
+    return answering.answer(Wanted(places, period, guessed=True), step, context)
 
 
-def _line(day: Day, texts: Texts) -> str:
-    weekday = texts("weather.weekdays").split()[day.date.weekday()]
-    words = [texts("weather.date", month=day.date.month, day=day.date.day, weekday=weekday)]
-    if day.sky:
-        words.append(texts(f"sky.{day.sky}"))
-    if day.low is not None and day.high is not None:
-        words.append(f"{round(day.low)}–{round(day.high)}°C")
-    # One wet hour names the whole day, so the chance of rain goes beside it.
-    if day.rain_chance is not None:
-        words.append(texts("weather.rain", percent=round(day.rain_chance)))
-    return " ".join(words)
+def _ask_where(step: Step, context: Context) -> Ask:
+    button = Button(context.texts("button.share_location"))
+    return Ask(context.texts("weather.where"), step, wants_place=True, buttons=(button,))

@@ -1,28 +1,32 @@
 """Open-Meteo's forecast and place search."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime, timedelta
 from typing import Any
 
 import requests
 
+from functions.weather.places import Spot
 from shared.outcomes import StepError
+from shared.runtime import logs
 from shared.settings import Settings
 from shared.turns import Place
 
-FORECAST_URL = "https://api.open-meteo.com"
-GEOCODING_URL = "https://geocoding-api.open-meteo.com"
 TIMEOUT_SECONDS = 10
 MAX_DAYS = 16
-CHEAP_DAYS = 14
-"""More than this counts as several calls against the free quota."""
 
-_DAILY = (
-    "weather_code",
-    "temperature_2m_min",
-    "temperature_2m_max",
-    "precipitation_probability_max",
-)
+# Each field of Conditions, with its daily and its hourly variable.
+_VARIABLES = {
+    "sky": ("weather_code", "weather_code"),
+    "low": ("temperature_2m_min", "temperature_2m"),
+    "high": ("temperature_2m_max", "temperature_2m"),
+    "rain_chance": ("precipitation_probability_max", "precipitation_probability"),
+    "snow": ("snowfall_sum", "snowfall"),
+    "uv": ("uv_index_max", "uv_index"),
+    "wind": ("wind_speed_10m_max", "wind_speed_10m"),
+}
+_OF_THE_HOUR_BEFORE = ("precipitation_probability", "snowfall")
+"""The value listed at 15:00 is for 14:00 to 15:00."""
 _WMO_CODES = {
     "clear": (0,),
     "mostly_clear": (1,),
@@ -38,62 +42,100 @@ _WMO_CODES = {
     "thunder": (95,),
     "severe_thunder": (96, 99),
 }
-_SKIES = {code: sky for sky, codes in _WMO_CODES.items() for code in codes}
+SKIES = {code: sky for sky, codes in _WMO_CODES.items() for code in codes}
 
 
 @dataclass(frozen=True)
-class Day:
-    date: date
-    sky: str | None
+class Conditions:
+    """Of a day or an hour. Any value may be missing."""
+
+    start: datetime
+    """By the place's own clock."""
+    sky: float | None
+    """A WMO code. The worse the weather, the higher it is."""
     low: float | None
     high: float | None
     rain_chance: float | None
+    snow: float | None
+    """In centimetres."""
+    uv: float | None
+    wind: float | None
+    """In kilometres an hour."""
 
 
-def forecast(settings: Settings, place: Place, days: int) -> list[Day]:
+@dataclass(frozen=True)
+class Forecast:
+    days: list[Conditions]
     """From the place's own today onwards."""
+    hours: list[Conditions]
+    utc_offset: timedelta
+    metres: float
+
+
+def forecast(settings: Settings, spot: Spot, days: int) -> Forecast:
+    daily, hourly = (dict.fromkeys(names) for names in zip(*_VARIABLES.values(), strict=True))
     body = _get(
-        f"{settings.weather_url or FORECAST_URL}/v1/forecast",
-        latitude=place.latitude,
-        longitude=place.longitude,
-        daily=",".join(_DAILY),
+        settings,
+        "api",
+        "forecast",
+        latitude=spot.place.latitude,
+        longitude=spot.place.longitude,
+        elevation=spot.metres,
+        daily=",".join(daily),
+        hourly=",".join(hourly),
         timezone="auto",
         forecast_days=days,
     )
     try:
-        return _days(body["daily"])
+        return Forecast(
+            _rows(body["daily"], 0),
+            _rows(body["hourly"], 1),
+            timedelta(seconds=body["utc_offset_seconds"]),
+            body.get("elevation", 0) if spot.metres is None else spot.metres,
+        )
     except (ValueError, LookupError, TypeError):
         raise StepError("weather.unavailable", retry=True) from None
 
 
-def _days(daily: dict[str, Any]) -> list[Day]:
-    dates = daily["time"]
-    if not dates:
-        raise ValueError("no days")
-    columns = [daily.get(name) or [None] * len(dates) for name in _DAILY]
+def _rows(table: dict[str, Any], column: int) -> list[Conditions]:
+    if not (times := table["time"]):
+        raise ValueError("no rows")
+    columns = []
+    for name in (names[column] for names in _VARIABLES.values()):
+        values = table.get(name) or [None] * len(times)
+        columns.append([*values[1:], None] if name in _OF_THE_HOUR_BEFORE else values)
     return [
-        Day(date.fromisoformat(day), _SKIES.get(code), low, high, rain)
-        for day, code, low, high, rain in zip(dates, *columns, strict=True)
+        Conditions(datetime.fromisoformat(start), *values)
+        for start, *values in zip(times, *columns, strict=True)
     ]
 
 
-def geocode(settings: Settings, name: str, country_code: str) -> Place:
-    """The place is named in full, so that the user can tell if it is the wrong one."""
+def search(settings: Settings, name: str, country_code: str) -> list[Place]:
+    """The best first. Each is named in full, so that the user can tell if it is the wrong one."""
     country = country_code.upper() if len(country_code) == 2 else None
-    url = f"{settings.weather_url or GEOCODING_URL}/v1/search"
-    results = _get(url, name=name, count=10, language="en", countryCode=country).get("results", [])
-    found = next((r for r in results if not country or r.get("country_code") == country), None)
-    if found is None:
-        raise StepError("weather.unknown_place", name=name)
-    names = dict.fromkeys(found[key] for key in ("name", "admin1", "country") if found.get(key))
-    return Place(found["latitude"], found["longitude"], ", ".join(names))
+    query = {"name": name, "count": 10, "language": "en", "countryCode": country}
+    return [
+        Place(found["latitude"], found["longitude"], _full_name(found))
+        for found in _get(settings, "geocoding-api", "search", **query).get("results", [])
+        if not country or found.get("country_code") == country
+    ]
 
 
-def _get(url: str, **query: Any) -> dict[str, Any]:
+def _full_name(found: dict[str, Any]) -> str:
+    return ", ".join(dict.fromkeys(found[k] for k in ("name", "admin1", "country") if found.get(k)))
+
+
+def _get(settings: Settings, host: str, path: str, **query: Any) -> dict[str, Any]:
+    url = f"{settings.weather_url or f'https://{host}.open-meteo.com'}/v1/{path}"
     try:
         response = requests.get(url, params=query, timeout=TIMEOUT_SECONDS)
         response.raise_for_status()
-        body: dict[str, Any] = response.json()
-    except requests.RequestException:
+        body = response.json()
+    except requests.RequestException as error:
+        # Only the status: the error's text has the address, and so a position.
+        status = None if error.response is None else error.response.status_code
+        logs.warning("weather service failed", status=status)
         raise StepError("weather.unavailable", retry=True) from None
+    if not isinstance(body, dict):
+        raise StepError("weather.unavailable", retry=True)
     return body

@@ -1,72 +1,137 @@
-"""Places in Taiwan, which Open-Meteo's search misses or misplaces in Chinese."""
+"""Places in Taiwan, which Open-Meteo's search misses or misplaces in Chinese.
 
-from shared.routing.wordlists.words import Words
+stations.csv has positions and heights of the Central Weather Administration's stations, from
+Raingel/weather_station_list (2026-08-03). Those named for roads and institutes are left out, and
+a few carry the name of the place that they stand in.
+"""
+
+import csv
+import math
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from shared.routing import fallback
 from shared.text.folding import fold
 from shared.turns import Place
 
-# Each at its seat of government. Where a city and a county share a name, the city comes first.
-TAIWAN = [
-    ("台北市", "Taipei", 25.04, 121.56),
-    ("新北市", "New Taipei", 25.01, 121.47),
-    ("基隆市", "Keelung", 25.13, 121.74),
-    ("桃園市", "Taoyuan", 24.99, 121.30),
-    ("新竹市", "Hsinchu", 24.81, 120.97),
-    ("新竹縣", "Hsinchu County", 24.83, 121.01),
-    ("苗栗縣", "Miaoli", 24.56, 120.82),
-    ("台中市", "Taichung", 24.16, 120.65),
-    ("彰化縣", "Changhua", 24.08, 120.54),
-    ("南投縣", "Nantou", 23.90, 120.69),
-    ("雲林縣", "Yunlin", 23.70, 120.53),
-    ("嘉義市", "Chiayi", 23.48, 120.45),
-    ("嘉義縣", "Chiayi County", 23.46, 120.29),
-    ("台南市", "Tainan", 22.99, 120.19),
-    ("高雄市", "Kaohsiung", 22.62, 120.31),
-    ("屏東縣", "Pingtung", 22.68, 120.49),
-    ("宜蘭縣", "Yilan", 24.73, 121.76),
-    ("花蓮縣", "Hualien", 23.99, 121.62),
-    ("台東縣", "Taitung", 22.76, 121.15),
-    ("澎湖縣", "Penghu", 23.57, 119.57),
-    ("金門縣", "Kinmen", 24.44, 118.32),
-    ("連江縣", "Matsu", 26.16, 119.95),
-]
-# Often asked about, and known by their own names or far from the seat of their county.
-TOWNS = [
-    ("板橋", "Banqiao", 25.01, 121.46),
-    ("中和", "Zhonghe", 25.00, 121.50),
-    ("永和", "Yonghe", 25.01, 121.52),
-    ("新莊", "Xinzhuang", 25.04, 121.45),
-    ("新店", "Xindian", 24.97, 121.54),
-    ("淡水", "Tamsui", 25.17, 121.44),
-    ("九份", "Jiufen", 25.11, 121.84),
-    ("北投", "Beitou", 25.13, 121.50),
-    ("內湖", "Neihu", 25.07, 121.59),
-    ("陽明山", "Yangmingshan", 25.16, 121.55),
-    ("中壢", "Zhongli", 24.95, 121.22),
-    ("竹北", "Zhubei", 24.84, 121.01),
-    ("鹿港", "Lukang", 24.06, 120.43),
-    ("日月潭", "Sun Moon Lake", 23.87, 120.92),
-    ("合歡山", "Hehuanshan", 24.14, 121.27),
-    ("阿里山", "Alishan", 23.51, 120.80),
-    ("墾丁", "Kenting", 21.95, 120.80),
-    ("小琉球", "Xiaoliuqiu", 22.34, 120.37),
-    ("礁溪", "Jiaoxi", 24.83, 121.77),
-    ("羅東", "Luodong", 24.68, 121.77),
-    ("綠島", "Green Island", 22.66, 121.49),
-    ("蘭嶼", "Orchid Island", 22.05, 121.55),
-]
-_ROWS = {
-    "馬祖": TAIWAN[-1],
-    "新北投": next(row for row in TOWNS if row[0] == "北投"),
-    **{row[0][:2]: row for row in reversed(TAIWAN)},
-    **{fold(spelling): row for row in TAIWAN + TOWNS for spelling in row[:2]},
+SUMMIT_METRES = 1500
+"""Mountains this high often lie on a border, so either county may be named for them."""
+
+# The station at or nearest to each seat of government. A city comes before its namesake county.
+SEATS = {
+    "台北市": ("台北", "台北市"),
+    "新北市": ("板橋", "新北市"),
+    "基隆市": ("基隆", "基隆市"),
+    "桃園市": ("桃園", "桃園市"),
+    "新竹市": ("東區", "新竹市"),
+    "新竹縣": ("新竹", "新竹縣"),
+    "苗栗縣": ("苗栗", "苗栗縣"),
+    "台中市": ("台中", "台中市"),
+    "彰化縣": ("秀水", "彰化縣"),
+    "南投縣": ("南投", "南投縣"),
+    "雲林縣": ("斗六", "雲林縣"),
+    "嘉義市": ("嘉義", "嘉義市"),
+    "嘉義縣": ("太保", "嘉義縣"),
+    "台南市": ("台南", "台南市"),
+    "高雄市": ("苓雅", "高雄市"),
+    "屏東縣": ("屏東", "屏東縣"),
+    "宜蘭縣": ("宜蘭", "宜蘭縣"),
+    "花蓮縣": ("花蓮", "花蓮縣"),
+    "台東縣": ("台東", "台東縣"),
+    "澎湖縣": ("澎湖", "澎湖縣"),
+    "金門縣": ("金門", "金門縣"),
+    "連江縣": ("馬祖", "連江縣"),
 }
-NAMES = Words(*_ROWS)
+# Much-visited places whose nearest station has another name.
+_SERVED_BY = {
+    ("北投", "台北市"): "石牌",
+    ("陽明山", "台北市"): "竹子湖",
+    ("新店", "新北市"): "新北",
+    ("九份", "新北市"): "瑞芳",
+    ("竹北", "新竹縣"): "新竹",
+    ("武嶺", "南投縣"): "昆陽",
+    ("墾丁", "屏東縣"): "後壁湖",
+}
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a forecast is for."""
+
+    place: Place
+    metres: int | None = None
+    """Open-Meteo corrects temperatures to this height. Without it, it uses its own terrain map."""
+    county: str = ""
+
+
+def county(name: str) -> Spot | None:
+    """A city or county by its name, with or without 市 or 縣."""
+    full = next((each for each in SEATS if fold(name) in (fold(each), fold(each[:2]))), None)
+    return renamed(_stations()[SEATS[full]], full) if full else None
+
+
+def find(name: str, within: str = "") -> Spot | None:
+    """`within` is a city or county, which tells namesakes apart."""
+    if whole := county(name):
+        return whole
+    wanted = {fold(name), fold(name[:-1]) if name.endswith(tuple("區鄉鎮市")) else ""}
+    for spot in _by_name(wanted):
+        # Only the first two characters count: people say 新竹 for the city and the county alike.
+        near = not within or fold(within[:2]) == fold(spot.county[:2])
+        if near or (spot.metres or 0) >= SUMMIT_METRES:
+            return spot
+    return None
+
+
+def nearest(place: Place) -> tuple[Spot, float]:
+    """The nearest station, and about how many kilometres away it is."""
+
+    def kilometres(spot: Spot) -> float:
+        north, east = spot.place.latitude - place.latitude, spot.place.longitude - place.longitude
+        return math.hypot(north * 111, east * 102)  # The length of a degree in Taiwan.
+
+    found = min(_stations().values(), key=kilometres)
+    return found, kilometres(found)
 
 
 def in_taiwan(text: str, language: str) -> list[Place]:
-    names = (found[0] for found in NAMES.find_all(fold(text)))
-    rows = dict.fromkeys(_ROWS.get(name) or _ROWS[name.removesuffix("s")] for name in names)
-    return [
-        Place(lat, lng, name if language == "zh-TW" else english)
-        for name, english, lat, lng in rows
+    """The places that the fallback's rules find in a text."""
+    return [spot.place for spot in guessed_in(text, language)]
+
+
+def guessed_in(text: str, language: str) -> list[Spot]:
+    names = fallback.towns_in(text).items()
+    found = ((find(name), name if language == "zh-TW" else english) for name, english in names)
+    return [renamed(spot, name) for spot, name in found if spot]
+
+
+def _by_name(folded: set[str]) -> list[Spot]:
+    served = [
+        renamed(_stations()[station, area], name)
+        for (name, area), station in _SERVED_BY.items()
+        if fold(name) in folded
     ]
+    return served + [spot for name in sorted(folded) for spot in _folded().get(name, ())]
+
+
+def renamed(spot: Spot, name: str) -> Spot:
+    return Spot(Place(spot.place.latitude, spot.place.longitude, name), spot.metres, spot.county)
+
+
+@cache
+def _folded() -> dict[str, list[Spot]]:
+    found: dict[str, list[Spot]] = {}
+    for spot in _stations().values():
+        found.setdefault(fold(spot.place.name), []).append(spot)
+    return found
+
+
+@cache
+def _stations() -> dict[tuple[str, str], Spot]:
+    with Path(__file__).with_name("stations.csv").open(encoding="utf-8") as table:
+        _, *rows = csv.reader(table)
+    return {
+        (name, area): Spot(Place(float(latitude), float(longitude), name), int(metres), area)
+        for name, area, latitude, longitude, metres in rows
+    }

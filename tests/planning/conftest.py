@@ -1,6 +1,7 @@
 import pytest
 
-from tests.planning.outside import GitHub, Meteo
+from tests.planning.outside import GitHub
+from tests.support.meteo import Meteo
 
 
 @pytest.fixture
@@ -12,8 +13,8 @@ def bot1(bot_with):
 @pytest.fixture
 def meteo(web, monkeypatch):
     served = Meteo()
-    monkeypatch.setitem(web.routes, "/v1/forecast", served.forecast)
-    monkeypatch.setitem(web.routes, "/v1/search", served.search)
+    for path, handle in served.routes.items():
+        monkeypatch.setitem(web.routes, path, handle)
     return served
 
 

@@ -1,56 +1,11 @@
-"""Open-Meteo and GitHub, as strict as their documentation says that they are."""
+"""GitHub, as strict as its documentation says that it is."""
 
 import uuid
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
-from zoneinfo import ZoneInfo
 
 from infra.loopback import json_response
 from tests.conftest import GITHUB_TOKEN
-
-TOWNS = [
-    {"name": "Paris", "country_code": "US", "country": "United States", "latitude": 33.66},
-    {"name": "Paris", "country_code": "FR", "country": "France", "latitude": 48.85},
-    {"name": "Tokyo", "country_code": "JP", "country": "Japan", "latitude": 35.69},
-]
-
-
-class Meteo:
-    def __init__(self):
-        self.today = datetime.now(ZoneInfo("Asia/Taipei")).date()
-        """Of every place. It is fixed, so that midnight does not move a test's dates."""
-        self.latitudes = []
-        self.broken = {}
-        """A response to give instead, by latitude."""
-        self.values = {
-            "weather_code": 80,
-            "temperature_2m_min": 18.4,
-            "temperature_2m_max": 26.6,
-            "precipitation_probability_max": 40,
-        }
-
-    def forecast(self, request):
-        query = request.query
-        days, names = int(query.get("forecast_days", 7)), query.get("daily", "").split(",")
-        complete = {"latitude", "longitude", "timezone"} <= query.keys()
-        if not complete or not 1 <= days <= 16 or not set(names) <= self.values.keys():
-            return json_response({"error": True, "reason": "Invalid parameters"}, 400)
-        self.latitudes.append(latitude := float(query["latitude"]))
-        daily = {name: [self.values[name]] * days for name in names}
-        dates = [str(self.today + timedelta(n)) for n in range(days)]
-        return self.broken.get(latitude) or json_response({"daily": {"time": dates, **daily}})
-
-    def search(self, request):
-        """Chinese finds nothing, no match has no `results`, and the country is not filtered on."""
-        found = [
-            {**town, "longitude": 2} for town in TOWNS if town["name"] == request.query["name"]
-        ]
-        return json_response({"results": found} if found else {"generationtime_ms": 0.1})
-
-    def day(self, offset):
-        """As the bot writes it."""
-        day = self.today + timedelta(offset)
-        return f"{day.month}/{day.day}（{'一二三四五六日'[day.weekday()]}）"
 
 
 def issue(number, days_ago=1, **fields):

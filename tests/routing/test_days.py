@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from functions.weather.days import wanted_days
+from shared.routing.wordlists.days import wanted_days
 
 TODAY = date(2026, 12, 23)
 

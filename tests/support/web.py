@@ -1,10 +1,9 @@
 """The outside world on loopback: web pages, Open-Meteo and GitHub."""
 
 import uuid
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
-from infra.loopback import Response, Server, json_response
+from infra.loopback import Response, Server
+from tests.support.meteo import Meteo
 
 PARAGRAPH = "這是一段夠長的內文，用來讓擷取程式把它當成文章的主體，而不是選單或頁尾。"
 
@@ -20,7 +19,7 @@ def article(title, *sentences):
 
 class Web:
     def __init__(self):
-        self.routes = {"/v1/forecast": forecast}
+        self.routes = Meteo().routes
         """By path as sent: a Response, or a function from the request to one."""
         self.requests = []
         self.server = Server(self._handle)
@@ -52,21 +51,3 @@ class Web:
         self.requests.append(request)
         response = self.routes.get(request.path, Response(404))
         return response(request) if callable(response) else response
-
-
-def forecast(request):
-    query = request.query
-    days = int(query.get("forecast_days", 7))
-    if not {"latitude", "longitude", "daily", "timezone"} <= query.keys() or days > 16:
-        return json_response({"error": True, "reason": "Invalid parameters"}, 400)
-    today = datetime.now(ZoneInfo("Asia/Taipei")).date()
-    values = {
-        "weather_code": 80,
-        "temperature_2m_min": 18.4,
-        "temperature_2m_max": 26.6,
-        "precipitation_probability_max": 40,
-    }
-    daily = {name: [values[name]] * days for name in query["daily"].split(",")}
-    return json_response(
-        {"daily": {"time": [str(today + timedelta(n)) for n in range(days)], **daily}}
-    )

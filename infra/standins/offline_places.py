@@ -1,0 +1,97 @@
+"""The offline model's readings of dates and places, from the fallback's rules."""
+
+import re
+from datetime import date
+
+from infra.standins.gemini import Asked, Json
+from shared.routing import fallback
+from shared.routing.wordlists import areas
+from shared.text.folding import fold
+
+_CONCERNS = {
+    "rain": "雨|傘|rain|umbrella",
+    "snow": "雪|snow",
+    "clothes": "穿|外套|coat|jacket",
+    "cold": "冷|cold",
+    "heat": "熱|hot",
+}
+_HOURS = {
+    "早上|上午|morning": (6, 12),
+    "下午|afternoon": (12, 18),
+    "晚|evening|tonight": (18, 24),
+}
+_PROPER_NAME = re.compile(r"(?<!^)\b[A-Z][a-z]+(?: [A-Z][a-z]+)*|^[A-Z][a-z]+(?= ?天氣| weather|$)")
+_ANSWER = re.compile(r"\(Asked where they are, the user answered: (.*)\)", re.DOTALL)
+_SHARED = "[location]"
+
+
+def read(asked: Asked) -> Json | None:
+    """The JSON for the weather or location agent's schema. None for any other request."""
+    if "concerns" in asked.schema_fields:
+        return _forecast(asked, asked.texts[-1])
+    if "look_in" in asked.schema_fields:
+        return _where_to_look(asked, asked.texts[-1])
+    return None
+
+
+def _forecast(asked: Asked, question: str) -> Json:
+    today = date.fromisoformat(re.findall(r"Today is \w+ (\S+)", asked.system)[0])
+    text = fold(question)
+    hours = next((hours for words, hours in _HOURS.items() if re.search(words, text)), (None, None))
+    days = fallback.days_in(question, today)
+    return {
+        "topic": "forecast",
+        "places": _places(question) or _earlier_places(asked, question),
+        "when": "dated",
+        "days": [{"first": str(day), "last": str(day)} for day in days],
+        "from_hour": hours[0],
+        "to_hour": hours[1],
+        "concerns": [name for name, words in _CONCERNS.items() if re.search(words, text)],
+    }
+
+
+def _places(text: str) -> list[Json]:
+    """Abroad, only an English name can be looked up, since the rules cannot translate."""
+    if towns := fallback.towns_in(text):
+        return [{"name": n, "english": e, "country_code": "TW"} for n, e in towns.items()]
+    named = _PROPER_NAME.search(text) or areas.ABROAD.search(fold(text))
+    return [{"name": named[0], "english": named[0].title(), "country_code": ""}] if named else []
+
+
+def _earlier_places(asked: Asked, question: str) -> list[Json]:
+    if fallback.forecast_is_for_here(question) and _has_shared(asked):
+        return []
+    for said in [*_said_earlier(asked), *_facts(asked)]:
+        if said.startswith(_SHARED):
+            return []
+        if fallback.towns_in(said):
+            return _places(said)
+    return []
+
+
+def _where_to_look(asked: Asked, request: str) -> Json:
+    if answer := next(filter(None, map(_ANSWER.fullmatch, asked.texts)), None):
+        return {"look_in": "said_position", "area": answer[1]}
+    after_a_step = any(text.startswith("<data>\nStep ") for text in asked.texts)
+    if after_a_step or not fallback.needs_position(request):
+        return {"look_in": "named_area", "area": ""}
+    for said in _said_earlier(asked):
+        if said.startswith(_SHARED):
+            break
+        if fallback.says_where(said):
+            return {"look_in": "said_position", "area": said}
+    return {"look_in": "shared_location" if _has_shared(asked) else "unknown", "area": ""}
+
+
+def _has_shared(asked: Asked) -> bool:
+    return "(The user has shared a location.)" in asked.texts
+
+
+def _said_earlier(asked: Asked) -> list[str]:
+    """The latest first."""
+    return re.findall(r"^User: (.*)", "\n".join(asked.texts[:-1]), re.MULTILINE)[::-1]
+
+
+def _facts(asked: Asked) -> list[str]:
+    listed = "\n".join(text for text in asked.texts if "What you know about this user" in text)
+    return [fact for fact in re.findall(r"^- (.*)", listed, re.MULTILINE) if "住" in fact]
