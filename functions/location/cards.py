@@ -23,6 +23,8 @@ its name exactly as Google Maps has it | ★ rating (reviews) | opening hours | 
 | why it fits
 """
 MAX_QUERY_CHARS = 60
+MAX_DETAIL_CHARS = 160
+REVIEWS_A_CARD = 3
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _BAR = re.compile("[|｜]")
 
@@ -41,12 +43,34 @@ def split(generated: Generated, texts: Texts) -> tuple[str, tuple[Card, ...]]:
         else:
             rest.append(line)
     # A source that no line names is still owed its credit.
-    details |= dict.fromkeys(unplaced, "")
+    details |= {place: _from_maps(place, generated) for place in unplaced}
     cards = tuple(
         Card(place.title, text, (Button(texts("button.map"), url=place.url),), ATTRIBUTION)
         for place, text in details.items()
     )
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(rest)).strip(), cards
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(rest)).strip(), cards + _reviews(generated, texts)
+
+
+def _from_maps(place: Source, generated: Generated) -> str:
+    """The start of what Google Maps itself says of a place, without the line that names it."""
+    lines = markdown.to_text(generated.place_details.get(place.url, "")).splitlines()
+    kept = (line for line in lines if line.strip() and place.title not in line)
+    return clip("\n".join(kept), MAX_DETAIL_CHARS)
+
+
+def _reviews(generated: Generated, texts: Texts) -> tuple[Card, ...]:
+    """Last, and on cards of their own, since a list of sources has no place for the credit."""
+    numbered = list(enumerate(generated.reviews, 1))
+    groups = (numbered[at : at + REVIEWS_A_CARD] for at in range(0, len(numbered), REVIEWS_A_CARD))
+    return tuple(
+        Card(
+            texts("location.reviews"),
+            "\n".join(f"{number}. {review.title}" for number, review in group),
+            tuple(Button(texts("button.review", number=n), url=review.url) for n, review in group),
+            ATTRIBUTION,
+        )
+        for group in groups
+    )
 
 
 def _match(fields: list[str], places: list[Source]) -> tuple[Source, int] | None:

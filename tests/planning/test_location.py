@@ -14,7 +14,8 @@ from shared.texts import Texts
 
 SHOPS = {"麵屋一燈": "https://maps.google.com/?cid=1", "鷹流": "https://maps.google.com/?cid=2"}
 FOUND = grounded(
-    "兩家都在站前。\n\n1. **鷹流** | ★ 4.2（900） | 營業到 22:00 | 份量大\n2. 麵屋一燈｜★ 4.5｜沾麵有名",
+    "兩家都在站前。\n\n1. **鷹流** | ★ 4.2（900） | 營業到 22:00 | 份量大\n"
+    "2. 麵屋一燈｜★ 4.5｜沾麵有名",
     "maps",
     SHOPS,
 )
@@ -67,6 +68,17 @@ def test_a_line_moves_to_a_card_only_when_it_is_surely_that_places(text, titles,
     places = tuple(Source(title, f"https://maps.google.com/?q={title}") for title in titles)
     left, made = cards.split(Generated(text, places=places), Texts("zh-TW"))
     assert (left, [card.text for card in made]) == (rest, details)
+
+
+def test_a_place_with_no_line_gets_maps_own_details_and_reviews_are_credited():
+    shop, review = Source("鷹流", SHOPS["鷹流"]), Source("Review of 鷹流", "https://example.com/r")
+    details = {shop.url: "**Title:** 鷹流\n\n**Rating:** 4.2"}
+    generated = Generated("有一家。", places=(shop,), reviews=(review,), place_details=details)
+    _, made = cards.split(generated, Texts("zh-TW"))
+    assert [(card.text, card.buttons[0].url, card.credit) for card in made] == [
+        ("Rating: 4.2", shop.url, "Google Maps"),
+        ("1. Review of 鷹流", review.url, "Google Maps"),
+    ]
 
 
 def test_places_offer_the_next_step_which_needs_no_reading(bot):
