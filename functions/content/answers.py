@@ -14,7 +14,7 @@ from functions.content.reading import (
 from shared.arguments import LinkArguments, MediaArguments
 from shared.clients.fetch import Download
 from shared.context import Context
-from shared.media import attachments, downloads
+from shared.media import attachments, budget, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, data
 from shared.text import links
@@ -30,6 +30,7 @@ PICTURES_NOT_KEPT = (
 
 
 def of_link(step: Step, context: Context) -> Outcome:
+    budget.share_of(context)  # So that the download waits for room in the instance's memory.
     try:
         download = read_link(
             LinkArguments.of(step).url, context.settings.fetch_allow, context.seconds_left()

@@ -102,27 +102,36 @@ def slides(*texts):
     return package("ppt/presentation.xml", "presentationml.presentation", files)
 
 
-def compound_file(name, stream=b""):
-    """The container of the older Office formats, with one stream of up to 4,096 bytes."""
+def compound_file(streams):
+    """The container of the older Office formats, with up to three streams of 4,096 bytes."""
     end, free = 0xFFFFFFFE, 0xFFFFFFFF
 
-    def entry(name, kind, child=free, start=end, size=0):
+    def entry(name, kind, right=free, child=free, start=end, size=0):
         encoded = f"{name}\0".encode("utf-16-le")
         return struct.pack(
-            "<64sHBB3I36xIQ", encoded, len(encoded), kind, 1, free, free, child, start, size
+            "<64sHBB3I36xIQ", encoded, len(encoded), kind, 1, free, right, child, start, size
         )
 
     header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
         "<16x5H6x10I", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0
     )
-    directory = entry("Root Entry", 5, child=1) + entry(name, 2, start=2, size=4096)
-    table = struct.pack("<10I", 0xFFFFFFFD, end, *range(3, 10), end)
-    start = header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0")
-    return start + stream.ljust(4096, b"\0")
+    directory, table, data = (
+        entry("Root Entry", 5, child=1),
+        struct.pack("<2I", 0xFFFFFFFD, end),
+        b"",
+    )
+    for number, name in enumerate(sorted(streams, key=len), 1):
+        first, following = 8 * number - 6, number + 1 if number < len(streams) else free
+        directory += entry(name, 2, following, start=first, size=4096)
+        table += struct.pack("<8I", *range(first + 1, first + 8), end)
+        data += streams[name].ljust(4096, b"\0")
+    return (
+        header.ljust(512, b"\xff") + table.ljust(512, b"\xff") + directory.ljust(512, b"\0") + data
+    )
 
 
 def locked_office():
-    return compound_file("EncryptedPackage")
+    return compound_file({"EncryptionInfo": b"", "EncryptedPackage": b""})
 
 
 class Drawn(str):

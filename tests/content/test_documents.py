@@ -1,9 +1,12 @@
 """Documents and slides: what formatting, margins and pictures say reaches the model."""
 
+import struct
+
 import pytest
 
 from functions.content.formats.office import numerals, word
 from functions.content.formats.pictures import MAX_PICTURES
+from shared.text.truncation import MIDDLE_LEFT_OUT
 from tests.content import samples
 from tests.content.office import SPACES, deck, document, notes, open_document, read, run
 
@@ -140,11 +143,23 @@ def test_pictures_are_shown_in_place_and_those_that_are_not_are_counted():
     assert "were not read: 2." in notes(reading)
 
 
-def test_a_file_that_is_too_large_to_edit_or_in_an_older_format_says_so(monkeypatch):
-    monkeypatch.setattr(word, "MAX_XML_BYTES", 10)
-    for data in (samples.word("Hello"), rb"{\rtf1\ansi Hello}"):
-        assert read(data).text == "Hello"
-        assert "only its body" in notes(read(data))
+def test_a_body_too_large_to_convert_keeps_its_start_and_end(monkeypatch):
+    monkeypatch.setattr(word, "MAX_ELEMENTS", 9)
+    reading = read(samples.word(*"一二三四五六"))
+    assert reading.text.split("\n\n") == ["一", "二", MIDDLE_LEFT_OUT, "六"]
+    assert "a part of it was not read" in notes(reading)
+
+
+def test_a_word_97_file_gives_its_ruby_and_header_and_says_what_it_may_lack():
+    body, header = "看\x13EQ \\o\\ad(\\s\\up 9(ㄏㄡˋ),鱟)\x15去\r", "示範國小\r"
+    main = bytearray(1024) + (body + header).encode("utf-16-le")
+    struct.pack_into("<2H", main, 0, 0xA5EC, 0xC1)
+    struct.pack_into("<3I", main, 0x4C, len(body), 0, len(header))
+    pieces = struct.pack("<B3IHIH", 2, 16, 0, len(body + header), 0, 1024, 0)
+    struct.pack_into("<2I", main, 0x1A2, 0, len(pieces))
+    reading = read(samples.compound_file({"WordDocument": bytes(main), "0Table": pieces}))
+    assert reading.text == "看鱟去\n\n[header or footer: 示範國小]"
+    assert "older format" in notes(reading)
 
 
 def shape(paragraphs, placeholder=""):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from infra.standins.gemini import failed
 from tests.content.test_pages import PARAGRAPHS, page, read
 
 STYLE = "<style>.price .old, .gone{color:#999;text-decoration:line-through}</style>"
@@ -85,3 +86,27 @@ def test_the_pages_date_always_reaches_the_model_and_todays_only_with_a_question
     calls = bot.model.calls
     assert ["Published: 2019-03-15" in "".join(call.texts) for call in calls] == [True] * 3
     assert ["It is now" in call.system for call in calls] == [False, True, True]
+
+
+def test_a_shared_summarys_prompt_is_the_same_whoever_asks_and_whenever(staged, web):
+    url, prompts = web.page("標題", "內文。"), []
+    for start in (1_800_000_000, 1_900_000_000):
+        bot = staged(start)
+        bot.say(person := bot.person(), f"/remember 我的編號是 {start}")
+        bot.model.will("摘要")
+        bot.say(person, url)
+        prompts.append(bot.model.sent())
+    assert prompts[0] == prompts[1]
+
+
+@pytest.mark.parametrize("is_clipped", [True, False])
+def test_only_a_clipped_video_carries_the_note_of_its_limit(staged, is_clipped):
+    def answer(asked):
+        refuses = not is_clipped and any("videoMetadata" in part for part in asked.parts)
+        return failed(400, "video_metadata is not supported.") if refuses else "摘要"
+
+    bot = staged()
+    bot.model.otherwise = answer
+    reply = bot.say(bot.person(), "https://youtu.be/abcdefghijk")
+    assert "摘要" in reply.text
+    assert (bot.texts("content.video_limit", minutes=30) in reply.text) == is_clipped

@@ -4,6 +4,7 @@ import pytest
 
 from functions.content.formats.pdf.characters import normalised
 from functions.content.formats.pdf.document import MAX_SHOWN_PAGES
+from infra.standins.gemini import failed
 from tests.content.office import notes, read
 from tests.content.samples import PICTURE, Drawn, pdf
 
@@ -111,3 +112,11 @@ def test_pictures_in_a_pdf_too_long_to_show_are_said_to_be_unread():
     assert not reading.shown_whole
     assert "only pictures were not read: 1." in notes(reading)
     assert "pictures in the PDF were not read" in notes(reading)
+
+
+def test_a_pdf_that_the_model_refuses_is_answered_from_its_text(staged):
+    bot = staged()
+    bot.model.otherwise = lambda asked: failed(400, "No pages.") if asked.blobs else "對帳單"
+    reply = bot.send(bot.person().file(STATEMENT, "a.pdf"))
+    assert "對帳單" in reply.text
+    assert bot.texts("content.pdf_refused") in reply.text

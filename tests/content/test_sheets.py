@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from functions.content.formats.web import pages
 from functions.content.reading import MAX_CHARS
 from tests.content import samples
 from tests.content.office import SHEET, SPACES, notes, open_document, read, row, workbook
@@ -102,6 +103,11 @@ def test_line_breaks_escapes_and_rich_text():
     assert lines(workbook(f"<row>{cells}</row>", strings=strings)) == [
         "| 一<br>二 a*b_c 1\\|2 _x0041_ | 東京 | 10^5 | ~~990~~690 | ☑ |"
     ]
+
+
+def test_text_that_looks_like_markup():
+    cell = '<row><c t="inlineStr"><is><t><![CDATA[a -> b]]></t></is></c></row>'
+    assert lines(workbook(cell + row(2, A="<row r>"))) == ["| a -> b |", "| <row r> |"]
 
 
 def test_formulas_errors_and_truth_values():
@@ -207,7 +213,7 @@ def test_an_excel_97_workbook():
         sheet += record(0x203, struct.pack("<3Hd", 0, n, n, value))
     book += b"".join(record(0xE0, struct.pack("<3H14x", 0, 164 + n, 4)) for n in range(3))
     book += record(0x85, struct.pack("<IHBB", len(book) + 17, 0, 1, 0) + b"S") + record(10)
-    data = samples.compound_file("Workbook", book + sheet + record(10))
+    data = samples.compound_file({"Workbook": book + sheet + record(10)})
     assert read(data).text == "## S\n| -35,000 | 2026-03-15 | 0050 |"
 
 
@@ -233,3 +239,12 @@ def test_a_binary_workbook_gives_its_values_and_says_what_it_lacks():
     reading = read(samples.package("xl/workbook.bin", "spreadsheetml.sheet", files))
     assert reading.text == "## S\n| -35000 |"
     assert "only this spreadsheet's cells" in notes(reading)
+
+
+def test_a_long_table_exported_as_html_keeps_both_ends_and_states_its_size(monkeypatch):
+    monkeypatch.setattr(pages, "MAX_TAGS", 300)
+    rows = "".join(f"<tr><td>客戶{n}</td><td>-{n}</td></tr>" for n in range(1, 1001))
+    reading = read(f"<table>{rows}</table>".encode(), "報表.xls")
+    assert "| 客戶1 | -1 |" in reading.text
+    assert "| 客戶1000 | -1000 |" in reading.text
+    assert "1,000 rows" in notes(reading)

@@ -1,9 +1,10 @@
 """The ZIP archives of XML parts in which Office, OpenDocument and EPUB files are saved."""
 
 import io
+import itertools
 import posixpath
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any, TypeAlias
 from urllib.parse import unquote
@@ -93,6 +94,17 @@ class Archive:
 
 def parsed(xml: bytes) -> Element:
     return lxml.etree.fromstring(xml, _PARSER)
+
+
+def detached(elements: Iterable[Element]) -> Iterator[Element]:
+    """Takes each element out of a tree that is still being parsed, so that it can be freed.
+
+    It stays one element behind, because lxml may still be writing next to the latest one.
+    """
+    padded: Iterable[Element] = itertools.chain(elements, [None])
+    for element, _ in itertools.pairwise(padded):
+        element.getparent().remove(element)
+        yield element
 
 
 def serialised(root: Element) -> bytes:

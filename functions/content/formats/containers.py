@@ -6,7 +6,7 @@ import zlib
 import lxml.etree
 
 from functions.content.formats.archive import Archive, name_of
-from functions.content.formats.office import converter, epub, opendocument, slides, word
+from functions.content.formats.office import converter, epub, opendocument, slides, word, word97
 from functions.content.formats.sheets import ods, xls, xlsb, xlsx
 from functions.content.reading import Reading
 from shared.outcomes import StepError
@@ -23,13 +23,15 @@ def read(data: bytes) -> Reading:
         except lxml.etree.XMLSyntaxError as error:
             out_of_memory = error.code == lxml.etree.ErrorTypes.ERR_NO_MEMORY
             raise StepError("content.too_complex" if out_of_memory else "content.corrupt") from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError):
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError):
             raise StepError("content.corrupt") from None
     if data.startswith(_COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise StepError("content.locked")
         if workbook := xls.read(data):
             return workbook
+        if "WordDocument".encode("utf-16-le") in data:
+            return word97.read(data)
     return converter.read_body_only(data)
 
 
@@ -58,5 +60,5 @@ def _read_archive(data: bytes) -> Reading:
         case "presentation":
             return slides.read(archive, main)
         case "document":
-            return word.read(archive, main, data)
+            return word.read(archive, main, root.tag.removesuffix("document"))
     raise StepError("content.unsupported")

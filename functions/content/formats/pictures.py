@@ -15,6 +15,7 @@ MAX_PICTURES = 20
 MAX_TOTAL_BYTES = 10_000_000
 MAX_CPU_SECONDS = 7
 """Decoding stops here, so that heavy pictures cannot use up the time allowed for the file."""
+ENOUGH_SIDE = 1000
 MAX_ICONS = 4
 """An icon can be a tick that matters, but many must not crowd out the real pictures."""
 ICON_SIDE = 48
@@ -55,13 +56,26 @@ class Pictures:
             return None
         started = time.process_time()
         try:
-            picture = attachments.photo(data)
-        except (StepError, MemoryError):
+            picture = attachments.photo(_reduced(data))
+        except (StepError, MemoryError, OSError, ValueError, Image.DecompressionBombError):
             return None
         finally:
             self._cpu_seconds += time.process_time() - started
         total = sum(len(each.data) for each in (*self.shown, picture))
         return picture if total <= MAX_TOTAL_BYTES else None
+
+
+def _reduced(data: bytes) -> bytes:
+    """Decoding a camera's JPEG at a half or a quarter of its size is far quicker than scaling."""
+    if not data.startswith(b"\xff\xd8"):
+        return data
+    with Image.open(io.BytesIO(data), formats=("JPEG",)) as image:
+        size = image.size
+        image.draft("RGB", (ENOUGH_SIDE, ENOUGH_SIDE))
+        if image.size == size:
+            return data
+        image.save(saved := io.BytesIO(), "JPEG", quality=80, exif=image.getexif())
+    return saved.getvalue()
 
 
 def _is_icon(data: bytes) -> bool:

@@ -5,6 +5,7 @@ Its Markdown is not used, because that escapes punctuation and does not say wher
 
 import re
 import textwrap
+from collections.abc import Iterable
 
 import anydoc
 
@@ -23,7 +24,8 @@ _LIST_FORMATS = {
 _FILE_NAME = re.compile(r".*\.(?:png|jpe?g|gif|bmp|tiff?|webp|svg|[ew]mf)", re.IGNORECASE)
 
 
-def read(data: bytes) -> Reading:
+def read(data: bytes, extras: Iterable[bytes] = ()) -> Reading:
+    """`extras` are pictures and objects that anydoc does not find, such as a letterhead."""
     try:
         document = anydoc.to_document(data)
     except anydoc.EncryptedError:
@@ -34,7 +36,7 @@ def read(data: bytes) -> Reading:
         raise StepError("content.unsupported") from None
     except anydoc.ConvertError:
         raise StepError("content.corrupt") from None
-    return _Writer(document).reading()
+    return _Writer(document).reading(extras)
 
 
 def read_body_only(data: bytes) -> Reading:
@@ -50,12 +52,13 @@ class _Writer:
         self._pictures = Pictures()
         self._note_numbers = {note.id: number for number, note in enumerate(document.notes, 1)}
 
-    def reading(self) -> Reading:
+    def reading(self, extras: Iterable[bytes]) -> Reading:
         pieces = [self._blocks(self._document.blocks, "\n\n")]
         for number, note in enumerate(self._document.notes, 1):
             pieces.append(f"[^{number}]: {self._blocks(note.blocks)}")
         # The older formats list their pictures without saying where they are.
         pieces += [self._picture(each.id) for each in self._assets if each.id not in self._placed]
+        pieces += map(self._pictures.add, extras)
         return Reading(
             text="\n\n".join(pieces),
             pictures=tuple(self._pictures.shown),

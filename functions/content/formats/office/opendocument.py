@@ -11,9 +11,10 @@ import lxml.etree
 from functions.content.formats import notation
 from functions.content.formats.archive import Archive, Element, attribute, name_of, serialised
 from functions.content.formats.office import converter, numerals
-from functions.content.formats.office.word import MAX_XML_BYTES
 from functions.content.reading import Reading
 
+MAX_XML_BYTES = 6_000_000
+"""A larger body would not fit in memory as a tree."""
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _NUMERALS = {
     **{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"},

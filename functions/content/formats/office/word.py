@@ -4,7 +4,6 @@ anydoc drops headers, comments, ruby, symbols and superscripts, and renumbers Ch
 of these is first rewritten in the XML as ordinary text.
 """
 
-import re
 from dataclasses import replace
 
 import lxml.etree
@@ -14,43 +13,73 @@ from functions.content.formats.archive import (
     Archive,
     Element,
     attribute,
+    detached,
     is_on,
     name_of,
     paragraphs_text,
     serialised,
 )
-from functions.content.formats.office import converter
+from functions.content.formats.ends import both_ends
+from functions.content.formats.office import converter, word_fields
 from functions.content.formats.office.word_numbering import Numbering
 from functions.content.reading import Omission, Reading
+from shared.outcomes import StepError
+from shared.text.truncation import MIDDLE_LEFT_OUT
 
-MAX_XML_BYTES = 12_000_000
-"""A larger body would not fit in memory as a tree."""
-_RUBY_FIELD = re.compile(r"\s*EQ\b.*\\o\s*\\a\w\s*\(\\s\s*\\up\s*\d+\s*\(.*\)[,;](.*)\)\s*", re.I)
-_ENCLOSED_FIELD = re.compile(r"\s*EQ\s*\\o\s*(?:\\ac\s*)?\((.)[,;](.*)\)\s*", re.I)
+MAX_XML_BYTES = 40_000_000
+MAX_ELEMENTS = 150_000
+"""About 4 MB of XML. Of a longer body only the start and end are converted, to fit in memory."""
 
 
-def read(archive: Archive, main: str, data: bytes) -> Reading:
+def read(archive: Archive, main: str, namespace: str) -> Reading:
     if archive.size(main) > MAX_XML_BYTES:
-        return converter.read_body_only(data)
-    editor = _Editor(archive, main)
-    parts = [main, *archive.related(main, "footnotes", "endnotes")]
-    edited = {part: serialised(editor.edited(part)) for part in parts if part in archive}
-    reading = converter.read(archive.with_parts(edited))
+        raise StepError("content.too_complex")
+    editor = _Editor(archive, main, namespace)
+    body, is_cut = _body(archive, main, editor)
+    notes = archive.related(main, "footnotes", "endnotes")
+    edited = {part: serialised(editor.edited(archive.xml(part))) for part in notes if part in archive}
+    margins = archive.related(main, "header", "footer")
+    extras = [image for part in margins for image in archive.related(part, "image")]
+    extras += archive.related(main, "aFChunk")  # Another document, inserted whole.
+    reading = converter.read(
+        archive.with_parts({main: body, **edited}),
+        (archive.read(part) for part in dict.fromkeys(extras) if part in archive),
+    )
+    if is_cut:
+        reading = reading.with_omission(Omission("content.size_cut"))
     headers, footers = (
         dict.fromkeys(
-            notation.aside(kind, notation.resolved(_margin_text(editor.edited(part))))
+            notation.aside(kind, notation.resolved(_margin_text(editor.edited(archive.xml(part)))))
             for part in archive.related(main, kind)
         )
         for kind in ("header", "footer")
     )
-    reading = replace(reading, text="\n\n".join(filter(None, [*headers, reading.text, *footers])))
-    # Another document, inserted whole. Web apps export HTML this way.
-    inserted = archive.related(main, "aFChunk")
-    return (
-        reading.with_omission(Omission("content.unread_pictures", count=len(inserted)))
-        if inserted
-        else reading
-    )
+    return replace(reading, text="\n\n".join(filter(None, [*headers, reading.text, *footers])))
+
+
+def _body(archive: Archive, main: str, editor: "_Editor") -> tuple[bytes, bool]:
+    """The edited XML, and whether its middle was left out."""
+    with archive.open(main) as stream:
+        parser = lxml.etree.iterparse(stream, resolve_entities=False, remove_comments=True)
+        blocks = detached(each for _, each in parser if _is_in_body(each))
+        # The blocks that are dropped are edited too, because the later numbering depends on them.
+        numbered = enumerate(map(editor.edited, blocks))
+        kept, count = both_ends(
+            numbered, lambda e: int(e[1].xpath("count(.//*)")) + 1, MAX_ELEMENTS
+        )
+    if (body := parser.root.find("{*}body")) is None:
+        raise StepError("content.corrupt")
+    body.extend(block for _, block in kept)
+    if len(kept) < count:
+        w = body.tag.removesuffix("body")
+        gap = next(at for at, (index, _) in enumerate(kept) if at != index)
+        body.insert(gap, paragraph := lxml.etree.Element(f"{w}p"))
+        lxml.etree.SubElement(paragraph, f"{w}r").append(_text(w, MIDDLE_LEFT_OUT))
+    return serialised(parser.root), len(kept) < count
+
+
+def _is_in_body(element: Element) -> bool:
+    return (parent := element.getparent()) is not None and parent.tag.endswith("}body")
 
 
 def _margin_text(root: Element) -> str:
@@ -60,11 +89,13 @@ def _margin_text(root: Element) -> str:
 
 
 class _Editor:
-    def __init__(self, archive: Archive, main: str) -> None:
-        self._archive = archive
+    def __init__(self, archive: Archive, main: str, namespace: str) -> None:
+        self._namespace = namespace
         styles = archive.related_xml(main, "styles").iterfind("{*}style")
         self._styles = {attribute(each, "styleId"): each for each in styles}
-        self._lists = archive.related_xml(main, "numbering")
+        lists = archive.related_xml(main, "numbering")
+        # A text box is saved twice, the second time as a fallback, and must be counted once.
+        self._numbering, self._fallback_numbering = Numbering(lists), Numbering(lists)
         self._comments = {
             attribute(each, "id"): notation.comment(
                 attribute(each, "author"), paragraphs_text(each)
@@ -72,9 +103,8 @@ class _Editor:
             for each in archive.related_xml(main, "comments")
         }
 
-    def edited(self, part: str) -> Element:
-        root = self._archive.xml(part)
-        w = root.tag.removesuffix(name_of(root))
+    def edited(self, root: Element) -> Element:
+        w = self._namespace
         for ruby in list(root.iter(f"{w}ruby")):
             run = ruby.getparent()
             for base in reversed(ruby.findall(f"{w}rubyBase/*")):
@@ -86,11 +116,9 @@ class _Editor:
         _show_equation_fields(root, w)
         for run in root.iter(f"{w}r"):
             self._edit_run(run, w)
-        # A text box is saved twice, the second time as a fallback, and must be counted once.
-        numbering, in_fallbacks = Numbering(self._lists), Numbering(self._lists)
         for paragraph in root.iter(f"{w}p"):
             is_copy = next(paragraph.iterancestors("{*}Fallback"), None) is not None
-            self._number(paragraph, in_fallbacks if is_copy else numbering, w)
+            self._number(paragraph, self._fallback_numbering if is_copy else self._numbering, w)
         return root
 
     def _edit_run(self, run: Element, w: str) -> None:
@@ -99,10 +127,10 @@ class _Editor:
         looks: list[notation.Look] = ["hidden"] if is_on(settings.get("vanish")) else []
         if (height := attribute(settings.get("vertAlign"), "val")) in ("superscript", "subscript"):
             looks.append("superscript" if height == "superscript" else "subscript")
-        fonts = settings.get("rFonts")
+        font = attribute(fonts := settings.get("rFonts"), "ascii") or attribute(fonts, "hAnsi")
         for child in list(run):
             if child.tag == f"{w}t":
-                text = notation.in_font(child.text or "", attribute(fonts, "ascii"))
+                text = notation.in_font(child.text or "", font)
                 child.text = notation.marked(text, looks)
             elif text := self._as_text(child):
                 child.addprevious(_text(w, notation.marked(text, looks)))
@@ -158,7 +186,6 @@ class _Editor:
 
 
 def _show_equation_fields(root: Element, w: str) -> None:
-    """Ruby from older versions, and a tick drawn over a box, are fields that have no result."""
     start, code = None, ""
     for each in list(root.iter(f"{w}fldChar", f"{w}instrText")):
         if name_of(each) == "instrText":
@@ -166,11 +193,8 @@ def _show_equation_fields(root: Element, w: str) -> None:
         elif attribute(each, "fldCharType") == "begin":
             start, code = each, ""
         elif start is not None:
-            if ruby := _RUBY_FIELD.fullmatch(code):
-                start.addprevious(_text(w, ruby[1]))
-            elif enclosed := _ENCLOSED_FIELD.fullmatch(code):
-                is_tick = enclosed[1] == "□" and enclosed[2].strip() in ("v", "V", "ˇ", "✓", "√")
-                start.addprevious(_text(w, "☑" if is_tick else f"({enclosed[2]})"))
+            if shown := word_fields.drawn_by(code):
+                start.addprevious(_text(w, shown))
             start = None
 
 

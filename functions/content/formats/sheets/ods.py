@@ -8,7 +8,8 @@ from collections.abc import Iterator
 import lxml.etree
 
 from functions.content.formats import notation
-from functions.content.formats.archive import Archive, Element, attribute, name_of
+from functions.content.formats.archive import Archive, Element, attribute, detached, name_of
+from functions.content.formats.ends import both_ends
 from functions.content.formats.office.opendocument import TextStyles, plain_text
 from functions.content.formats.pictures import Pictures
 from functions.content.formats.sheets import number_formats, tables
@@ -33,7 +34,7 @@ def read(archive: Archive) -> Reading:
             elements = itertools.takewhile(
                 lambda e: e.tag == tags[1], itertools.chain([first], ends)
             )
-            kept, count = tables.both_ends(_filled(elements), lambda e: len(e[1]), MAX_CHARS // 4)
+            kept, count = both_ends(_filled(elements), lambda e: len(e[1]), MAX_CHARS // 4)
             sheet = Sheet(attribute(table, "name"), [], count)
             for number, element in kept:
                 sheet.rows.append(_row(number, element, sheet, styles))
@@ -44,11 +45,10 @@ def read(archive: Archive) -> Reading:
 
 
 def _filled(elements: Iterator[Element]) -> Iterator[tuple[int, Element]]:
-    """Each row that has content, with its number, detached so that its memory can be freed."""
+    """Each row that has content, with its number."""
     number = 1
-    for element in elements:
+    for element in detached(elements):
         repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
-        element.getparent().remove(element)
         if any(len(cell) or cell.get(f"{_OFFICE}value-type") for cell in element):
             yield from ((number + repeat, element) for repeat in range(repeats))
         number += repeats

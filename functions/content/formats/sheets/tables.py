@@ -1,17 +1,14 @@
 """Sheets as text. One that is too long keeps its first and last rows and states its true size."""
 
 from bisect import bisect_left, bisect_right
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from functions.content.formats import notation
+from functions.content.formats.ends import both_ends
 from functions.content.formats.pictures import Pictures
 from functions.content.reading import MAX_CHARS, Omission, Reading
 from shared.text.truncation import clip, fair_share
-
-T = TypeVar("T")
 
 MAX_NAMED_SHEETS = 3
 """More shortened sheets than this share one note."""
@@ -40,23 +37,6 @@ class Sheet:
     hidden_columns: list[range] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)
     """What is not in a cell: text boxes, headers and pictures' labels."""
-
-
-def both_ends(items: Iterable[T], size: Callable[[T], int], limit: int) -> tuple[list[T], int]:
-    """The first and last items, up to `limit` in size together, and how many there were."""
-    first: list[T] = []
-    last: deque[T] = deque()
-    count = used = 0
-    for item in items:
-        count += 1
-        used += size(item)
-        if used <= limit * 2 / 3 and not last:
-            first.append(item)
-            continue
-        last.append(item)
-        while used > limit and len(last) > 1:
-            used -= size(last.popleft())
-    return [*first, *last], count
 
 
 def sheet_of(name: str, rows: Iterable[Row]) -> Sheet:

@@ -9,6 +9,7 @@ from typing import Any
 import xlrd  # type: ignore[import-untyped]
 
 from functions.content.formats import notation
+from functions.content.formats.ends import both_ends
 from functions.content.formats.sheets import number_formats, tables
 from functions.content.formats.sheets.tables import Row, Sheet
 from functions.content.reading import MAX_CHARS, Omission, Reading
@@ -46,7 +47,7 @@ def read(data: bytes) -> Reading | None:
 def _sheet(book: Any, index: int) -> Sheet:
     source = book.sheet_by_index(index)
     filled = (y for y in range(source.nrows) if any(each != "" for each in source.row_values(y)))
-    kept, count = tables.both_ends(
+    kept, count = both_ends(
         filled, lambda y: sum(each != "" for each in source.row_values(y)), MAX_CHARS // 4
     )
     rows = []

@@ -12,17 +12,19 @@ import lxml.etree
 
 from functions.content.formats import notation
 from functions.content.formats.archive import Archive, Element, attribute, is_on, relation_id
+from functions.content.formats.ends import both_ends
 from functions.content.formats.pictures import Pictures
 from functions.content.formats.sheets import number_formats, tables, xlsx_extras
 from functions.content.formats.sheets.tables import Row, Sheet
 from functions.content.reading import Reading
+from shared.outcomes import StepError
 
 MAX_SHEET_XML_BYTES = 3_000_000
 MAX_WORKBOOK_XML_BYTES = 12_000_000
 """How much of the rows' XML is parsed. Either holds more text than the model is given."""
 
 _PREFIX = re.compile(rb"(?<=<)(/?)\w+:")
-_HAS_CONTENT = re.compile(rb"[^>]</(?:v|t|f)>")
+_HAS_CONTENT = re.compile(rb"<[vtf](?:\s[^>]*)?(?<!/)>(?!</)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # A fragment lacks the namespace declarations of its document, which a strict parser would refuse.
 _FRAGMENTS = lxml.etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
@@ -62,7 +64,7 @@ class _Splitter:
         if opening is not None:
             end = re.search(rb"</%s>|\A<[^>]*/>" % self._tag, pending)
             if end is None:
-                raise EOFError
+                raise StepError("content.corrupt")
             yield pending[: end.end()]
             pending = opening + pending[end.end() :]
         self.rest = pending
@@ -71,17 +73,20 @@ class _Splitter:
 def read(archive: Archive, main: str) -> Reading:
     book, pictures = archive.xml(main), Pictures()
     parts = {each.id: each.part for each in archive.relations(main)}
-    listed = [(each, parts[relation_id(each)]) for each in book.iterfind("{*}sheets/{*}sheet")]
+    entries = book.iterfind("{*}sheets/{*}sheet")  # One that is left over from macros has no id.
+    listed = [(each, parts[relation_id(each)]) for each in entries if relation_id(each)]
     limit = min(MAX_SHEET_XML_BYTES, MAX_WORKBOOK_XML_BYTES // max(len(listed), 1))
     sheets, kept = [], []
     for entry, part in listed:
         if part not in archive:
-            raise KeyError(part)
+            raise StepError("content.corrupt")
         splitter = _Splitter(archive, part, b"row")
         filled = (each for each in enumerate(splitter, 1) if _HAS_CONTENT.search(each[1]))
-        rows, count = tables.both_ends(filled, lambda each: len(each[1]), limit)
+        rows, count = both_ends(filled, lambda each: len(each[1]), limit)
         sheet = Sheet(entry.get("name", ""), [], count, entry.get("state", "visible") != "visible")
-        xlsx_extras.add(sheet, archive, part, _fragment(splitter.rest), pictures)
+        if (rest := _fragment(splitter.rest)).find("{*}sheetData/*") is not None:
+            raise StepError("content.unsupported")  # Rows that were not found, as in UTF-16.
+        xlsx_extras.add(sheet, archive, part, rest, pictures)
         sheets.append(sheet)
         kept.append(rows)
     cells = _Cells(archive, main, book, [xml for rows in kept for _, xml in rows])
@@ -167,5 +172,5 @@ def _run(text: str, font: Element | None) -> str:
 
 def _fragment(xml: bytes) -> Element:
     if (element := lxml.etree.fromstring(xml, _FRAGMENTS)) is None:
-        raise EOFError
+        raise StepError("content.corrupt")
     return element

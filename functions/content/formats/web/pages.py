@@ -24,6 +24,7 @@ _NOT_CONTENT = re.compile(
     r"|(?<=;base64,)[\w+/=]+",
     re.DOTALL | re.IGNORECASE,
 )
+_ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _TAG = re.compile("<[a-zA-Z]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -38,6 +39,8 @@ class Page:
     asks_for_password: bool = False
     has_scripts: bool = False
     cut: bool = False
+    table_rows: int = 0
+    """Of a page that was cut, which may be a spreadsheet exported as HTML."""
     dated: str = ""
     """When the page says that it was published and updated."""
 
@@ -53,6 +56,7 @@ def read_page(html: str, url: str = "") -> Page:
         asks_for_password=any(e.get("type", "").lower() == "password" for e in tree.iter("input")),
         has_scripts=bool(re.search("<script", html, re.IGNORECASE)),
         cut=cut or gave_up,
+        table_rows=sum(1 for _ in _ROW.finditer(html)) if cut else 0,
         dated=dates.stated(tree),
         text=_main_text(tree, url, description),
     )
@@ -70,7 +74,7 @@ def _within_limits(html: str) -> tuple[str, bool]:
     earliest = max(head_end, len(html) - chars)
     late_starts = [tag.start() for tag in _TAG.finditer(html, earliest)][-tags:]
     tail = html[late_starts[0] if len(late_starts) > 9 else earliest :]
-    if row := re.search(r"<tr\b", tail[:5000], re.IGNORECASE):  # Half a row would shift columns.
+    if row := _ROW.search(tail[:5000]):  # Half a row would shift columns.
         tail = tail[row.start() :]
     return f"{html[:head_end]}<p>{MIDDLE_LEFT_OUT}</p>{tail}", True
 

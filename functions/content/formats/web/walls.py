@@ -17,6 +17,7 @@ SHORT_PAGE_BYTES = 1200
 LOGIN_FORM_BYTES = 3000
 LITTLE_BYTES = 100
 SHELL_BYTES = 40
+LONG_TABLE_ROWS = 500
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -65,7 +66,11 @@ def content_of(page: Page, url: str) -> Reading:
         raise StepError("content.login")
     if _PREVIEW_HOSTS.fullmatch(links.host(url)) and page.description:
         return Reading(page.title, page.description, page.dated, (_PREVIEW,))
-    reading = Reading(page.title, page.text, page.dated, (Omission("content.page_cut"),) * page.cut)
+    reading = Reading(page.title, page.text, page.dated)
+    if page.table_rows > LONG_TABLE_ROWS:
+        reading = reading.with_omission(Omission("content.table_cut", rows=page.table_rows))
+    elif page.cut:
+        reading = reading.with_omission(Omission("content.size_cut"))
     if _size(page.text) >= SHORT_PAGE_BYTES:
         return reading
     if _has_heading(page, _ERROR_HEADING) or _says_only(page, _ERROR):
