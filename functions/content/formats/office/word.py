@@ -37,7 +37,9 @@ def read(archive: Archive, main: str, namespace: str) -> Reading:
     editor = _Editor(archive, main, namespace)
     body, is_cut = _body(archive, main, editor)
     notes = archive.related(main, "footnotes", "endnotes")
-    edited = {part: serialised(editor.edited(archive.xml(part))) for part in notes if part in archive}
+    edited = {
+        part: serialised(editor.edited(archive.xml(part))) for part in notes if part in archive
+    }
     margins = archive.related(main, "header", "footer")
     extras = [image for part in margins for image in archive.related(part, "image")]
     extras += archive.related(main, "aFChunk")  # Another document, inserted whole.

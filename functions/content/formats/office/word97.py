@@ -9,7 +9,7 @@ import re
 import struct
 from dataclasses import replace
 
-from xlrd.compdoc import CompDoc, CompDocError  # type: ignore[import-untyped]
+from xlrd.compdoc import CompDoc, CompDocError
 
 from functions.content.formats import notation
 from functions.content.formats.office import converter, word_fields

@@ -6,7 +6,7 @@ import re
 import struct
 from typing import Any
 
-import xlrd  # type: ignore[import-untyped]
+import xlrd
 
 from functions.content.formats import notation
 from functions.content.formats.ends import both_ends
