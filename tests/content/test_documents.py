@@ -4,7 +4,8 @@ import struct
 
 import pytest
 
-from functions.content.formats.office import numerals, word
+from functions.content.formats import numerals
+from functions.content.formats.office import word
 from functions.content.formats.pictures import MAX_PICTURES
 from shared.text.truncation import MIDDLE_LEFT_OUT
 from tests.content import samples

@@ -46,6 +46,16 @@ def test_a_table_keeps_its_lists_lines_and_empty_cells():
     ]
 
 
+def test_a_cell_across_columns_and_a_numbered_list():
+    table = (
+        "<table><tr><td>館</td><td colspan=2>休</td></tr><tr><td>1</td><td>2</td><td>3</td></tr>"
+    )
+    text = story(f"{table}</table><ol start=3><li>禁止飲食</li><li><p>禁止攝影</p></li></ol>").text
+    assert "| 館 | 休 | ← |" in text
+    assert "3. 禁止飲食" in text
+    assert "4. 禁止攝影" in text
+
+
 def test_a_table_in_a_forum_post_keeps_its_empty_cells():
     table = "<table><tr><td></td><td>甲店</td></tr><tr><td>價格</td><td>30</td></tr></table>"
     posts = "".join(

@@ -9,8 +9,7 @@ from collections.abc import Iterable
 
 import anydoc
 
-from functions.content.formats import notation
-from functions.content.formats.office import numerals
+from functions.content.formats import notation, numerals
 from functions.content.formats.pictures import Pictures
 from functions.content.reading import Omission, Reading
 from shared.outcomes import StepError

@@ -8,20 +8,14 @@ from dataclasses import replace
 
 import lxml.etree
 
-from functions.content.formats import notation
+from functions.content.formats import notation, numerals
 from functions.content.formats.archive import Archive, Element, attribute, name_of, serialised
-from functions.content.formats.office import converter, numerals
+from functions.content.formats.office import converter
 from functions.content.reading import Reading
 
 MAX_XML_BYTES = 6_000_000
 """A larger body would not fit in memory as a tree."""
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-_NUMERALS = {
-    **{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"},
-    **{"一": "taiwaneseCounting", "壹": "ideographLegalTraditional", "①": "decimalEnclosedCircle"},
-    **{"甲": "ideographTraditional", "子": "ideographZodiac", "１": "decimalFullWidth"},
-}
-"""Word's name for each format, by the first character of a sample such as "甲, 乙, 丙, ..."."""
 
 
 def read(archive: Archive, data: bytes) -> Reading:
@@ -47,7 +41,8 @@ def read(archive: Archive, data: bytes) -> Reading:
     lxml.etree.strip_elements(content, f"{_TEXT}page-number", with_tail=False)
     for number, slide in enumerate(content.iterfind("{*}body/{*}presentation/{*}page"), 1):
         draw = slide.tag.removesuffix("page")
-        slide.insert(0, frame := lxml.etree.Element(f"{draw}frame"))
+        as_title = {draw.replace("drawing", "presentation") + "class": "title"}  # Titles go first.
+        slide.insert(0, frame := lxml.etree.Element(f"{draw}frame", as_title))
         box = lxml.etree.SubElement(frame, f"{draw}text-box")
         lxml.etree.SubElement(box, f"{_TEXT}p").text = f"[slide {number}]"
     reading = converter.read(archive.with_parts({"content.xml": serialised(content)}))
@@ -140,6 +135,8 @@ def _label(item: Element, depth: int, levels: dict[int, Element], counts: dict[i
     for deeper in [each for each in counts if each > depth]:
         del counts[deeper]
     shown = range(depth - int(attribute(level, "display-levels", "1")) + 1, depth + 1)
-    formats = {at: _NUMERALS.get(attribute(levels.get(at), "num-format")[:1], "") for at in shown}
+    formats = {
+        at: numerals.BY_SAMPLE.get(attribute(levels.get(at), "num-format")[:1], "") for at in shown
+    }
     number = ".".join(numerals.written(counts.get(at, 1), formats[at]) for at in shown)
     return attribute(level, "num-prefix") + number + attribute(level, "num-suffix")

@@ -9,7 +9,7 @@ import re
 
 import lxml.etree
 
-from functions.content.formats import notation
+from functions.content.formats import notation, numerals
 from functions.content.formats.archive import (
     Archive,
     Element,
@@ -19,7 +19,7 @@ from functions.content.formats.archive import (
     relation_id,
     serialised,
 )
-from functions.content.formats.office import converter, numerals
+from functions.content.formats.office import converter
 from functions.content.reading import Omission, Reading
 from shared.outcomes import StepError
 

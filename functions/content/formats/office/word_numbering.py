@@ -2,9 +2,8 @@
 
 import re
 
-from functions.content.formats import notation
+from functions.content.formats import notation, numerals
 from functions.content.formats.archive import Element, attribute, is_on
-from functions.content.formats.office import numerals
 
 
 def _setting(element: Element | None, path: str, default: str = "") -> str:

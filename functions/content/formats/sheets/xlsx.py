@@ -131,6 +131,10 @@ class _Cells:
             return notation.aside("formula with no saved result", f"={formula}") if formula else ""
         if kind == "s":
             return _rich_text(_fragment(self._strings[int(value)]), style.font)
+        if kind == "e" and cell.get("vm"):
+            return "[picture in this cell]"
+        if re.fullmatch(r"\d{16,}", value):  # An id, which a float would round.
+            return value
         if kind == "b":
             value = "TRUE" if value in ("1", "true") else "FALSE"
         elif kind == "n" and re.fullmatch(

@@ -2,7 +2,7 @@
 
 import re
 
-from functions.content.formats import notation
+from functions.content.formats import notation, numerals
 from functions.content.formats.archive import Element, name_of
 
 _STYLED_TAGS = [
@@ -35,9 +35,22 @@ def write_out(tree: Element) -> None:
         in_text = next(box.iterancestors("p", "td", "li"), None) is not None
         if in_text and box.get("type") in ("checkbox", "radio"):
             _set_text(box, notation.tick_box(box.get("checked") is not None))
+    for listing in tree.iter("ol"):
+        _number(listing)
     for time in tree.iter("time"):  # The extractor deletes these, even from within a sentence.
         if time.getparent().tag in ("p", "td", "th", "dd") or (time.tail or "").strip():
             time.tag = "span"
+
+
+def _number(listing: Element) -> None:
+    """Rules and steps are referred to by number. A list of links is a menu or a breadcrumb."""
+    items, start = listing.findall("li"), listing.get("start", "1")
+    is_plain = listing.get("reversed") is None and re.fullmatch(r"\d{1,6}", start)
+    if is_plain and listing.xpath("count(li[.//a]) * 2 < count(li)"):
+        style = numerals.BY_SAMPLE.get(listing.get("type", "1"), "decimal")
+        for number, item in enumerate(items, int(start)):
+            first = next((each for each in item.iter() if (each.text or "").strip()), item)
+            first.text = f"{numerals.written(number, style)}. {(first.text or '').lstrip()}"
 
 
 def _rewrite(element: Element, look: notation.Look) -> None:

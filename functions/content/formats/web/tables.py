@@ -7,7 +7,8 @@ from functions.content.formats.web.clutter import BLOCKS
 
 EMPTY = "␀"
 """Fills an empty cell, so that it is not dropped. Remove it from the extracted text."""
-DITTO = "〃"
+AS_ABOVE = "〃"
+AS_LEFT = "←"
 MAX_SPAN = 100
 
 
@@ -23,8 +24,8 @@ def keep_cells(tree: Element) -> None:
                 _flatten(cell)
             else:  # A price list may say "yes" with an icon.
                 cell.text = cell.xpath("string(.//@alt|.//@aria-label)").strip() or EMPTY
-        if table.xpath("boolean(.//@rowspan)"):
-            _mark_row_spans(rows)
+        if table.xpath("boolean(.//@rowspan|.//@colspan)"):
+            _mark_spans(rows)
 
 
 def _flatten(cell: Element) -> None:
@@ -36,21 +37,24 @@ def _flatten(cell: Element) -> None:
         block.tag = "span"
 
 
-def _mark_row_spans(rows: list[list[Element]]) -> None:
-    """Puts a ditto mark in the further rows of a cell that spans several, or they look empty."""
+def _mark_spans(rows: list[list[Element]]) -> None:
+    """Marks the further places that a merged cell covers, which would otherwise look empty."""
     covered: set[tuple[int, int]] = set()
     for y, cells in enumerate(rows):
         x = 0
         for cell in cells:
             while (y, x) in covered:
-                cell.addprevious(_ditto(cell))
+                cell.addprevious(_filler(cell, AS_ABOVE))
                 x += 1
             down, across = _span(cell, "rowspan"), _span(cell, "colspan")
             covered |= {(y + i, x + j) for i in range(1, down) for j in range(across)}
             cell.attrib.pop("rowspan", None)
+            if len(cells) > 1 and cell.attrib.pop("colspan", None):  # Alone, it is a title.
+                for _ in range(across - 1):
+                    cell.addnext(_filler(cell, AS_LEFT))
             x += across
         while cells and (y, x) in covered:
-            cells[0].getparent().append(_ditto(cells[0]))
+            cells[0].getparent().append(_filler(cells[0], AS_ABOVE))
             x += 1
 
 
@@ -59,7 +63,7 @@ def _span(cell: Element, name: str) -> int:
     return min(max(int(value[:4]), 1), MAX_SPAN) if value.isdecimal() else 1
 
 
-def _ditto(neighbour: Element) -> Element:
+def _filler(neighbour: Element, mark: str) -> Element:
     cell = neighbour.makeelement("td")
-    cell.text = DITTO
+    cell.text = mark
     return cell

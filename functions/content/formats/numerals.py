@@ -1,5 +1,12 @@
 """A list item's number in each of Word's numbering formats: 3, c, iii, 三, 參, 丙."""
 
+BY_SAMPLE = {
+    **{"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"},
+    **{"一": "taiwaneseCounting", "壹": "ideographLegalTraditional", "①": "decimalEnclosedCircle"},
+    **{"甲": "ideographTraditional", "子": "ideographZodiac", "１": "decimalFullWidth"},
+}
+"""Each format by its first label, which is how HTML and OpenDocument name it."""
+
 _DIGITS = "零一二三四五六七八九十百千"
 _COUNTING = {
     **dict.fromkeys(("taiwaneseCountingThousand", "taiwaneseCounting"), _DIGITS),
