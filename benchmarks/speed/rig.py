@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Self
 
@@ -75,14 +75,22 @@ class World:
 
     def _web(self, request: Request) -> Response:
         if request.path == "/v1/forecast":
-            days = [str(date.today() + timedelta(n)) for n in range(-1, 15)]
-            columns = {name: [20] * len(days) for name in request.query["daily"].split(",")}
-            return json_response({"daily": {"time": days, **columns}})
+            return json_response(_forecast(request))
         if request.path.startswith("/repos/"):
             return json_response(
                 [{"number": n, "title": "A bug", "body": ANSWER} for n in range(100)]
             )
         return Response(200, self._pages[request.path.split("/")[1]], {"Content-Type": "text/html"})
+
+
+def _forecast(request: Request) -> Json:
+    midnight = datetime.fromisoformat(str(date.today()))
+    hours = [(midnight + timedelta(hours=n)).isoformat() for n in range(16 * 24)]
+    body: Json = {"utc_offset_seconds": 0}
+    for table, times in (("daily", hours[::24]), ("hourly", hours)):
+        columns = {name: [3] * len(times) for name in request.query[table].split(",")}
+        body[table] = {"time": times, **columns}
+    return body
 
 
 def _respond(asked: Asked) -> Json:
