@@ -109,7 +109,7 @@ class CrowdedError(StepError):
 
 
 _budgets: weakref.WeakKeyDictionary[object, dict[str, Budget]] = weakref.WeakKeyDictionary()
-"""By Services, then by function: a simulation runs every function in one process."""
+"""By clock, then by function. An instance has one of each, and a simulation has every function."""
 _shares: weakref.WeakKeyDictionary[object, Share] = weakref.WeakKeyDictionary()
 _opening = threading.Lock()
 _current: ContextVar[Share | None] = ContextVar("share", default=None)
@@ -121,7 +121,7 @@ def share_of(context: "Context") -> Share:
         if context not in _shares:
             _return_freed_memory()
             function = manifest.functions()[context._step.agent]
-            budgets = _budgets.setdefault(context.services, {})
+            budgets = _budgets.setdefault(context.services.clock, {})
             budget = budgets.setdefault(function.name, Budget.of(function.memory_mb))
             _shares[context] = Share(budget, context.services.clock, context.deadline)
             context.cleanup.callback(_shares[context].close)
