@@ -82,6 +82,7 @@ def test_every_text_in_the_catalogue_is_used():
         "command.kept_",
         "command.welcome_",
         "location.find_",
+        "model.without_",
         "bookmarks.list_",
         "bookmarks.search_",
     )
