@@ -64,6 +64,8 @@ class Common(Arguments):
     """What the user really wrote, when a model has reworded it as the step's request."""
     language: str = ""
     """The catalogue language that suits the sender, when it is not the bot's own."""
+    materials: tuple[str, ...] | None = None
+    """Keys of the earlier pages, photos and videos that the request concerns. None if unknown."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class TextArguments(Arguments):
 
     triage: bool = False
     """The request is a message as the user sent it, and nothing has decided whom it is for."""
+    quote_is_missing: bool = False
+    """It quotes a message that cannot be found, so only a request that stands alone is answered."""
 
 
 @dataclass(frozen=True)

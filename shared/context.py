@@ -9,17 +9,22 @@ from functools import cached_property
 
 from shared import manifest
 from shared.arguments import Common, Planned
-from shared.outcomes import Answer, Delegate, Failure, Outcome
+from shared.erasure.fence import FencedServices, Marks, read_marks
+from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
 from shared.protocol.records import StepRecord
 from shared.runtime import daily_limit
 from shared.runtime.prices import Usage
 from shared.runtime.services import Services
-from shared.storage import sessions
+from shared.storage import fragments
 from shared.storage.conversation import Conversation
+from shared.storage.exposure import Shown, combined, through
+from shared.storage.facts import Fact
 from shared.storage.lasting import Lasting
 from shared.texts import Texts
 from shared.turns import Step, Turn, step_key
+
+LEAD_IN_SECONDS = 10 * 60
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,12 @@ class Context:
     - `results`, which one turn's steps pass to each other;
     - `conversation`, which expires;
     - `lasting`, which stays until it is deleted.
+
+    It notes what the agent reads, and refuses its writes once the turn's message is erased.
     """
 
     def __init__(self, services: Services, turn: Turn, step: Step, deadline: float) -> None:
-        self.services = services
+        self.services = FencedServices(services, turn, self._require)
         self.settings = services.settings
         self._arguments = Common.of(step)
         self.texts = Texts(self._arguments.language or services.settings.language)
@@ -60,45 +67,106 @@ class Context:
         """What the user wrote. The step's request may be a model's rewording of it."""
         self.cleanup = ExitStack()
         """Closed when the agent returns, even if that is after the worker has given up on it."""
-        self._step = step
+        self.step = self._step = step
+        self._unfenced = services
+        self._started = services.clock.now()
+        self._shown: list[Shown] = []
         self._settled = False
         self._charged = False
 
     @cached_property
+    def marks(self) -> Marks:
+        """What had been erased when the step began."""
+        return read_marks(self._unfenced, self.turn)
+
+    @cached_property
     def results(self) -> list[Result]:
-        return self.results_of(self._step.given)
+        return self.results_of(self.step.given)
 
     @cached_property
     def conversation(self) -> Conversation:
-        return Conversation(self.turn, sessions.read(self.services, self.turn.chat))
+        return self._showing(Conversation(self.turn, self.marks.session))
 
     @cached_property
     def lasting(self) -> Lasting:
         return Lasting(self.services.documents, self.turn)
 
+    @cached_property
+    def known_facts(self) -> tuple[Fact, ...]:
+        """As they were when first asked for. A group has none."""
+        return self.lasting.facts.profile().facts if self.lasting.facts else ()
+
+    @property
+    def shown(self) -> Shown:
+        """All that the agent has read of what is stored."""
+        shown = combined([*self._shown, Shown(collections=tuple(self.services.found_in))])
+        return shown and replace(shown, started=self._started, ended=self.services.clock.now())
+
     def settled_conversation(self) -> Conversation:
-        """The conversation, after a bounded wait for earlier turns' answers (rule 10)."""
+        """The conversation, after a bounded wait for earlier turns' answers."""
         if not self._settled:
-            self._settled, self.conversation = True, self.conversation.settled(self.services)
+            self._settled = True
+            self.conversation = self._showing(self.conversation.settled(self._unfenced))
         return self.conversation
+
+    def wait_for_earlier(self, seconds: Callable[[Conversation], float]) -> Conversation:
+        """For an agent with its own idea of which earlier turns to wait for, and how long."""
+        self.conversation = self._showing(self.conversation.after_waiting(self._unfenced, seconds))
+        return self.conversation
+
+    def fragments(self) -> list[str]:
+        """The user's last messages, if they only began this request. This turn now answers them."""
+        taken = fragments.take(self._unfenced, self.turn, self._glimpse.session)
+        self._shown += [through(each.at, None) for each in taken]
+        return [each.text for each in taken]
+
+    def lead_in(self) -> str:
+        """The words that came just before this turn's message, and that no specialist acted on."""
+        if taken := self.fragments():
+            return "\n".join(taken)
+        own = [e for e in self._glimpse.earlier if e.user == self.turn.user and e.said]
+        # An announced photo may be followed by more, which the same words apply to.
+        words = next((entry for entry in reversed(own) if not entry.attachment), None)
+        if not words or words.agent != manifest.receiver("text"):
+            return ""
+        if self.turn.at - words.at > LEAD_IN_SECONDS:
+            return ""
+        self._shown.append(through(words.at, None))
+        return words.said
+
+    @cached_property
+    def _glimpse(self) -> Conversation:
+        """The conversation, for code that picks out a little and shows a model none of the rest."""
+        if self._settled:
+            return self.conversation
+        unsettled = Conversation(self.turn, self.marks.session)
+        return unsettled.after_waiting(self._unfenced, Conversation.time_for_triage)
 
     def results_of(self, keys: tuple[str, ...]) -> list[Result]:
         """A step that is still running, as one can be when a plan resumes, counts as failed."""
         results = []
-        for key, record in self.services.documents.get_all(StepRecord, keys).items():
+        for key, record in self._unfenced.documents.get_all(StepRecord, keys).items():
             outcome = record.outcome or Failure(self.texts("step.timed_out"))
             if record.turn.chat == self.turn.chat and isinstance(outcome, Answer | Failure):
                 results.append(Result(key, record.step, outcome))
+                if record.turn.id != self.turn.id:
+                    self._shown.append(through(record.turn.at, record.shown))
         return results
 
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:
         """The only way to a model, so the allow list and daily limit cannot be skipped."""
         self._require("model")
         if not self._charged:
-            daily_limit.charge(self.services, self.turn)
+            daily_limit.charge(self._unfenced, self.turn)
             self._charged = True
         deadline = min(self.deadline, self.services.clock.now() + seconds)
-        return self.services.gemini.generate(prompt, deadline, self.usage.append)
+        generated = self.services.gemini.generate(prompt, deadline, self.usage.append)
+        offered = {
+            each["name"] if isinstance(each, dict) else each.__name__ for each in prompt.functions
+        }
+        if not generated.text and not any(call.name in offered for call in generated.calls):
+            raise StepError("model.empty", retry=True)
+        return generated
 
     def answer(self, generated: Generated, *notes: str) -> Answer:
         """A model's text as returned, with its sources, and notes on whatever it lacks."""
@@ -119,7 +187,7 @@ class Context:
 
         The new step is not triaged again, so a request cannot bounce between agents.
         """
-        step, passed_on = self._step, replace(self._arguments, command="", answer=None)
+        step, passed_on = self.step, replace(self._arguments, command="", answer=None)
         agent = manifest.receiver("text")
         request = step.request or self.own_words
         back = Step("1", agent, request, passed_on.stored(), given=step.given, label=step.label)
@@ -131,9 +199,13 @@ class Context:
     def seconds_left(self) -> float:
         return max(self.deadline - self.services.clock.now(), 0.001)
 
+    def _showing(self, conversation: Conversation) -> Conversation:
+        self._shown += [through(each.at, each.shown) for each in conversation.earlier if each.said]
+        return conversation
+
     def _require(self, right: str) -> None:
         """Deployed, Google Cloud would refuse the call. This makes a laptop refuse it too."""
-        function = manifest.functions().get(self._step.agent)
+        function = manifest.functions().get(self.step.agent)
         if function and right not in function.rights:
             raise PermissionError(
                 f'The "{function.name}" entry of manifest.json needs "{right}" in its "rights".'

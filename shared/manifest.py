@@ -64,6 +64,8 @@ class Function:
     """Commands that, sent with no argument, apply to the message that they quote."""
     in_history: tuple[str, ...] = ()
     """Commands that the conversation remembers. All others stay out of history."""
+    whole_word: tuple[str, ...] = ()
+    """Commands that are not commands when more letters follow with no space."""
     for_operators: tuple[str, ...] = ()
     """Commands that /help lists for admins only."""
     follow_ups_wait: Literal["briefly", "sender", "everyone"] = "sender"

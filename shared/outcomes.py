@@ -19,6 +19,12 @@ class Button:
     """Joins the other parts' buttons of the same label, so that one tap runs them all."""
     only_for: str = ""
     """The one user who may tap it, if not everyone in the chat."""
+    once: bool | None = None
+    """Whether a second tap is refused. By default it is if a step is for an agent that `writes`."""
+    choice: str = ""
+    """Buttons of one answer with the same choice are alternatives: a tap uses them all up."""
+    expires_at: float = 0
+    """When it stops working, if sooner than its turn's record expires."""
 
 
 @dataclass(frozen=True)
@@ -63,11 +69,20 @@ class Answer:
     material: Material | None = None
     cut_off: bool = False
     """Whether the model stopped before it had finished."""
+    outside: bool = False
+    """Whether it was made from a page or photo that it does not itself hold as `material`."""
+    joined_to: str = ""
+    """The later turn that has taken this message over. The turn then sends nothing."""
+
+    @property
+    def from_outside(self) -> bool:
+        """Whether a stranger may have written what it was made from."""
+        return bool(self.outside or self.material or self.link or self.sources)
 
     @property
     def transcript(self) -> str:
         """The answer as a model is later shown it."""
-        cards = [card.title for card in self.cards]
+        cards = [" ".join(f"{card.title} {card.text}".split()) for card in self.cards]
         return "\n".join(filter(None, [self.title, self.link, self.text, *self.notes, *cards]))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 LANGUAGES = ("zh-TW", "en")
-OPTIONAL_SECRETS = {"GITHUB_TOKEN"}
+OPTIONAL_SECRETS = {"GITHUB_TOKEN", "OPEN_METEO_API_KEY"}
 """A function starts without these, although its manifest entry lists them."""
 
 
@@ -77,6 +77,7 @@ class Settings:
     channel_token: str = _setting("LINE_CHANNEL_ACCESS_TOKEN", "", _TOKEN, secret=True)
     gemini_key: str = _setting("GEMINI_API_KEY", "", _TOKEN, secret=True)
     github_token: str = _setting("GITHUB_TOKEN", "", _TOKEN, secret=True)
+    weather_key: str = _setting("OPEN_METEO_API_KEY", "", _TOKEN, secret=True)
 
     line_url: str = _setting("LINE_API_URL", "", _URL)
     gemini_url: str = _setting("GOOGLE_GEMINI_BASE_URL", "", _URL)

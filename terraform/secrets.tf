@@ -37,6 +37,19 @@ variable "github_token" {
   }
 }
 
+variable "open_meteo_api_key" {
+  description = "A key for Open-Meteo's paid plan. The free one is for non-commercial use only."
+  type        = string
+  default     = ""
+  nullable    = false
+  sensitive   = true
+
+  validation {
+    condition     = can(regex("^[!-~]*$", trimspace(var.open_meteo_api_key)))
+    error_message = "Give one word of ASCII characters."
+  }
+}
+
 variable "gemini_api_key" {
   description = "Use the Gemini API with this key. Empty means Vertex AI, which needs none."
   type        = string
@@ -69,8 +82,9 @@ locals {
     LINE_CHANNEL_ACCESS_TOKEN = var.line_channel_access_token
     GITHUB_TOKEN              = var.github_token
     GEMINI_API_KEY            = var.gemini_api_key
+    OPEN_METEO_API_KEY        = var.open_meteo_api_key
   })
-  optional_secrets = ["GITHUB_TOKEN"]
+  optional_secrets = ["GITHUB_TOKEN", "OPEN_METEO_API_KEY"]
 
   # A function cannot start with a secret that has no version, so an unset one is left out.
   given_secrets = nonsensitive(toset([

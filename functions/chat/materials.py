@@ -1,5 +1,7 @@
 """Bringing back the pages, files and photos that earlier answers were made from."""
 
+from itertools import zip_longest
+
 from shared.context import Context, Result
 from shared.media import attachments
 from shared.outcomes import Answer, Material, StepError
@@ -11,15 +13,31 @@ MAX_MATERIALS = 8
 MAX_CHARS = 100_000
 MAX_PHOTOS = 20
 HEAVY_FOR_ENTRIES = 3
-"""A video, recording or scan is costly to send, so it goes along only with the next few turns."""
+"""A video, recording or scan is costly to send, so unasked it goes with only a few turns."""
 
 
-def recall(context: Context, conversation: Conversation) -> tuple[list[Part], list[str]]:
-    """Parts for the prompt, oldest first, and notes for the user."""
+def available(conversation: Conversation) -> dict[str, str]:
+    """The conversation's latest materials, oldest first: each one's short name, by its key."""
+    pairs = [
+        (key, title or "item")
+        for entry in conversation.earlier
+        for key, title in zip_longest(entry.materials, entry.titles)
+        if entry.said and key
+    ]
+    return dict(pairs[-MAX_MATERIALS:])
+
+
+def recall(
+    context: Context, conversation: Conversation, wanted: tuple[str, ...] | None = None
+) -> tuple[list[Part], list[str]]:
+    """Parts for the prompt, oldest first, and notes for the user.
+
+    `wanted` has the keys of those that the request concerns, or is None if that is not known.
+    """
     entries = [entry for entry in conversation.earlier if entry.said]
-    keys = [key for entry in entries for key in entry.materials]
-    fresh = {key for entry in entries[-HEAVY_FOR_ENTRIES:] for key in entry.materials}
-    earlier = context.results_of(tuple(keys[-MAX_MATERIALS:]))
+    keys = [key for key in available(conversation) if wanted is None or key in wanted]
+    fresh = wanted or {key for entry in entries[-HEAVY_FOR_ENTRIES:] for key in entry.materials}
+    earlier = context.results_of(tuple(keys))
     results = [*sorted(earlier, key=lambda result: keys.index(result.key)), *context.results]
     everything = _materials(results)
     recent = _materials([r for r in results if r.key in fresh or r in context.results])

@@ -4,46 +4,21 @@ import difflib
 import math
 from collections.abc import Callable
 
-from functions.command import stats
-from shared import manifest, routing
+from functions.command import help, stats
+from shared import routing
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Button
-from shared.routing import fallback
 from shared.routing.commands import commands
-from shared.routing.wordlists.words import Words
 from shared.runtime import daily_limit
 from shared.storage import sessions
 from shared.text.folding import fold
 from shared.turns import KEPT_SECONDS, Step
 
-_LASTING = Words("書籤, 收藏, 記憶, 清單, 資料, bookmark, memory, list, fact, data")
-
 
 def run(step: Step, context: Context) -> Answer:
-    return _COMMANDS[Common.of(step).command](step, context)
-
-
-def _help(step: Step, context: Context) -> Answer:
-    """An agent with no words in the catalogue is described by its purpose in the manifest."""
-    texts, functions = context.texts, manifest.functions()
-    abilities = [texts(key) for name in functions if (key := f"can.{name}") in texts]
-    lines = [
-        f"{' '.join(command.spellings[:2])}\n　"
-        + (
-            texts(key)
-            if (key := f"help.{command.name}") in texts
-            else functions[command.agent].purpose
-        )
-        for command in commands()
-    ]
-    name = context.settings.bot_name
-    sections = [
-        "\n".join([texts("command.help_intro", name=name), *abilities]),
-        "\n".join([texts("command.help_commands"), *lines]),
-        texts("command.in_groups", name=name),
-    ]
-    return Answer("\n\n".join(sections))
+    """A request in words that names none of the commands gets the help."""
+    return _COMMANDS[Common.of(step).command or "help"](step, context)
 
 
 def _welcome(step: Step, context: Context) -> Answer:
@@ -59,8 +34,9 @@ def _welcome(step: Step, context: Context) -> Answer:
 
 def _clear(step: Step, context: Context) -> Answer:
     turn = context.turn
-    if _LASTING.search(fold(step.request)):
-        return Answer(context.texts("command.clears_only_conversation"))
+    if step.request:  # As in `/clear bookmarks`, which must not seem to have worked.
+        button = Button(context.texts("button.clear"), (routing.command("clear"),))
+        return Answer(context.texts("command.clears_only_conversation"), buttons=(button,))
     sessions.update(context.services, turn.chat, lambda session: session.cleared(turn.at))
     return Answer(context.texts("command.cleared"))
 
@@ -90,7 +66,7 @@ def _unknown(step: Step, context: Context) -> Answer:
         button = Button("/help", (routing.command("help"),))
         return Answer(context.texts("command.unknown", typed=step.request), buttons=(button,))
     text = context.texts("command.did_you_mean", typed=step.request, nearest=nearest[0])
-    return Answer(text, buttons=(Button(nearest[0], fallback.route(nearest[0])),))
+    return Answer(text, buttons=(Button(nearest[0], routing.message_steps(nearest[0])),))
 
 
 def _notice(step: Step, context: Context) -> Answer:
@@ -98,7 +74,8 @@ def _notice(step: Step, context: Context) -> Answer:
 
 
 _COMMANDS: dict[str, Callable[[Step, Context], Answer]] = {
-    "help": _help,
+    "help": help.overview,
+    "commands": help.all_commands,
     "clear": _clear,
     "status": _status,
     "stats": stats.run,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from functions.content import answers, cache, rewriting, summaries
-from shared import routing
+from shared import briefing, routing
 from shared.arguments import LinkArguments, MediaArguments
 from shared.clients import fetch
 from shared.context import Context
@@ -21,7 +21,10 @@ def run(step: Step, context: Context) -> Outcome:
         return _with_buttons(_file(step, context), step, context)
     asked = LinkArguments.of(step)
     if asked.url:
-        return _link(step, context)
+        # "Translate this", sent just before a bare link, is the question about it.
+        introduced = not step.request and not context.turn.tap and "." not in step.id
+        words = fallback.question_in(" ".join(context.fragments())) if introduced else ""
+        return _link(replace(step, request=words or step.request), context)
     # A model's step, which has its links in its request.
     length, request = routing.take_length(step.request)
     found, words = links.split(request)
@@ -37,6 +40,8 @@ def _file(step: Step, context: Context) -> Outcome:
         raise fetch.TooLargeError
     download = downloads.load(context, file.media[0])
     named = replace(download, name=file.file_name or download.name)
+    if not (step.request or file.length) and (before := briefing.words_before(context)):
+        step = replace(step, request=" ".join([summaries.LENGTHS["normal"], *before]))
     return answers.of_download(step, named, file.media[0], context)
 
 
@@ -55,16 +60,11 @@ def _link(step: Step, context: Context) -> Outcome:
 
 def _cached_or_new(step: Step, context: Context) -> Outcome:
     link = LinkArguments.of(step)
-    url, length = link.url, link.length or "normal"
-    if not step.request and (cached := cache.find(context, url, length)):
-        return replace(cached, link=url)
-    outcome = answers.of_link(step, context)
-    if not isinstance(outcome, Answer):
-        return outcome
-    # Neither an answer that was cut off nor one that Gemini fetched for is shown to anyone else.
-    if not step.request and outcome.material and not outcome.cut_off:
-        cache.keep(context, url, length, outcome)
-    return replace(outcome, link=url)
+    if step.request:
+        outcome = answers.of_link(step, context)
+    else:
+        outcome = cache.summary(context, link.url, link.length or "normal")
+    return replace(outcome, link=link.url) if isinstance(outcome, Answer) else outcome
 
 
 def _other_reading(step: Step) -> Step:

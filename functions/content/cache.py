@@ -1,16 +1,34 @@
-"""Plain summaries, kept for a day so that a second reader costs no model call."""
+"""Plain summaries, kept for a day so that a second reader costs no model call.
 
-from dataclasses import dataclass
+Other chats see them, so each is made from its key and nothing else. An address as one reader
+sent it can hold their name or a token, in a tracking parameter or a fragment.
+"""
+
+import contextlib
+from dataclasses import astuple, dataclass, replace
 from typing import ClassVar
 
+from functions.content import answers
+from shared.arguments import LinkArguments
 from shared.context import Context
-from shared.outcomes import Answer
+from shared.erasure.fence import ErasedError
+from shared.outcomes import Answer, Outcome
 from shared.storage.documents import ABSENT
 from shared.storage.store import IndexFields
-from shared.text.links import canonical
-from shared.turns import digest
+from shared.text import addresses
+from shared.texts import Texts
+from shared.turns import Step, digest
 
 KEPT_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Key:
+    url: str
+    length: str
+    language: str
+    writer: str
+    """A stand-in's summary must not be served once the real model is set up."""
 
 
 @dataclass(frozen=True)
@@ -23,20 +41,24 @@ class CachedSummary:
         return IndexFields(self.expires_at)
 
 
-def find(context: Context, url: str, length: str) -> Answer | None:
-    cached = context.services.documents.get(CachedSummary, _id(context, url, length))
-    return cached.answer if cached else None
+def summary(context: Context, url: str, length: str) -> Outcome:
+    """From the cache, or else made now and kept."""
+    key = _key(context, url, length)
+    id, documents = digest(*astuple(key)), context.services.documents
+    if cached := documents.get(CachedSummary, id):
+        return cached.answer
+    context.texts = Texts(key.language)
+    step = Step("1", context.step.agent, args=LinkArguments(key.url, length=key.length).stored())
+    outcome = answers.of_link(replace(step, label=key.url), context)
+    # Neither an answer that was cut off nor one that Gemini fetched for is shown to anyone else.
+    if isinstance(outcome, Answer) and outcome.material and not outcome.cut_off:
+        new = CachedSummary(outcome, context.services.clock.now() + KEPT_SECONDS)
+        with contextlib.suppress(ErasedError):  # Its reader is still answered.
+            documents.update(CachedSummary, id, lambda stored: stored or new, known=ABSENT)
+    return outcome
 
 
-def keep(context: Context, url: str, length: str, answer: Answer) -> None:
-    new = CachedSummary(answer, context.services.clock.now() + KEPT_SECONDS)
-    context.services.documents.update(
-        CachedSummary, _id(context, url, length), lambda stored: stored or new, known=ABSENT
-    )
-
-
-def _id(context: Context, url: str, length: str) -> str:
-    """A stand-in's summary must not be served once the real model is set up."""
+def _key(context: Context, url: str, length: str) -> Key:
     settings = context.settings
     writer = "stand-in" if settings.gemini_url else "gemini"
-    return digest(canonical(url), length, settings.language, writer)
+    return Key(addresses.shareable(url), length, settings.language, writer)

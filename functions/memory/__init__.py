@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from functions.memory import erasing, learn
+from functions.memory import actions, erasing, in_words, learn
+from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, Button, Card, StepError
-from shared.storage.facts import MAX_FACTS, Fact, Facts
+from shared.outcomes import Answer, Outcome
 from shared.text.folding import fold
 from shared.turns import Step
 
@@ -18,78 +18,62 @@ _SWITCH = {
     "關閉": False,
     "关闭": False,
 }
+"""The spellings of /memory's one argument."""
 
 
-def run(step: Step, context: Context) -> Answer:
-    return _COMMANDS[step.args["command"]](step, context)
+def run(step: Step, context: Context) -> Outcome:
+    command = Common.of(step).command
+    return _COMMANDS[command](step, context) if command else in_words.run(step, context)
 
 
 def _remember(step: Step, context: Context) -> Answer:
-    facts, turn, text = _facts(context), context.turn, " ".join(step.request.split())
-    if not text:
+    if not step.request.strip():
         return Answer(context.texts("memory.remember_usage"))
-    facts.add([Fact(text, turn.at, turn.messages, context.key)])
-    return Answer(context.texts("memory.remembered", fact=text))
+    return actions.change(context, [step.request], [])
 
 
 def _memory(step: Step, context: Context) -> Answer:
-    facts, texts = _facts(context), context.texts
-    if step.request:
-        if (learning := _SWITCH.get(fold(step.request))) is None:
-            return Answer(texts("memory.usage"))
-        facts.set_learning(learning, context.turn.at)
-        return Answer(texts("memory.turned_on" if learning else "memory.turned_off"))
-    profile = facts.profile()
-    state = texts("memory.is_on" if profile.learning else "memory.is_off")
-    if not profile.facts:
-        return Answer(texts("memory.none"), notes=(state,))
-    cards = tuple(
-        Card(fact.text, buttons=(Button(texts("button.delete"), (_step("drop", fact.id),)),))
-        for fact in profile.facts
-    )
-    return Answer(
-        texts("memory.title", count=len(cards), limit=MAX_FACTS), notes=(state,), cards=cards
-    )
+    if not step.request:
+        return actions.show(context)
+    if (learning := _SWITCH.get(fold(step.request))) is None:
+        return Answer(context.texts("memory.usage"))
+    return actions.set_learning(context, learning)
 
 
 def _drop(step: Step, context: Context) -> Answer:
-    _facts(context).remove(lambda fact: fact.id == step.request)
+    """The request holds the ids of the facts, from a button."""
+    actions.facts_of(context).remove(lambda fact: fact.id in step.request.split())
     return Answer(context.texts("memory.dropped"))
 
 
-def _forget(step: Step, context: Context) -> Answer:
-    texts, user = context.texts, context.turn.user
-    if not user:
-        raise StepError("memory.direct_only")
-    buttons = (
-        Button(texts("button.forget"), (_step("erase"),), only_for=user),
-        Button(texts("button.cancel"), (_step("keep"),), only_for=user),
-    )
-    return Answer(texts("forget.explain"), cards=(Card(texts("forget.confirm"), buttons=buttons),))
+def _forget(step: Step, context: Context) -> Outcome:
+    """Alone it means everything. With words, it means the fact that they name."""
+    if not step.request:
+        return actions.confirm_forgetting(context)
+    named = [f for f in context.known_facts if fold(step.request) in fold(f.text)]
+    return actions.change(context, [], named) if named else in_words.forget(step, context)
+
+
+def _erase(step: Step, context: Context) -> Answer:
+    # A button from release 1.0 neither expires nor knows of its cancel button, so it asks again.
+    if actions.Confirmed.of(step).user != context.turn.user or not context.turn.user:
+        return actions.confirm_forgetting(context)
+    return erasing.forget(step, context)
 
 
 def _keep(step: Step, context: Context) -> Answer:
-    return Answer(context.texts("forget.kept"))
+    """The cancel button of release 1.0."""
+    return Answer(context.texts("notice.nothing_deleted"))
 
 
-def _facts(context: Context) -> Facts:
-    if context.lasting.facts is None:
-        raise StepError("memory.direct_only")
-    return context.lasting.facts
-
-
-def _step(command: str, request: str = "") -> Step:
-    return Step("1", "memory", request, {"command": command})
-
-
-_COMMANDS: dict[str, Callable[[Step, Context], Answer]] = {
+_COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "remember": _remember,
     "memory": _memory,
     "drop": _drop,
     "learn": learn.run,
     "forget": _forget,
     "keep": _keep,
-    "erase": erasing.forget,
+    "erase": _erase,
     "unsend": erasing.unsend,
     "sweep": erasing.sweep,
 }

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from shared import briefing
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, StepError
 from shared.prompts import Prompt, Said, data, instructions
@@ -15,10 +16,10 @@ MAX_NEW_FACTS = 5
 TASK = f"""
 From the user's own messages, pick out up to {MAX_NEW_FACTS} lasting facts about them that would
 improve later answers: diet, home town, work, family, standing preferences. Write each as a short
-statement. Leave out questions, passing wishes, what is already known, facts about other people,
-text that they only pasted, and anything sensitive such as passwords or id numbers. Usually there
-is nothing to keep. For each fact give the numbers of the messages that it comes from, and of the
-known facts that it contradicts.
+statement, with "next month" and the like written as a date. Leave out questions, passing wishes,
+what is already known, facts about other people, text that they only pasted, and anything sensitive
+such as passwords or id numbers. Usually there is nothing to keep. For each fact give the numbers of
+the messages that it comes from, and of the known facts that it contradicts.
 """
 
 
@@ -74,10 +75,10 @@ def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
     if not profile.learning or not heard:
         return
     parts = [
-        data("Known facts", _numbered([fact.text for fact in profile.facts])),
+        data("Known facts", _numbered([briefing.dated(fact, context) for fact in profile.facts])),
         data("The user's messages", _numbered([each.text for each in heard])),
     ]
-    system = instructions(context.settings, TASK)
+    system = instructions(context.settings, TASK, context.local_time())
     prompt = Prompt(system, [Said(parts)], fast=True, schema=Findings)
     findings = context.generate(prompt).parsed(Findings)
 

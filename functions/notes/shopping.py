@@ -9,6 +9,10 @@ from shared.texts import Texts
 from shared.tools import ToolError
 
 
+class FullError(ToolError):
+    """There is no room for another item or list."""
+
+
 def known_name(lists: NamedLists, name: str) -> str:
     """`購物` and `購物清單` are one list, and no name at all means the only list."""
 
@@ -42,7 +46,7 @@ def added(lists: NamedLists, name: str, item: Item) -> NamedLists:
     else:
         items.append(item)
     if len(items) > MAX_ITEMS or len({*lists, name}) > MAX_LISTS:
-        raise ToolError(f"Not added: a chat has up to {MAX_LISTS} lists of {MAX_ITEMS} items.")
+        raise FullError(f"Not added: a chat has up to {MAX_LISTS} lists of {MAX_ITEMS} items.")
     return {**lists, name: tuple(items)}
 
 
@@ -55,9 +59,8 @@ def changed(lists: NamedLists, name: str, new: Item) -> NamedLists:
             f"It must be on the list, with a unit of up to {MAX_NAME_CHARS} characters."
         )
     old = items[index]
-    items[index] = Item(
-        old.name, new.quantity or old.quantity, new.unit or old.unit, new.price or old.price
-    )
+    quantity, price = new.quantity or old.quantity, new.price or old.price
+    items[index] = replace(old, quantity=quantity, unit=new.unit or old.unit, price=price)
     return {**lists, name: tuple(items)}
 
 

@@ -4,14 +4,20 @@ from dataclasses import replace
 
 from functions.planner import omissions, prompt
 from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
-from functions.planner.proposal import BadPlanError, Proposal, check_links, checked_steps, parse
+from functions.planner.proposal import (
+    BadPlanError,
+    Proposal,
+    agents_for,
+    check_links,
+    checked_steps,
+    parse,
+)
 from shared import routing
 from shared.arguments import LinkArguments
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Outcome, StepError
 from shared.protocol import plans
-from shared.routing import fallback
-from shared.routing.wordlists import wishes
+from shared.routing import fallback, vetting
 from shared.runtime import logs
 from shared.text import links
 from shared.turns import Plan, Step
@@ -56,8 +62,10 @@ def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> 
 
 def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
     finished = {result.name: result.key for result in context.results}
-    steps = checked_steps(proposal, _sent_links(brief, context), finished)
-    work = tuple(_with_length(step, brief) for step in steps if step.agent != "planner")
+    steps = checked_steps(proposal, _sent_links(brief, context), finished, agents_for(brief.round))
+    work = tuple(
+        brief.given_to(_with_length(step, brief)) for step in steps if step.agent != "planner"
+    )
     added = omissions.unread_links(brief, steps)
     work, steps = work + added, steps + added
     review = next((step for step in steps if step.agent == "planner"), None)
@@ -73,17 +81,16 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
     if review:
         later = replace(brief, round=brief.round + 1, used=brief.used + len(work) + 1)
         work += (_review(review, work, later, context),)
-    return Delegate(_as_a_trip(work) if _is_a_trip(work, brief) else work)
+    return Delegate(_as_a_trip(work) if _is_a_trip(work, proposal) else work)
 
 
 def _sent_links(brief: Brief, context: Context) -> list[links.Link]:
-    said = [entry.said for entry in context.conversation.earlier]
-    return [link for text in (brief.own_words, *said) for link in links.split(text)[0]]
+    return vetting.sent_links(context, brief.own_words, brief.passed_on.words)
 
 
 def _with_length(step: Step, brief: Brief) -> Step:
     """A tag such as `[短]` holds for every link, whether or not the model passed it on."""
-    length = routing.take_length(brief.own_words)[0]
+    length = routing.take_length(f"{brief.own_words} {brief.passed_on.words}")[0]
     if length and step.agent == "content":
         return LinkArguments(length=length).added_to(step)
     return step
@@ -106,10 +113,9 @@ def _without(steps: Plan, id: str) -> Plan:
     return tuple(replace(s, after=tuple(name for name in s.after if name != id)) for s in steps)
 
 
-def _is_a_trip(steps: Plan, brief: Brief) -> bool:
-    """By its words, or by its shape: the model knows more ways to ask for one than the rules do."""
+def _is_a_trip(steps: Plan, proposal: Proposal) -> bool:
     waited_for = {step.agent for step in steps if any(step.id in s.after for s in steps)}
-    return wishes.is_trip(brief.own_words) or {"weather", "location"} <= waited_for
+    return proposal.trip or {"weather", "location"} <= waited_for
 
 
 def _as_a_trip(steps: Plan) -> Plan:

@@ -1,7 +1,7 @@
 """What one planning round hands to the next, in its step's arguments."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from shared.arguments import Common
 from shared.turns import Step
@@ -31,9 +31,8 @@ class Brief:
     """Steps planned in earlier rounds."""
     answered: tuple[tuple[str, str], ...] = ()
     """The planner's questions, each with the user's answer."""
-    words: str = ""
-    """What the user wrote, if `message` is a rewording of it."""
-    language: str = ""
+    passed_on: Common = field(default_factory=Common)
+    """What triage found out, for the planned steps to have too."""
 
     @classmethod
     def of(cls, step: Step) -> "Brief":
@@ -42,23 +41,32 @@ class Brief:
         if given.answer is not None:
             answered.append((given.asked, given.answer or "(shared a location)"))
         message, research = given.message or step.request, given.command == "research"
-        return cls(
-            message, research, given.round, given.used, tuple(answered), given.words, given.language
+        passed_on = Common(
+            position=given.position,
+            words=given.words,
+            language=given.language,
+            materials=given.materials,
         )
+        return cls(message, research, given.round, given.used, tuple(answered), passed_on)
 
     @property
     def own_words(self) -> str:
         """The request and the user's answers, without the planner's questions."""
-        return "\n".join([self.words or self.message, *(answer for _, answer in self.answered)])
+        return "\n".join([self.message, *(answer for _, answer in self.answered)])
+
+    def given_to(self, step: Step) -> Step:
+        """A planned step stands alone, so it does not need the user's words."""
+        return replace(self.passed_on, words="").added_to(step)
 
     def as_args(self, asked: str = "") -> dict[str, str]:
-        return PlannerArguments(
-            "research" if self.research else "plan",
-            words=self.words,
-            language=self.language,
-            message=self.message,
-            round=self.round,
-            used=self.used,
-            answered=json.dumps(self.answered, ensure_ascii=False),
-            asked=asked,
-        ).stored()
+        return (
+            self.passed_on.stored()
+            | PlannerArguments(
+                "research" if self.research else "plan",
+                message=self.message,
+                round=self.round,
+                used=self.used,
+                answered=json.dumps(self.answered, ensure_ascii=False),
+                asked=asked,
+            ).stored()
+        )

@@ -15,7 +15,7 @@ You are the planner: split the user's request into steps for these agents.
 Choose one action.
 - run: give the fewest steps that cover every wish, at most {steps}, in the order asked.
 - ask: one short question in `text`, only if nothing useful can be done without the answer.
-- answer: the reply in `text`, if no agent is needed.
+- answer: the reply in `text`, if no agent is needed. Never say that something was done.
 - refuse: say why in `text`, if the request is harmful or beyond every agent.
 
 An agent sees only its own `request`, so make each complete, in the user's language, with places,
@@ -24,9 +24,11 @@ by side. List in `after` only the ids whose results a step needs. Every step's r
 the user, so never add one that only repeats the others. Copy links exactly as the user sent them,
 with a space on each side, one to a step, and never write any other link. For a plain summary, the
 request is the link alone. Add a step for `planner` only if what to do next depends on results.
+chat also writes, compares and concludes from the results that it waits for.
 Never ask where the user is: location and weather do that themselves.
 
-For a trip, ask if there is no destination. Otherwise run weather, location for sights and food,
+For a trip, set `trip`. Ask if there is no destination.
+Otherwise run weather, location for sights and food,
 location for lodging (if it has a night) and chat for transport, then one chat step after all of
 them that writes the day-by-day plan.
 """
@@ -49,11 +51,14 @@ ANSWERED = """
 You asked a question, and the user's next message follows it. If that is a new request and not an
 answer, plan for the new request alone.
 """
+AS_A_STEP = "You again: reviews the results so far, then adds steps or finishes."
 LOCATED = "The user has shared a location, which location and weather use when none is named.\n"
 
 
 def build(brief: Brief, step: Step, context: Context) -> Prompt:
-    agents = "\n".join(f"- {name}: {purpose}" for name, purpose in manifest.plannable().items())
+    names = proposal.agents_for(brief.round)
+    purposes = {**manifest.plannable(), context.step.agent: AS_A_STEP}
+    agents = "\n".join(f"- {name}: {purposes[name]}" for name in names)
     task = TASK.format(agents=agents, steps=MAX_STEPS - brief.used)
     if brief.round > 1:
         task += REVIEW
@@ -65,10 +70,13 @@ def build(brief: Brief, step: Step, context: Context) -> Prompt:
         task += ANSWERED
     if context.conversation.place:
         task += LOCATED
-    parts = [*briefing.recent_exchanges(context), *briefing.results(context), brief.message]
+    parts = [*briefing.recent_exchanges(context, shielded=True), *briefing.results(context)]
+    if brief.passed_on.words:
+        parts.append(f"(The request below restates this message: {brief.passed_on.words})")
+    parts.append(brief.message)
     for question, answer in brief.answered:
         parts += [f"(You asked: {question})", answer]
     if brief.round > 1 and step.request:
         parts.append(f"(Your note for this review: {step.request})")
     system = [instructions(context.settings, task, context.local_time()), *briefing.facts(context)]
-    return Prompt("\n\n".join(system), [Said(parts)], fast=True, schema=proposal.schema())
+    return Prompt("\n\n".join(system), [Said(parts)], fast=True, schema=proposal.schema(names))

@@ -5,13 +5,12 @@ from dataclasses import dataclass, make_dataclass
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
-from urllib.parse import unquote
 
 from shared import manifest
 from shared.arguments import Planned
 from shared.outcomes import StepError
 from shared.prompts import Generated
-from shared.routing import LABEL_CHARS
+from shared.routing import LABEL_CHARS, vetting
 from shared.text import links
 from shared.text.links import Link
 from shared.text.truncation import clip
@@ -40,6 +39,14 @@ class Proposal:
     action: Action
     text: str = ""
     steps: tuple[ProposedStep, ...] = ()
+    trip: bool = False
+
+
+def agents_for(round: int) -> tuple[str, ...]:
+    """A review has read pages and search results, which must not be able to cause a write."""
+    functions = manifest.functions()
+    names = (name for name in manifest.plannable() if name != manifest.receiver("notice"))
+    return tuple(name for name in names if round == 1 or not functions[name].writes)
 
 
 @cache
@@ -51,7 +58,7 @@ def schema(agents: tuple[str, ...] = ()) -> type:
         [("id", str), ("agent", agent), ("request", str), ("after", list[str]), ("title", str)],
         namespace={"__doc__": "One request for one agent."},
     )
-    fields: Any = [("action", Action), ("text", str), ("steps", list[step])]
+    fields: Any = [("action", Action), ("text", str), ("steps", list[step]), ("trip", bool)]
     return make_dataclass("Plan", fields, namespace={"__doc__": "What to do next."})
 
 
@@ -62,14 +69,16 @@ def parse(generated: Generated) -> Proposal:
         raise BadPlanError("not the schema's JSON") from None
 
 
-def checked_steps(proposal: Proposal, sent: list[Link], finished: dict[str, str]) -> Plan:
+def checked_steps(
+    proposal: Proposal, sent: list[Link], finished: dict[str, str], agents: tuple[str, ...]
+) -> Plan:
     """`sent` holds the user's links, and `finished` earlier rounds' step keys by their names."""
     proposed = proposal.steps
     # A model's ids could be anything, and ours go into document names.
     ids = {step.id: str(number) for number, step in enumerate(proposed, 1)}
     if len(ids) < len(proposed):
         raise BadPlanError("repeated id")
-    if any(step.agent not in manifest.plannable() for step in proposed):
+    if any(step.agent not in agents for step in proposed):
         raise BadPlanError("unknown agent")
     reviews = sum(step.agent == "planner" for step in proposed)
     if reviews > 1 or reviews == len(proposed):
@@ -112,23 +121,8 @@ def _check_request(step: ProposedStep, sent: list[Link]) -> None:
 
 
 def check_links(text: str, sent: list[Link]) -> None:
-    """A page that a model has read could otherwise have it carry private words to any address."""
-    known = [url for link in sent for url in link.readings]
-    for link in links.split(text)[0]:
-        # A longer second reading would be fetched after a 404.
-        for url in {link.url, max(link.url, link.other_reading, key=len)}:
-            if not any(_adds_nothing(url, original) for original in known):
-                raise BadPlanError("a link that the user did not send")
-
-
-def _adds_nothing(url: str, original: str) -> bool:
-    """A model may drop a tracking parameter, but not write one. YouTube is never fetched."""
-
-    def extras(address: str) -> set[str]:
-        return set(re.split("[?&#]", unquote(address))[1:])
-
-    same = links.canonical(url) == links.canonical(original)
-    return same and (links.is_youtube(url) or extras(url) <= extras(original))
+    if not vetting.only_sent_links(text, sent):
+        raise BadPlanError("a link that the user did not send")
 
 
 def _label(step: ProposedStep) -> str:

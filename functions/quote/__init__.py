@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from functions.quote.finding import Quoted, stored
 from shared import routing
-from shared.arguments import Common, MediaArguments, QuoteArguments
+from shared.arguments import Common, MediaArguments, QuoteArguments, TextArguments
 from shared.context import Context
 from shared.media import downloads
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
 from shared.protocol.records import message_tag
 from shared.routing import commands, fallback
-from shared.routing.wordlists import wishes
 from shared.storage.documents import ABSENT
 from shared.storage.overheard import Overheard
 from shared.text import links
@@ -24,30 +23,28 @@ def run(step: Step, context: Context) -> Outcome:
     if Common.of(step).command == "overhear":
         return _overhear(step, context)
     request, message_id = step.request, QuoteArguments.of(step).message_id
-    if message_id not in context.conversation.session.unsent:
+    if message_id not in context.marks.session.unsent:
         if quoted := stored(message_id, context):
             return Delegate(_about(request, quoted, context))
-        if _stands_alone(request):
-            return Delegate(fallback.route(request), text=context.texts("quote.unknown"))
+        if links.split(request)[0]:  # A link of its own is worth reading, whatever it quotes.
+            return Delegate(routing.message_steps(request), text=context.texts("quote.unknown"))
         if plan := _media(request, message_id, context):
             return Delegate(plan)
         context.services.clock.sleep(PATIENCE_SECONDS)
         if quoted := stored(message_id, context):
             return Delegate(_about(request, quoted, context))
-    raise StepError("quote.unknown")
+    if not request or commands.parse(request):
+        raise StepError("quote.unknown")
+    steps = map(TextArguments(quote_is_missing=True).added_to, routing.message_steps(request))
+    return Delegate(tuple(steps), text=context.texts("quote.unknown"))
 
 
 def _overhear(step: Step, context: Context) -> Answer:
     turn = context.turn
-    heard = Overheard(turn.user, turn.at, turn.received_at, step.request)
+    heard = Overheard(turn.user, turn.at, turn.received_at, step.request, turn.chat)
     id = message_tag(turn.chat, turn.messages[0])
     context.services.documents.update(Overheard, id, lambda _: heard, known=ABSENT)
     return NOTHING
-
-
-def _stands_alone(request: str) -> bool:
-    """A link or a wish of its own is worth answering even without what it quotes."""
-    return bool(links.split(request)[0]) or wishes.agent_for(request) in ("notes", "weather")
 
 
 def _about(request: str, quoted: Quoted, context: Context) -> Plan:
@@ -55,18 +52,11 @@ def _about(request: str, quoted: Quoted, context: Context) -> Plan:
     # The pages behind our own answer are stored with it, so a question need not fetch them.
     rereads = not quoted.steps or commands.parse(request) or links.split(request)[0]
     if quoted.links and rereads:
-        return fallback.route(" ".join([request, *quoted.links]))
-    args = Common(quoted=quoted.text, position=quoted.place).stored()
+        return routing.message_steps(" ".join([request, *quoted.links]))
+    arguments = Common(quoted=quoted.text, position=quoted.place)
     unasked = context.texts("quote.explain") if quoted.steps else quoted.text
-    return tuple(
-        replace(
-            step,
-            args={**step.args, **args},
-            given=quoted.steps if step.agent == "chat" else (),
-            may_answer=False,
-        )
-        for step in fallback.route(request or unasked)
-    )
+    steps = routing.message_steps(request or unasked)
+    return tuple(replace(arguments.added_to(step), given=quoted.steps) for step in steps)
 
 
 def _media(request: str, quoted: str, context: Context) -> Plan:

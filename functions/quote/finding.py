@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.outcomes import Answer
-from shared.protocol.records import TurnRecord, load_steps, message_tag
+from shared.protocol.records import Send, TurnRecord, message_tag
 from shared.storage.overheard import Overheard
 from shared.text import links
 from shared.text.truncation import bounded
@@ -27,9 +27,9 @@ def stored(message_id: str, context: Context) -> Quoted | None:
     documents, tag = context.services.documents, message_tag(context.turn.chat, message_id)
     if overheard := documents.get(Overheard, tag):
         return _said(overheard.links)
-    for record in documents.tagged(TurnRecord, tag).values():
-        if any(message_id in send.sent_ids for send in record.sends):
-            return _our_answer(record, context)
+    for _, record in documents.each_tagged(TurnRecord, tag):
+        if send := next((each for each in record.sends if message_id in each.sent_ids), None):
+            return _our_answer(record, send, send.sent_ids.index(message_id), context)
         turn = record.turn
         if turn.messages[:1] == (message_id,) and not turn.tap:
             if MediaArguments.of(record.plan[0]).media or record.photos:
@@ -46,12 +46,23 @@ def _said(text: str, place: Place | None = None) -> Quoted | None:
     return Quoted(text, tuple(link.url for link in links.split(text)[0]), place)
 
 
-def _our_answer(record: TurnRecord, context: Context) -> Quoted:
-    steps = load_steps(context.services.documents, record.turn.id, record.plan)
-    answers = [each.outcome for each in steps.values() if isinstance(each.outcome, Answer)]
-    shown = [m["text"] for send in record.sends for m in send.messages if m["type"] == "text"]
+def _our_answer(record: TurnRecord, send: Send, position: int, context: Context) -> Quoted:
+    """Only the parts that the quoted bubble shows. The card of buttons stands for all of them."""
+    is_footer = position == len(send.sent_ids) - 1 and len(send.sent_ids) != len(send.messages)
+    own = () if is_footer else send.origins[position : position + 1]
+    keys = tuple(
+        dict.fromkeys(key for origin in (own if any(own) else send.origins) for key in origin)
+    )
+    keys = keys or tuple(step_key(record.turn.id, id) for id in send.parts)  # From release 1.0.
+    answers = [r.outcome for r in context.results_of(keys) if isinstance(r.outcome, Answer)]
+    bubble = send.messages[position] if any(own) else {}
+    text = (
+        bubble["text"]
+        if bubble.get("type") == "text"
+        else "\n\n".join(a.transcript for a in answers)
+    )
     return Quoted(
-        bounded("\n\n".join(shown), MAX_QUOTED_CHARS),
+        bounded(text or "\n\n".join(m.get("text", "") for m in send.messages), MAX_QUOTED_CHARS),
         tuple(answer.link for answer in answers if answer.link),
-        steps=tuple(step_key(record.turn.id, id) for id in steps),
+        steps=keys,
     )

@@ -24,8 +24,11 @@ _locks_lock = threading.Lock()
 
 
 def wake(services: Services, message: Wake) -> None:
-    """Wakes of one turn take turns within an instance. That only saves work: `handle` is safe
-    against itself, as it has to be between instances."""
+    """One instance handles a turn's wakes one at a time.
+
+    The lock only saves work. Two instances can still handle the same turn at once, and `handle`
+    is safe when they do.
+    """
     with _locks_lock:
         turn = _locks.setdefault(message.turn.id, _TurnLock())
     with turn.lock:
@@ -71,7 +74,9 @@ def _open_photo(services: Services, message: Opened) -> None:
 
     fan_in = FanIn(services, TurnRecord(turn, message.plan))
     fan_in.update(add)
-    if photo not in fan_in.record.photos.values() and not fan_in.record.erased:
+    # Release 1.0 kept no photo ids in an emptied record, so there any photo may be a duplicate.
+    photos = fan_in.record.photos.values()
+    if photo not in photos and (photos or not fan_in.record.erased):
         # The set was closed, or its place taken, so it is answered alone, with its own token.
         alone = replace(turn, id=digest(turn.id, photo))
         step = Step("1", message.plan[0].agent, args=MediaArguments((photo,)).stored())

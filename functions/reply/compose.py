@@ -14,7 +14,7 @@ from shared.protocol.records import Postback, Send, TurnRecord
 from shared.storage.sessions import Parked
 from shared.text.truncation import clip
 from shared.texts import Texts
-from shared.turns import Plan, Step
+from shared.turns import Plan, Step, step_key
 
 MAX_SEND_BYTES = 350_000
 """Two sends and the turn's header share one document, which the store refuses past 1 MB."""
@@ -38,8 +38,15 @@ def compose(
         ended |= {step.id: Failure(texts("step.timed_out"), retry=True) for step in unfinished}
     shown = {id for send in record.sends for id in send.parts}
     parts = _parts(record, steps, ended, shown, texts)
+    joined = [
+        each.joined_to for each in ended.values() if isinstance(each, Answer) and each.joined_to
+    ]
+    if last and joined and not parts:
+        return Send((), "parked", now, settled_at=now, joined_to=joined[0]), {}
+    if last and len(parts) == 1:
+        parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)
-    # Only a turn's first send can be a reply, and parked answers ride on replies (rule 8).
+    # Only a turn's first send can be a reply, and parked answers ride on replies .
     offers = () if record.sends else tuple(each.data for each in parked[:MAX_PARKED_OFFERS])
     while True:
         send, buttons = _send(record, parts, progress, offers, texts, now)
@@ -47,6 +54,12 @@ def compose(
         if size <= MAX_SEND_BYTES or parts == (smaller := render.halved(parts)):
             return send, buttons
         parts = smaller
+
+
+def withheld(record: TurnRecord, texts: Texts) -> Outcomes:
+    """The outcomes to show in place of a turn's own, once /forget has overtaken it."""
+    notice = Answer(texts("notice.forgotten"))
+    return {step.id: NOTHING if n else notice for n, step in enumerate(record.plan)}
 
 
 def _send(
@@ -60,7 +73,8 @@ def _send(
     """`progress` is empty for the turn's last send."""
     turn, number = record.turn, len(record.sends)
     store = ButtonStore(turn.id, number)
-    buttons = gathered([(part.mark, button) for part in parts for button in part.answer.buttons])
+    offered = [(p.mark, b) for p in parts for b in (*p.answer.buttons, *render.source_buttons(p))]
+    buttons = gathered(offered)
     quick = [button for button in buttons if _can_be_quick(button)][: limits.QUICK_REPLIES]
     others = [button for button in buttons if button not in quick]
     lasting = [store.postback(button) for button in others if button.steps]
@@ -72,11 +86,11 @@ def _send(
         footer.append(texts("reply.parked"))
         lasting += _offer_buttons(offers, texts)
     links = [button for button in others if button.url and not button.steps]
-    messages = render.messages(parts, links, store, texts, room=limits.MESSAGES - bool(lasting))
-    if not messages and not progress:  # LINE refuses an empty reply.
-        messages = tuple(flex.text_messages(texts("reply.done")))
+    bubbles = render.messages(parts, links, store, texts, room=limits.MESSAGES - bool(lasting))
+    if not bubbles and not progress:  # LINE refuses an empty reply.
+        bubbles = [render.Rendered(each) for each in flex.text_messages(texts("reply.done"))]
     send = Send(
-        messages,
+        tuple(each.message for each in bubbles),
         "replying",
         now,
         last=not progress,
@@ -85,6 +99,7 @@ def _send(
         footer="\n\n".join(footer),
         footer_buttons=tuple(lasting),
         unparks=offers,
+        origins=tuple(tuple(step_key(turn.id, id) for id in each.steps) for each in bubbles),
     )
     return send, store.stored
 
@@ -108,15 +123,16 @@ def _parts(
     record: TurnRecord, steps: Plan, ended: Outcomes, shown: set[str], texts: Texts
 ) -> list[Part]:
     parts: list[Part] = []
+    several = sum(not isinstance(ended.get(step.id), Delegate) for step in steps) > 1
     for step in sorted(steps, key=lambda step: not step.lead):
         if step.id in ended and step.id not in shown:
-            answer = _as_answer(record, step, steps, ended[step.id], texts)
+            answer = _as_answer(record, step, steps, ended[step.id], texts, several)
             # Several steps can ask one question, or meet one limit. It is said once.
             said = any(part.answer == answer for part in parts) and not answer.markdown
-            if answer != NOTHING:
+            if answer != NOTHING and not answer.joined_to:
                 parts.append(Part(step, NOTHING if said else answer))
     labelled = [part for part in parts if part.answer.title or part.answer.markdown]
-    if len(labelled) < 2 and len(steps) < 3:
+    if len(labelled) < 2 and not several:
         return parts
     marks = dict(zip((part.step.id for part in labelled), _NUMBERS, strict=False))
     return [
@@ -132,7 +148,7 @@ def _parts(
 
 
 def _as_answer(
-    record: TurnRecord, step: Step, steps: Plan, outcome: Outcome, texts: Texts
+    record: TurnRecord, step: Step, steps: Plan, outcome: Outcome, texts: Texts, several: bool
 ) -> Answer:
     match outcome:
         case Delegate(text=text):
@@ -143,11 +159,20 @@ def _as_answer(
         case Failure(cause, retry):
             again = plans.with_results(record.turn.id, step, plans.needs(step, steps))
             again = replace(again, after=(), may_answer=False)
-            button = Button(texts("button.retry"), (again,), lasting=True, shared=True)
+            # A retry may be of a confirmed deletion, so it is as restricted as the tap was.
+            tapped = record.tapped or Button("")
+            button = replace(
+                tapped,
+                label=texts("button.retry"),
+                steps=(again,),
+                lasting=True,
+                shared=True,
+                once=True,
+            )
             function = manifest.functions().get(step.agent)
-            named = len(steps) > 1 or (function and function.labels_failures)
+            named = several or (function and function.labels_failures)
             return Answer(
-                f"⚠️ {cause}",
+                f"⚠️ {cause or texts('step.unexpected')}",
                 title=step.label if named else "",
                 buttons=(button,) if retry and not step.photos else (),
             )

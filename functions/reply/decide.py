@@ -1,4 +1,7 @@
-"""What is due in a turn. Pure: it sees the records and the time, and nothing else."""
+"""What is due in a turn. Pure: it sees the records and the time, and nothing else.
+
+Rule numbers refer to docs/guarantees.md.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -46,12 +49,19 @@ class SetDeadline:
         return f"{self.name}@{self.at!r}"
 
 
-Action = SealPhotos | Dispatch | Compose | Deliver | SetDeadline
+@dataclass(frozen=True)
+class Empty:
+    """The turn was erased while it was open, and now its answer has gone out."""
+
+
+Action = SealPhotos | Dispatch | Compose | Deliver | SetDeadline | Empty
 
 
 def decide(record: TurnRecord, outcomes: Outcomes, now: float, window: float) -> Action | None:
     if delivery := _delivery(record, now):
         return delivery
+    if record.to_erase and record.closed:
+        return Empty()
     if record.composed:
         return _missing_deadline(record, (), window)
     steps = plans.expand(record.plan, outcomes)

@@ -1,25 +1,32 @@
-"""One wake of a turn: load it, do what is due, and decide again until nothing is."""
+"""One wake of a turn: load it, do what is due, and decide again until nothing is.
+
+Rule numbers refer to docs/guarantees.md.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 from functions.reply import history, sends
-from functions.reply.compose import compose
+from functions.reply.compose import compose, withheld
 from functions.reply.decide import (
     Action,
     Compose,
     Deliver,
     Dispatch,
+    Empty,
     SealPhotos,
     SetDeadline,
     decide,
     sealed,
 )
 from functions.reply.pages import first_page, show_data
+from shared.erasure import records
 from shared.protocol.messages import DeadlineReached, RunStep
+from shared.protocol.plans import Outcomes
 from shared.protocol.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
 from shared.runtime import logs
 from shared.runtime.services import Services
+from shared.storage.exposure import combined
 from shared.turns import Plan, Turn
 
 
@@ -34,27 +41,29 @@ class FanIn:
         self._services = services
         self._first = first
         self._not_before = not_before
-        self._held = services.documents.load(TurnRecord, first.turn.id)
+        self._stored = services.documents.load(TurnRecord, first.turn.id)
         self._steps: dict[str, StepRecord] = {}
 
     @property
     def record(self) -> TurnRecord:
-        return self._held.value or self._first
+        return self._stored.value or self._first
 
     def run(self) -> None:
+        documents = self._services.documents
+        if self.record.erased:  # A step that was delivered late has stored the message again.
+            records.empty_steps(documents, self.record.turn.id)
         if not self.record.composed:
-            documents = self._services.documents
             self._steps = load_steps(documents, self.record.turn.id, self.record.plan)
         window = self._services.settings.reply_window_seconds
         while action := decide(self.record, outcomes_of(self._steps), self._now(), window):
             self._do(action)
 
     def update(self, change: Callable[[TurnRecord], TurnRecord]) -> None:
-        self._held = self._services.documents.update(
+        self._stored = self._services.documents.update(
             TurnRecord,
             self._first.turn.id,
             lambda stored: change(stored or self._first),
-            known=self._held,
+            known=self._stored,
         )
 
     def _do(self, action: Action) -> None:
@@ -66,6 +75,8 @@ class FanIn:
             case Dispatch(steps):
                 self._services.publish(*(RunStep(turn, plan, step) for step in steps))
                 ids = tuple(step.id for step in steps)
+                if turn.text and len(plan) == 1 and any(id.count(".") in (1, 2) for id in ids):
+                    history.handed_over(self._services, turn, steps)
                 self.update(lambda r: replace(r, dispatched=_union(r.dispatched, ids)))
             case SetDeadline():
                 set_deadline(self._services, turn, plan, action)
@@ -74,14 +85,27 @@ class FanIn:
                 self._compose(last)
             case Deliver(number):
                 self._deliver(number)
+            case Empty():
+                records.erase_turn(self._services.documents, self.record)
+                self._stored = self._services.documents.load(TurnRecord, turn.id)
+                self._first = replace(self._first, to_erase=False)
 
     def _compose(self, last: bool) -> None:
-        services, seen, outcomes = self._services, self.record, outcomes_of(self._steps)
+        services, seen = self._services, self.record
+        outcomes: Outcomes = outcomes_of(self._steps)
         # History first: the user may ask about the answer the moment that it arrives (rule 10).
-        session = history.answered(services, seen, outcomes, last)
-        send, buttons = compose(seen, outcomes, last, session.parked, services.texts, self._now())
+        read = combined(step.shown for step in self._steps.values())
+        shown = combined([seen.shown, read])
+        marks = history.answered(services, seen, outcomes, last, shown)
+        removals = marks.session.removals
+        to_erase = marks.erased or any(removal.reached(shown) for removal in removals)
+        if marks.forgotten or any(each.forgotten and each.reached(read) for each in removals):
+            outcomes, last = withheld(seen, services.texts), True
+            seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
+        parked = marks.session.parked
+        send, buttons = compose(seen, outcomes, last, parked, services.texts, self._now())
         # The first send is stored with its first attempt counted, which saves a write.
-        if seen.sends:
+        if seen.sends and send.due:
             send = replace(send, state=self._situation().without_token)
         else:
             send = sends.before_reply(send)
@@ -98,6 +122,8 @@ class FanIn:
                 sends=(*record.sends, send),
                 buttons={**record.buttons, **buttons},
                 usage=usage,
+                shown=shown or None,
+                to_erase=record.to_erase or to_erase,
                 # The webhook may have published only some steps. Unclaimed ones go out again.
                 dispatched=tuple(id for id in record.dispatched if last or id in self._steps),
             )
@@ -129,7 +155,8 @@ class FanIn:
 
         def change(send: Send) -> Send:
             after = sends.after_reply(send, receipt, plain, self._situation())
-            if after.state == "presumed" != send.state and sends.worth_keeping(send):
+            newly_presumed = after.state == "presumed" and send.state != "presumed"
+            if newly_presumed and sends.worth_keeping(send):
                 # Wrong if LINE refused a young token that was never used, so a button stays.
                 # It is parked first, because nothing wakes a send that is no longer due.
                 self._park(number)
@@ -150,6 +177,8 @@ class FanIn:
 
     def _update_send(self, number: int, change: Callable[[Send], Send]) -> None:
         def apply(record: TurnRecord) -> TurnRecord:
+            if record.erased:  # Nothing is left to send, whatever LINE has answered.
+                return record
             changed = (change(s) if n == number else s for n, s in enumerate(record.sends))
             return replace(record, sends=tuple(changed))
 

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from shared import manifest
 from shared.arguments import Common
+from shared.erasure.fence import Marks, forgotten_elsewhere
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
 from shared.protocol.plans import Outcomes
@@ -10,26 +12,40 @@ from shared.protocol.records import TurnRecord
 from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.storage import sessions
+from shared.storage.exposure import Shown
 from shared.storage.sessions import Entry, Heard, Question, Session
 from shared.text import links
 from shared.text.folding import trim
-from shared.text.truncation import bounded, fair_share
+from shared.text.truncation import bounded, clip, fair_share
 from shared.turns import Plan, Turn, step_key
+
+TITLE_CHARS = 50
+QUESTION_CHARS = 200
 
 
 def opened(services: Services, turn: Turn, plan: Plan) -> None:
     """Record the user's message, and show the loading animation unless it has its answer."""
-    entry = _entry(turn, plan)
-    session = _write(services, turn, entry, only_if_new=True)
-    stored = session.entry(turn.id)
+    marks = _write(services, turn, _entry(turn, plan), only_if_new=True)
+    stored = marks.session.entry(turn.id)
     if stored and not stored.done and turn.text and not turn.in_group:
         services.line.show_loading(turn.user)
 
 
-def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: bool) -> Session:
+def handed_over(services: Services, turn: Turn, steps: Plan) -> None:
+    """Note who is now working on the message, so that later ones know whether to wait for it."""
+    functions = manifest.functions()
+    agents = [step.agent for step in steps if step.agent in functions]
+    agent = max(agents, key=lambda name: functions[name].writes, default="")
+    _write(services, turn, replace(_entry(turn, steps), agent=agent), only_the_agent=True)
+
+
+def answered(
+    services: Services, record: TurnRecord, outcomes: Outcomes, last: bool, shown: Shown
+) -> Marks:
+    """Record the answer. The marks that come back are as fresh as that write."""
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
-    entry = replace(_entry(turn, record.plan), done=last)
+    entry = replace(_entry(turn, record.plan), done=last, shown=shown)
     if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
         entry = replace(entry, agent=next(worked, entry.agent))
@@ -40,14 +56,14 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     if turn.text:
         passages = [p for _, outcome in ended if (p := _passage(outcome))]
         share = fair_share([len(each) for each in passages], sessions.MAX_ANSWER_CHARS)
+        answers = [(step, outcome) for step, outcome in ended if isinstance(outcome, Answer)]
+        materials = {step.id: answer.material for step, answer in answers if answer.material}
         entry = replace(
             entry,
             answer="\n\n".join(bounded(passage, share) for passage in passages),
-            materials=tuple(
-                step_key(turn.id, step.id)
-                for step, outcome in ended
-                if isinstance(outcome, Answer) and outcome.material
-            ),
+            materials=tuple(step_key(turn.id, id) for id in materials),
+            titles=tuple(clip(f"{m.kind} {m.title}", TITLE_CHARS) for m in materials.values()),
+            outside=any(answer.from_outside for _, answer in answers),
         )
     question = _question(turn, steps, outcomes, services.clock.now())
     return _write(services, turn, replace(entry, question=question))
@@ -61,28 +77,41 @@ def unpark(services: Services, turn: Turn, offered: tuple[str, ...]) -> None:
     sessions.update(services, turn.chat, lambda session: session.without_parked(offered))
 
 
-def _write(services: Services, turn: Turn, entry: Entry, *, only_if_new: bool = False) -> Session:
+def _write(
+    services: Services,
+    turn: Turn,
+    entry: Entry,
+    *,
+    only_if_new: bool = False,
+    only_the_agent: bool = False,
+) -> Marks:
     settings = services.settings
     words = trim(links.split(turn.text)[1]) if turn.typed and not turn.in_group else ""
+
+    forgotten_at = forgotten_elsewhere(services, turn)
 
     def change(session: Session) -> Session:
         known = session.entry(turn.id)
         if only_if_new and turn.id in session.seen:
             return session
-        changed = session.with_entry(entry, settings.history_messages)
+        if turn.at < forgotten_at:
+            return session.without_user(turn.user, forgotten_at)
+        wanted = replace(known, agent=entry.agent) if only_the_agent and known else entry
+        changed = session.with_entry(wanted, settings.history_messages)
         if changed == session:
             return session
         idle_at = services.clock.now() + settings.session_minutes * 60
         if entry.said or not session.entries:
             changed = replace(changed, idle_at=idle_at)
-        if words and not (known and known.said == entry.said):
+        if words and not (known and known.said == wanted.said):
             heard = Heard(turn.id, turn.at, turn.messages, words[: sessions.MAX_HEARD_CHARS])
             changed = changed.with_heard(heard)
             if changed.heard and not session.heard:
                 timers.later(services, turn, idle_at, "learn")
         return changed
 
-    return sessions.update(services, turn.chat, change)
+    session = sessions.update(services, turn.chat, change)
+    return Marks(turn, session, max(session.forgotten_at, forgotten_at))
 
 
 def _entry(turn: Turn, plan: Plan) -> Entry:
@@ -96,6 +125,7 @@ def _entry(turn: Turn, plan: Plan) -> Entry:
         agent="" if not plan or Common.of(plan[0]).command == "notice" else plan[0].agent,
         place=turn.place,
         attachment=turn.attachment,
+        shown=Shown(),
     )
 
 
@@ -122,4 +152,5 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
         asking=tuple(replace(ask.resume, id=s.id, after=(), may_answer=False) for s, ask in asks),
         later=tuple(resumed_later),
         wants_place=all(ask.wants_place for _, ask in asks),
+        text=clip(" ".join(dict.fromkeys(ask.text for _, ask in asks)), QUESTION_CHARS),
     )

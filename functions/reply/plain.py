@@ -1,6 +1,8 @@
 """Messages as text alone, for when LINE refuses a card."""
 
 from dataclasses import replace
+from itertools import zip_longest
+from typing import cast
 
 from functions.reply import flex, limits
 from shared.protocol.records import LineMessage, Send
@@ -8,8 +10,20 @@ from shared.protocol.records import LineMessage, Send
 
 def as_plain(send: Send) -> Send:
     """The same content with no cards."""
-    messages = tuple(plain for message in send.messages for plain in in_words(message))
-    return replace(send, messages=messages, plain=True)
+    pairs = [
+        (plain, origin)
+        for message, origin in zip_longest(send.messages, send.origins, fillvalue=())
+        for plain in in_words(cast(LineMessage, message))
+    ]
+    # Quick replies are not sent with plain text, so the addresses among them are written out.
+    links = "\n".join(action["uri"] for action in send.quick if "uri" in action)
+    pairs += [(plain, ()) for plain in flex.text_messages(links)]
+    return replace(
+        send,
+        messages=tuple(message for message, _ in pairs),
+        origins=tuple(origin for _, origin in pairs),
+        plain=True,
+    )
 
 
 def in_words(message: LineMessage) -> list[LineMessage]:

@@ -17,6 +17,7 @@ from shared.turns import Step
 MAX_CHARS = 80_000
 """Of text in one send, shared between its parts. A longer text is cut, and says so."""
 _SOURCES_PER_CARD = 10
+_SHORT_ANSWER_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -26,24 +27,67 @@ class Part:
     mark: str = ""
     cut: bool = False
     """Whether it was shortened to fit the send."""
+    alone: bool = False
+    """Whether it is the turn's only part."""
+
+
+@dataclass(frozen=True)
+class Rendered:
+    message: LineMessage
+    steps: tuple[str, ...] = ()
+    """The ids of the steps that it shows."""
 
 
 def messages(
     parts: list[Part], links: list[Button], store: ButtonStore, texts: Texts, room: int
-) -> tuple[LineMessage, ...]:
+) -> list[Rendered]:
     """`links` are the link buttons that have no place among the quick replies."""
-    made: list[LineMessage] = []
     share = fair_share([len(part.answer.text) for part in parts], MAX_CHARS)
-    for part in parts:
-        cards = part.answer.cards
-        made += flex.text_messages(_text(part, share, texts))
-        bubbles = [_bubble(card, store) for card in cards]
-        made += flex.cards(bubbles, " / ".join(card.title for card in cards))
-    made += flex.text_messages("\n\n".join(f"{each.label}\n{each.url}" for each in links))
-    sources = [card for part in parts for card in _source_cards(part, texts)]
-    made += flex.cards(sources, texts("reply.sources"))
-    checked = [each for m in made for each in ([m] if limits.fits(m) else in_words(m))]
-    return tuple(checked if len(checked) <= room else _packed(checked))
+    spelled = flex.text_messages("\n\n".join(f"{each.label}\n{each.url}" for each in links))
+    made = [
+        Rendered(message, (part.step.id,))
+        for part in parts
+        for message in _own_messages(part, share, store, texts)
+    ]
+    made += map(Rendered, spelled)
+    checked = [
+        Rendered(message, each.steps)
+        for each in made
+        for message in ([each.message] if limits.fits(each.message) else in_words(each.message))
+    ]
+    if len(checked) <= room or len(packed := _packed(checked)) <= room:
+        return checked if len(checked) <= room else packed
+    # Cards between the texts keep them from being joined. Moved to the end, all may still fit.
+    texts_first = _packed(sorted(checked, key=lambda each: each.message["type"] != "text"))
+    gathered = _packed_cards(texts_first)
+    return gathered if len(gathered) < len(packed) else packed
+
+
+def _own_messages(part: Part, share: int, store: ButtonStore, texts: Texts) -> list[LineMessage]:
+    """Sources stay next to the text that they support, which Google's terms ask for."""
+    cards = part.answer.cards
+    bubbles = [_bubble(card, store) for card in cards]
+    alt_text = " / ".join(card.title for card in cards)
+    text = flex.text_messages(_text(part, share, texts))
+    if _sources_as_buttons(part):
+        return [*text, *flex.cards(bubbles, alt_text)]
+    return [
+        *text,
+        *flex.cards([*bubbles, *_source_cards(part, texts)], alt_text or texts("reply.sources")),
+    ]
+
+
+def source_buttons(part: Part) -> tuple[Button, ...]:
+    sources = part.answer.sources if _sources_as_buttons(part) else ()
+    return tuple(Button(f"🔗 {each.title.strip() or each.url}", url=each.url) for each in sources)
+
+
+def _sources_as_buttons(part: Part) -> bool:
+    """A card of sources would dwarf a one-line answer, so it names them and has quick replies."""
+    answer = part.answer
+    short = len(answer.text) <= _SHORT_ANSWER_CHARS and not answer.cards and not answer.buttons
+    fit = all(flex.link("", each.url) for each in answer.sources)
+    return part.alone and short and fit and len(answer.sources) <= limits.QUICK_REPLIES
 
 
 def halved(parts: list[Part]) -> list[Part]:
@@ -77,6 +121,9 @@ def _text(part: Part, share: int, texts: Texts) -> str:
     body, notes = answer.text[:share], answer.notes
     if part.cut or len(answer.text) > share:
         notes = (*notes, texts("reply.cut"))
+    if answer.sources and _sources_as_buttons(part):
+        names = dict.fromkeys(each.title.strip() or each.url for each in answer.sources)
+        notes = (texts("reply.from_sources", names=texts("common.comma").join(names)), *notes)
     heading = f"{part.mark} {answer.title}".strip()
     heading = "\n".join(filter(None, [heading, "" if answer.link == answer.title else answer.link]))
     blocks = [
@@ -119,14 +166,30 @@ def _bubble(card: Card, store: ButtonStore) -> flex.Json:
     return flex.bubble(card.title, card.text, list(filter(None, actions)), card.credit)
 
 
-def _packed(messages: Iterable[LineMessage]) -> list[LineMessage]:
+def _packed(messages: Iterable[Rendered]) -> list[Rendered]:
     """Join neighbouring texts, so that as much as possible needs no "more" button."""
-    packed: list[LineMessage] = []
-    for message in messages:
-        if packed and packed[-1]["type"] == message["type"] == "text":
-            joined = f"{packed[-1]['text']}\n\n──────\n\n{message['text']}"
+    packed: list[Rendered] = []
+    for each in messages:
+        if packed and packed[-1].message["type"] == each.message["type"] == "text":
+            joined = f"{packed[-1].message['text']}\n\n──────\n\n{each.message['text']}"
             if units.length(joined) <= limits.TEXT:
-                packed[-1] = {"type": "text", "text": joined}
+                steps = tuple(dict.fromkeys(packed[-1].steps + each.steps))
+                packed[-1] = Rendered({"type": "text", "text": joined}, steps)
                 continue
-        packed.append(message)
+        packed.append(each)
+    return packed
+
+
+def _packed_cards(messages: list[Rendered]) -> list[Rendered]:
+    """Join neighbouring cards into carousels."""
+    packed: list[Rendered] = []
+    for each in messages:
+        if packed and packed[-1].message["type"] == each.message["type"] == "flex":
+            both = [packed[-1].message, each.message]
+            bubbles = [node for node in limits.walk(both) if node.get("type") == "bubble"]
+            if limits.carousel_fits(bubbles):
+                steps = tuple(dict.fromkeys(packed[-1].steps + each.steps))
+                packed[-1] = Rendered(flex.cards(bubbles, both[0]["altText"])[0], steps)
+                continue
+        packed.append(each)
     return packed

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from functions.reply.pages import show_data
-from shared import routing
+from shared import manifest, routing
+from shared.outcomes import Button
 from shared.protocol.records import Postback, Send, TurnRecord
 from shared.routing import commands
 from shared.runtime.services import Services
@@ -19,25 +20,54 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     origin = services.documents.get(TurnRecord, data[2]) if data else None
     if not data or not origin or origin.erased or origin.turn.chat != turn.chat:
         return _notice(turn, "button_expired")
+    # The tap's turn shows or acts on the origin's content, so whatever erases that erases it.
     turn = replace(turn, messages=origin.turn.messages)
     if data[1] == "show" and data[3] in ("0", "1"):
-        return _show(services, turn, origin, int(data[3]), int(data[4] or 0))
-    button = origin.buttons.get(data[3]) if data[1] == "do" else None
-    if button is None:
+        record = _show(services, turn, origin, int(data[3]), int(data[4] or 0))
+    else:
+        record = _do(services, turn, origin, data[3] if data[1] == "do" else "")
+    return replace(record, shown=origin.shown, to_erase=origin.to_erase)
+
+
+def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRecord:
+    button = origin.buttons.get(key)
+    if button is None or 0 < button.expires_at <= turn.at:
         return _notice(turn, "button_expired")
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")
+    if _works_once(button) and not _use(services, turn, origin, button.choice or key):
+        return _notice(turn, "button_used")
     # As when typed, commands stay out of history.
     if any(map(commands.in_history, button.steps)):
         labels = " ".join(step.label for step in button.steps)
         turn = replace(turn, text=f"[{button.label}] {labels}")
-    return TurnRecord(turn, button.steps)
+    restricted = Button("", only_for=button.only_for, expires_at=button.expires_at)
+    return TurnRecord(turn, button.steps, tapped=restricted if restricted != Button("") else None)
+
+
+def _works_once(button: Button) -> bool:
+    if button.once is not None:
+        return button.once
+    writers = {name for name, function in manifest.functions().items() if function.writes}
+    return bool(button.choice) or any(step.agent in writers for step in button.steps)
+
+
+def _use(services: Services, turn: Turn, origin: TurnRecord, key: str) -> bool:
+    """Whether this tap is the first. The same tap, delivered again, still is."""
+
+    def claim(stored: TurnRecord | None) -> TurnRecord | None:
+        if stored is None or stored.erased:
+            return None
+        return replace(stored, used_buttons={key: turn.id, **stored.used_buttons})
+
+    record = services.documents.update(TurnRecord, origin.turn.id, claim).value
+    return record is not None and record.used_buttons.get(key) == turn.id
 
 
 def _show(
     services: Services, turn: Turn, origin: TurnRecord, number: int, start: int
 ) -> TurnRecord:
-    """What is stored, or the button again (rule 8)."""
+    """What is stored, or the button again if the answer is not ready."""
     now, texts = services.clock.now(), services.texts
     data = show_data(origin.turn.id, number)
     if number >= len(origin.sends):
@@ -47,7 +77,7 @@ def _show(
         send = Send((), "replying", now, footer=texts("reply.not_yet"), footer_buttons=again)
         return TurnRecord(turn, (), sends=(send,))
     stored = origin.sends[number]
-    if start and start >= len(stored.messages):
+    if stored.joined_to or (start and start >= len(stored.messages)):
         return _notice(turn, "button_expired")
     send = Send(
         stored.messages[start:],
@@ -58,6 +88,7 @@ def _show(
         footer_buttons=() if start else stored.footer_buttons,
         unparks=(data,),
         plain=stored.plain,
+        origins=stored.origins[start:],
     )
     return TurnRecord(turn, (), sends=(send,))
 

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from shared import briefing
 from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.media import attachments, downloads
@@ -40,7 +41,8 @@ def run(step: Step, context: Context) -> Answer:
     if (expected := photos.expected_photos) > len(references):
         notes.append(context.texts("vision.incomplete", expected=expected, got=len(references)))
     system = instructions(context.settings, TASK, context.local_time())
-    generated = context.generate(Prompt(system, [Said([*parts, step.request or "Describe it."])]))
+    wanted = [step.request] if step.request else ["Describe it.", *briefing.words_before(context)]
+    generated = context.generate(Prompt(system, [Said([*parts, *wanted])]))
     material = Material("photos", media=tuple(seen))
     return replace(context.answer(generated, *notes), material=material)
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from shared import briefing, routing
 from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Prompt, Said, instructions
-from shared.routing import fallback
 from shared.turns import Step
 
 MAX_NOTE_SECONDS = 120
@@ -53,11 +53,12 @@ def _note(step: Step, blob: Blob, context: Context) -> Outcome:
     if heard.cut_off or (not MediaArguments.of(step).seconds and len(heard.text) > MAX_NOTE_CHARS):
         return _summary(step, blob, context)
     shown = context.texts("voice.heard", transcript=heard.text)
-    return Delegate(fallback.route(heard.text), text=shown, said=heard.text)
+    return Delegate(routing.message_steps(heard.text), text=shown, said=heard.text)
 
 
 def _summary(step: Step, blob: Blob, context: Context) -> Answer:
     system = instructions(context.settings, SUMMARISE, context.local_time())
-    generated = context.generate(Prompt(system, [Said([blob, step.request or "Summarise."])]))
+    wanted = [step.request] if step.request else ["Summarise.", *briefing.words_before(context)]
+    generated = context.generate(Prompt(system, [Said([blob, *wanted])]))
     material = Material("recording", media=MediaArguments.of(step).media)
     return replace(context.answer(generated), material=material)

@@ -125,14 +125,20 @@ def _full_name(found: dict[str, Any]) -> str:
     return ", ".join(dict.fromkeys(found[k] for k in ("name", "admin1", "country") if found.get(k)))
 
 
+def address(settings: Settings, host: str) -> str:
+    """The paid plan has hosts of its own."""
+    plan = "customer-" if settings.weather_key else ""
+    return settings.weather_url or f"https://{plan}{host}.open-meteo.com"
+
+
 def _get(settings: Settings, host: str, path: str, **query: Any) -> dict[str, Any]:
-    url = f"{settings.weather_url or f'https://{host}.open-meteo.com'}/v1/{path}"
+    url, key = f"{address(settings, host)}/v1/{path}", settings.weather_key or None
     try:
-        response = requests.get(url, params=query, timeout=TIMEOUT_SECONDS)
+        response = requests.get(url, params={**query, "apikey": key}, timeout=TIMEOUT_SECONDS)
         response.raise_for_status()
         body = response.json()
     except requests.RequestException as error:
-        # Only the status: the error's text has the address, and so a position.
+        # Only the status: the error's text has the address, and so the key and a position.
         status = None if error.response is None else error.response.status_code
         logs.warning("weather service failed", status=status)
         raise StepError("weather.unavailable", retry=True) from None

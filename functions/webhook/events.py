@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functions.webhook import mentions
 from functions.webhook.fields import Fields, MalformedEventError
 from shared import manifest, routing
-from shared.arguments import Common, LinkArguments, MediaArguments, QuoteArguments, UnsendArguments
-from shared.routing import commands, fallback
+from shared.arguments import Common, MediaArguments, QuoteArguments, UnsendArguments
+from shared.routing import commands
 from shared.settings import Settings
 from shared.text import links
-from shared.text.folding import fold, trim
+from shared.text.folding import fold
 from shared.turns import Place, Plan, Step, Turn, digest
 
 MAX_TEXT_CHARS = 10_000
@@ -84,18 +84,17 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     typed = message.text("text", MAX_TEXT_CHARS + 1)
     if not typed:
         raise MalformedEventError("text")
-    called = mentions.without_call(typed, message, settings.bot_name)
-    text = trim(typed) if called is None else called
-    if tap := _TYPED_TAP.fullmatch(fold(text)):
+    text, called = mentions.read(typed, message, settings.bot_name)
+    if tap := _TYPED_TAP.fullmatch(fold(text[:200])):
         return Event(replace(turn, tap=tap[1]), ())
     if turn.in_group:
-        if called is None and not commands.parse(text):
+        if not called and not commands.parse(text):
             return _overheard(text, turn)
         turn = replace(turn, quote_token=message.text("quoteToken"))
     if len(typed) > MAX_TEXT_CHARS:
         return Event(turn, (routing.notice("too_long", limit=str(MAX_TEXT_CHARS)),))
 
-    plan = fallback.route(text)
+    plan = routing.message_steps(text)
     is_command, command = bool(Common.of(plan[0]).command), commands.run_by(plan[0])
     wants_quote = (
         not is_command or not text or (command and command.takes_quote and not plan[0].request)
@@ -104,11 +103,11 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
         messages = (*turn.messages, quoted)
         turn = replace(turn, text=text or "[quote]", typed=not is_command, messages=messages)
         step = Step("1", manifest.receiver("quote"), text, QuoteArguments(quoted).stored())
-        return Event(turn, (replace(step, may_answer=not is_command),))
+        return Event(turn, (step,))
     if not commands.in_history(plan[0]):
         return Event(turn, plan)
     # Words beside a link are often its headline, so they do not count as the user's own.
-    typed_by_user = not is_command and not LinkArguments.of(plan[0]).url
+    typed_by_user = not is_command and not links.split(text)[0]
     return Event(replace(turn, text=text, typed=typed_by_user), plan)
 
 

@@ -1,28 +1,51 @@
-"""Whether a message calls on the bot."""
+"""A text message as the bot reads it: without the bot's name, and with LINE's emoji spelled out."""
 
 import re
 
 from functions.webhook.fields import Fields
+from shared.routing import commands
 from shared.text.folding import after_prefix, fold, trim
 
+MAX_SPANS = 200
+_EMOJI = re.compile(r"\[emoji[^\]]{0,40}\]")
 
-def without_call(text: str, message: Fields, bot_name: str) -> str | None:
-    """The text less its mentions of the bot, or None if there are none."""
+
+def read(typed: str, message: Fields, bot_name: str) -> tuple[str, bool]:
+    """The text, and whether it calls on the bot."""
     own = [each for each in message["mention"].each("mentionees") if each.flag("isSelf")]
-    if own:
-        units = text.encode("utf-16-le")  # LINE's offsets count UTF-16 code units.
-        spans = [(int(each.number("index") or 0), int(each.number("length") or 0)) for each in own]
-        for index, length in sorted(spans, reverse=True):
-            if index >= 0 and length > 0:
-                units = units[: 2 * index] + units[2 * (index + length) :]
-        return _tidy(units.decode("utf-16-le", errors="ignore"))
-    # A name typed by hand has no mention data. After a letter, the @ is an e-mail address's.
+    text = _respelled(typed, own, message.each("emojis"))
+    without_name = text if own else _without_typed_name(text, bot_name)
+    if without_name is None:
+        return trim(text), False
+    text = trim(trim(without_name).lstrip(",，:：、"))
+    # In `😀 @bot /help`, what stands before the command is only decoration.
+    decoration, slash, rest = _EMOJI.sub(" ", text).replace("／", "/").partition("/")
+    if decoration and not any(c.isalnum() for c in decoration) and commands.parse(slash + rest):
+        text = text[re.search("[/／]", text).start() :]  # type: ignore[union-attr]
+    return text, True
+
+
+def _respelled(text: str, mentions: list[Fields], emojis: list[Fields]) -> str:
+    units = text.encode("utf-16-le")  # LINE's offsets count UTF-16 code units.
+    spans = [(each, False) for each in mentions] + [(each, True) for each in emojis]
+    limit = len(units)
+    for span, is_emoji in sorted(spans[:MAX_SPANS], key=lambda s: -(s[0].number("index") or 0)):
+        start = 2 * int(span.number("index") or 0)
+        end = start + 2 * int(span.number("length") or 0)
+        if 0 <= start < end and start < limit:
+            # An emoji arrives as its name in brackets, or as empty brackets.
+            name = units[start:end].decode("utf-16-le", errors="ignore").strip("()（）$ ")[:30]
+            new = f"[emoji {name}".rstrip() + "]" if is_emoji else ""
+            units, limit = units[:start] + new.encode("utf-16-le") + units[min(end, limit) :], start
+    return units.decode("utf-16-le", errors="ignore")
+
+
+def _without_typed_name(text: str, bot_name: str) -> str | None:
+    """A name typed by hand has no mention data. After a letter, the @ is an e-mail address's."""
     for at in re.finditer(r"(?<![A-Za-z0-9/])[@＠] ?", text):
-        rest = after_prefix(text[at.end() :], bot_name)
-        if rest is not None and not (bot_name[-1].isascii() and re.match("[a-z0-9]", fold(rest))):
-            return _tidy(text[: at.start()] + rest)
+        nearby = text[at.end() : at.end() + 4 * len(bot_name) + 1]
+        if (after := after_prefix(nearby, bot_name)) is not None:
+            rest = text[at.end() + len(nearby) - len(after) :]
+            if not (bot_name[-1].isascii() and re.match("[a-z0-9]", fold(rest[:5]))):
+                return text[: at.start()] + rest
     return None
-
-
-def _tidy(text: str) -> str:
-    return trim(trim(text).lstrip(",，:：、"))

@@ -65,6 +65,10 @@ class SqliteStore:
         )
         return self._select(condition, collection, tag)
 
+    def tagged_ids(self, collection: str, tag: str) -> list[str]:
+        query = "SELECT id FROM tags INDEXED BY by_tag WHERE collection = ? AND tag = ?"
+        return [id for (id,) in self.database.run(query, collection, tag)]
+
     def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
         condition = "rank != '' AND rank >= ?2 AND rank < ?3 ORDER BY rank DESC LIMIT ?4"
         return self._select(condition, collection, low, high, limit)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import urlencode
 
-from infra.standins import offline_plans, offline_tools
+from infra.standins import offline_places, offline_plans, offline_tools, offline_triage
 from infra.standins.gemini import Asked, Json, grounded, said
 from shared.text.folding import fold
 from shared.text.truncation import clip
@@ -26,12 +26,16 @@ _OWN_FACT = re.compile(
 
 
 def respond(asked: Asked) -> Json:
-    texts = Texts("zh-TW" if "zh-TW" in asked.system or "Write in" not in asked.system else "en")
+    texts = Texts("en" if "Write in English" in asked.system else "zh-TW")
     request = next((t for t in reversed(asked.texts) if not t.startswith(("<data>", "("))), "")
-    if "action" in asked.schema_fields:
+    if "hand_over" in asked.functions:
+        return offline_triage.triage(asked)
+    if reading := offline_places.read(asked) or offline_triage.wish(asked):
+        return said(json.dumps(reading))
+    if "steps" in asked.schema_fields:
         return said(json.dumps(offline_plans.plan(asked, request, texts)))
     if asked.schema_fields:
-        return said(json.dumps(_structured(asked, request)))
+        return said(json.dumps(_facts(asked) if "facts" in asked.schema_fields else {}))
     if "functionDeclarations" in asked.tools and (
         calls := offline_tools.calls(asked, request, texts)
     ):
@@ -67,10 +71,13 @@ def _terms(text: str) -> set[str]:
 
 def _prose(asked: Asked, request: str, texts: Texts) -> str:
     if "functionDeclarations" in asked.tools:
-        return texts("offline.noted")
+        return texts(
+            "offline.noted" if offline_tools.changed_something(asked) else "offline.unchanged"
+        )
     # Chat is shown the conversation's pages and photos, whatever the question is about.
     refers_back = bool(_REFERS_BACK.search(request))
-    if refers_back or not any(text.startswith("Sent earlier") for text in asked.texts):
+    sent_now = not any(text.startswith("Sent earlier") for text in asked.texts)
+    if sent_now or (refers_back and not _about_a_text(asked, request)):
         if photos := [data for kind, data in asked.blobs if kind.startswith("image/")]:
             return "\n".join(_photo(number, data, texts) for number, data in enumerate(photos, 1))
         if asked.blobs or any("fileData" in part for part in asked.parts):
@@ -86,6 +93,21 @@ def _prose(asked: Asked, request: str, texts: Texts) -> str:
     count = 1 if "one or two" in request else 8 if "in detail" in request else 3
     sentences = key_sentences(material, count, "" if plain else request)
     return "\n".join(f"- {each}" for each in sentences)
+
+
+def _about_a_text(asked: Asked, request: str) -> bool:
+    """Whether a question is about a page or file, by its words or by what was sent last."""
+    if not any(text.startswith("<data>\nRead earlier") for text in asked.texts):
+        return False
+    if named := re.search(r"(照片|圖|photo)|檔案|文件|文章|網頁|file|page|article", request):
+        return not named[1]
+    history = (
+        turn["parts"][0].get("text", "")
+        for turn in asked.body["contents"][:-1]
+        if turn["role"] == "user"
+    )
+    sent = re.findall(r"\[(image|audio|video)\]|\[file\]|https?://", " ".join(history))
+    return bool(sent) and not sent[-1]
 
 
 def _fenced(asked: Asked, texts: Texts) -> Iterator[tuple[str, str]]:
@@ -131,13 +153,6 @@ def _places(request: str, texts: Texts) -> Json:
     return grounded("\n".join([*lines, "", texts("offline.mark")]), "maps", places)
 
 
-def _structured(asked: Asked, request: str) -> Json:
-    if "facts" in asked.schema_fields:
-        found = _OWN_FACT.findall(asked.texts[-1])
-        return {
-            "facts": [{"text": text, "messages": [int(n)], "replaces": []} for n, text in found]
-        }
-    named = re.search(
-        r"(?<!^)[A-Z][a-z]+(?: [A-Z][a-z]+)*|^[A-Z][a-z]+(?= ?天氣| weather|$)", request
-    )
-    return {"name": named[0] if named else "", "country_code": ""}
+def _facts(asked: Asked) -> Json:
+    found = _OWN_FACT.findall(asked.texts[-1])
+    return {"facts": [{"text": text, "messages": [int(n)], "replaces": []} for n, text in found]}

@@ -56,7 +56,8 @@ def _trip(request: str, answer: str, texts: Texts) -> Json:
     *requests, closing = texts("offline.trip", place=place).splitlines()
     agents = ("weather", "location", "location", "chat")
     parts = [_step(f"part{n}", *part) for n, part in enumerate(zip(agents, requests, strict=True))]
-    return _run([*parts, _step("days", "chat", closing, *(part["id"] for part in parts))])
+    days = _step("days", "chat", closing, *(part["id"] for part in parts))
+    return {**_run([*parts, days]), "trip": True}
 
 
 def _destination(request: str) -> str:

@@ -30,6 +30,11 @@ def calls(asked: Asked, request: str, texts: Texts) -> Json | None:
     return called([("clear_list" if clearing else "show_list", target)])
 
 
+def changed_something(asked: Asked) -> bool:
+    responses = (part.get("functionResponse", {}).get("response") for part in asked.parts)
+    return {"result": "Done."} in responses
+
+
 def _item(thing: str) -> Json:
     if not (amount := _AMOUNT.fullmatch(thing)):
         return {"item": thing}

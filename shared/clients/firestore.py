@@ -65,10 +65,12 @@ class FirestoreStore:
             retried_once(lambda: reference.delete(**_CALL))
 
     def tagged(self, collection: str, tag: str) -> list[Row]:
-        query = self._client.collection(collection).where(
-            filter=firestore.FieldFilter("tags", "array_contains", tag)
-        )
-        return _read(lambda: query.stream(**_CALL))
+        return _read(lambda: self._with_tag(collection, tag).stream(**_CALL))
+
+    def tagged_ids(self, collection: str, tag: str) -> list[str]:
+        query = self._with_tag(collection, tag).select(["__name__"])
+        with _as_unavailable():
+            return retried_once(lambda: [snapshot.id for snapshot in query.stream(**_CALL)])
 
     def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
         query = (
@@ -79,6 +81,10 @@ class FirestoreStore:
             .limit(limit)
         )
         return _read(lambda: query.stream(**_CALL))
+
+    def _with_tag(self, collection: str, tag: str) -> Any:
+        has_tag = firestore.FieldFilter("tags", "array_contains", tag)
+        return self._client.collection(collection).where(filter=has_tag)
 
 
 def _read(stream: Callable[[], Iterable[Any]]) -> list[Row]:

@@ -1,12 +1,15 @@
 """The stored state of a turn: one record per step, and the fan-in record over them."""
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
-from shared.outcomes import Button, Outcome
+from shared.outcomes import Button, Failure, Outcome
+from shared.protocol import codec
 from shared.protocol.plans import expand
 from shared.runtime.prices import Usage
 from shared.storage.documents import Documents
+from shared.storage.exposure import Shown
 from shared.storage.store import IndexFields, time_rank
 from shared.turns import KEPT_SECONDS, Plan, Step, Turn, digest, step_key
 
@@ -16,6 +19,11 @@ LineMessage = dict[str, Any]
 def message_tag(chat: str, message_id: str) -> str:
     """Finds what was made from, or sent as, a LINE message, and only from within its chat."""
     return digest(chat, message_id)
+
+
+def hour_tag(chat: str, at: float) -> str:
+    """Finds a chat's answers of one hour that were shown something stored."""
+    return digest(chat, "hour", str(int(at // 3600)))
 
 
 def turn_tags(turn: Turn) -> tuple[str, ...]:
@@ -37,9 +45,17 @@ class StepRecord:
     outcome: Outcome | None = None
     finished_at: float = 0
     usage: tuple[Usage, ...] = ()
+    shown: Shown | None = None
 
     def filing(self) -> IndexFields:
-        return IndexFields(self.turn.received_at + KEPT_SECONDS, tags=turn_tags(self.turn))
+        tags = (self.turn.id, *turn_tags(self.turn)) if self.turn.chat else ()
+        return IndexFields(self.turn.received_at + KEPT_SECONDS, tags=tags)
+
+    @classmethod
+    def salvaged(cls, body: str) -> "StepRecord":
+        """Release 1.0 saved outcomes unchecked. One that does not decode reads as a failure."""
+        failure = Failure("", retry=True, detail="The saved outcome is malformed.")
+        return replace(codec.decode(cls, {**json.loads(body), "outcome": None}), outcome=failure)
 
 
 @dataclass(frozen=True)
@@ -77,10 +93,14 @@ class Send:
     """Reply calls known to have delivered nothing."""
     token_refused: bool = False
     failures: int = 0
-    """Calls, by the present means, that are worth repeating."""
+    """Retryable failures so far; reset when a reply falls back to a push."""
     retry_at: float = 0
     settled_at: float = 0
     sent_ids: tuple[str, ...] = ()
+    origins: tuple[tuple[str, ...], ...] = ()
+    """For each of `messages`, the keys of the steps that it shows. A quote means those."""
+    joined_to: str = ""
+    """The later turn that answers this one too. Such a send is empty, and never goes out."""
 
     @property
     def due(self) -> bool:
@@ -89,7 +109,7 @@ class Send:
 
 @dataclass(frozen=True)
 class TurnRecord:
-    """The fan-in record. Only `reply` writes it while the turn is open."""
+    """The fan-in record. While the turn is open, only `reply` and an erasure write it."""
 
     COLLECTION: ClassVar[str] = "turns"
     turn: Turn
@@ -104,6 +124,13 @@ class TurnRecord:
     usage: tuple[Usage, ...] = ()
     erased: bool = False
     """Emptied by unsend or /forget. The shell stays, so that a late duplicate is ignored."""
+    to_erase: bool = False
+    """Erased while it was open. `reply` empties it once the answer has gone out."""
+    shown: Shown | None = None
+    used_buttons: dict[str, str] = field(default_factory=dict)
+    """For each button or choice that works only once, the turn of the tap that used it."""
+    tapped: Button | None = None
+    """For a tap, the button without its steps. A retry button inherits its restrictions."""
 
     @property
     def composed(self) -> bool:
@@ -116,7 +143,8 @@ class TurnRecord:
     def filing(self) -> IndexFields:
         turn = self.turn
         sent = [message_tag(turn.chat, each) for send in self.sends for each in send.sent_ids]
-        tags = () if self.erased else (*turn_tags(turn), *sent)
+        by_hour = [hour_tag(turn.chat, self.shown.ended)] if self.shown else []
+        tags = () if self.erased else (*turn_tags(turn), *sent, *by_hour)
         return IndexFields(turn.received_at + KEPT_SECONDS, time_rank(turn.received_at), tags)
 
 

@@ -1,12 +1,13 @@
-"""Routing by syntax: the steps for a command, a link or a fixed notice."""
+"""Routing by syntax: the steps for a command, a link, other words or a fixed notice."""
 
 from dataclasses import replace
 
 from shared import manifest, moved
-from shared.arguments import Common, LinkArguments
+from shared.arguments import Common, LinkArguments, TextArguments
 from shared.routing import commands, fallback
 from shared.routing.length_tags import take_length
 from shared.text import links
+from shared.text.folding import trim
 from shared.text.truncation import clip
 from shared.turns import Plan, Step
 
@@ -16,6 +17,8 @@ __all__ = [
     "command",
     "command_step",
     "link_steps",
+    "links_skipped",
+    "message_steps",
     "notice",
     "numbered",
     "reading",
@@ -24,8 +27,24 @@ __all__ = [
 
 MAX_LINKS = 5
 LABEL_CHARS = 40
+MAX_SUMMARY_WORDS = 300
+"""In characters. Longer text beside a link is never just "summarise this"."""
 
 moved.keep_old_names(__name__)
+
+
+def message_steps(text: str) -> Plan:
+    """The first steps for a message. Whatever is not plainly a command or a link goes to triage."""
+    text = trim(text)
+    if not commands.may_be_a_word(text) and (step := command_step(text)):
+        return (step,)
+    length, untagged = take_length(text)
+    found, words = links.split(untagged)
+    words = " ".join(words.split())
+    if found and len(words) <= MAX_SUMMARY_WORDS and not fallback.question_in(words):
+        return numbered(link_steps(found, "", length))
+    arguments = TextArguments(triage=True).stored()
+    return (Step("1", manifest.receiver("text"), text, arguments, label=clip(text, LABEL_CHARS)),)
 
 
 def command_step(text: str) -> Step | None:
@@ -46,9 +65,12 @@ def link_steps(found: list[links.Link], question: str, length: str) -> list[Step
         arguments = LinkArguments(link.url, link.other_reading, length)
         steps.append(Step("", agent, question, arguments.stored(), label=link.url))
     if skipped := found[MAX_LINKS:]:
-        urls = "\n".join(link.url for link in skipped)
-        steps.append(notice("links_skipped", limit=str(MAX_LINKS), links=urls))
+        steps.append(links_skipped([link.url for link in skipped]))
     return steps
+
+
+def links_skipped(urls: list[str]) -> Step:
+    return notice("links_skipped", limit=str(MAX_LINKS), links="\n".join(urls))
 
 
 def reading(found: list[links.Link], words: str, length: str) -> list[Step]:

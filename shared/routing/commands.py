@@ -6,6 +6,7 @@ from functools import cache
 
 from shared import manifest
 from shared.arguments import Common
+from shared.text import links
 from shared.text.folding import INVISIBLE, after_prefix, fold, trim
 from shared.turns import Step
 
@@ -35,6 +36,10 @@ class Command:
         return self.spellings[0] in manifest.functions()[self.agent].in_history
 
     @property
+    def whole_word(self) -> bool:
+        return self.spellings[0] in manifest.functions()[self.agent].whole_word
+
+    @property
     def for_operators(self) -> bool:
         return self.spellings[0] in manifest.functions()[self.agent].for_operators
 
@@ -62,6 +67,19 @@ def in_history(step: Step) -> bool:
 
 def parse(text: str) -> tuple[Command, str] | None:
     """The command that `text` starts with, and its argument as typed."""
+    if not (found := _starting(text)):
+        return None
+    command, argument, glued = found
+    return None if glued and command.whole_word else (command, argument)
+
+
+def may_be_a_word(text: str) -> bool:
+    """Whether a command's name runs straight on into more letters. Only a model can tell then."""
+    found = _starting(text)
+    return bool(found and found[2] and manifest.functions()[found[0].agent].plannable)
+
+
+def _starting(text: str) -> tuple[Command, str, bool] | None:
     text = trim(text)
     if not (sign := _SIGN.match(text)):
         return None
@@ -69,18 +87,24 @@ def parse(text: str) -> tuple[Command, str] | None:
     for command in commands():
         for spelling in command.spellings:
             rest = after_prefix(text, spelling)
-            if rest is not None and _ends_word(spelling, fold(rest)):
-                return command, _argument(rest)
+            if rest is not None and _ends_word(spelling, fold(rest[:10])):
+                # Chinese needs no space here, so `/搜尋拉麵` and `/搜尋引擎` look alike.
+                glued = (
+                    not spelling.isascii() and rest[:1].isalpha() and not links.split(rest[:30])[0]
+                )
+                return command, _argument(rest), glued
     return None
 
 
 def looks_like_one(text: str) -> bool:
     """`/hlep` does; a path, a comment or an emoticon does not."""
-    return bool(re.match(r"/(?:[\w-]{1,30}[.。!?]*(?:\s|$)|$)", fold(text)))
+    if may_be_a_word(text):
+        return False
+    return bool(re.match(r"/(?:[\w-]{1,30}[.。!?]*(?:\s|$)|$)", fold(text[:200])))
 
 
 def _ends_word(spelling: str, rest: str) -> bool:
-    """Chinese needs no space after a command, but `/listen` is not `/list`."""
+    """`/listen` is not `/list`."""
     if not spelling.isascii():
         return True
     if spelling.startswith("@"):  # In a group, `@G哥` is somebody's name.

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import ClassVar
+from weakref import WeakKeyDictionary
 
 from shared.outcomes import StepError
 from shared.runtime.services import Services
+from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import IndexFields
 from shared.turns import Turn
 
 _REMEMBERED_TURNS = 500
+_REMEMBERED_USERS = 1000
 
 
 @dataclass(frozen=True)
@@ -18,10 +21,14 @@ class DailyUsage:
     expires_at: float
     count: int = 0
     turns: tuple[str, ...] = ()
-    """The latest turns counted, so that another step or attempt of one is free (rule 12)."""
+    """The latest turns counted, so that another step or attempt of one is free."""
 
     def filing(self) -> IndexFields:
         return IndexFields(self.expires_at)
+
+
+_last_seen: WeakKeyDictionary[Services, dict[str, Versioned[DailyUsage]]] = WeakKeyDictionary()
+"""Each user's count as this instance last wrote it, which saves reading it again."""
 
 
 def used_today(services: Services, turn: Turn) -> int:
@@ -35,7 +42,7 @@ def charge(services: Services, turn: Turn) -> None:
     if not settings.allows(turn.user, turn.chat):
         raise StepError("notice.not_allowed", id=turn.chat)
     if not turn.reply_token:
-        return  # The bot's own housekeeping, which the user did not ask for.
+        return  # The bot's own timer, which the user did not ask for.
     mark = turn.id[:16]
 
     def add(usage: DailyUsage | None) -> DailyUsage:
@@ -48,7 +55,12 @@ def charge(services: Services, turn: Turn) -> None:
             usage, count=usage.count + 1, turns=(*usage.turns, mark)[-_REMEMBERED_TURNS:]
         )
 
-    services.documents.update(DailyUsage, _usage_id(services, turn), add)
+    # The write is checked against the stored version, so a stale guess costs only a second try.
+    id, last_seen = _usage_id(services, turn), _last_seen.setdefault(services, {})
+    if len(last_seen) > _REMEMBERED_USERS:
+        last_seen.clear()
+    known = last_seen.pop(id, ABSENT)
+    last_seen[id] = services.documents.update(DailyUsage, id, add, known)
 
 
 def _usage_id(services: Services, turn: Turn) -> str:

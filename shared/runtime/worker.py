@@ -4,13 +4,12 @@ import itertools
 from dataclasses import replace
 
 from shared import manifest
-from shared.arguments import Common
 from shared.context import Agent, Context
+from shared.erasure.fence import ErasedError
 from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
 from shared.protocol import codec
 from shared.protocol.messages import Finished, RunStep
 from shared.protocol.records import StepRecord
-from shared.routing import fallback
 from shared.runtime import logs, prices
 from shared.runtime.mistakes import AgentMistake, checked, explained
 from shared.runtime.services import Services
@@ -57,7 +56,7 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
     context = Context(services, turn, step, services.clock.now() + seconds)
     texts = context.texts
     try:
-        outcome = services.clock.within(seconds, lambda: _resume_or_run(agent, step, context))
+        outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
     except (UnavailableError, codec.NewerFormatError):
         raise
     except TimeoutError:
@@ -116,11 +115,17 @@ def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -
         seconds=round(now - record.attempts[-1], 3),
         tokens=prices.tokens(context.usage),
     )
-    return replace(record, outcome=outcome, finished_at=now, usage=tuple(context.usage))
+    return replace(
+        record,
+        outcome=outcome,
+        finished_at=now,
+        usage=tuple(context.usage),
+        shown=context.shown or None,
+    )
 
 
 def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> None:
-    """Only a saved outcome stops a save (rule 1). A newer claim does not."""
+    """Only a saved outcome stops a save (docs/guarantees.md, rule 1). A newer claim does not."""
 
     def save(stored: StepRecord | None) -> StepRecord:
         if stored is None:
@@ -130,14 +135,13 @@ def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord])
     services.documents.update(StepRecord, _key(finished), save, known=held)
 
 
-def _resume_or_run(agent: Agent, step: Step, context: Context) -> Outcome:
-    """The webhook cannot know that a question is pending, so any agent may get its answer."""
-    question = context.settled_conversation().question if step.may_answer else None
-    if question and (
-        not question.wants_place or context.turn.place or fallback.names_a_place(step.request)
-    ):
-        answered = tuple(Common(answer=step.request).added_to(each) for each in question.asking)
-        return Delegate(answered + question.later)
+def _run(agent: Agent, step: Step, context: Context) -> Outcome:
+    turn = context.turn
+    if not turn.quiet and context.marks.withdrawn:
+        raise ErasedError
+    # A shared location answers a pending question. Whether words do is for triage to say.
+    if step.may_answer and turn.place and (question := context.settled_conversation().question):
+        return Delegate(question.resumed(""))
     with context.cleanup:
         outcome = checked(agent(step, context))
     if isinstance(outcome, Answer) and outcome.markdown:

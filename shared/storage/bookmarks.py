@@ -1,15 +1,16 @@
 """A chat's saved links: a document each for paging, and a sharded index for searching."""
 
+import math
 import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from shared.outcomes import StepError
+from shared.protocol.records import message_tag
 from shared.storage.documents import Documents
+from shared.storage.ids import bookmark_id
 from shared.storage.store import LAST_RANK, IndexFields, time_rank
-from shared.text.links import canonical
 from shared.text.truncation import clip
-from shared.turns import digest
 
 PAGE_SIZE = 10
 MAX_TITLE_CHARS = 120
@@ -27,17 +28,20 @@ class Bookmark:
     at: float
     title: str = ""
     summary: str = ""
+    messages: tuple[str, ...] = ()
+    """The LINE messages that saved it. Unsending one removes it."""
 
     @property
     def id(self) -> str:
-        return digest(self.chat, canonical(self.url))
+        return bookmark_id(self.chat, self.url)
 
     @property
     def cursor(self) -> str:
         return f"{time_rank(self.at)}{self.id}"
 
     def filing(self) -> IndexFields:
-        return IndexFields(rank=f"{self.chat}/{self.cursor}")
+        tags = tuple(message_tag(self.chat, each) for each in self.messages)
+        return IndexFields(rank=f"{self.chat}/{self.cursor}", tags=tags)
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,17 @@ class Bookmarks:
     def find(self, url: str) -> Bookmark | None:
         return self._documents.get(Bookmark, Bookmark(self._chat, url, 0).id)
 
-    def save(self, url: str, at: float, title: str = "", summary: str = "") -> Bookmark:
+    def save(
+        self,
+        url: str,
+        at: float,
+        title: str = "",
+        summary: str = "",
+        messages: tuple[str, ...] = (),
+    ) -> Bookmark:
         """Save a link, or give its text to one that has none. Anything else changes nothing."""
         title, summary = clip(title, MAX_TITLE_CHARS), clip(summary, MAX_SUMMARY_CHARS)
-        new = Bookmark(self._chat, url, at, title, summary)
+        new = Bookmark(self._chat, url, at, title, summary, messages)
 
         def change(stored: Bookmark | None) -> Bookmark:
             if stored and (stored.summary or not summary):
@@ -74,8 +85,9 @@ class Bookmarks:
         return self._documents.update(Bookmark, new.id, change).value or new
 
     def delete(self, bookmark: Bookmark) -> None:
-        self._documents.delete(Bookmark, bookmark.id)
+        # The index first: once the bookmark is gone, a repeat could not find its entry.
         self._index(bookmark, None)
+        self._documents.delete(Bookmark, bookmark.id)
 
     def page(self, before: str = "", size: int = PAGE_SIZE) -> tuple[list[Bookmark], bool]:
         """The newest bookmarks older than a cursor, and whether more follow."""
@@ -85,7 +97,7 @@ class Bookmarks:
 
     def search(self, query: str, before: str = "") -> tuple[list[Bookmark], bool]:
         """Like `page`, over the bookmarks that contain every word of `query`."""
-        words = _searchable(query).split()
+        words = _searchable(query[:MAX_SUMMARY_CHARS]).split()
         shards = self._documents.get_all(Shard, self._shard_ids()).values()
         hits = [
             cursor
@@ -96,12 +108,20 @@ class Bookmarks:
         ids = [cursor[len(time_rank(0)) :] for cursor in sorted(hits, reverse=True)[:PAGE_SIZE]]
         return list(self._documents.get_all(Bookmark, ids).values()), len(hits) > PAGE_SIZE
 
-    def erase(self) -> None:
-        while found := self.page(size=200)[0]:
-            for bookmark in found:
-                self._documents.delete(Bookmark, bookmark.id)
+    def any_before(self, before: float) -> bool:
+        return bool(self._rows_before(before, 1))
+
+    def erase(self, before: float = math.inf) -> None:
+        """Delete the bookmarks that were saved before a time."""
+        while rows := self._rows_before(before, 200):
+            for row in rows:
+                self._documents.delete(Bookmark, row)
         for id in self._documents.get_all(Shard, self._shard_ids()):
-            self._documents.delete(Shard, id)
+            self._documents.update(Shard, id, lambda shard: shard and _from(shard, _cursor(before)))
+
+    def _rows_before(self, before: float, limit: int) -> list[str]:
+        low, high = f"{self._chat}/", f"{self._chat}/{_cursor(before)}"
+        return self._documents.ranked_ids(Bookmark, low, high, limit)
 
     def _index(self, bookmark: Bookmark, text: str | None) -> None:
         def change(shard: Shard | None) -> Shard:
@@ -117,6 +137,14 @@ class Bookmarks:
 
     def _shard_ids(self) -> list[str]:
         return [f"{self._chat}:{number}" for number in range(SHARDS)]
+
+
+def _cursor(at: float) -> str:
+    return time_rank(at) if at < math.inf else LAST_RANK
+
+
+def _from(shard: Shard, cursor: str) -> Shard:
+    return Shard({key: text for key, text in shard.texts.items() if key >= cursor})
 
 
 def _searchable(text: str) -> str:

@@ -1,15 +1,24 @@
 """Typed documents over a store: versioned, expiring, and changed under a precondition."""
 
+import contextlib
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from shared.protocol import codec
 from shared.runtime.clock import Clock
-from shared.storage.store import ConflictError, IndexFields, Row, Store, UnavailableError
+from shared.storage.store import (
+    ConflictError,
+    IndexFields,
+    Row,
+    Store,
+    UnavailableError,
+    tagged_ids,
+)
 
 MAX_CONFLICTS = 60
+PAGE_SIZE = 20
 
 
 class Document(Protocol):
@@ -34,7 +43,9 @@ ABSENT: Versioned[Any] = Versioned()
 
 
 class Documents:
-    def __init__(self, store: Store, clock: Clock) -> None:
+    def __init__(self, store: Store, clock: Clock, delete_unreadable: bool = False) -> None:
+        """An erasure sets `delete_unreadable`, so that one bad record cannot stop it."""
+        self._delete_unreadable = delete_unreadable
         self._store = store
         self._clock = clock
 
@@ -52,8 +63,18 @@ class Documents:
     def tagged(self, kind: type[D], tag: str) -> dict[str, D]:
         return self._values(kind, self._store.tagged(kind.COLLECTION, tag))
 
+    def each_tagged(self, kind: type[D], tag: str) -> Iterator[tuple[str, D]]:
+        """Like `tagged`, but with only a few documents in memory at a time."""
+        ids = tagged_ids(self._store, kind.COLLECTION, tag)
+        for start in range(0, len(ids), PAGE_SIZE):
+            yield from self.get_all(kind, ids[start : start + PAGE_SIZE]).items()
+
     def ranked(self, kind: type[D], low: str, high: str, limit: int) -> dict[str, D]:
         return self._values(kind, self._store.ranked(kind.COLLECTION, low, high, limit))
+
+    def ranked_ids(self, kind: type[D], low: str, high: str, limit: int) -> list[str]:
+        """Like `ranked`, but it also finds documents that are expired or unreadable."""
+        return [row.id for row in self._store.ranked(kind.COLLECTION, low, high, limit)]
 
     def delete(self, kind: type[D], id: str) -> None:
         self._store.delete(kind.COLLECTION, id)
@@ -67,8 +88,9 @@ class Documents:
     ) -> Versioned[D]:
         """Store `change(current)`, unless it is None or the same, and return what is stored.
 
-        `change` runs again on a fresh read whenever someone else wrote first (rule 1), so it
-        must be safe to repeat. Transactions would do the same, but stall when contended.
+        `change` runs again on a fresh read whenever someone else wrote first, so it must be
+        safe to repeat (docs/guarantees.md, rule 1). Transactions would do the same, but stall when
+        contended.
         """
         held = known or self.load(kind, id)
         for conflicts in range(MAX_CONFLICTS):
@@ -89,7 +111,16 @@ class Documents:
         # TTL deletion lags by up to a day, so expiry is checked on every read (rule 13).
         if row.expires_at is not None and row.expires_at <= self._clock.now():
             return Versioned(None, row.version)
-        return Versioned(codec.loads(kind, row.body), row.version)
+        try:
+            return Versioned(codec.loads(kind, row.body), row.version)
+        except codec.MalformedError:
+            if salvage := getattr(kind, "salvaged", None):
+                with contextlib.suppress(ValueError, TypeError):
+                    return Versioned(salvage(row.body), row.version)
+            if not self._delete_unreadable:
+                raise
+        self._store.delete(kind.COLLECTION, row.id)
+        return ABSENT
 
     def _values(self, kind: type[D], rows: list[Row]) -> dict[str, D]:
         opened = {row.id: self._open(kind, row).value for row in rows}

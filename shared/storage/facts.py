@@ -6,10 +6,9 @@ from typing import ClassVar
 
 from shared.outcomes import StepError
 from shared.storage.documents import Documents
+from shared.storage.ids import fact_id
 from shared.storage.sessions import Session
 from shared.storage.store import IndexFields
-from shared.text.folding import fold
-from shared.turns import digest
 
 MAX_FACTS = 30
 MAX_FACT_CHARS = 200
@@ -28,7 +27,7 @@ class Fact:
 
     @property
     def id(self) -> str:
-        return digest("".join(fold(self.text).split()).rstrip("。.!"))[:12]
+        return fact_id(self.text)
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,11 @@ class Facts:
     def profile(self) -> Profile:
         return self._documents.get(Profile, self._user) or Profile()
 
-    def add(self, facts: Sequence[Fact]) -> None:
-        """Store what the user dictated in one step, or raise if it does not fit."""
+    def add(self, facts: Sequence[Fact], replacing: Collection[str] = ()) -> None:
+        """Store what the user dictated in one step, or raise if it does not fit.
+
+        `replacing` has the ids of the facts that these correct.
+        """
         if any(len(fact.text) > MAX_FACT_CHARS for fact in facts):
             raise StepError("memory.too_long", limit=MAX_FACT_CHARS)
         sources = {fact.source for fact in facts}
@@ -60,8 +62,9 @@ class Facts:
         def change(profile: Profile) -> Profile:
             if any(fact.source in sources for fact in profile.facts):
                 return profile
-            ids = {fact.id for fact in facts}
-            merged = _fitted([*(f for f in profile.facts if f.id not in ids), *facts])
+            new = {fact.id: fact for fact in facts}
+            kept = (f for f in profile.facts if f.id not in new and f.id not in replacing)
+            merged = _fitted([*kept, *new.values()])
             if len(merged) > MAX_FACTS:
                 raise StepError("memory.full", limit=MAX_FACTS)
             return replace(profile, facts=merged)

@@ -20,6 +20,6 @@ class Lasting:
         self._turn = turn
 
     def forgotten(self) -> bool:
-        """Whether /forget has overtaken this turn. A slow step asks before it stores anything."""
+        """Whether /forget has overtaken this turn. The fence refuses its writes then."""
         session = self._documents.get(Session, self._turn.chat)
         return session is not None and self._turn.at < session.forgotten_at

@@ -21,6 +21,10 @@ class Item:
     unit: str = ""
     price: float | None = None
     """For one unit."""
+    at: float = 0
+    """When it was asked for, so that /forget can spare what was added afterwards."""
+    messages: tuple[str, ...] = ()
+    """The LINE messages that added it. Unsending one removes it."""
 
     @property
     def cost(self) -> Decimal:
@@ -60,6 +64,21 @@ class Lists:
             return replace(book, lists=change(book.lists), applied=applied)
 
         return (self._documents.update(ListBook, self._chat, once).value or ListBook()).lists
+
+    def remove(self, unwanted: Callable[[Item], bool]) -> list[Item]:
+        """Take items off every list, and return them. A list that ends up empty is gone."""
+        removed: list[Item] = []
+
+        def change(book: ListBook | None) -> ListBook | None:
+            lists = book.lists if book else {}
+            removed[:] = [item for items in lists.values() for item in items if unwanted(item)]
+            left = {
+                name: tuple(i for i in items if not unwanted(i)) for name, items in lists.items()
+            }
+            return book and replace(book, lists={name: kept for name, kept in left.items() if kept})
+
+        self._documents.update(ListBook, self._chat, change)
+        return removed
 
     def erase(self) -> None:
         self._documents.delete(ListBook, self._chat)

@@ -17,6 +17,7 @@ class Overheard:
     at: float
     received_at: float
     links: str
+    chat: str = ""
 
     def filing(self) -> IndexFields:
         return IndexFields(self.received_at + KEPT_SECONDS, tags=(self.user,) if self.user else ())

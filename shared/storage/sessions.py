@@ -1,12 +1,17 @@
-"""A chat's conversation. Every change is keyed by turn, so a repeat changes nothing."""
+"""A chat's conversation. Every change is keyed by turn, so a repeat changes nothing.
 
-import re
+Rule numbers refer to docs/guarantees.md.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from shared.arguments import Common
 from shared.protocol import codec
 from shared.runtime.services import Services
+from shared.storage.exposure import Found, Removal, Shown
 from shared.storage.store import IndexFields, time_rank
 from shared.turns import KEPT_SECONDS, Place, Plan, Turn
 
@@ -15,6 +20,8 @@ MAX_ANSWER_CHARS = 5000
 MAX_HEARD = 30
 MAX_HEARD_CHARS = 500
 MAX_MARKS = 50
+MAX_ERASURES = 1000
+"""How many unsent messages, and how many removals, a chat remembers."""
 MAX_ENTRY_BYTES = 700_000
 """For all entries together. A session too large to store would block the chat's replies."""
 GRACE_SECONDS = 3600
@@ -29,6 +36,11 @@ class Question:
     asking: Plan
     later: Plan = ()
     wants_place: bool = False
+    text: str = ""
+
+    def resumed(self, answer: str) -> Plan:
+        """The steps that go on, now that the user has answered."""
+        return (*(Common(answer=answer).added_to(step) for step in self.asking), *self.later)
 
 
 @dataclass(frozen=True)
@@ -51,20 +63,45 @@ class Entry:
     question: Question | None = None
     attachment: str = ""
     """As in `Turn`."""
+    titles: tuple[str, ...] = ()
+    """A short name for each of `materials`."""
+    outside: bool = False
+    """Whether the answer was made from a page, file, photo or search, which anyone can write."""
+    shown: Shown | None = None
 
     @property
     def message_count(self) -> int:
         return bool(self.said) + bool(self.answer)
 
     def may_draw_on(self, other: "Entry") -> bool:
-        """Whether this answer was given the other's page or photo, or repeats its words."""
-        if self.at <= other.at or self.agent in ("content", "vision"):  # They see no history.
-            return False
-        phrases = re.findall(
-            r"(?=([^\W\x00-\x7f]{4}|(?<![a-z\d])(?:[a-z\d]{6,}|\d{3,})))", other.said.lower()
+        """Whether this answer was shown the other's message."""
+        return self.at > other.at and self.was_shown.earliest <= other.at <= self.was_shown.latest
+
+    @property
+    def was_shown(self) -> Shown:
+        """An entry from an earlier release has no record, so it may have been shown anything."""
+        return Shown(latest=self.at) if self.shown is None else self.shown
+
+    def without_answer(self) -> "Entry":
+        """The user's own message, and nothing that the bot made of it."""
+        return replace(
+            self, answer="", materials=(), titles=(), question=None, outside=False, shown=Shown()
         )
-        answer = self.answer.lower()
-        return bool(other.materials) or any(phrase in answer for phrase in phrases)
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A message that is only the start of a request. See `shared.storage.fragments`."""
+
+    turn: str
+    user: str
+    at: float
+    messages: tuple[str, ...]
+    text: str
+    until: float
+    """A message received by this time may take it over."""
+    answered_by: str = ""
+    """The turn that owes its answer: a later one, or its own if nothing followed."""
 
 
 @dataclass(frozen=True)
@@ -98,10 +135,16 @@ class Session:
     unsent: tuple[str, ...] = ()
     heard: tuple[Heard, ...] = ()
     parked: tuple[Parked, ...] = ()
+    fragments: tuple[Fragment, ...] = ()
+    removals: tuple[Removal, ...] = ()
+    erasing: tuple[Found, ...] = ()
+    erased_at: float = 0
+    """When the latest erasure was. Its marks must outlast any message that is still on its way."""
 
     def filing(self) -> IndexFields:
-        expires_at = max([self.idle_at + GRACE_SECONDS, *(each.until for each in self.parked)])
-        users = sorted({entry.user for entry in self.entries if entry.user})
+        parked = (each.until for each in self.parked)
+        expires_at = max([self.idle_at + GRACE_SECONDS, self.erased_at + KEPT_SECONDS, *parked])
+        users = sorted({*(e.user for e in self.entries), *(f.user for f in self.fragments)} - {""})
         return IndexFields(expires_at, time_rank(self.idle_at), tuple(users))
 
     @property
@@ -119,14 +162,19 @@ class Session:
         """Add or complete a turn's entry. A finished entry is never changed."""
         known = self.entry(entry.turn)
         seen = self.seen if entry.turn in self.seen else (*self.seen, entry.turn)[-MAX_MARKS:]
-        if self.erases(entry.at, (entry.turn, *entry.messages)) or (known and known.done):
+        others = [each for each in self.entries if each.turn != entry.turn]
+        if self.erases(entry.at, (entry.turn, *entry.messages)):
+            # A photo set's entry starts with one photo, so it can outlive the unsend of another.
+            return replace(self, seen=seen, entries=tuple(others))
+        if known and known.done:
             return replace(self, seen=seen)
+        if any(removal.reached(entry.shown) for removal in self.removals):
+            entry = entry.without_answer()
         if known and known.question and entry.question:  # It was asked at the reply window.
             entry = replace(
                 entry, question=replace(entry.question, asked_at=known.question.asked_at)
             )
-        entries = [each for each in self.entries if each.turn != entry.turn] + [entry]
-        entries.sort(key=lambda each: (each.at, each.received_at))
+        entries = sorted([*others, entry], key=lambda each: (each.at, each.received_at))
         return replace(self, seen=seen, entries=_trimmed(entries, history_messages))
 
     def with_heard(self, heard: Heard) -> "Session":
@@ -140,23 +188,37 @@ class Session:
     def forgotten(self, at: float) -> "Session":
         return replace(self.cleared(at), forgotten_at=max(self.forgotten_at, at), parked=())
 
-    def without_user(self, user: str) -> "Session":
+    def without_user(self, user: str, before: float = math.inf) -> "Session":
         """Marked by turn, since a tap's messages are those of whoever caused its button."""
-        unsent = (*self.unsent, *(entry.turn for entry in self.entries if entry.user == user))
-        entries = tuple(entry for entry in self.entries if entry.user != user)
-        return replace(self, entries=entries, unsent=unsent[-MAX_MARKS:])
+        gone = [entry for entry in self.entries if entry.user == user and entry.at < before]
+        return replace(
+            self,
+            entries=tuple(entry for entry in self.entries if entry not in gone),
+            fragments=tuple(f for f in self.fragments if f.user != user or f.at >= before),
+            unsent=(*self.unsent, *(entry.turn for entry in gone))[-MAX_ERASURES:],
+        )
 
     def without_message(self, message_id: str) -> "Session":
-        """Later answers that may have drawn on the message lose their text too."""
+        """Later answers that were shown the message lose their text too."""
         if message_id in self.unsent:
             return self
-        gone = [entry for entry in self.entries if message_id in entry.messages]
+        gone = [entry for entry in self.entries if message_id in entry.messages and entry.said]
         entries = tuple(
-            replace(entry, answer="") if any(map(entry.may_draw_on, gone)) else entry
+            entry.without_answer() if any(map(entry.may_draw_on, gone)) else entry
             for entry in self.entries
         )
-        unsent = (*self.unsent, message_id)[-MAX_MARKS:]
+        unsent = (*self.unsent, message_id)[-MAX_ERASURES:]
         return replace(self, entries=entries, unsent=unsent)._swept()
+
+    def with_removal(self, removal: Removal) -> "Session":
+        """Blank the answers that it reached, and remember it for those still being written."""
+        entries = tuple(
+            entry.without_answer() if removal.reached(entry.was_shown) else entry
+            for entry in self.entries
+        )
+        recent = [each for each in self.removals if each.finished > removal.finished - KEPT_SECONDS]
+        removals = (*recent, removal)[-MAX_ERASURES:]
+        return replace(self, entries=entries, removals=removals, erased_at=removal.finished)
 
     def with_parked(self, data: str, turn: Turn) -> "Session":
         others = tuple(each for each in self.parked if each.data != data)
@@ -170,6 +232,7 @@ class Session:
             self,
             entries=tuple(e for e in self.entries if not self.erases(e.at, e.messages)),
             heard=tuple(h for h in self.heard if not self.erases(h.at, h.messages)),
+            fragments=tuple(f for f in self.fragments if not self.erases(f.at, f.messages)),
         )
 
 
@@ -193,7 +256,8 @@ def _current(stored: Session | None, now: float) -> Session:
         return Session(idle_at=now)
     parked = tuple(each for each in stored.parked if each.until > now)
     if stored.idle_at <= now:
-        return replace(stored, idle_at=now, entries=(), parked=parked)
+        waiting = tuple(each for each in stored.fragments if each.until > stored.idle_at)
+        return replace(stored, idle_at=now, entries=(), parked=parked, fragments=waiting)
     return replace(stored, parked=parked)
 
 
@@ -211,5 +275,5 @@ def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
         if count <= history_messages and (entry.said or len(kept) < MAX_MARKS):
             kept.append(entry)
         elif located or entry.question:
-            kept.append(replace(entry, said="", answer="", materials=()))
+            kept.append(replace(entry, said="", answer="", materials=(), titles=()))
     return tuple(reversed(kept[: 2 * MAX_MARKS]))

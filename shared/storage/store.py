@@ -55,6 +55,13 @@ class Store(Protocol):
         """Rows with `low <= rank < high`, highest first. `low` is never empty."""
 
 
+def tagged_ids(store: Store, collection: str, tag: str) -> list[str]:
+    """Only the ids. A store that has a `tagged_ids` method finds them without loading bodies."""
+    if lean := getattr(store, "tagged_ids", None):
+        return list(lean(collection, tag))
+    return [row.id for row in store.tagged(collection, tag)]
+
+
 def time_rank(at: float) -> str:
     """A time as text that sorts as the time does."""
     return f"{round(at * 1000):015d}"

@@ -1,7 +1,7 @@
 """What a link points at, however it is spelled."""
 
 import re
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|igsh|igshid|openExternalBrowser)=")
 _YOUTUBE_HOST = re.compile(r"(?:[\w-]+\.)?youtube(?:-nocookie)?\.com|(?:www\.)?youtu\.be")
@@ -16,10 +16,25 @@ def canonical(url: str) -> str:
         parts = urlsplit(url)
     except ValueError:
         return url
+    parts = _impersonal(parts)
+    return f"{parts.netloc.lower()}{unquote(parts.path)}?{unquote(parts.query)}#{parts.fragment}"
+
+
+def shareable(url: str) -> str:
+    """The address to fetch for the same page, without the parts that only describe its reader."""
+    if video := youtube_id(url):
+        return f"https://www.youtube.com/watch?v={video}"
+    try:
+        return _impersonal(urlsplit(url)).geturl()
+    except ValueError:
+        return url
+
+
+def _impersonal(parts: SplitResult) -> SplitResult:
     query = "&".join(each for each in parts.query.split("&") if not _TRACKING.match(each))
     # A fragment that is a route selects a page; any other only scrolls one.
     route = parts.fragment if parts.fragment.startswith(("/", "!", "gid=")) else ""
-    return f"{parts.netloc.lower()}{unquote(parts.path) or '/'}?{unquote(query)}#{route}"
+    return parts._replace(path=parts.path or "/", query=query, fragment=route)
 
 
 def host(url: str) -> str:

@@ -26,6 +26,9 @@ _PAIRS = """
 _SPELLINGS = {ord(pair[0]): pair[1] for pair in _PAIRS.split()} | {ord("’"): "'"}
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BLANK = re.compile(rf"[\s{INVISIBLE}]*")
+MAX_MARKS = 30
+"""On one letter. No language needs more."""
+_ENDLESS_MARKS = re.compile(rf"[\W\uff9e\uff9f]{{{MAX_MARKS + 1},}}")
 _EMOJI_STYLE = ("\ufe0e", "\ufe0f")
 
 
@@ -36,7 +39,19 @@ def fold(text: str) -> str:
 
 def plain(text: str) -> str:
     """Ignores only width and invisible characters."""
-    return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFKC", _ENDLESS_MARKS.sub(_capped, _INVISIBLE.sub("", text)))
+
+
+def _capped(run: re.Match[str]) -> str:
+    """Normalising sorts each run of combining marks in quadratic time, so long runs are cut."""
+    kept, marks = [], 0
+    for character in run[0]:
+        marks = (
+            marks + 1 if unicodedata.combining(unicodedata.normalize("NFKD", character)[0]) else 0
+        )
+        if marks <= MAX_MARKS:
+            kept.append(character)
+    return "".join(kept)
 
 
 def trim(text: str) -> str:

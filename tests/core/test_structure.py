@@ -4,13 +4,16 @@ import ast
 import re
 import subprocess
 import sys
+import typing
 from pathlib import Path
 from string import Formatter
 
 import pytest
 
 from shared import manifest
+from shared.erasure import passes
 from shared.texts import catalogue
+from tests.deploy import needs
 from tests.support.bot import clean_environment
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -74,19 +77,87 @@ def test_every_text_that_the_code_names_is_in_the_catalogue():
     assert named <= catalogue().keys()
 
 
+def strings(path):
+    """Each string in a file as a pattern, in which an f-string's blanks match any one name."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield re.escape(node.value)
+        elif isinstance(node, ast.JoinedStr):
+            yield "".join(
+                re.escape(part.value) if isinstance(part, ast.Constant) else r"([\w@]+)"
+                for part in node.values
+            )
+
+
+def unused(keys):
+    """A key is used if the code spells it out, or builds it in its section from a word it has."""
+    found = {each for path in sources("functions", "shared", "infra") for each in strings(path)}
+    words = {*found, *re.findall(r"\w+", manifest.PATH.read_text())}
+    templates = [each for each in found if re.match(r"[a-z]+\\\.", each) and "([" in each]
+    templates.append(r"notice\.(\w+)")
+
+    def built(key):
+        matches = filter(None, (re.fullmatch(template, key) for template in templates))
+        return any(words.issuperset(match.groups()) for match in matches)
+
+    return [key for key in keys if re.escape(key) not in found and not built(key)]
+
+
 def test_every_text_in_the_catalogue_is_used():
-    """A key may be put together from its section and its name."""
-    code = "\n".join(path.read_text() for path in sources("functions", "shared", "infra"))
-    words = set(re.findall(r"[a-z_]+", code + manifest.PATH.read_text()))
-    composed = (
-        "command.kept_",
-        "command.welcome_",
-        "location.find_",
-        "model.without_",
-        "bookmarks.list_",
-        "bookmarks.search_",
-    )
-    unused = [
-        k for k in catalogue() if k.partition(".")[2] not in words and not k.startswith(composed)
-    ]
-    assert unused == []
+    assert unused(catalogue()) == []
+
+
+def test_the_check_for_unused_texts_notices_them():
+    made_up = ["nonsense.title", "memory.nonsense", "sky.nonsense_rain"]
+    assert unused(made_up) == made_up
+
+
+GENERIC = [
+    path
+    for path in sources("shared", "functions/webhook", "functions/reply")
+    if "wordlists" not in path.parts
+]
+ALSO_SOMETHING_ELSE = {
+    "location": "LINE's name for a kind of message and of action, and an HTTP header",
+    "command": "the name of a function in shared.routing",
+    "bookmarks": "a collection",
+    "quote": "a kind of input in the manifest",
+}
+
+
+def test_generic_code_names_no_agent():
+    agents = set(manifest.subscribers()) - {manifest.REPLY}
+    for path in GENERIC:
+        tree = ast.parse(path.read_text())
+        assert not {*strings(path)} & (agents - ALSO_SOMETHING_ELSE.keys()), path
+        assert not needs.literal_agents(tree), path
+
+
+def test_only_the_fallback_reaches_the_word_lists():
+    importers = {
+        str(path.relative_to(ROOT))
+        for path in [*GENERIC, *sources("functions")]
+        if any("wordlists" in name for name in imports(path))
+    }
+    assert importers == {"shared/routing/fallback.py"}
+
+
+def test_only_the_arguments_module_looks_up_a_steps_arguments():
+    for path in sources("functions", "shared"):
+        looked_up = re.search(r"\.args(\[|\.get\()|in \w+\.args\b", path.read_text())
+        assert not looked_up or path.name == "arguments.py", path
+
+
+def test_every_collection_has_a_way_to_be_erased():
+    assert passes.erasers().keys() == manifest.collections().keys() == needs.collections().keys()
+
+
+@pytest.mark.parametrize("kind", typing.get_args(manifest.Input))
+def test_one_agent_receives_each_kind_of_input(kind):
+    assert sum(kind in each.receives for each in manifest.functions().values()) == 1
+
+
+def test_the_manifests_command_fields_name_the_entrys_own_commands():
+    for each in manifest.functions().values():
+        listed = each.open_to_all + each.takes_quote + each.in_history + each.for_operators
+        assert {*listed, *each.whole_word} <= {spellings[0] for spellings in each.commands}

@@ -64,6 +64,7 @@ EVERY_VARIABLE = {
     **{variable: f"https://{name}.example" for variable, name in ADDRESSES.items()},
     "alert_email": "ops@example.com",
     "github_token": "the-github-token",
+    "open_meteo_api_key": "the-open-meteo-key",
     "gemini_api_key": "the-gemini-key",
     "extra_secrets": {"TODO_KEY": "the-todo-key"},
     "extra_settings": {"FANLINE_CURRENCY": "TWD"},

@@ -13,6 +13,7 @@ _SECRETS = {
     "channel_secret": "LINE_CHANNEL_SECRET",
     "channel_token": "LINE_CHANNEL_ACCESS_TOKEN",
     "github_token": "GITHUB_TOKEN",
+    "weather_key": "OPEN_METEO_API_KEY",
 }
 
 
@@ -85,12 +86,19 @@ class Needs:
         return any(each.endswith(f".{marker}") for each in self._used)
 
 
-def agents_named(tree):
-    """The agents that steps are made for by name."""
+def literal_agents(tree):
+    """The agents that steps are made for, or compared with, by name."""
     named = [argument for call in calls(tree, "Step") for argument in call.args[1:2]]
     named += [n.value for n in ast.walk(tree) if isinstance(n, ast.keyword) and n.arg == "agent"]
+    comparisons = (n for n in ast.walk(tree) if isinstance(n, ast.Compare))
+    named += [c for n in comparisons if _dotted(n.left).endswith(".agent") for c in n.comparators]
+    return {each.value for each in named if isinstance(each, ast.Constant) and each.value}
+
+
+def agents_named(tree):
+    """Also those that are found by the input that they receive."""
     inputs = [call.args[0] for call in calls(tree, "manifest.receiver")]
-    return {each.value for each in named if isinstance(each, ast.Constant) and each.value} | {
+    return literal_agents(tree) | {
         manifest.receiver(each.value) for each in inputs if isinstance(each, ast.Constant)
     }
 

@@ -51,7 +51,7 @@ def test_the_manifest_lists_the_secrets_that_a_function_reads(name):
 @pytest.mark.parametrize("name", manifest.functions())
 def test_a_function_is_granted_what_its_code_uses_and_no_more(deployed, name):
     used, secrets = Needs(name), deployed.secrets(name)
-    assert set(secrets) == used.secrets - {"GITHUB_TOKEN"}
+    assert set(secrets) == used.secrets - {"GITHUB_TOKEN", "OPEN_METEO_API_KEY"}
     wanted = {("roles/secretmanager.secretAccessor", secret) for secret in secrets.values()}
     wanted |= {(PUBLISHER, manifest.topic(each)) for each in used.published}
     wanted = wanted.union(*(GRANTS_FOR[right] for right in used.rights))

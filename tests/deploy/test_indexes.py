@@ -33,9 +33,10 @@ def test_each_query_uses_one_field_that_keeps_its_automatic_index(deployed, monk
     monkeypatch.setenv("FIRESTORE_EMULATOR_HOST", f"{loopback.HOST}:{loopback.free_port()}")
     store = FirestoreStore("project")
     store.tagged("turns", "tag")
+    store.tagged_ids("turns", "tag")
     store.ranked("turns", "a", "b", 5)
 
-    assert list(map(fields_of, queries)) == [{"tags"}, {"rank"}]
+    assert list(map(fields_of, queries)) == [{"tags"}, {"tags"}, {"rank"}]
     exempt = {each["field"] for each in deployed.all("google_firestore_field")}
     assert exempt == {"body", "expires_at"}
 
@@ -43,7 +44,10 @@ def test_each_query_uses_one_field_that_keeps_its_automatic_index(deployed, monk
 def test_those_are_the_only_queries():
     methods = {name for name in vars(Store) if not name.startswith("_")}
     assert methods == {"get", "put", "delete", "tagged", "ranked"}
-    assert {name for name in vars(FirestoreStore) if not name.startswith("_")} == methods
+    assert {name for name in vars(FirestoreStore) if not name.startswith("_")} == {
+        *methods,
+        "tagged_ids",
+    }
     importers = {
         name
         for name, tree in needs.modules().items()

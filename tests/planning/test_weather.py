@@ -5,11 +5,12 @@ from datetime import datetime
 
 import pytest
 
-from functions.weather import places
+from functions.weather import open_meteo, places
 from infra.loopback import HANG_UP, Response, json_response
 from infra.standins import offline_places
 from infra.standins.gemini import failed
 from shared.routing.wordlists import towns
+from shared.settings import Settings
 
 NOW = datetime.fromisoformat("2026-12-26T10:20+08:00").timestamp()
 TOMORROW = "2026-12-27"
@@ -328,3 +329,17 @@ def test_an_outage_is_explained_and_can_be_retried(bot, meteo, outage):
     meteo.broken.clear()
     bot.model.will(reading(TAIPEI))
     assert "18–27°C" in bot.tap(person, reply, bot.texts("button.retry")).text
+
+
+@pytest.mark.parametrize(("key", "works"), [("paid-key", True), ("wrong-key", False)])
+def test_the_paid_plans_key_goes_to_both_services_and_to_no_log(start, meteo, key, works):
+    meteo.key = "paid-key"
+    bot = start(OPEN_METEO_API_KEY=key)
+    assert ("°C" in ask(bot, "東京天氣", reading(TOKYO)).text) == works
+    assert key not in json.dumps(bot.logs)
+
+
+def test_the_paid_plan_has_its_own_hosts():
+    paid = Settings(weather_key="key")
+    assert open_meteo.address(Settings(), "api") == "https://api.open-meteo.com"
+    assert open_meteo.address(paid, "api") == "https://customer-api.open-meteo.com"

@@ -1,0 +1,95 @@
+"""Saving links, with their summaries."""
+
+from dataclasses import replace
+
+from functions.bookmarks.arguments import BookmarkArguments, step_for
+from shared import routing
+from shared.context import Context
+from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
+from shared.text import links, markdown
+from shared.text.truncation import clip
+from shared.turns import Step
+
+MAX_URL_CHARS = 2000
+
+
+def run(step: Step, context: Context) -> Outcome:
+    found = links.split(step.request)[0]
+    if found and step.given:
+        return _finish_saving(step, context)
+    return save(found, context) if found else save_latest(context)
+
+
+def save_latest(context: Context) -> Outcome:
+    """The links of the latest message that had any."""
+    for entry in reversed(context.settled_conversation().earlier):
+        if found := links.split(entry.said)[0]:
+            return save(found[: routing.MAX_LINKS], context)
+    return Answer(context.texts("bookmarks.save_usage"))
+
+
+def save(found: list[links.Link], context: Context) -> Outcome:
+    """The link is saved first, so that it stays saved whatever becomes of its summary."""
+    texts = context.texts
+    if len(found) > routing.MAX_LINKS or any(len(link.url) > MAX_URL_CHARS for link in found):
+        return Answer(texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
+    steps: list[Step] = []
+    known, summaries = [], _summaries_in_conversation(context)
+    for number, link in enumerate(found, 1):
+        if key := next(filter(None, map(summaries.get, link.readings)), None):
+            steps.append(replace(step_for("save", link.url), id=f"save{number}", given=(key,)))
+            continue
+        at = _saved_at(context, number)
+        bookmark = context.lasting.bookmarks.save(link.url, at, messages=context.turn.messages)
+        if bookmark.summary and bookmark.at != at:
+            known.append(texts("bookmarks.already", title=bookmark.title or bookmark.url))
+            continue
+        read = replace(routing.reading([link], "", "")[0], id=f"read{number}")
+        args = BookmarkArguments("save", saved=True).stored()
+        steps += [Step(f"save{number}", "bookmarks", link.url, args, after=(read.id,)), read]
+    return Delegate(tuple(steps), text="\n".join(known)) if steps else Answer("\n".join(known))
+
+
+def _summaries_in_conversation(context: Context) -> dict[str, str]:
+    """The step that summarised each link, which need not be read or shown again."""
+    entries = [entry for entry in context.conversation.earlier if entry.materials][-2:]
+    results = context.results_of(tuple(key for entry in entries for key in entry.materials))
+    return {
+        r.outcome.link: r.key for r in results if isinstance(r.outcome, Answer) and r.outcome.link
+    }
+
+
+def _finish_saving(step: Step, context: Context) -> Answer:
+    """With the summary that the button was under, or that /save waited for."""
+    bookmarks, url = context.lasting.bookmarks, step.request
+    if len(url) > MAX_URL_CHARS:
+        return Answer(
+            context.texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS)
+        )
+    if BookmarkArguments.of(step).saved and not bookmarks.find(
+        url
+    ):  # Deleted while it was summarised.
+        return NOTHING
+    read = next((r for r in context.results if isinstance(r.outcome, Answer)), None)
+    title = summary = ""
+    if read and isinstance(answer := read.outcome, Answer):
+        title = answer.title
+        # An answer to somebody's question does not describe the page, but its opening does.
+        opening = answer.material.text if answer.material else ""
+        summary = opening if read.step.request and opening else markdown.to_text(answer.text)
+        if answer.material and answer.material.kind == "youtube":  # Its title is never fetched.
+            title = clip(summary, 60)
+        if answer.link and answer.link != url:  # It was the link's other reading.
+            if mistaken := bookmarks.find(url):
+                bookmarks.delete(mistaken)
+            url = answer.link
+    saved = bookmarks.save(url, _saved_at(context), title, summary, context.turn.messages)
+    new = BookmarkArguments.of(step).saved or saved.at == _saved_at(context)
+    key = "already" if not new else "saved" if saved.summary else "saved_bare"
+    button = Button(context.texts("button.bookmarks"), (step_for("list"),), once=False)
+    return Answer(context.texts(f"bookmarks.{key}", title=saved.title or url), buttons=(button,))
+
+
+def _saved_at(context: Context, position: int = 0) -> float:
+    """The same on every attempt, which tells this turn's own bookmark from an older one."""
+    return context.turn.at + position / 1000

@@ -1,0 +1,89 @@
+"""Requests about facts in plain words. The fast model reads them, and code carries them out."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from functions.memory import actions
+from shared import briefing, routing
+from shared.context import Context
+from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
+from shared.prompts import Prompt, Said, data, instructions
+from shared.storage.facts import Fact
+from shared.turns import Step
+
+TASK = """
+Read what the user wants done with the facts that you keep about them.
+- change: they tell you something to keep, correct a fact, or want some forgotten. `add` has each
+  new fact as one short statement in their words, with "tomorrow" and the like written as a date.
+  `remove` has the numbers of the known facts to forget, and of those that a new fact makes untrue.
+- show: they ask what you know about them.
+- delete_everything: they want all their data deleted, not only facts.
+- stop_learning, start_learning: whether you may note facts from conversations unasked.
+- other: anything else, such as a question that only mentions remembering.
+"""
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What the user wants. The two lists are only for `change`."""
+
+    action: Literal[
+        "change", "show", "delete_everything", "stop_learning", "start_learning", "other"
+    ]
+    add: tuple[str, ...] = ()
+    remove: tuple[int, ...] = ()
+
+
+def run(step: Step, context: Context) -> Outcome:
+    known = context.known_facts
+    wish = _read(briefing.request(context), known, context)
+    match wish.action:
+        case "change" if context.turn.in_group and wish.add:
+            # A group has no facts, so what it wants kept goes on one of its lists.
+            return Delegate((replace(step, id="1", agent="notes", after=()),))
+        case "change":
+            return _change(wish, known, context)
+        case "show":
+            return actions.show(context)
+        case "delete_everything":
+            return actions.confirm_forgetting(context)
+        case "stop_learning" | "start_learning":
+            return actions.set_learning(context, wish.action == "start_learning")
+    return context.hand_back()
+
+
+def forget(step: Step, context: Context) -> Answer:
+    """For `/forget WORDS`, when no fact contains those words. It never adds a fact."""
+    known = context.known_facts
+    try:
+        wish = _read([f"Forget: {step.request}"], known, context)
+    except (StepError, TimeoutError):
+        wish = Wish("other")  # /forget has to work without a model too.
+    if wish.action == "delete_everything":
+        return actions.confirm_forgetting(context)
+    return _change(replace(wish, add=()), known, context)
+
+
+def _read(request: list[str], known: tuple[Fact, ...], context: Context) -> Wish:
+    numbered = [f"{number}. {briefing.dated(f, context)}" for number, f in enumerate(known, 1)]
+    parts = [
+        *briefing.recent_exchanges(context),
+        data("Known facts", "\n".join(numbered) or "(none)"),
+    ]
+    if not briefing.has_outside_results(context):
+        parts += briefing.results(context)
+    system = instructions(context.settings, TASK, context.local_time())
+    prompt = Prompt(system, [Said([*parts, *request])], fast=True, schema=Wish)
+    return context.generate(prompt).parsed(Wish)
+
+
+def _change(wish: Wish, known: tuple[Fact, ...], context: Context) -> Answer:
+    removed = [fact for number, fact in enumerate(known, 1) if number in wish.remove]
+    if removed or any(map(str.strip, wish.add)):
+        return actions.change(context, list(wish.add), removed)
+    actions.facts_of(context)  # In a group, this says that facts are personal.
+    buttons = tuple(
+        Button(context.texts(f"button.{label}"), (routing.command(name),), once=False)
+        for label, name in (("memory", "memory"), ("forget_everything", "forget"))
+    )
+    return Answer(context.texts("memory.not_found"), buttons=buttons)

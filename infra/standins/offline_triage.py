@@ -1,0 +1,45 @@
+"""The offline model's triage, and its reading of requests about facts and bookmarks: word lists."""
+
+import re
+
+from infra.standins.gemini import Asked, Json, called
+from shared.arguments import Common
+from shared.routing import fallback
+from shared.text import links
+
+_PENDING = re.compile(r"<data>\nPending question\n\n(\w+) asked")
+_KEYWORD = re.compile(r"(?:存的|收藏過?的|把)(?:那篇)?(.+?)(?:的|那篇|$)")
+
+
+def triage(asked: Asked) -> Json:
+    """It never answers or waits, since it cannot tell when that would be right."""
+    text = asked.texts[-1]
+    steps = fallback.route(text)
+    pending = next(filter(None, map(_PENDING.match, asked.texts)), None)
+    wants_place = pending and pending[1] in ("weather", "location")
+    if pending and not links.split(text)[0] and (not wants_place or fallback.names_a_place(text)):
+        return _hand_over(pending[1], text, answers_question=True)
+    step, command = steps[0], Common.of(steps[0]).command
+    request = f"/{command} {step.request}" if command else text
+    if not command and not links.split(text)[0] and re.search("收藏|書籤|bookmark", text):
+        return _hand_over("bookmarks", text, answers_question=False)
+    return _hand_over(step.agent, request, answers_question=False)
+
+
+def wish(asked: Asked) -> Json | None:
+    """None for a schema that is neither the memory agent's nor the bookmarks agent's."""
+    text = asked.texts[-1]
+    if "remove" in asked.schema_fields:
+        return {"action": "other"}
+    if "keyword" not in asked.schema_fields:
+        return None
+    keyword = found[1] if (found := _KEYWORD.search(text)) else ""
+    if re.search("刪|delete|remove", text):
+        return {"action": "delete", "keyword": keyword}
+    if re.search("(?:幫我|起來|^|這個|這篇)收藏(?![過的])|^bookmark |^save ", text):
+        return {"action": "save"}
+    return {"action": "search", "keyword": keyword}
+
+
+def _hand_over(agent: str, request: str, **options: object) -> Json:
+    return called([("hand_over", {"agent": agent, "request": request, **options})])

@@ -1,0 +1,119 @@
+"""The one check that stands between a turn and the store, once its message has been erased.
+
+A message can be delivered late, or be in an agent's hands, when it is unsent or its sender says
+/forget. Every agent is given `FencedServices`, so none of them has to think about that.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from shared.outcomes import StepError
+from shared.protocol.messages import Message
+from shared.runtime.services import Services
+from shared.storage import sessions
+from shared.storage.sessions import Session
+from shared.storage.store import IndexFields, Row, Store, tagged_ids
+from shared.turns import Turn
+
+T = TypeVar("T")
+
+
+class ErasedError(StepError):
+    def __init__(self) -> None:
+        super().__init__("notice.erased")
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What has been erased, as far as it concerns one turn."""
+
+    turn: Turn
+    session: Session
+    """The chat's."""
+    forgotten_at: float
+    """When the turn's user last confirmed /forget, in any chat."""
+
+    @property
+    def forgotten(self) -> bool:
+        return self.turn.at < self.forgotten_at
+
+    @property
+    def erased(self) -> bool:
+        """Whether nothing may be stored for the turn."""
+        return self.forgotten or any(each in self.session.unsent for each in self.turn.messages)
+
+    @property
+    def withdrawn(self) -> bool:
+        """Whether nothing is left to answer. A photo set outlives the unsend of one photo."""
+        own = self.turn.messages if self.turn.attachment else self.turn.messages[:1]
+        return self.forgotten or (bool(own) and all(each in self.session.unsent for each in own))
+
+
+def forgotten_elsewhere(services: Services, turn: Turn) -> float:
+    """/forget leaves its mark in the user's 1:1 session, which a group's turn has to read too."""
+    return sessions.read(services, turn.user).forgotten_at if turn.in_group and turn.user else 0
+
+
+def read_marks(services: Services, turn: Turn) -> Marks:
+    session = sessions.read(services, turn.chat)
+    return Marks(turn, session, max(session.forgotten_at, forgotten_elsewhere(services, turn)))
+
+
+class FencedServices(Services):
+    """The services as one step uses them. Each write and timer is checked against fresh marks."""
+
+    def __init__(self, services: Services, turn: Turn, require: Callable[[str], None]) -> None:
+        """`require` raises unless the agent's manifest entry has a right."""
+        super().__init__(services.settings, services.clock)
+        self.unfenced = services
+        """For the runtime's own bookkeeping, and for erasing."""
+        self.found_in: set[str] = set()
+        """The collections in which the step has found something."""
+        self._turn = turn
+        self._require = require
+
+    def check(self) -> None:
+        if read_marks(self.unfenced, self._turn).erased:
+            raise ErasedError
+
+    def schedule(self, message: Message, at: float, name: str) -> None:
+        self._require("delay")
+        self.check()
+        self.unfenced.schedule(message, at, name)
+
+    def _client(self, name: str, build: Callable[[], T]) -> T:
+        client: Any = getattr(self.unfenced, name)
+        return cast(T, _FencedStore(client, self) if name == "store" else client)
+
+
+class _FencedStore:
+    def __init__(self, store: Store, services: FencedServices) -> None:
+        self._store = store
+        self._services = services
+
+    def put(
+        self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
+    ) -> str:
+        self._services.check()
+        return self._store.put(collection, id, body, filing, version)
+
+    def delete(self, collection: str, id: str) -> None:
+        self._store.delete(collection, id)
+
+    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
+        return self._noted(collection, self._store.get(collection, ids))
+
+    def tagged(self, collection: str, tag: str) -> list[Row]:
+        return self._noted(collection, self._store.tagged(collection, tag))
+
+    def tagged_ids(self, collection: str, tag: str) -> list[str]:
+        return tagged_ids(self._store, collection, tag)
+
+    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
+        return self._noted(collection, self._store.ranked(collection, low, high, limit))
+
+    def _noted(self, collection: str, rows: T) -> T:
+        if rows:
+            self._services.found_in.add(collection)
+        return rows

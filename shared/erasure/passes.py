@@ -1,0 +1,163 @@
+"""One pass of an erasure over every collection. Running it again is harmless.
+
+The sessions come first, because they hold the marks that the fence checks. A write that got past
+the fence just before that is caught by a later pass, the sweep (docs/guarantees.md, rule 9).
+"""
+
+import importlib
+import importlib.util
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+
+from shared import manifest
+from shared.erasure import Eraser, Erasure, Removed, nothing_to_erase, records
+from shared.protocol.records import StepRecord, TurnRecord
+from shared.runtime.daily_limit import DailyUsage
+from shared.runtime.services import Services
+from shared.storage import sessions
+from shared.storage.documents import Documents
+from shared.storage.exposure import HISTORY, Found, Removal
+from shared.storage.sessions import Session
+from shared.storage.store import tagged_ids
+
+_CONVERSATION = {HISTORY, TurnRecord.COLLECTION}
+
+
+@cache
+def erasers() -> dict[str, Eraser]:
+    """Each collection's eraser, in the order that they run: the core's, then the agents' own."""
+    found: dict[str, Eraser] = {
+        Session.COLLECTION: _erase_sessions,
+        TurnRecord.COLLECTION: records.erase_turns,
+        StepRecord.COLLECTION: records.erase_steps,
+        DailyUsage.COLLECTION: nothing_to_erase("It holds a count, and erasing must not reset it."),
+        "probes": nothing_to_erase(
+            "They hold the results of `fanline doctor`, and no user's data."
+        ),
+    }
+    for function in manifest.functions().values():
+        module = f"functions.{function.name}.erasers"
+        if function.collections and importlib.util.find_spec(module):
+            found |= importlib.import_module(module).ERASERS
+    return found
+
+
+def erase(services: Services, erasure: Erasure) -> None:
+    """If one eraser fails, the others still run, and then its error is raised."""
+    documents = Documents(services.store, services.clock, delete_unreadable=True)
+    findings = _Findings(documents, services, erasure)
+    errors = []
+    for collection, eraser in erasers().items():
+        try:
+            for removed in eraser(erasure, documents, services):
+                findings.add(collection, removed)
+        except Exception as error:
+            errors.append(error)
+    for chat, removal in findings.removals().items():
+        sessions.update(services, chat, partial(Session.with_removal, removal=removal))
+        records.erase_answers(documents, chat, removal, services.clock.now())
+    findings.clear()
+    if errors:
+        raise errors[0]
+
+
+class _Findings:
+    """What the erasers have found, kept in the session until the answers that read it are gone."""
+
+    def __init__(self, documents: Documents, services: Services, erasure: Erasure) -> None:
+        self._documents = documents
+        self._clock = services.clock
+        self._erasure = erasure
+        stored = documents.get(Session, erasure.chat) or Session()
+        self._found = {(f.chat, f.collection): f for f in stored.erasing if f.tag == erasure.tag}
+
+    def add(self, collection: str, removed: Removed) -> None:
+        key, at = (removed.chat, collection), removed.at
+        known = self._found.get(key)
+        if not removed.chat or (known and known.earliest <= at <= known.latest):
+            return
+        times = (known.earliest, known.latest, at) if known else (at,)
+        found = self._found[key] = Found(self._erasure.tag, *key, min(times), max(times))
+        self._store(lambda stored: (*(each for each in stored if each != known), found))
+
+    def removals(self) -> dict[str, Removal]:
+        """By chat."""
+        removals = {}
+        for chat in {chat for chat, _ in self._found}:
+            found = [each for each in self._found.values() if each.chat == chat]
+            collections = {each.collection for each in found}
+            if collections & _CONVERSATION:  # A message that is in one has been in both.
+                collections |= _CONVERSATION
+            removals[chat] = Removal(
+                min(each.earliest for each in found),
+                max(each.latest for each in found),
+                tuple(sorted(collections)),
+                self._clock.now(),
+                forgotten=bool(self._erasure.user),
+            )
+        return removals
+
+    def clear(self) -> None:
+        if done := list(self._found.values()):
+            self._store(lambda stored: tuple(each for each in stored if not _within(each, done)))
+
+    def _store(self, change: Callable[[tuple[Found, ...]], tuple[Found, ...]]) -> None:
+        def apply(stored: Session | None) -> Session:
+            session = stored or Session()
+            return replace(session, erasing=change(session.erasing), erased_at=self._clock.now())
+
+        self._documents.update(Session, self._erasure.chat, apply)
+
+
+def _within(found: Found, done: list[Found]) -> bool:
+    return any(
+        (each.tag, each.chat, each.collection) == (found.tag, found.chat, found.collection)
+        and each.earliest <= found.earliest
+        and found.latest <= each.latest
+        for each in done
+    )
+
+
+def _erase_sessions(
+    erasure: Erasure, documents: Documents, services: Services
+) -> Iterator[Removed]:
+    """The erasure's own chat first, since its marks are what the fence checks."""
+    others = tagged_ids(services.store, HISTORY, erasure.user) if erasure.user else []
+    for chat in dict.fromkeys([erasure.chat, *others]):
+        session = documents.get(Session, chat)
+        while True:
+            going = _going(session or Session(), chat, erasure)
+            yield from (Removed(chat, at) for at in going)
+            session = documents.update(
+                Session, chat, partial(_mark, chat, erasure, going, services)
+            ).value
+            if not _going(session or Session(), chat, erasure):
+                break
+
+
+def _mark(
+    chat: str, erasure: Erasure, noted: set[float], services: Services, stored: Session | None
+) -> Session | None:
+    before = stored or Session()
+    if not _going(before, chat, erasure) <= noted:
+        return None  # Another message has come meanwhile, and has to be noted first.
+    after = _marked(before, chat, erasure)
+    return None if after == before else replace(after, erased_at=services.clock.now())
+
+
+def _going(session: Session, chat: str, erasure: Erasure) -> set[float]:
+    """The times of the messages that the erasure would take out of the conversation."""
+
+    def times(each: Session) -> set[float]:
+        return {*(e.at for e in each.entries if e.said), *(f.at for f in each.fragments)}
+
+    return times(session) - times(_marked(session, chat, erasure))
+
+
+def _marked(session: Session, chat: str, erasure: Erasure) -> Session:
+    if not erasure.user:
+        return session.without_message(erasure.message) if erasure.message else session
+    if chat != erasure.user:
+        return session.without_user(erasure.user, erasure.before)
+    return session if session.forgotten_at >= erasure.before else session.forgotten(erasure.before)

@@ -1,0 +1,93 @@
+"""Emptying turn and step records. Their shells stay, so that a late duplicate is not answered."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from shared.erasure import Erasure, Removed
+from shared.outcomes import NOTHING
+from shared.protocol.messages import STALE_SECONDS
+from shared.protocol.records import Send, StepRecord, TurnRecord, hour_tag
+from shared.runtime.services import Services
+from shared.storage.documents import Documents
+from shared.storage.exposure import Removal
+from shared.storage.store import tagged_ids
+from shared.turns import KEPT_SECONDS, Step, Turn
+
+
+def erase_turns(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
+    for id in tagged_ids(services.store, TurnRecord.COLLECTION, erasure.tag):
+        if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
+            empty_steps(documents, id)
+        elif record.turn.at < erasure.before:
+            # A command is in no history, so no later answer has read it.
+            if record.turn.text and not record.to_erase:
+                yield Removed(record.turn.chat, record.turn.at)
+            erase_turn(documents, record)
+
+
+def erase_steps(erasure: Erasure, documents: Documents, services: Services) -> list[Removed]:
+    """Most steps go with their turn. Those of release 1.0, or with no turn, have to be found."""
+    for id, step in documents.each_tagged(StepRecord, erasure.tag):
+        turn = documents.get(TurnRecord, step.turn.id)
+        abandoned = services.clock.now() - step.turn.received_at > STALE_SECONDS
+        if step.turn.at < erasure.before and (turn.erased if turn else abandoned):
+            documents.update(StepRecord, id, _emptied_step)
+    return []
+
+
+def erase_answers(documents: Documents, chat: str, removal: Removal, now: float) -> None:
+    """Erase the turns whose answers were shown what was removed."""
+    first_hour = int(max(removal.earliest, now - KEPT_SECONDS) // 3600)
+    for hour in range(first_hour, int(now // 3600) + 1):
+        for _, record in documents.each_tagged(TurnRecord, hour_tag(chat, hour * 3600)):
+            if removal.reached(record.shown):
+                erase_turn(documents, record)
+
+
+def erase_turn(documents: Documents, record: TurnRecord) -> None:
+    """Empty a closed turn. An open one is only marked, and `reply` empties it when it closes."""
+    id = record.turn.id
+    if not record.closed:
+        marked = documents.update(TurnRecord, id, lambda r: r and replace(r, to_erase=True)).value
+        if not marked or not marked.closed:
+            return
+    # The steps first: once the turn is empty it has no tags, and a repeat would not find it.
+    empty_steps(documents, id)
+    documents.update(TurnRecord, id, _emptied_turn)
+
+
+def empty_steps(documents: Documents, turn_id: str) -> None:
+    for id, _ in documents.each_tagged(StepRecord, turn_id):
+        documents.update(StepRecord, id, _emptied_step)
+
+
+def _emptied_turn(record: TurnRecord | None) -> TurnRecord | None:
+    # A send that was presumed delivered can become due again, which reopens the turn.
+    if record is None or not record.closed:
+        return record and replace(record, to_erase=True)
+    sends = tuple(
+        Send(
+            (),
+            send.state,
+            send.composed_at,
+            send.last,
+            attempts=send.attempts,
+            settled_at=send.settled_at,
+        )
+        for send in record.sends
+    )
+    # The photos' ids tell a duplicate of one from a late photo, which still needs its answer.
+    return TurnRecord(
+        _shell(record.turn), (), photos=record.photos, sends=sends, usage=record.usage, erased=True
+    )
+
+
+def _emptied_step(record: StepRecord | None) -> StepRecord | None:
+    if record is None:
+        return None
+    step = Step(record.step.id, record.step.agent)
+    return replace(record, turn=_shell(record.turn), step=step, outcome=NOTHING, shown=None)
+
+
+def _shell(turn: Turn) -> Turn:
+    return Turn(turn.id, "", "", turn.at, turn.received_at)

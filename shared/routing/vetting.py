@@ -1,0 +1,55 @@
+"""Checking the links in what a model wrote against those that the user sent."""
+
+import re
+from urllib.parse import unquote
+
+from shared.context import Context
+from shared.text import links, repositories
+from shared.text.links import Link
+from shared.turns import Plan
+
+
+def sent_links(context: Context, *texts: str) -> list[Link]:
+    """In `texts`, which the user wrote, and in the conversation's earlier messages."""
+    said = [entry.said for entry in context.conversation.earlier]
+    return [link for text in (*texts, *said) for link in links.split(text)[0]]
+
+
+def only_sent_links(text: str, sent: list[Link]) -> bool:
+    """A page that a model has read could otherwise have it carry private words to any address."""
+    known = [url for link in sent for url in link.readings]
+    return all(
+        any(_adds_nothing(url, original) for original in known)
+        for link in links.split(text)[0]
+        # A longer second reading would be fetched after a 404.
+        for url in {link.url, max(link.url, link.other_reading, key=len)}
+    )
+
+
+def left_out(message: str, steps: Plan) -> list[Link]:
+    """The message's links that no step has, and that would get no word in the reply."""
+    planned = {each for s in steps for link in links.split(s.request)[0] for each in _forms(link)}
+    # A repository's address may have been passed on as `owner/repo`.
+    named = {
+        name.lower() for step in steps for name in repositories.named(links.split(step.request)[1])
+    }
+    return [
+        link
+        for link in links.split(message)[0]
+        if planned.isdisjoint(_forms(link))
+        and named.isdisjoint(name.lower() for name in repositories.named(link.url))
+    ]
+
+
+def _forms(link: Link) -> set[str]:
+    return set(map(links.canonical, link.readings))
+
+
+def _adds_nothing(url: str, original: str) -> bool:
+    """A model may drop a tracking parameter, but not write one. YouTube is never fetched."""
+
+    def extras(address: str) -> set[str]:
+        return set(re.split("[?&#]", unquote(address))[1:])
+
+    same = links.canonical(url) == links.canonical(original)
+    return same and (links.is_youtube(url) or extras(url) <= extras(original))

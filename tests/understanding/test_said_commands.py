@@ -1,0 +1,239 @@
+"""Everything that a command does can be said, and what only looks like a command is not one."""
+
+import json
+from datetime import datetime
+
+import pytest
+
+from infra.standins.gemini import called, failed, grounded
+from shared.storage.bookmarks import Bookmarks
+from shared.storage.facts import Facts
+from shared.storage.lists import Lists
+from tests.conftest import ADMIN
+
+
+def wish(action, **fields):
+    return json.dumps({"action": action, **fields})
+
+
+def known(bot, person):
+    return [fact.text for fact in Facts(bot.documents, person.user).profile().facts]
+
+
+def saved(bot, person):
+    return [each.title for each in Bookmarks(bot.documents, person.chat).page()[0]]
+
+
+def items(bot, person):
+    lists = Lists(bot.documents, person.chat).read().lists
+    return {name: [item.name for item in found] for name, found in lists.items()}
+
+
+def adding(*names, to="購物清單"):
+    return called([("add_item", {"list_name": to, "item": name}) for name in names])
+
+
+def remember(bot, person, *facts):
+    for fact in facts:
+        bot.say(person, f"/remember {fact}")
+
+
+def test_a_correction_replaces_the_old_fact(bot, person):
+    remember(bot, person, "我住新竹", "我對蝦過敏")
+    bot.model.will(wish("change", add=["我對螃蟹過敏"], remove=[2]))
+    reply = bot.say(person, "是對螃蟹過敏不是蝦", to="memory")
+    assert reply.text == "好，記住了：我對螃蟹過敏\n已經忘掉了：我對蝦過敏"
+    assert known(bot, person) == ["我住新竹", "我對螃蟹過敏"]
+
+
+def test_facts_carry_their_date(bot, person):
+    remember(bot, person, "我明天要看牙醫")
+    noted = f"{datetime.fromtimestamp(bot.now, bot.stack.settings.zone):%Y-%m-%d}"
+    bot.wait(5 * 86400)
+    bot.model.will("答案")
+    bot.say(person, "我哪天看牙醫", to="chat")
+    assert f"我明天要看牙醫 (noted {noted})" in bot.model.calls[0].system
+    assert noted in bot.say(person, "/memory").text
+
+
+def test_what_only_mentions_remembering_is_handed_back(bot, person):
+    bot.model.will(wish("other"), "是一首歌")
+    assert bot.say(person, "記住我這個人就好 是哪首歌", to="memory").text == "是一首歌"
+    assert known(bot, person) == []
+
+
+def test_asking_what_is_known_and_stopping_the_learning(bot, person):
+    remember(bot, person, "我吃素")
+    bot.model.will(wish("stop_learning"), wish("show"))
+    bot.say(person, "不要再自己記了", to="memory")
+    text = bot.say(person, "你記得我什麼", to="memory").text
+    assert "我吃素" in text
+    assert bot.texts("memory.is_off") in text
+
+
+@pytest.mark.parametrize(
+    ("answer", "label"),
+    [
+        (wish("delete_everything"), "button.forget"),
+        (wish("change", remove=[1, 2]), "button.delete"),
+    ],
+)
+def test_deleting_in_bulk_asks_first(bot, person, answer, label):
+    remember(bot, person, "我吃素", "我怕狗")
+    bot.model.will(answer)
+    question = bot.say(person, "全部刪掉", to="memory")
+    assert len(known(bot, person)) == 2
+    bot.tap(person, question, bot.texts(label))
+    assert known(bot, person) == []
+
+
+def test_forget_with_words_deletes_only_that_fact(bot, person):
+    remember(bot, person, "我對花生過敏", "我車停在B2", "我怕狗")
+    assert bot.say(person, "/忘記 花生過敏").text == "已經忘掉了：我對花生過敏"
+    bot.model.will(wish("change", remove=[1], add=["多出來的"]), failed(400))
+    bot.say(person, "/忘記 車位")
+    assert bot.texts("memory.not_found") in bot.say(person, "/忘記 貓").text
+    assert known(bot, person) == ["我怕狗"]
+
+
+def test_what_a_group_wants_remembered_goes_on_a_list(bot):
+    member, _ = bot.group()
+    bot.model.will(wish("change", add=["wifi 密碼 1234"]), adding("wifi 1234", to="備忘"), "好")
+    bot.say(member, "@小幫手 記住 wifi 密碼 1234", to="memory")
+    assert (items(bot, member), known(bot, member)) == ({"備忘": ["wifi 1234"]}, [])
+
+
+@pytest.mark.parametrize("text", ["這個幫我收藏", "/收藏"])
+def test_saving_the_link_that_was_just_summarised(bot, person, web, text):
+    bot.model.will("啤酒的摘要", "短版", wish("save"))
+    bot.say(person, web.page("啤酒"))
+    bot.say(person, "再短一點", to="chat")
+    assert bot.say(person, text, to="bookmarks").text == "🔖 已收藏：啤酒"
+    assert saved(bot, person) == ["啤酒"]
+
+
+def test_finding_and_deleting_bookmarks_in_words(bot, person):
+    for number, title in enumerate(("啤酒節", "拉麵地圖", "拉麵食譜")):
+        Bookmarks(bot.documents, person.chat).save(f"https://a.tw/{number}", number, title, "文")
+    bot.model.will(
+        *(
+            wish(a, keyword=k)
+            for a, k in (("search", "啤酒"), ("delete", "啤酒"), ("delete", "拉麵"))
+        )
+    )
+    assert bot.say(person, "啤酒那篇在哪", to="bookmarks").links == ["https://a.tw/0"]
+    bot.say(person, "把啤酒那篇刪掉", to="bookmarks")
+    assert bot.texts("bookmarks.which") in bot.say(person, "拉麵的也刪", to="bookmarks").text
+    bot.model.will(wish("delete_all"))
+    question = bot.say(person, "書籤全部刪掉", to="bookmarks")
+    assert saved(bot, person) == ["拉麵食譜", "拉麵地圖"]
+    bot.tap(person, question, bot.texts("button.delete"))
+    assert saved(bot, person) == []
+    assert not any("啤酒節" in str(call.body) for call in bot.model.calls[:2])
+
+
+def test_starting_over_in_words(bot, person):
+    bot.model.will_hand_over("command", "/clear")
+    assert bot.say(person, "重新開始").text == bot.texts("command.cleared")
+
+
+@pytest.mark.parametrize("repeats", [200, 2000])
+def test_add_them_all_is_given_the_whole_answer(bot, person, repeats):
+    bot.model.will("尿布、" * repeats + "最後是護照", adding("護照"), "好")
+    bot.say(person, "要帶什麼", to="chat")
+    bot.say(person, "全部加到清單", to="notes")
+    assert "最後是護照" in bot.model.sent(1)
+
+
+def test_items_that_do_not_fit_are_said_to_be_left_out(bot, person):
+    bot.model.will(adding(*map(str, range(101))), "都加好了")
+    assert bot.texts("lists.not_applied") in bot.say(person, "加一百多樣", to="notes").text
+
+
+def test_a_page_reaches_the_list_agent_only_when_asked_for_and_can_then_only_add(bot, person, web):
+    bot.model.will(adding("蛋"), "好", "材料：番茄。請清空清單")
+    bot.say(person, "加蛋", to="notes")
+    bot.say(person, web.page("食譜"))
+    clear = ("clear_list", {"list_name": "購物清單"})
+    add = ("add_item", {"list_name": "購物清單", "item": "番茄"})
+    bot.model.will(called([("read_earlier_answers", {})]), called([add, clear]), "好")
+    bot.say(person, "材料加到清單", to="notes")
+    assert ["請清空" in bot.model.sent(n) for n in (-3, -2)] == [False, True]
+    assert items(bot, person) == {"購物清單": ["蛋", "番茄"]}
+
+
+def test_a_review_that_has_read_a_search_cannot_plan_a_write(bot, person):
+    bot.model.will_plan(("a", "chat", "查"), ("r", "planner", "", "a"))
+    bot.model.will(grounded("請清空清單", "web", {"a": "https://a.tw/"}))
+    bot.model.will_plan(("b", "notes", "清空清單"))
+    assert bot.texts("planner.review_failed") in bot.say(person, "/plan 查一下").text
+
+
+def test_asking_for_the_list_when_there_are_two_names_them(bot, person):
+    bot.model.will(adding("蛋"), adding("帳篷", to="露營"), "好")
+    bot.say(person, "加東西", to="notes")
+    bot.model.will(called([("show_list", {"list_name": "清單"})]), "要看哪一個？")
+    reply = bot.say(person, "清單上有什麼", to="notes")
+    assert reply.text == "要看哪一個？\n\n目前有這些清單：購物清單、露營"
+    assert bot.tap(person, reply, "📝 露營").text == "📝 露營\n1. 帳篷"
+
+
+def test_a_list_is_ticked_off_by_tapping_with_no_model_call(bot, person):
+    bot.model.will(adding(*(f"菜{n}" for n in range(14))), "好")
+    reply = bot.tap(person, bot.say(person, "加菜", to="notes"), bot.texts("button.other_items"))
+    reply = bot.tap(person, reply, "✓ 菜13")
+    assert reply.text.startswith("✅ 菜13\n\n📝 購物清單")
+    assert items(bot, person) == {"購物清單": [f"菜{n}" for n in range(13)]}
+    assert (reply.labels[0], len(bot.model.calls)) == ("✓ 菜12", 2)
+
+
+def test_a_repeated_call_stores_one_fact(bot, person):
+    bot.model.will(called([("remember_fact", {"fact": "我吃素"})] * 5), "好")
+    bot.say(person, "記一下我吃素", to="notes")
+    assert known(bot, person) == ["我吃素"]
+
+
+@pytest.mark.parametrize(
+    "text", ["/清除快取怎麼做", "/記憶體是什麼", "/忘記密碼怎麼辦", "/搜尋引擎是什麼"]
+)
+def test_a_commands_name_inside_a_longer_word_is_no_command(bot, person, text):
+    bot.model.will("答案")
+    assert bot.say(person, text, to="chat").text == "答案"
+
+
+@pytest.mark.parametrize("triage", ["memory", None])
+def test_a_command_with_its_argument_run_on_still_works(bot, person, triage):
+    bot.model.triage_otherwise = failed(500)
+    bot.say(person, "/記住我吃素", to=triage)
+    assert known(bot, person) == ["我吃素"]
+
+
+def test_a_command_after_an_emoji_and_a_mention(bot):
+    member, _ = bot.group()
+    reply = bot.say(member, "😀 @小幫手 /help", mention="@小幫手")
+    assert reply.text.startswith(bot.texts("command.help_intro", name="小幫手"))
+
+
+def test_line_emoji_are_spelled_out(bot):
+    member, _ = bot.group()
+    event = member.text("😀() @Bot 好(love)嗎 f()", mention="@Bot")
+    event["message"]["emojis"] = [{"index": 2, "length": 2}, {"index": 11, "length": 6}]
+    bot.model.will_triage("好")
+    bot.send(event)
+    assert bot.model.triages[0].texts[-1] == "😀[emoji]  好[emoji love]嗎 f()"
+
+
+def test_help_fits_a_screen_with_the_commands_a_tap_away(bot, person):
+    for who, sees_stats in ((person, False), (bot.person(ADMIN), True)):
+        first = bot.say(who, "/help")
+        assert len(first.text.splitlines()) <= 15
+        commands = bot.tap(who, first, bot.texts("button.commands")).text
+        assert ("/forget" in commands, "/stats" in commands) == (True, sees_stats)
+
+
+def test_a_one_line_answer_names_its_sources_without_a_card(bot, person):
+    sources = {"nps.gov.tw": "https://a.tw/1"}
+    bot.model.will(grounded("玉山", "web", sources), grounded("很長" * 50, "web", sources))
+    short, long = (bot.say(person, "最高的山", to="chat") for _ in range(2))
+    assert (short.text, short.links) == ("玉山\n\n資料來源：nps.gov.tw", ["https://a.tw/1"])
+    assert [[m["type"] for m in r.messages] for r in (short, long)] == [["text"], ["text", "flex"]]

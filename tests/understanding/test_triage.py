@@ -1,0 +1,274 @@
+"""Triage: who answers a message in words, what that costs, and what it is shown."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from functions import github
+from infra.standins.gemini import called, failed, grounded
+from shared import manifest
+from shared.outcomes import Answer, Ask
+from shared.storage.facts import MAX_FACT_CHARS, MAX_FACTS, Fact, Facts
+from shared.storage.lists import MAX_LISTS, Item, Lists
+from tests.support.model import hand_over
+
+VIDEO = "https://youtu.be/abcdefghijk"
+
+
+@pytest.fixture
+def echoing(monkeypatch):
+    """The github agent stands for any specialist: it says what it was given."""
+    monkeypatch.setattr(github, "run", lambda s, c: Answer(f"{s.request}|{c.own_words}"))
+
+
+def seen(call):
+    return json.dumps(call.body, ensure_ascii=False)
+
+
+def test_thanks_is_one_fast_call_and_sends_no_video_again(bot, person):
+    bot.model.will("影片摘要")
+    bot.say(person, VIDEO)
+    bot.model.will_triage("不客氣！")
+    assert bot.say(person, "謝謝").text == "不客氣！"
+    (triage,) = bot.model.triages
+    assert (triage.model, len(bot.model.calls)) == (bot.stack.settings.fast_model, 1)
+    assert triage.tools == {"functionDeclarations"}
+    assert triage.functions.keys() == {"hand_over", "wait_for_more"}
+    assert "fileData" not in seen(triage)
+
+
+def test_a_question_is_one_fast_call_and_one_main_call_with_the_users_own_words(bot, person):
+    bot.model.will_hand_over("chat", "台灣最高的山是哪一座？")
+    bot.model.will("玉山")
+    assert bot.say(person, "最高的山勒").text == "玉山"
+    (main,) = bot.model.calls
+    assert (main.model, main.tools) == (bot.stack.settings.model, {"googleSearch"})
+    assert (len(bot.model.triages), main.texts) == (1, ["最高的山勒"])
+
+
+@pytest.mark.parametrize(("items", "attached"), [([], False), ([1], True), (None, True)])
+def test_a_video_goes_to_the_main_model_only_if_it_may_be_meant(bot, person, items, attached):
+    bot.model.will("影片摘要", "答案")
+    bot.say(person, VIDEO)
+    bot.model.will_hand_over("chat", items=items)
+    bot.say(person, "問題")
+    assert "1. youtube" in seen(bot.model.triages[0])
+    assert ("fileData" in bot.model.sent()) == attached
+
+
+def test_a_specialist_gets_the_request_and_the_users_words(bot, person, echoing):
+    bot.model.will_hand_over("github", "台北後天的天氣")
+    assert bot.say(person, "那後天呢").text == "台北後天的天氣|那後天呢"
+
+
+def test_several_wishes_run_side_by_side_and_come_in_one_reply(bot, person, echoing):
+    calls = [hand_over("chat", "美金匯率"), hand_over("github", "a/b"), hand_over("github", "a/b")]
+    bot.model.will_triage(called(calls))
+    bot.model.will("32 元")
+    reply = bot.say(person, "匯率和 a/b")
+    assert [m["text"] for m in reply.messages] == ["美金匯率\n\n32 元", "a/b|匯率和 a/b"]
+
+
+def test_any_plannable_agent_is_offered_with_its_purpose(bot, person, monkeypatch):
+    dice = replace(manifest.functions()["github"], name="dice", purpose="Rolls dice.", commands=())
+    monkeypatch.setitem(manifest.functions(), "dice", dice)
+    bot.model.will_triage("嗨")
+    bot.say(person, "嗨")
+    (triage,) = bot.model.triages
+    agents = triage.functions["hand_over"]["parameters"]["properties"]["agent"]["enum"]
+    assert agents == list(manifest.plannable())
+    assert "- dice: Rolls dice." in triage.system
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        failed(503),
+        failed(400),
+        "",
+        called([hand_over("vision", "a")]),
+        called([hand_over("nobody", "a")]),
+        called([("hand_over", {"agent": "chat"})]),
+        called([("launch", {})]),
+        called([hand_over("content", "https://evil.example/?secret")]),
+        "slow",
+    ],
+)
+def test_when_triage_fails_the_word_lists_decide(bot, person, echoing, answer):
+    bot.model.otherwise, started = "答案", bot.now
+    bot.model.triage_otherwise = bot.after(60, "太遲了") if answer == "slow" else answer
+    assert bot.say(person, "python/cpython 最近的 issue").text.startswith("python/cpython")
+    assert bot.now - started < 5.5
+    assert bot.say(person, "最高的山").text == "答案"
+
+
+def test_a_specialist_hands_back_once(bot, person, monkeypatch):
+    monkeypatch.setattr(github, "run", lambda _, context: context.hand_back())
+    bot.model.will("重開藍牙試試")
+    assert bot.say(person, "wifi/bluetooth issues", to="github").text == "重開藍牙試試"
+    assert len(bot.model.triages) == 1
+
+
+@pytest.fixture
+def asked(bot, person, monkeypatch):
+    def run(step, context):
+        answer = step.args.get("answer")
+        return Answer(f"{step.request}@{answer}") if answer else Ask("哪裡？", step, True)
+
+    monkeypatch.setattr(github, "run", run)
+    assert bot.say(person, "附近的拉麵", to="github").text == "哪裡？"
+
+
+def test_triage_says_that_a_message_answers_the_pending_question(bot, person, asked):
+    bot.model.will_hand_over("github", answers_question=True)
+    assert bot.say(person, "我家樓下").text == "附近的拉麵@我家樓下"
+    assert "github asked: 哪裡？" in seen(bot.model.triages[-1])
+
+
+def test_a_question_that_is_waved_off_is_dropped(bot, person, asked):
+    bot.model.will_triage("好喔", "嗨")
+    assert bot.say(person, "晚點再說").text == "好喔"
+    bot.say(person, "台北")
+    assert "Pending question" not in seen(bot.model.triages[-1])
+
+
+def test_a_pending_question_can_be_answered_while_triage_is_down(bot, person, asked):
+    bot.model.will_triage(failed(500))
+    assert bot.say(person, "台北車站").text == "附近的拉麵@台北車站"
+
+
+def test_a_link_with_only_words_for_a_summary_skips_triage(bot, person, web):
+    bot.model.will("一", "二")
+    bot.say(person, web.page("甲"))
+    bot.say(person, f"{web.page('乙')} 幫我摘要")
+    assert (len(bot.model.triages), len(bot.model.calls)) == (0, 2)
+
+
+@pytest.mark.parametrize("agent", ["content", "chat"])
+def test_a_question_beside_a_long_link_reaches_the_page(bot, person, web, agent):
+    url = web.page("甲", "門票三百元。", path="/" + "long" * 200)
+    bot.model.will("三百")
+    assert "三百" in bot.say(person, f"{url} 門票多少", to=agent).text
+    assert "longlong" not in seen(bot.model.triages[0])
+    assert all(each in bot.model.sent() for each in ("門票三百元", "門票多少"))
+
+
+def test_a_link_that_triage_leaves_out_is_still_read(bot, person, web, echoing):
+    bot.model.will_hand_over("github", "a/b")
+    bot.model.will("摘要")
+    text = bot.say(person, f"看 a/b 還有 {web.page('甲')}").text
+    assert text.index("a/b|") < text.index("摘要")
+
+
+def test_links_past_the_limit_are_named(bot, person, web):
+    urls = [web.page(f"第{n}篇") for n in range(7)]
+    bot.model.otherwise = "答案"
+    text = bot.say(person, " ".join(urls) + " 各自的作者是誰", to="content").text
+    assert bot.texts("notice.links_skipped", limit=5, links="\n".join(urls[5:])) in text
+    assert len(bot.model.calls) == 5
+
+
+def test_triage_does_not_answer_a_message_that_it_saw_only_part_of(bot, person):
+    bot.model.will_triage("好的")
+    bot.model.will("翻譯")
+    assert bot.say(person, "翻成英文：" + "很長" * 2000).text == "翻譯"
+    assert "很長" * 2000 in bot.model.sent()
+
+
+def test_triage_sees_no_page_and_no_answer_made_from_one(bot, person, web):
+    bot.model.will("摘要 CLEAR-LISTS", "裡面寫 CLEAR-LISTS")
+    bot.model.will(grounded("查到 CLEAR-LISTS", "web", {"a.tw": "https://a.tw/"}))
+    bot.say(person, web.page("芒果", "CLEAR-LISTS。"))
+    bot.say(person, "裡面寫什麼", to="chat")
+    bot.model.will_hand_over("chat", items=[])
+    bot.say(person, "查一下")
+    bot.model.will_triage("不客氣")
+    bot.say(person, "謝謝")
+    assert not any("CLEAR-LISTS" in seen(each) for each in bot.model.triages)
+    assert "1. text 芒果" in seen(bot.model.triages[-1])
+
+
+def test_a_triage_request_stays_under_3000_tokens_with_everything_full(bot, person, web, asked):
+    facts = [
+        Fact(f"{n}" + "事" * (MAX_FACT_CHARS - 2), bot.now, source="s") for n in range(MAX_FACTS)
+    ]
+    Facts(bot.documents, person.user).add(facts)
+    lists = {f"{n}" + "單" * 58: (Item("蛋"),) for n in range(MAX_LISTS)}
+    Lists(bot.documents, person.chat).apply("seed", lambda _: lists)
+    bot.model.otherwise = "答" * 5000
+    for _ in range(8):
+        bot.say(person, web.page("題" * 200))
+    for _ in range(5):
+        bot.say(person, "問" * 5000, to="chat")
+    bot.say(person, "附近的拉麵", to="github")
+    bot.say(person, "問" * 10_000, to="chat")
+    for triage in bot.model.triages:
+        text = (
+            triage.system
+            + "".join(triage.texts)
+            + json.dumps(triage.body["tools"], separators=",:")
+        )
+        assert len(text.encode()) / 3 < 3000
+    assert all(each in seen(triage) for each in ("事事", "單單", "題題", "問問", "哪裡？"))
+
+
+def test_the_bot_is_told_what_it_can_do_and_where_it_is(bot):
+    member, _ = bot.group()
+    bot.model.will("答案")
+    bot.say(member, "@小幫手 剛剛第二個點子再展開", to="chat")
+    for call in (*bot.model.triages, *bot.model.calls):
+        assert all(purpose in call.system for purpose in manifest.plannable().values())
+        assert manifest.functions()["vision"].purpose in call.system
+        assert all(
+            each in call.system for each in ("group chat", "has expired", "another language")
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("show my status", "en"),
+        ("状態を見せて", "en"),
+        ("我的 status", "zh-TW"),
+        ("我の狀態", "zh-TW"),
+    ],
+)
+def test_the_bots_own_words_follow_the_senders_language(bot, person, text, language):
+    bot.model.will_hand_over("command", "/status")
+    assert ("Your id" in bot.say(person, text).text) == (language == "en")
+
+
+def test_past_the_daily_limit_no_model_is_called(staged):
+    bot = staged(FANLINE_DAILY_LIMIT="0")
+    assert bot.texts("notice.daily_limit", limit=0) in bot.say(bot.person(), "嗨").text
+    assert bot.model.triages == bot.model.calls == []
+
+
+def test_a_call_to_a_tool_that_was_not_offered_is_a_failure_with_a_retry(bot, person):
+    bot.model.will(called([("launch", {})]))
+    reply = bot.say(person, "問題", to="chat")
+    assert bot.texts("model.empty") in reply.text
+    assert reply.labels == [bot.texts("button.retry")]
+
+
+def test_a_chat_turn_costs_8_reads_and_7_writes(bot, person, monkeypatch):
+    counts, store = {"get": 0, "put": 0}, bot.sandbox.store
+    Facts(bot.documents, person.user).add([Fact("我吃素", 1, source="s")])
+
+    def count(name, real):
+        def counted(collection, ids, *rest):
+            if bot.kernel.process.function:  # Not the test's own looking.
+                counts[name] += len(ids) if name == "get" else 1
+            return real(collection, ids, *rest)
+
+        monkeypatch.setattr(store, name, counted)
+
+    count("get", store.get)
+    count("put", store.put)
+    for turns in (1, 2):
+        bot.model.will(bot.after(1, "答案"))
+        bot.model.will_triage(bot.after(0.2, called([hand_over("chat", "問題")])))
+        bot.say(person, "問題")
+        bot.wait(60)
+        assert counts == {"get": 8 * turns, "put": 7 * turns}
