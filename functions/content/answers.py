@@ -18,7 +18,6 @@ from shared.media import attachments, budget, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, data
 from shared.text import links
-from shared.texts import Texts
 from shared.turns import Step
 
 UNREADABLE = "[unreadable]"
@@ -65,7 +64,7 @@ def _of_text(step: Step, reading: Reading, context: Context) -> Answer:
         parts += [f"[picture {number}]", picture]
     generated = context.generate(summaries.prompt(step, parts, context))
     kept = PICTURES_NOT_KEPT * bool(reading.pictures) + reading.for_model
-    answer = context.answer(generated, *reading.notes(_texts(step, context)))
+    answer = context.answer(generated, *reading.notes(context.texts))
     return replace(answer, title=reading.title, material=Material("text", reading.title, kept, url))
 
 
@@ -85,19 +84,13 @@ def _of_pdf(
     return replace(context.answer(generated), title=title, material=material)
 
 
-def _texts(step: Step, context: Context) -> Texts:
-    """A link's plain summary is shared, so its notes cannot be in the sender's own language."""
-    is_shared = LinkArguments.of(step).url and not step.request
-    return Texts(context.settings.language) if is_shared else context.texts
-
-
 def _of_video(step: Step, address: str, context: Context) -> Answer:
     if not (video := links.youtube_id(address)):
         raise StepError("content.not_one_video")
     url = f"https://www.youtube.com/watch?v={video}"
     with attachments.if_refused("content.video_unavailable"):
         generated = context.generate(summaries.prompt(step, [attachments.youtube(url)], context))
-    note = _texts(step, context)("content.video_limit", minutes=attachments.MAX_VIDEO_SECONDS // 60)
+    note = context.texts("content.video_limit", minutes=attachments.MAX_VIDEO_SECONDS // 60)
     notes = [] if "clip" in generated.without else [note]
     material = Material("youtube", url=url)
     return replace(context.answer(generated, *notes), title="YouTube", material=material)

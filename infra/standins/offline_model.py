@@ -77,7 +77,8 @@ def _prose(asked: Asked, request: str, texts: Texts) -> str:
     # Chat is shown the conversation's pages and photos, whatever the question is about.
     refers_back = bool(_REFERS_BACK.search(request))
     sent_now = not any(text.startswith("Sent earlier") for text in asked.texts)
-    if sent_now or (refers_back and not _about_a_text(asked, request)):
+    is_seen = sent_now and not _comes_with_its_text(asked)
+    if is_seen or (not sent_now and refers_back and not _about_a_text(asked, request)):
         if photos := [data for kind, data in asked.blobs if kind.startswith("image/")]:
             return "\n".join(_photo(number, data, texts) for number, data in enumerate(photos, 1))
         if asked.blobs or any("fileData" in part for part in asked.parts):
@@ -108,6 +109,12 @@ def _about_a_text(asked: Asked, request: str) -> bool:
     )
     sent = re.findall(r"\[(image|audio|video)\]|\[file\]|https?://", " ".join(history))
     return bool(sent) and not sent[-1]
+
+
+def _comes_with_its_text(asked: Asked) -> bool:
+    """Whether the attachments are a PDF or a document's pictures, sent along with its words."""
+    first = asked.texts[0] if asked.texts else ""
+    return "text of the attached PDF" in first or ("[picture 1]" in first and len(first) > 200)
 
 
 def _fenced(asked: Asked, texts: Texts) -> Iterator[tuple[str, str]]:
