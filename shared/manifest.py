@@ -34,6 +34,9 @@ Input = Literal[
     "idle",
 ]
 """What can start a step without a command. docs/adding-an-agent.md describes each."""
+Broadcast = Literal["left"]
+"""An input for any number of agents. `left`: the bot was blocked, or is no longer in a group."""
+Received = Literal[Input, Broadcast]
 
 
 class ManifestError(ValueError):
@@ -57,7 +60,7 @@ class Function:
     plannable: bool
     commands: tuple[tuple[str, ...], ...]
     """Each command's spellings, the main one first."""
-    receives: tuple[Input, ...] = ()
+    receives: tuple[Received, ...] = ()
     open_to_all: tuple[str, ...] = ()
     """Commands that also work for people outside FANLINE_ALLOW."""
     takes_quote: tuple[str, ...] = ()
@@ -106,6 +109,10 @@ def receiver(kind: Input) -> str:
         if kind in function.receives:
             return function.name
     raise ManifestError(f'{PATH.name}: no entry has "{kind}" in "receives".')
+
+
+def receivers(kind: Broadcast) -> list[str]:
+    return [name for name, each in functions().items() if kind in each.receives]
 
 
 def plannable() -> dict[str, str]:

@@ -7,6 +7,14 @@ from shared.turns import Plan, Step
 
 
 @dataclass(frozen=True)
+class Picker:
+    """LINE's date and time picker. Times look like 2027-01-05T08:30, and have no zone."""
+
+    initial: str = ""
+    earliest: str = ""
+
+
+@dataclass(frozen=True)
 class Button:
     """Runs `steps` as a new turn, opens `url`, or with neither opens the location picker."""
 
@@ -25,6 +33,8 @@ class Button:
     """Buttons of one answer with the same choice are alternatives: a tap uses them all up."""
     expires_at: float = 0
     """When it stops working, if sooner than its turn's record expires."""
+    picker: Picker | None = None
+    """Asks for a time first. The steps find it in `context.turn.picked`."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
-"""A turn is one LINE event and its answer; a step is one intent of it, for one agent."""
+"""A turn is one event and its answer; a step is one intent of it, for one agent."""
 
 import hashlib
 from dataclasses import dataclass, field
+from typing import Literal
 
 KEPT_SECONDS = 3 * 24 * 3600
 """How long a turn and its steps are stored, and so how long its buttons work."""
+LATE_KEPT_SECONDS = 30 * 24 * 3600
+"""How long a message that could not be pushed waits for its chat to speak."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,17 @@ class Turn:
     trace: str = ""
     attachment: str = ""
     """LINE's type for a photo, recording, video or file. `text` is then only a placeholder."""
+    origin: Literal["event", "schedule", "operator"] = "event"
+    """What started it. The last two bring no reply token, so their answer is pushed or parked."""
+    series: str = ""
+    """The same for every firing of one schedule. Of those undelivered, only the last is kept."""
+    picked: str = ""
+    """For a tap on a picker, the local time that was chosen, as in 2027-01-05T08:30."""
+
+    @property
+    def unprompted(self) -> bool:
+        """Whether it speaks to a chat in which nobody has just asked."""
+        return self.origin != "event"
 
     @property
     def in_group(self) -> bool:
@@ -69,6 +83,11 @@ class Step:
 
 
 Plan = tuple[Step, ...]
+
+
+def may_push(setting: str, turn: Turn) -> bool:
+    """Whether FANLINE_PUSH allows a push to the turn's chat."""
+    return setting == "always" or (setting == "direct" and not turn.in_group)
 
 
 def step_key(turn_id: str, step_id: str) -> str:

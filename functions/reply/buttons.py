@@ -21,6 +21,8 @@ class ButtonStore:
         return Postback(button.label, f"do:{self._turn_id}:{key}")
 
     def action(self, button: Button) -> flex.Json | None:
+        if button.steps and button.picker:
+            return flex.time_picker(button.label, self.postback(button).data, button.picker)
         if button.steps:
             return flex.postback(button.label, self.postback(button).data)
         if button.url:

@@ -37,7 +37,9 @@ def compose(
     if last:
         ended |= {step.id: Failure(texts("step.timed_out"), retry=True) for step in unfinished}
     shown = {id for send in record.sends for id in send.parts}
-    parts = _parts(record, steps, ended, shown, texts)
+    # Every send of an unprompted turn costs a push, so it says everything in its last.
+    waits = record.turn.unprompted and not last
+    parts = [] if waits else _parts(record, steps, ended, shown, texts)
     joined = [
         each.joined_to for each in ended.values() if isinstance(each, Answer) and each.joined_to
     ]
@@ -46,8 +48,10 @@ def compose(
     if last and len(parts) == 1:
         parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)
-    # Only a turn's first send can be a reply, and parked answers ride on replies .
-    offers = () if record.sends else tuple(each.data for each in parked[:MAX_PARKED_OFFERS])
+    # Only a turn's first send can be a reply, and parked answers ride on replies.
+    offers = tuple(each.data for each in parked if not each.late_turn)[:MAX_PARKED_OFFERS]
+    if record.sends or record.turn.unprompted:
+        offers = ()
     while True:
         send, buttons = _send(record, parts, progress, offers, texts, now)
         size = len(codec.dumps(send)) + len(codec.dumps(buttons))
@@ -106,7 +110,7 @@ def _send(
 
 def _can_be_quick(button: Button) -> bool:
     if button.steps:
-        return not button.lasting
+        return bool(button.picker) or not button.lasting  # A picker lasts only on a card.
     # The location picker exists only as a quick reply.
     return not button.url or not (button.lasting or flex.link(button.label, button.url) is None)
 

@@ -6,7 +6,7 @@ Rule numbers refer to docs/guarantees.md.
 from collections.abc import Callable
 from dataclasses import replace
 
-from functions.reply import history, sends
+from functions.reply import history, late, sends
 from functions.reply.compose import compose, withheld
 from functions.reply.decide import (
     Action,
@@ -75,7 +75,8 @@ class FanIn:
             case Dispatch(steps):
                 self._services.publish(*(RunStep(turn, plan, step) for step in steps))
                 ids = tuple(step.id for step in steps)
-                if turn.text and len(plan) == 1 and any(id.count(".") in (1, 2) for id in ids):
+                asked = turn.text and not turn.unprompted
+                if asked and len(plan) == 1 and any(id.count(".") in (1, 2) for id in ids):
                     history.handed_over(self._services, turn, steps)
                 self.update(lambda r: replace(r, dispatched=_union(r.dispatched, ids)))
             case SetDeadline():
@@ -104,10 +105,12 @@ class FanIn:
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
         parked = marks.session.parked
         send, buttons = compose(seen, outcomes, last, parked, services.texts, self._now())
-        # The first send is stored with its first attempt counted, which saves a write.
-        if seen.sends and send.due:
-            send = replace(send, state=self._situation().without_token)
-        else:
+        if send.due and (seen.sends or seen.turn.unprompted):
+            send = sends.without_reply(send, self._situation())
+        elif send.due:
+            if last and any(each.late_turn for each in parked):
+                send = late.added_to(send, services, seen.turn)
+            # The first send is stored with its first attempt counted, which saves a write.
             send = sends.before_reply(send)
         usage = tuple(call for step in self._steps.values() for call in step.usage)
         stored = False
@@ -165,7 +168,7 @@ class FanIn:
         self._settle(number, change)
 
     def _park(self, number: int) -> None:
-        history.park(self._services, self.record.turn, show_data(self.record.turn.id, number))
+        history.park(self._services, self.record.turn, late.as_parked(self.record, number))
 
     def _settle(self, number: int, change: Callable[[Send], Send]) -> None:
         self._update_send(number, change)

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from functions.reply import limits, units
+from shared.outcomes import Picker
 from shared.protocol.records import LineMessage
 
 Json = dict[str, Any]
@@ -23,6 +24,12 @@ def text_messages(text: str) -> list[LineMessage]:
 def postback(label: str, data: str) -> Json:
     label = _label(label)
     return {"type": "postback", "label": label, "data": data, "displayText": label}
+
+
+def time_picker(label: str, data: str, picker: Picker) -> Json:
+    action = {"type": "datetimepicker", "label": _label(label), "data": data, "mode": "datetime"}
+    times = {"initial": picker.initial, "min": picker.earliest}
+    return action | {name: time for name, time in times.items() if time}
 
 
 def link(label: str, url: str) -> Json | None:

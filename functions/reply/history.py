@@ -13,7 +13,7 @@ from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.storage import sessions
 from shared.storage.exposure import Shown
-from shared.storage.sessions import Entry, Heard, Question, Session
+from shared.storage.sessions import Entry, Heard, Parked, Question, Session
 from shared.text import links
 from shared.text.folding import trim
 from shared.text.truncation import bounded, clip, fair_share
@@ -51,7 +51,7 @@ def answered(
         entry = replace(entry, agent=next(worked, entry.agent))
     spoken = [outcome.said for _, outcome in ended if isinstance(outcome, Delegate)]
     if said := " ".join(filter(None, spoken)):
-        turn = replace(turn, text=said, typed=True)
+        turn = replace(turn, text=said, typed=not turn.unprompted)
         entry = replace(entry, said=bounded(said, sessions.MAX_SAID_CHARS))
     if turn.text:
         passages = [p for _, outcome in ended if (p := _passage(outcome))]
@@ -69,8 +69,8 @@ def answered(
     return _write(services, turn, replace(entry, question=question))
 
 
-def park(services: Services, turn: Turn, data: str) -> None:
-    sessions.update(services, turn.chat, lambda session: session.with_parked(data, turn))
+def park(services: Services, turn: Turn, parked: Parked) -> None:
+    sessions.update(services, turn.chat, lambda session: session.keeping(parked))
 
 
 def unpark(services: Services, turn: Turn, offered: tuple[str, ...]) -> None:
@@ -115,6 +115,7 @@ def _write(
 
 
 def _entry(turn: Turn, plan: Plan) -> Entry:
+    asks_nothing = turn.unprompted or not plan or Common.of(plan[0]).command == "notice"
     return Entry(
         turn.id,
         turn.user,
@@ -122,7 +123,7 @@ def _entry(turn: Turn, plan: Plan) -> Entry:
         turn.received_at,
         turn.messages,
         said=bounded(turn.text, sessions.MAX_SAID_CHARS),
-        agent="" if not plan or Common.of(plan[0]).command == "notice" else plan[0].agent,
+        agent="" if asks_nothing else plan[0].agent,
         place=turn.place,
         attachment=turn.attachment,
         shown=Shown(),

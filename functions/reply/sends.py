@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functions.reply.plain import as_plain
 from shared.clients.line_receipts import Receipt, Verdict
 from shared.protocol.records import Send, SendState
-from shared.turns import Turn
+from shared.turns import Turn, may_push
 
 YOUNG_SINCE_RECEIPT_SECONDS = 60
 YOUNG_SINCE_EVENT_SECONDS = 20 * 60
@@ -31,8 +31,7 @@ class Situation:
 
     @property
     def without_token(self) -> SendState:
-        may_push = self.push == "always" or (self.push == "direct" and not self.turn.in_group)
-        return "pushing" if may_push else "parking"
+        return "pushing" if may_push(self.push, self.turn) else "parking"
 
 
 def retry_key(turn: Turn, number: int) -> str:
@@ -48,6 +47,11 @@ def worth_keeping(send: Send) -> bool:
 def before_reply(send: Send) -> Send:
     """An attempt is counted before the call, since a crash can hide its result (rule 5)."""
     return replace(send, attempts=send.attempts + 1) if send.state == "replying" else send
+
+
+def without_reply(send: Send, situation: Situation) -> Send:
+    """For a new send whose turn has used its reply token, or never had one."""
+    return _giving_up(send, situation)
 
 
 def after_reply(send: Send, receipt: Receipt, was_plain: bool, situation: Situation) -> Send:

@@ -16,6 +16,7 @@ from shared.turns import Place, Plan, Step, Turn, digest
 MAX_TEXT_CHARS = 10_000
 MAX_PHOTOS = 20
 _TYPED_TAP = re.compile(r"/more\s+(\S+)")
+_TOKENLESS = ("unsend", "unfollow", "leave")
 _MEDIA: tuple[manifest.Input, ...] = ("image", "audio", "video", "file")
 
 
@@ -32,12 +33,12 @@ def read_event(value: object, settings: Settings, received_at: float) -> Event |
     kind = fields.text("type")
     if fields.text("mode") == "standby":
         return None
-    if kind not in ("message", "postback", "follow", "join", "unsend"):
+    if kind not in ("message", "postback", "follow", "join", *_TOKENLESS):
         return None
     source = fields["source"]
     chat_field = {"group": "groupId", "room": "roomId"}.get(source.text("type"), "userId")
     event_id = fields.text("webhookEventId")
-    if not event_id or (kind != "unsend" and not fields.text("replyToken")):
+    if not event_id or (kind not in _TOKENLESS and not fields.text("replyToken")):
         raise MalformedEventError("webhookEventId or replyToken")
     turn = Turn(
         id=digest(event_id),
@@ -51,7 +52,7 @@ def read_event(value: object, settings: Settings, received_at: float) -> Event |
     if event is None or settings.allows(turn.user, turn.chat) or event.turn.tap:
         return event
     command = commands.run_by(event.plan[0])
-    if kind == "unsend" or (command and command.open_to_all):
+    if kind in _TOKENLESS or (command and command.open_to_all):
         return event
     return None if event.turn.quiet else Event(turn, (routing.notice("not_allowed", id=turn.chat),))
 
@@ -61,8 +62,14 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
         unsent = UnsendArguments("unsend", message_id=fields["unsend"].required_id("messageId"))
         step = Step("1", manifest.receiver("unsend"), args=unsent.stored())
         return Event(replace(turn, quiet=True), (step,))
+    if kind in ("unfollow", "leave"):
+        left = Common("left").stored()
+        plan = routing.numbered([Step("", name, args=left) for name in manifest.receivers("left")])
+        return Event(replace(turn, quiet=True), plan) if plan else None
     if kind == "postback":
-        return Event(replace(turn, tap=fields["postback"].text("data") or "?"), ())
+        postback = fields["postback"]
+        picked = postback["params"].text("datetime", 16)
+        return Event(replace(turn, tap=postback.text("data") or "?", picked=picked), ())
     if kind in ("follow", "join"):
         return Event(turn, (routing.command("welcome"),))
 

@@ -79,6 +79,18 @@ class Person:
     def tap(self, data: str) -> Event:
         return self._event("postback", postback={"data": data})
 
+    def pick(self, data: str, picked: str) -> Event:
+        """Choosing a time, such as 2027-01-05T08:30, with a picker button."""
+        return self._event("postback", postback={"data": data, "params": {"datetime": picked}})
+
+    def departure(self) -> Event:
+        """Blocking the bot, or removing it from the group."""
+        event = self._event("leave" if self.group else "unfollow")
+        del event["replyToken"]
+        if self.group:
+            event["source"].pop("userId", None)
+        return event
+
     def arrival(self) -> Event:
         """Adding the bot as a friend, or inviting it to the group."""
         return (

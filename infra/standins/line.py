@@ -115,6 +115,8 @@ class LineSimulator:
     def _route(self, route: str, request: Request, body: dict[str, Any]) -> Response:
         if content := re.fullmatch(r"GET /message/([\w-]+)/content", route):
             return self._content(content[1])
+        if re.fullmatch(r"GET /(group|room)/\w+/members/count", route):
+            return json_response({"count": self.group_size})
         match route:
             case "POST /message/reply" | "POST /message/push":
                 return self._send(route.rpartition("/")[2], request, body)

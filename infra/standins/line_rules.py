@@ -9,6 +9,8 @@ import regex
 
 _URI = re.compile(r"(?=https?://[^/]|line:|tel:)(?:[!-$&-~]|%[0-9A-Fa-f]{2})*")
 _COLOUR = re.compile(r"#[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?")
+_DATE, _TIME = r"(19\d\d|20\d\d|2100)-\d\d-\d\d", r"([01]\d|2[0-3]):[0-5]\d"
+_PICKED = {"date": _DATE, "time": _TIME, "datetime": f"{_DATE}[Tt]{_TIME}"}
 _PLACED = "flex margin position offsetTop offsetBottom offsetStart offsetEnd"
 _FIELDS = {
     "carousel": "contents",
@@ -27,6 +29,7 @@ _FIELDS = {
     "separator": "margin color",
     "filler": "flex",
     "postback": "label data displayText text inputOption fillInText",
+    "datetimepicker": "label data mode initial min max",
     "message": "label text",
     "uri": "label uri altUri",
 }
@@ -123,6 +126,13 @@ def _action(action: dict[str, Any], label_limit: int, quick: bool) -> Iterator[s
             yield from _text("action.data", action["data"], 300)
             if len(regex.findall(r"\X", action.get("displayText", ""))) > 300:
                 yield "action.displayText: Length must be between 0 and 300"
+        case "datetimepicker":
+            yield from _text("action.data", action["data"], 300)
+            times = [action[name] for name in ("min", "initial", "max") if name in action]
+            if not all(re.fullmatch(_PICKED[action["mode"]], each) for each in times):
+                yield "action.initial: invalid date or time"
+            if times != sorted(times) or action.get("min", "") >= action.get("max", "~"):
+                yield "action.min: must be less than max, with initial between them"
         case "message":
             yield from _text("action.text", action["text"], 300)
         case "uri":

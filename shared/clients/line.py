@@ -1,5 +1,6 @@
 """Sending to LINE, through line-bot-sdk. Each call ends in a verdict, never an exception."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from shared.settings import Settings
 
 TIMEOUT_SECONDS = 10
 LOADING_TIMEOUT_SECONDS = 3
+READ_TIMEOUT_SECONDS = 3
 
 
 class Line:
@@ -48,6 +50,31 @@ class Line:
             {"chatId": user, "loadingSeconds": 60},
             timeout=LOADING_TIMEOUT_SECONDS,
         )
+
+    def pushes_left(self) -> float | None:
+        """This month's, roughly. Infinite on a plan with no limit; None if LINE does not say."""
+        quota = self._read(self.api.get_message_quota)
+        if quota and quota.value is None:
+            return math.inf
+        used = quota and self._read(self.api.get_message_quota_consumption)
+        return max(quota.value - used.total_usage, 0) if used else None
+
+    def push_cost(self, chat: str) -> int | None:
+        """How many of the month's pushes one push to this chat uses: one for each person."""
+        if chat.startswith("U"):
+            return 1
+        api = self.api
+        count = api.get_room_member_count if chat.startswith("R") else api.get_group_member_count
+        members = self._read(count, chat)
+        return members.count if members else None
+
+    def _read(self, method: Callable[..., Any], *arguments: str) -> Any:
+        """None on any failure, since no answer depends on what is read."""
+        try:
+            return method(*arguments, _request_timeout=READ_TIMEOUT_SECONDS)
+        except (messaging.ApiException, urllib3.exceptions.HTTPError, OSError, ValueError):
+            logs.warning("LINE did not answer a question", call=method.__name__)
+            return None
 
     def _send(
         self,

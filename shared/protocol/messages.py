@@ -17,6 +17,10 @@ class RunStep:
     turn: Turn
     plan: Plan
     step: Step
+    hops: int = 0
+    """For a timer that is still far off, how many more tasks it takes. The step waits for 0."""
+    timer: str = ""
+    """That timer's name."""
 
 
 @dataclass(frozen=True)

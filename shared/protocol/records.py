@@ -11,7 +11,7 @@ from shared.runtime.prices import Usage
 from shared.storage.documents import Documents
 from shared.storage.exposure import Shown
 from shared.storage.store import IndexFields, time_rank
-from shared.turns import KEPT_SECONDS, Plan, Step, Turn, digest, step_key
+from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Plan, Step, Turn, digest, step_key
 
 LineMessage = dict[str, Any]
 
@@ -101,6 +101,8 @@ class Send:
     """For each of `messages`, the keys of the steps that it shows. A quote means those."""
     joined_to: str = ""
     """The later turn that answers this one too. Such a send is empty, and never goes out."""
+    carried_tags: tuple[str, ...] = ()
+    """The tags of the turns whose late messages it shows, so that erasing those erases it."""
 
     @property
     def due(self) -> bool:
@@ -144,8 +146,11 @@ class TurnRecord:
         turn = self.turn
         sent = [message_tag(turn.chat, each) for send in self.sends for each in send.sent_ids]
         by_hour = [hour_tag(turn.chat, self.shown.ended)] if self.shown else []
-        tags = () if self.erased else (*turn_tags(turn), *sent, *by_hour)
-        return IndexFields(turn.received_at + KEPT_SECONDS, time_rank(turn.received_at), tags)
+        carried = sorted({tag for send in self.sends for tag in send.carried_tags} - {turn.user})
+        tags = () if self.erased else (*turn_tags(turn), *sent, *by_hour, *carried)
+        late = turn.unprompted and any(s.last and s.state == "parked" for s in self.sends)
+        kept = LATE_KEPT_SECONDS if late else KEPT_SECONDS
+        return IndexFields(turn.received_at + kept, time_rank(turn.received_at), tags)
 
 
 def load_steps(

@@ -41,7 +41,7 @@ def charge(services: Services, turn: Turn) -> None:
     settings = services.settings
     if not settings.allows(turn.user, turn.chat):
         raise StepError("notice.not_allowed", id=turn.chat)
-    if not turn.reply_token:
+    if not turn.reply_token and not turn.unprompted:
         return  # The bot's own timer, which the user did not ask for.
     mark = turn.id[:16]
 

@@ -11,7 +11,7 @@ from flask import Request
 from shared import manifest
 from shared.protocol import codec, probes
 from shared.protocol.messages import STALE_SECONDS, Message, RunStep
-from shared.runtime import logs, startup
+from shared.runtime import logs, startup, timers
 from shared.runtime.services import Services
 from shared.storage.store import UnavailableError
 
@@ -81,7 +81,9 @@ def _handle_push(
             logs.warning("stale queue message")
             return ACKNOWLEDGE
         try:
-            if isinstance(message, RunStep):
+            if isinstance(message, RunStep) and message.hops:
+                timers.hop(services, message)
+            elif isinstance(message, RunStep):
                 # Imported here, to keep them out of the webhook's cold start.
                 from shared.runtime import mistakes, worker
 

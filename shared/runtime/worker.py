@@ -137,7 +137,7 @@ def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord])
 
 def _run(agent: Agent, step: Step, context: Context) -> Outcome:
     turn = context.turn
-    if not turn.quiet and context.marks.withdrawn:
+    if (turn.unprompted or not turn.quiet) and context.marks.withdrawn:
         raise ErasedError
     # A shared location answers a pending question. Whether words do is for triage to say.
     if step.may_answer and turn.place and (question := context.settled_conversation().question):

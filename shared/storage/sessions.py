@@ -120,6 +120,12 @@ class Parked:
 
     data: str
     until: float
+    series: str = ""
+    """As in `Turn`."""
+    late_turn: str = ""
+    """Its turn, if it is to be shown in full in the next reply, with no button."""
+    taken_by: str = ""
+    """The turn whose reply shows it."""
 
 
 @dataclass(frozen=True)
@@ -221,8 +227,19 @@ class Session:
         return replace(self, entries=entries, removals=removals, erased_at=removal.finished)
 
     def with_parked(self, data: str, turn: Turn) -> "Session":
-        others = tuple(each for each in self.parked if each.data != data)
-        return replace(self, parked=(*others, Parked(data, turn.received_at + KEPT_SECONDS)))
+        return self.keeping(Parked(data, turn.received_at + KEPT_SECONDS))
+
+    def keeping(self, new: Parked) -> "Session":
+        """Parking twice changes nothing, and a series keeps only its latest."""
+        rivals = [each for each in self.parked if new.series and each.series == new.series]
+        if any(p.data == new.data for p in self.parked) or any(p.until > new.until for p in rivals):
+            return self
+        return replace(self, parked=(*(each for each in self.parked if each not in rivals), new))
+
+    def with_late_taken(self, turn: Turn, limit: int) -> "Session":
+        free = [p for p in self.parked if p.late_turn and p.taken_by in ("", turn.id)][:limit]
+        parked = (replace(p, taken_by=turn.id) if p in free else p for p in self.parked)
+        return replace(self, parked=tuple(parked))
 
     def without_parked(self, offered: tuple[str, ...]) -> "Session":
         return replace(self, parked=tuple(p for p in self.parked if p.data not in offered))
