@@ -1,1 +1,1 @@
-"""Scoring the routing rules and the planner on model-labelled messages."""
+"""Scoring triage, the planner, the readings and the rules on labelled conversations."""

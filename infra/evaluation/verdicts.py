@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from infra.evaluation.cases import Case
+from infra.evaluation.scene import words
+from shared.outcomes import Ask, Delegate, Outcome
 from shared.routing import fallback
 
 
@@ -18,19 +20,43 @@ class Verdict(StrEnum):
     WRONG_AGENT = "wrong_agent"
     NEEDLESS_QUESTION = "needless_question"
     FELL_BACK = "fell_back"
-    """The planner's model failed, or its plan did not pass the checks."""
+    """The model failed, or what it gave did not pass the checks."""
+    NEEDLESS_WAIT = "needless_wait"
+    DID_NOT_WAIT = "did_not_wait"
+    WRONG_DATES = "wrong_dates"
+    WRONG_PLACE = "wrong_place"
 
 
 def routed(case: Case) -> list[str]:
-    return [step.agent for step in fallback.route(case.text)]
+    return [step.agent for step in fallback.route(words(case.text))]
 
 
 def of_rules(case: Case, agents: Sequence[str]) -> Verdict:
     """Rules are right to hand a message with several wishes to the planner."""
+    if case.expected:
+        return _of_acceptable(case, agents)
     if "planner" in agents:
         return Verdict.RIGHT if case.plan else Verdict.NEEDLESS_PLAN
     if case.plan:
         return Verdict.WRONG_AGENT if _strangers(case, agents) else Verdict.DROPPED
+    return of_steps(case, agents)
+
+
+def of_triage(case: Case, agents: Sequence[str], waited: bool) -> Verdict:
+    """Triage may hand several wishes to their agents itself."""
+    if case.waits is not None and case.waits != waited:
+        return Verdict.NEEDLESS_WAIT if waited else Verdict.DID_NOT_WAIT
+    if case.expected or "planner" in agents:
+        return of_rules(case, agents)
+    return of_steps(case, agents)
+
+
+def of_plan(case: Case, outcome: Outcome, agents: Sequence[str]) -> Verdict:
+    if isinstance(outcome, Ask):
+        return Verdict.NEEDLESS_QUESTION if case.agents else Verdict.RIGHT
+    if not isinstance(outcome, Delegate):
+        answered_itself = case.agents == ("chat",) and outcome.TYPE == "answer"
+        return Verdict.RIGHT if answered_itself else Verdict.DROPPED
     return of_steps(case, agents)
 
 
@@ -42,6 +68,15 @@ def of_steps(case: Case, agents: Sequence[str]) -> Verdict:
         return Verdict.RIGHT if case.agents or not agents else Verdict.WRONG_AGENT
     alone = len(case.agents) == 1 and list(agents) == ["chat"]
     return Verdict.LEFT_TO_CHAT if alone else Verdict.DROPPED
+
+
+def _of_acceptable(case: Case, agents: Sequence[str]) -> Verdict:
+    unwanted = set(agents) - set(case.expected)
+    if not unwanted:
+        return Verdict.RIGHT
+    if unwanted == {"planner"}:
+        return Verdict.NEEDLESS_PLAN
+    return Verdict.LEFT_TO_CHAT if set(agents) == {"chat"} else Verdict.WRONG_AGENT
 
 
 def _strangers(case: Case, agents: Sequence[str]) -> set[str]:
