@@ -164,7 +164,8 @@ class Context:
         offered = {
             each["name"] if isinstance(each, dict) else each.__name__ for each in prompt.functions
         }
-        if not generated.text and not any(call.name in offered for call in generated.calls):
+        called = any(call.name in offered for call in generated.calls)
+        if not (generated.text or generated.made or called):
             raise StepError("model.empty", retry=True)
         return generated
 

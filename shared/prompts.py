@@ -66,6 +66,8 @@ class Generated:
     """Reviews on Google Maps that the answer draws on."""
     place_details: dict[str, str] = field(default_factory=dict)
     """What Google Maps says of each of `places`, by its address."""
+    made: Blob | None = None
+    """The picture or sound that the prompt asked for."""
 
     def parsed(self, schema: type[T]) -> T:
         """The answer to a prompt with this `schema`. A null counts as a missing field."""
@@ -93,6 +95,10 @@ class Prompt:
     """Typed functions, which the SDK declares to the model. It never calls them."""
     retry: bool = True
     """False where a fallback is at hand, and better than waiting for a busy model."""
+    makes: Literal["picture", "sound"] | None = None
+    """Asks the image model or the speech model. They take no system instruction and no tool."""
+    aspect_ratio: str = ""
+    """Of a picture, such as 3:4. Without one, a changed picture keeps its shape."""
 
     @property
     def attached_bytes(self) -> int:

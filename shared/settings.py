@@ -86,6 +86,8 @@ class Settings:
 
     model: str = _setting("FANLINE_MODEL", "gemini-3.8-flash", _TOKEN)
     fast_model: str = _setting("FANLINE_FAST_MODEL", "gemini-3.5-flash-lite", _TOKEN)
+    image_model: str = _setting("FANLINE_IMAGE_MODEL", "gemini-nano-banana-2.1", _TOKEN)
+    speech_model: str = _setting("FANLINE_SPEECH_MODEL", "gemini-3.8-flash-lite-tts", _TOKEN)
     search: bool = _setting("FANLINE_SEARCH", True, _SWITCH)
     maps: bool = _setting("FANLINE_MAPS", True, _SWITCH)
 
@@ -100,6 +102,7 @@ class Settings:
     )
     push: str = _setting("FANLINE_PUSH", "direct", _choice("never", "direct", "always"))
     daily_limit: int = _setting("FANLINE_DAILY_LIMIT", 200, _number(int, 0, 1_000_000))
+    daily_pictures: int = _setting("FANLINE_DAILY_PICTURES", 10, _number(int, 0, 500))
     allow: tuple[str, ...] = _setting("FANLINE_ALLOW", (), _IDS)
     admins: tuple[str, ...] = _setting("FANLINE_ADMINS", (), _IDS)
     fetch_allow: tuple[str, ...] = _setting("FANLINE_FETCH_ALLOW", (), _HOSTS)
@@ -108,6 +111,8 @@ class Settings:
     project: str = _setting("FANLINE_PROJECT", "", _TOKEN)
     database: str = _setting("FANLINE_DATABASE", "(default)", _TOKEN)
     model_location: str = _setting("FANLINE_MODEL_LOCATION", "global", _TOKEN)
+    public_url: str = _setting("FANLINE_PUBLIC_URL", "", _URL)
+    bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     tasks_queue: str = _setting("FANLINE_TASKS_QUEUE", "", _TOKEN)
     tasks_account: str = _setting("FANLINE_TASKS_ACCOUNT", "", _TOKEN)
 

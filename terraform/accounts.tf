@@ -1,4 +1,4 @@
-# One identity per function. Grants on a topic, a secret or the queue are beside that resource.
+# One identity per function. Grants on a topic, a secret, the queue or the bucket are beside that resource.
 
 locals {
   project_roles = merge(
@@ -38,7 +38,7 @@ resource "time_sleep" "grants" {
   triggers = {
     grants = sha256(jsonencode([
       var.project_id, var.region, local.build_roles, local.delayers,
-      keys(local.project_grants), keys(local.secret_grants), keys(local.topic_grants),
+      keys(local.project_grants), keys(local.secret_grants), keys(local.topic_grants), keys(local.bucket_grants),
     ]))
   }
 
@@ -52,5 +52,6 @@ resource "time_sleep" "grants" {
     google_secret_manager_secret_iam_member.reader,
     google_service_account_iam_member.acts_as_tasks,
     google_service_account_iam_member.push_tokens,
+    google_storage_bucket_iam_member.function,
   ]
 }

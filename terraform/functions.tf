@@ -22,7 +22,7 @@ locals {
     for name, function in local.functions : name => {
       service         = function.service
       purpose         = function.purpose
-      public          = name == "webhook"
+      public          = name == "webhook" || function.route != ""
       account         = google_service_account.function[name].email
       memory_mb       = function.memory_mb
       timeout_seconds = function.timeout_seconds

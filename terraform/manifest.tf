@@ -3,7 +3,7 @@
 locals {
   root     = "${path.module}/.."
   manifest = jsondecode(file("${local.root}/functions/manifest.json"))
-  entries  = { for name, entry in local.manifest.functions : name => merge({ wave = 1 }, local.manifest.defaults, entry) }
+  entries  = { for name, entry in local.manifest.functions : name => merge({ wave = 1, route = "" }, local.manifest.defaults, entry) }
 
   # The core's collections, and those that agents own.
   collections = merge(local.manifest.collections, [for entry in values(local.entries) : try(entry.collections, {})]...)
@@ -29,7 +29,8 @@ locals {
       ack_deadline_seconds = entry.deadline_seconds + local.wrap_up_seconds + local.cold_start_seconds
     })
   }
-  subscribers = { for name, function in local.functions : name => function if name != "webhook" }
+  subscribers = { for name, function in local.functions : name => function if name != "webhook" && function.route == "" }
+  routed      = { for name, function in local.functions : name => function if function.route != "" }
   delayers    = toset([for name, function in local.functions : name if contains(function.rights, "delay")])
 }
 
@@ -55,8 +56,8 @@ resource "terraform_data" "manifest_entry" {
       error_message = "${each.key}: wave must be a whole number from 1 to ${local.last_wave}."
     }
     precondition {
-      condition     = length(setsubtract(each.value.rights, ["store", "model", "delay"])) == 0
-      error_message = "${each.key}: the rights are store, model and delay."
+      condition     = length(setsubtract(each.value.rights, ["store", "model", "delay", "files", "read_files"])) == 0
+      error_message = "${each.key}: the rights are store, model, delay, files and read_files."
     }
     precondition {
       condition     = length(setsubtract(each.value.publishes, concat(["*"], keys(local.subscribers)))) == 0

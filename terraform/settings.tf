@@ -25,6 +25,30 @@ variable "fast_model" {
   }
 }
 
+variable "image_model" {
+  description = "The Gemini model that makes and changes pictures."
+  type        = string
+  default     = "gemini-nano-banana-2.1"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[!-~]+$", var.image_model))
+    error_message = "Give a model id, with no spaces."
+  }
+}
+
+variable "speech_model" {
+  description = "The Gemini model that reads aloud."
+  type        = string
+  default     = "gemini-3.8-flash-lite-tts"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[!-~]+$", var.speech_model))
+    error_message = "Give a model id, with no spaces."
+  }
+}
+
 variable "model_location" {
   description = "Where Vertex AI serves the models. The default models exist only at global, us and eu."
   type        = string
@@ -147,6 +171,18 @@ variable "daily_limit" {
   }
 }
 
+variable "daily_pictures" {
+  description = "Pictures that one user may have made or changed in a day."
+  type        = number
+  default     = 10
+  nullable    = false
+
+  validation {
+    condition     = var.daily_pictures >= 0 && var.daily_pictures <= 500 && floor(var.daily_pictures) == var.daily_pictures
+    error_message = "Give a whole number from 0 to 500."
+  }
+}
+
 variable "allow" {
   description = "The LINE users, groups and rooms that may use the bot. Empty means everyone."
   type        = list(string)
@@ -265,8 +301,12 @@ locals {
   settings = {
     FANLINE_PROJECT              = var.project_id
     FANLINE_DATABASE             = var.database
+    FANLINE_BUCKET               = local.files_bucket
+    FANLINE_PUBLIC_URL           = local.public_url
     FANLINE_MODEL                = var.model
     FANLINE_FAST_MODEL           = var.fast_model
+    FANLINE_IMAGE_MODEL          = var.image_model
+    FANLINE_SPEECH_MODEL         = var.speech_model
     FANLINE_MODEL_LOCATION       = var.model_location
     FANLINE_SEARCH               = var.search ? "on" : "off"
     FANLINE_MAPS                 = var.maps ? "on" : "off"
@@ -278,6 +318,7 @@ locals {
     FANLINE_REPLY_WINDOW_SECONDS = tostring(var.reply_window_seconds)
     FANLINE_PUSH                 = var.push
     FANLINE_DAILY_LIMIT          = tostring(var.daily_limit)
+    FANLINE_DAILY_PICTURES       = tostring(var.daily_pictures)
     FANLINE_ALLOW                = join(",", var.allow)
     FANLINE_ADMINS               = join(",", var.admins)
     FANLINE_FETCH_ALLOW          = join(",", var.fetch_allow)

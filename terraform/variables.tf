@@ -55,7 +55,7 @@ variable "max_instances" {
 }
 
 variable "public_webhook" {
-  description = "Let anyone call the webhook, as LINE must. Turn it off only where an organisation policy refuses allUsers."
+  description = "Let anyone call the webhook and fetch the bot's files, as LINE must. Turn it off only where an organisation policy refuses allUsers."
   type        = bool
   default     = true
   nullable    = false

@@ -13,6 +13,9 @@ from infra.loopback import Request, Response, json_response
 Json = dict[str, Any]
 
 MIN_DEADLINE_SECONDS = 10
+IMAGE_TOKENS = 1120
+_SOUND_BYTES_PER_TOKEN = 2560
+"""25 tokens for a second of 24 kHz WAV, in base64."""
 
 _ROUTE = re.compile(
     r"/v1(?:beta1?)?/(?:projects/[^/]+/locations/[^/]+/publishers/google/)?models/(.+):generateContent"
@@ -70,6 +73,11 @@ class Asked:
         return set(schema.get("properties", ()))
 
     @property
+    def makes(self) -> str:
+        """IMAGE, AUDIO or TEXT."""
+        return str(self.body.get("generationConfig", {}).get("responseModalities", ["TEXT"])[0])
+
+    @property
     def blobs(self) -> list[tuple[str, bytes]]:
         """The last turn's attachments, each with its type."""
         found = [part["inlineData"] for part in self.parts if "inlineData" in part]
@@ -86,6 +94,12 @@ Responder = Callable[[Asked], Json | Response]
 def said(text: str, finish: str = "STOP", **metadata: object) -> Json:
     content = {"role": "model", "parts": [{"text": text}]}
     return {"content": content, "finishReason": finish, **metadata}
+
+
+def made(data: bytes, mime_type: str, finish: str = "STOP") -> Json:
+    """A picture or a sound."""
+    part = {"inlineData": {"mimeType": mime_type, "data": base64.b64encode(data).decode()}}
+    return {"content": {"role": "model", "parts": [part]}, "finishReason": finish}
 
 
 def called(calls: Sequence[tuple[str, Json]]) -> Json:
@@ -171,11 +185,20 @@ class GeminiStandIn:
             part.get("text", "") for turn in asked.body["contents"] for part in turn["parts"]
         )
         usage = {
-            "promptTokenCount": len(text.encode()) // 3 + 1120 * len(asked.blobs),
-            "candidatesTokenCount": len(str(candidate.get("content")).encode(errors="replace"))
-            // 3,
+            "promptTokenCount": len(text.encode()) // 3 + IMAGE_TOKENS * len(asked.blobs),
+            **_output_usage(asked, candidate),
         }
         return json_response({"candidates": [candidate], "usageMetadata": usage})
+
+
+def _output_usage(asked: Asked, candidate: Json) -> Json:
+    content = str(candidate.get("content"))
+    size = len(content.encode(errors="replace"))
+    if "inlineData" not in content:
+        return {"candidatesTokenCount": size // 3}
+    tokens = IMAGE_TOKENS if asked.makes == "IMAGE" else size // _SOUND_BYTES_PER_TOKEN
+    details = [{"modality": asked.makes, "tokenCount": tokens}]
+    return {"candidatesTokenCount": tokens, "candidatesTokensDetails": details}
 
 
 def _objection(asked: Asked) -> str:
@@ -197,6 +220,16 @@ def _objection(asked: Asked) -> str:
         ),
         "Unsupported MIME type.": not all(_MEDIA.match(kind) for kind, _ in asked.blobs),
         "An inline image may be 7 MB.": any(len(data) > 7_000_000 for data in images),
+        "The model does not support this response modality.": asked.makes != _speciality(asked),
+        "The model takes no system instruction, tool or low thinking.": asked.makes != "TEXT"
+        and ("systemInstruction" in asked.body or asked.tools or "LOW" in json.dumps(config)),
+        "Speech needs a voice.": asked.makes == "AUDIO" and "speechConfig" not in config,
         "Only one video link is supported.": sum("fileData" in part for part in parts) > 1,
     }
     return next((reason for reason, holds in objections.items() if holds), "")
+
+
+def _speciality(asked: Asked) -> str:
+    if "tts" in asked.model:
+        return "AUDIO"
+    return "IMAGE" if re.search("image|banana", asked.model) else "TEXT"

@@ -10,7 +10,13 @@ TOKEN_PRICES = {
     "gemini-3.5-flash": (1.50, 9.00),
     "gemini-3.1-flash-lite": (0.25, 1.50),
     "gemini-4-hydrogen": (1.50, 7.50),
+    "gemini-nano-banana-2.1": (1.50, 7.50),
+    "gemini-3.8-flash-lite-tts": (1.00, 12.00),
+    "gemini-3.8-flash-tts": (1.00, 18.00),
 }
+IMAGE_PRICES = {"gemini-3-pro-image": 120.0}
+DEFAULT_IMAGE_PRICE = 30.0
+"""USD per million tokens of a picture that is made. One picture is 1,120 tokens."""
 DEFAULT_PRICE = TOKEN_PRICES["gemini-3.8-flash"]
 QUERY_PRICE = 0.014
 """USD per Search or Maps query, before the monthly free allowance."""
@@ -26,6 +32,8 @@ class Usage:
     queries: int = 0
     seconds: float = 0
     attempts: int = 1
+    image_tokens: int = 0
+    """How many of the output tokens are a picture, which has a price of its own."""
 
 
 def tokens(calls: Iterable[Usage]) -> int:
@@ -36,6 +44,8 @@ def cost(calls: Iterable[Usage]) -> float:
     total = 0.0
     for call in calls:
         price_in, price_out = TOKEN_PRICES.get(call.model, DEFAULT_PRICE)
-        total += (call.input_tokens * price_in + call.output_tokens * price_out) / 1e6
+        other_tokens = call.output_tokens - call.image_tokens
+        total += (call.input_tokens * price_in + other_tokens * price_out) / 1e6
+        total += call.image_tokens * IMAGE_PRICES.get(call.model, DEFAULT_IMAGE_PRICE) / 1e6
         total += call.queries * QUERY_PRICE
     return total

@@ -17,6 +17,7 @@ from shared.settings import Settings
 if TYPE_CHECKING:
     from shared.clients.gemini import Gemini
     from shared.clients.line import Line
+    from shared.storage.bucket import Bucket
     from shared.storage.documents import Documents
     from shared.storage.store import Store
     from shared.texts import Texts
@@ -68,6 +69,16 @@ class Services:
             return FirestoreStore(self.settings.project, self.settings.database)
 
         return self._client("store", build)
+
+    @property
+    def bucket(self) -> "Bucket":
+        def build() -> "Bucket":
+            self.settings.require("FANLINE_BUCKET")
+            from shared.clients.storage import CloudBucket
+
+            return CloudBucket(self.settings.project, self.settings.bucket)
+
+        return self._client("bucket", build)
 
     @property
     def line(self) -> "Line":

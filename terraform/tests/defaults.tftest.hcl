@@ -135,9 +135,9 @@ run "apply" {
   assert {
     condition = alltrue([
       for name, each in merge(local.deployed_subscribers, module.webhook.functions) :
-      each.service_config[0].ingress_settings == (name == "webhook" ? "ALLOW_ALL" : "ALLOW_INTERNAL_ONLY")
+      each.service_config[0].ingress_settings == (contains(["webhook", "media"], name) ? "ALLOW_ALL" : "ALLOW_INTERNAL_ONLY")
     ])
-    error_message = "Only the webhook is open to the internet."
+    error_message = "Only the webhook and the files are open to the internet."
   }
 
   assert {
@@ -178,8 +178,8 @@ run "apply" {
   # Queues
 
   assert {
-    condition     = toset(keys(google_pubsub_subscription.function)) == setsubtract(keys(local.manifest.functions), ["webhook"])
-    error_message = "Every function but the webhook has a subscription."
+    condition     = toset(keys(google_pubsub_subscription.function)) == setsubtract(keys(local.manifest.functions), ["webhook", "media"])
+    error_message = "Every function but the public ones has a subscription."
   }
 
   assert {

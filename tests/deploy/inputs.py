@@ -34,6 +34,9 @@ GROWN_MANIFEST = {
 SETTINGS = {
     "model": "model-a",
     "fast_model": "model-b",
+    "image_model": "model-c",
+    "speech_model": "model-d",
+    "daily_pictures": 500,
     "model_location": "eu",
     "search": False,
     "maps": False,

@@ -21,7 +21,10 @@ from tests.deploy.workspace import PROJECT
 
 PUBLISHER = "roles/pubsub.publisher"
 TASKS_ACCOUNT = f"fanline-tasks@{PROJECT}.iam.gserviceaccount.com"
+BUCKET = f"{PROJECT}-fanline-files"
 GRANTS_FOR = {
+    "files": {("roles/storage.objectUser", BUCKET)},
+    "read_files": {("roles/storage.objectViewer", BUCKET)},
     "store": {("roles/datastore.user", "project")},
     "model": {("roles/aiplatform.user", "project")},
     "delay": {
@@ -79,18 +82,20 @@ def test_every_collection_is_set_up_and_the_expiring_ones_expire(deployed):
 
 def test_terraforms_defaults_are_the_codes(deployed):
     given = Settings.read(deployed.service("chat")["environment_variables"])
-    assert given == Settings(project=PROJECT)
+    served = "https://fanline-media-123456789012.asia-east1.run.app"
+    url = served if "media" in deployed.functions else ""
+    assert given == Settings(project=PROJECT, bucket=BUCKET, public_url=url)
 
 
 def test_each_variable_reaches_its_setting(grown):
     given = Settings.read(grown.service("github")["environment_variables"])
     wanted = {name: tuple(v) if isinstance(v, list) else v for name, v in SETTINGS.items()}
     wanted |= {name: f"https://{name}.example" for name in ADDRESSES.values()}
-    assert given == replace(Settings(project=PROJECT), **wanted)
+    assert given == replace(Settings(project=PROJECT, bucket=BUCKET), **wanted)
 
 
 def test_terraform_can_give_every_setting_and_secret(grown):
-    given = set()
+    given = {"FANLINE_PUBLIC_URL"}  # Only with a function that serves the files.
     for name in grown.functions:
         given |= {*grown.service(name)["environment_variables"], *grown.secrets(name)}
     assert set(variable_names()) <= given

@@ -174,6 +174,7 @@ class Deployment:
     def grants(self, member):
         """Every role that a member has, each with what it is on."""
         targets = ("topic", "secret_id", "service_account_id", "service", "subscription", "name")
+        targets = (*targets, "bucket")
         return {
             (grant["role"], self.name_of(next(filter(None, map(grant.get, targets)), "project")))
             for grant in (r["values"] for r in self.resources if r["type"].endswith("_iam_member"))

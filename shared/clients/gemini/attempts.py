@@ -48,7 +48,7 @@ class Attempts:
             if not response.is_malformed(answered):
                 break
             logs.warning("model answer malformed", model=self.model)
-        return response.generated(answered, without)
+        return response.made(answered) if prompt.makes else response.generated(answered, without)
 
     def _response(self, prompt: Prompt) -> tuple[GenerateContentResponse, tuple[str, ...]]:
         """The response, and the optional features that were left out to get it."""
@@ -89,7 +89,7 @@ class Attempts:
         has_video = bool(optional.videos(prompt))
         attached = has_video or prompt.attached_bytes > 0
         in_doubt = (fault.key == REFUSED and attached) or (fault.key == DENIED and has_video)
-        if not in_doubt or not prompt.retry:
+        if not in_doubt or not prompt.retry or prompt.makes:
             return fault
         plain = self._send(Prompt("Answer in one word.", [Said(["Hello."])]), ())
         if not isinstance(plain, Fault):

@@ -15,6 +15,7 @@ MAX_OUTPUT_TOKENS = 8192
 """Thinking counts against it, so it is generous, and length is asked for in the prompt."""
 MIN_SERVER_SECONDS = 10
 """The Gemini API refuses a shorter `X-Server-Timeout`. Our own timeout can still be shorter."""
+VOICE = "Kore"
 
 _TOOLS = {"search": "google_search", "maps": "google_maps", "url": "url_context"}
 _NO_TOOL = (
@@ -34,18 +35,22 @@ def contents(prompt: Prompt, without: Collection[str]) -> list[Any]:
 def config(
     model: str, prompt: Prompt, without: Collection[str], seconds: float, language: str
 ) -> types.GenerateContentConfig:
-    # Only the Flash-Lite models accept `minimal`; on the others it is a 400.
-    level = "MINIMAL" if "flash-lite" in model else "LOW"
     fields: dict[str, Any] = {
-        "system_instruction": prompt.system,
-        "max_output_tokens": MAX_OUTPUT_TOKENS,
-        "thinking_config": {"thinking_level": level},
         "automatic_function_calling": {"disable": True},
         "automatic_continuation": False,
         "http_options": {
             "timeout": max(1, round(seconds * 1000)),
             "headers": {"X-Server-Timeout": str(max(MIN_SERVER_SECONDS, math.ceil(seconds)))},
         },
+    }
+    if prompt.makes:
+        return types.GenerateContentConfig(**fields, **_making(prompt))
+    # Only the Flash-Lite models accept `minimal`; on the others it is a 400.
+    level = "MINIMAL" if "flash-lite" in model else "LOW"
+    fields |= {
+        "system_instruction": prompt.system,
+        "max_output_tokens": MAX_OUTPUT_TOKENS,
+        "thinking_config": {"thinking_level": level},
     }
     if prompt.tool in without:
         fields["system_instruction"] = f"{prompt.system}\n\n{_NO_TOOL}"
@@ -56,6 +61,15 @@ def config(
     if prompt.functions:
         fields["tools"] = [{"function_declarations": list(map(declaration, prompt.functions))}]
     return types.GenerateContentConfig(**fields)
+
+
+def _making(prompt: Prompt) -> dict[str, Any]:
+    """No thinking level is sent: the image and speech models refuse the ones that we use."""
+    if prompt.makes == "sound":
+        voice = {"voice_config": {"voice": VOICE}}
+        return {"response_modalities": ["AUDIO"], "speech_config": voice}
+    shape = {"aspect_ratio": prompt.aspect_ratio or None, "image_size": "1K"}
+    return {"response_modalities": ["IMAGE"], "image_config": shape}
 
 
 def _tool(name: str, near: Place | None, language: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from google.genai import types
 from google.genai.types import GroundingChunkMaps as MapsChunk
 
 from shared.outcomes import Source, StepError
-from shared.prompts import Call, Generated
+from shared.prompts import Blob, Call, Generated
 from shared.runtime.prices import Usage
 
 _BLOCKED = {"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"}
@@ -26,6 +26,11 @@ def usage(
         queries=len(grounding.web_search_queries or ()) or int(mapped),
         seconds=seconds,
         attempts=attempts,
+        image_tokens=sum(
+            each.token_count or 0
+            for each in counts.candidates_tokens_details or ()
+            if each.modality == types.MediaModality.IMAGE
+        ),
     )
 
 
@@ -62,6 +67,19 @@ def generated(response: types.GenerateContentResponse, without: tuple[str, ...])
         calls=calls,
         content=candidate.content,
     )
+
+
+def made(response: types.GenerateContentResponse) -> Generated:
+    """A picture or a sound. A refusal is a response with neither, and a finish reason."""
+    content, reason = _candidate(response).content, _finish_reason(response)
+    for part in (content.parts if content else None) or []:
+        if (found := part.inline_data) and found.data and not part.thought:
+            blob = Blob(found.data, found.mime_type or "")
+            return Generated("", cut_off=reason == "MAX_TOKENS", made=blob)
+    blocked = response.prompt_feedback and response.prompt_feedback.block_reason
+    if blocked or reason in _BLOCKED or "IMAGE" in reason:
+        raise StepError("model.blocked")
+    raise StepError("model.empty", retry=True)
 
 
 def is_malformed(response: types.GenerateContentResponse) -> bool:
