@@ -3,7 +3,7 @@
 from itertools import zip_longest
 
 from shared.context import Context, Result
-from shared.media import attachments
+from shared.media import attachments, budget
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Part, data
 from shared.storage.conversation import Conversation
@@ -50,6 +50,8 @@ def recall(
     for each in (each for each in everything if each in attached):
         try:
             parts += [f"Sent earlier: {each.kind}", *attachments.again(context, each)]
+        except budget.CrowdedError:
+            raise  # The file is still there, so a retry can use it.
         except StepError:
             notes = [context.texts("media.from_memory")]
     return parts, notes

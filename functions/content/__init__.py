@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.content import answers, cache, rewriting, summaries
+from functions.content import answers, cache, reading, rewriting, summaries
 from shared import briefing, routing
 from shared.arguments import LinkArguments, MediaArguments
 from shared.clients import fetch
@@ -38,7 +38,7 @@ def _file(step: Step, context: Context) -> Outcome:
     file = MediaArguments.of(step)
     if file.size > fetch.MAX_BYTES:
         raise fetch.TooLargeError
-    download = downloads.load(context, file.media[0])
+    download = downloads.load(context, file.media[0], wanted=reading.is_ours)
     named = replace(download, name=file.file_name or download.name)
     if not (step.request or file.length) and (before := briefing.words_before(context)):
         step = replace(step, request=" ".join([summaries.LENGTHS["normal"], *before]))

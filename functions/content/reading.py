@@ -7,6 +7,7 @@ from functions.content import forwarding, rewriting
 from functions.content.isolation import Isolated
 from shared.clients import fetch
 from shared.clients.fetch import Download, StatusError
+from shared.media import downloads
 from shared.outcomes import StepError
 from shared.prompts import Blob
 from shared.text import links
@@ -70,6 +71,11 @@ class Reading:
         return replace(self, omissions=(*self.omissions, omission))
 
 
+def is_ours(head: bytes) -> bool:
+    """A photo or recording goes to another agent, so only its start is downloaded here."""
+    return downloads.agent_for(head) == "content"
+
+
 def read_link(url: str, allowed: Collection[str], seconds: float = fetch.MAX_SECONDS) -> Download:
     visited: list[str] = []
 
@@ -82,7 +88,7 @@ def read_link(url: str, allowed: Collection[str], seconds: float = fetch.MAX_SEC
         return visited[-1]
 
     try:
-        download = fetch.fetch(url, allowed, seconds, visit, forwarding.target)
+        download = fetch.fetch(url, allowed, seconds, visit, forwarding.target, is_ours)
     except StatusError as error:
         if error.status in (401, 403) and any(map(rewriting.is_google_file, visited)):
             raise StepError("content.not_shared") from None

@@ -1,12 +1,11 @@
 """Photos: one ordered look at all that were sent together."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from shared import briefing
 from shared.arguments import MediaArguments
 from shared.context import Context
-from shared.media import attachments, downloads
+from shared.media import attachments, budget, downloads
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
 from shared.turns import Step
@@ -17,14 +16,13 @@ show. If they hold text, write it out, and translate it when it is not in your l
 menu, sign, label or screenshot, the text matters most. Several photos are in the order sent:
 treat them as one whole, and refer to them by number. Do not identify people from their faces.
 """
-PARALLEL_DOWNLOADS = 3
 
 
 def run(step: Step, context: Context) -> Answer:
     photos = MediaArguments.of(step)
     references = photos.media
-    with ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
-        loaded = list(pool.map(lambda reference: _load(context, reference), references))
+    # One by one, so that the step holds only one photo at its full size.
+    loaded = [_load(context, reference) for reference in references]
     parts: list[Part] = []
     seen, notes = [], []
     for number, (reference, photo) in enumerate(zip(references, loaded, strict=True), 1):
@@ -51,5 +49,8 @@ def _load(context: Context, reference: str) -> tuple[Blob, bool] | StepError:
     try:
         data = downloads.load(context, reference).data
         return attachments.photo(data), attachments.has_more_frames(data)
+    except budget.CrowdedError:
+        raise
     except StepError as error:
-        return error
+        # A new one, because the traceback would keep the photo in memory.
+        return StepError(error.key, retry=error.retry, **error.values)

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from PIL import Image
 
+from functions.chat.triage import prompt as triage
+from functions.chat.triage.decisions import offered
 from functions.planner import proposal
-from shared import tools
+from shared import briefing, tools
 from shared.clients import fetch
 from shared.media import attachments
 from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, instructions
@@ -33,6 +35,7 @@ _QUESTIONS = {
         "用工具算一下我的 shopping 清單有幾項。",
         "Use the tool to count my list called shopping.",
     ),
+    "weather": ("明天台北會下雨嗎？", "Will it rain in Taipei tomorrow?"),
     "search": ("搜尋一則今天的新聞標題。", "Search for one headline of today."),
     "maps": ("找一家我附近的咖啡廳。", "Find one cafe near me."),
     "url": ("https://example.com/ 這一頁寫了什麼？", "What does https://example.com/ say?"),
@@ -53,6 +56,7 @@ class Feature:
 
 
 def in_use(settings: Settings) -> Iterator[Feature]:
+    yield Feature("triage", partial(_triage, settings), fast=True)
     yield Feature("structured output", partial(_structured, settings), fast=True)
     yield Feature("function calling", partial(_function_calling, settings))
     if settings.search:
@@ -83,6 +87,13 @@ def asking(settings: Settings, question: str, *attached: Part) -> Prompt:
     chinese, english = _QUESTIONS[question]
     system = instructions(settings, "Answer in one short sentence.", datetime.now(settings.zone))
     return Prompt(system, [Said([*attached, english if settings.language == "en" else chinese])])
+
+
+def _triage(settings: Settings, generate: Generate) -> object:
+    """With its own declarations, which nearly every message is sent with."""
+    system = instructions(settings, triage.TASK.format(abilities=briefing.abilities()))
+    functions = offered(may_wait=True)
+    return generate(replace(asking(settings, "weather"), system=system, functions=functions)).calls
 
 
 def _structured(settings: Settings, generate: Generate) -> bool:

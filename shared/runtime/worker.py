@@ -6,6 +6,7 @@ from dataclasses import replace
 from shared import manifest
 from shared.context import Agent, Context
 from shared.erasure.fence import ErasedError
+from shared.media import budget
 from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
 from shared.protocol import codec
 from shared.protocol.messages import Finished, RunStep
@@ -143,6 +144,7 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
     if step.may_answer and turn.place and (question := context.settled_conversation().question):
         return Delegate(question.resumed(""))
     with context.cleanup:
+        budget.share_of(context)  # So that whatever the agent fetches is counted.
         outcome = checked(agent(step, context))
     if isinstance(outcome, Answer) and outcome.markdown:
         return _noting_gaps(outcome, context)
