@@ -7,7 +7,7 @@ from shared.media import attachments, budget
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Part, data
 from shared.storage.conversation import Conversation
-from shared.text.truncation import bounded, fair_share
+from shared.text.truncation import fair_share, keep_ends
 
 MAX_MATERIALS = 8
 MAX_CHARS = 100_000
@@ -42,10 +42,13 @@ def recall(
     everything = _materials(results)
     recent = _materials([r for r in results if r.key in fresh or r in context.results])
 
-    parts: list[Part] = [*_texts([each for each in everything if each.kind == "text"])]
     heavy = [each for each in recent if each.kind not in ("text", "photos")]
     # Vertex AI takes one recording or YouTube video a request.
     attached = [*_latest_photos(everything), *heavy[-1:]]
+    # A PDF with scanned pages that is not attached again still gives whatever text it has.
+    parts: list[Part] = [
+        *_texts([each for each in everything if each.text and each not in attached])
+    ]
     notes = []
     for each in (each for each in everything if each in attached):
         try:
@@ -73,5 +76,6 @@ def _latest_photos(materials: list[Material]) -> list[Material]:
 def _texts(pages: list[Material]) -> list[str]:
     limit = fair_share([len(page.text) for page in pages], MAX_CHARS)
     return [
-        data(f"Read earlier: {page.title} {page.url}", bounded(page.text, limit)) for page in pages
+        data(f"Read earlier: {page.title} {page.url}", keep_ends(page.text, limit))
+        for page in pages
     ]

@@ -28,7 +28,7 @@ def triage(asked: Asked) -> Json:
 
 def wish(asked: Asked) -> Json | None:
     """None for a schema that is neither the memory agent's nor the bookmarks agent's."""
-    text = "".join(asked.texts[-1:])
+    text = asked.texts[-1]
     if "remove" in asked.schema_fields:
         return {"action": "other"}
     if "keyword" not in asked.schema_fields:

@@ -120,7 +120,7 @@ def share_of(context: "Context") -> Share:
     with _opening:
         if context not in _shares:
             _return_freed_memory()
-            function = manifest.functions()[context.step.agent]
+            function = manifest.functions()[context._step.agent]
             budgets = _budgets.setdefault(context.services.clock, {})
             budget = budgets.setdefault(function.name, Budget.of(function.memory_mb))
             _shares[context] = Share(budget, context.services.clock, context.deadline)
