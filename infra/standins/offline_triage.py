@@ -28,11 +28,11 @@ def triage(asked: Asked) -> Json:
 
 def wish(asked: Asked) -> Json | None:
     """None for a schema that is neither the memory agent's nor the bookmarks agent's."""
-    text = asked.texts[-1]
     if "remove" in asked.schema_fields:
         return {"action": "other"}
     if "keyword" not in asked.schema_fields:
         return None
+    text = asked.texts[-1]
     keyword = found[1] if (found := _KEYWORD.search(text)) else ""
     if re.search("刪|delete|remove", text):
         return {"action": "delete", "keyword": keyword}
