@@ -109,7 +109,7 @@ class CrowdedError(StepError):
 
 
 _budgets: weakref.WeakKeyDictionary[object, dict[str, Budget]] = weakref.WeakKeyDictionary()
-"""By clock, then by function. An instance has one of each, and a simulation has every function."""
+"""By instance, then by function, since a simulation runs every function in one instance."""
 _shares: weakref.WeakKeyDictionary[object, Share] = weakref.WeakKeyDictionary()
 _opening = threading.Lock()
 _current: ContextVar[Share | None] = ContextVar("share", default=None)
@@ -120,8 +120,8 @@ def share_of(context: "Context") -> Share:
     with _opening:
         if context not in _shares:
             _return_freed_memory()
-            function = manifest.functions()[context._step.agent]
-            budgets = _budgets.setdefault(context.services.clock, {})
+            function = manifest.functions()[context.step.agent]
+            budgets = _budgets.setdefault(context.services.unfenced, {})
             budget = budgets.setdefault(function.name, Budget.of(function.memory_mb))
             _shares[context] = Share(budget, context.services.clock, context.deadline)
             context.cleanup.callback(_shares[context].close)
