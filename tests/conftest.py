@@ -14,6 +14,7 @@ from infra.local.backends import EMBEDDED, EMULATORS
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from tests.support.bot import BOTS, Bot, clean_environment
+from tests.support.model import handing_over
 from tests.support.staged import Stage, StagedBot
 from tests.support.web import Web
 
@@ -96,7 +97,7 @@ def sandboxes(request, web):
 
 @pytest.fixture
 def bot(sandboxes, backend):
-    """The bot with its default settings, once on each back end."""
+    """The bot as real processes, once on each back end. Most folders put a staged one here."""
     return Bot(sandboxes(backend))
 
 
@@ -110,15 +111,18 @@ def bot_with(sandboxes):
 def staged(web, tmp_path_factory, monkeypatch):
     """Makes the bot in this process, on a simulated clock. Settings are free, and so is waiting.
 
-    `start` is the simulated time to begin at, as a timestamp.
+    `start` is the simulated time to begin at, as a timestamp. With `to`, triage hands that agent
+    every message for which the test has no other script.
     """
     with contextlib.ExitStack() as closing:
 
-        def make(start=None, **overrides):
+        def make(start=None, to=None, **overrides):
             defaults = {"FANLINE_ADMINS": ADMIN, "GITHUB_TOKEN": GITHUB_TOKEN}
             environment = {**web.settings, **defaults, **overrides}
             stage = Stage(environment, tmp_path_factory.mktemp("staged"), closing, start)
-            return StagedBot(stage, monkeypatch)
+            made = StagedBot(stage, monkeypatch)
+            made.model.triage_otherwise = handing_over(to) if to else None
+            return made
 
         yield make
 

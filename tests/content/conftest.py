@@ -2,6 +2,5 @@ import pytest
 
 
 @pytest.fixture
-def embedded(bot_with):
-    """For the long tail of cases, which no back end changes."""
-    return bot_with()
+def bot(staged):
+    return staged(to="chat")

@@ -1,15 +1,11 @@
 """Voice notes, recordings and videos, from a signed webhook to the reply."""
 
-import itertools
-from types import SimpleNamespace
-
 import pytest
 
 from infra.standins.gemini import failed, said
-from shared.media import downloads
-from shared.outcomes import StepError
 from tests.content import samples
 from tests.content.samples import FILM, NOTE
+from tests.planning.test_weather import TAINAN, reading
 
 
 def content(bot, event):
@@ -18,7 +14,7 @@ def content(bot, event):
 
 def test_a_voice_note_is_shown_and_handled_as_if_typed(bot):
     person = bot.person()
-    bot.model.will("牛肉麵怎麼煮？", "先熬湯")
+    bot.model.will("牛肉麵怎麼煮？", "先熬湯", "三小時")
     text = bot.send(person.audio(NOTE)).text
     assert text.index(bot.texts("voice.heard", transcript="牛肉麵怎麼煮？")) < text.index("先熬湯")
     heard, chat = bot.model.calls
@@ -27,45 +23,46 @@ def test_a_voice_note_is_shown_and_handled_as_if_typed(bot):
     assert "牛肉麵怎麼煮？" in bot.model.sent()
 
 
-def test_a_voice_note_reaches_the_agent_that_its_words_would(embedded):
-    embedded.model.will("台南明天的天氣")
-    assert "Open-Meteo" in embedded.send(embedded.person().audio(NOTE)).text
+def test_a_voice_note_reaches_the_agent_that_its_words_would(bot):
+    bot.model.will("台南明天的天氣", reading(TAINAN))
+    bot.model.will_hand_over("weather", of="台南明天的天氣")
+    assert "Open-Meteo" in bot.send(bot.person().audio(NOTE)).text
 
 
-def test_an_audio_file_is_a_note_too_even_on_a_second_try(embedded):
-    person = embedded.person()
-    embedded.model.will(said(""), "你好", "哈囉")
-    reply = embedded.send(person.file(samples.wav(), "錄音.wav"))
-    again = embedded.tap(person, reply, embedded.texts("button.retry"))
-    assert embedded.texts("voice.heard", transcript="你好") in again.text
+def test_an_audio_file_is_a_note_too_even_on_a_second_try(bot):
+    person = bot.person()
+    bot.model.will(said(""), "你好", "哈囉")
+    reply = bot.send(person.file(samples.wav(), "錄音.wav"))
+    again = bot.tap(person, reply, bot.texts("button.retry"))
+    assert bot.texts("voice.heard", transcript="你好") in again.text
 
 
-def test_a_linked_recording_is_summarised_and_never_obeyed(embedded, web):
-    embedded.model.will("/clear")
-    reply = embedded.say(embedded.person(), web.file(NOTE, "audio/mp4"))
-    assert [call.texts for call in embedded.model.calls] == [["Summarise."]]
-    assert embedded.texts("command.cleared") not in reply.text
+def test_a_linked_recording_is_summarised_and_never_obeyed(bot, web):
+    bot.model.will("/clear")
+    reply = bot.say(bot.person(), web.file(NOTE, "audio/mp4"))
+    assert [call.texts for call in bot.model.calls] == [["Summarise."]]
+    assert bot.texts("command.cleared") not in reply.text
 
 
-def test_silence(embedded):
-    embedded.model.will("[No speech]")
-    assert embedded.texts("voice.silent") in embedded.send(embedded.person().audio(NOTE)).text
+def test_silence(bot):
+    bot.model.will("[No speech]")
+    assert bot.texts("voice.silent") in bot.send(bot.person().audio(NOTE)).text
 
 
-def test_a_long_recording_is_summarised_and_heard_again_for_the_next_questions(embedded):
-    person = embedded.person()
-    embedded.model.will("會議的重點")
-    assert "會議的重點" in embedded.send(person.audio(NOTE, seconds=121)).text
+def test_a_long_recording_is_summarised_and_heard_again_for_the_next_questions(bot):
+    person = bot.person()
+    bot.model.will("會議的重點", *["阿明"] * 4)
+    assert "會議的重點" in bot.send(person.audio(NOTE, seconds=121)).text
     for _ in range(4):
-        embedded.say(person, "誰負責？")
-    assert [len(call.blobs) for call in embedded.model.calls] == [1, 1, 1, 1, 0]
+        bot.say(person, "誰負責？")
+    assert [len(call.blobs) for call in bot.model.calls] == [1, 1, 1, 1, 0]
 
 
 @pytest.mark.parametrize("heard", ["很長" * 500, said("一半", "MAX_TOKENS")], ids=["long", "cut"])
-def test_a_file_that_turns_out_long_is_summarised_whole(embedded, heard):
-    embedded.model.will(heard, "會議的重點")
-    assert "會議的重點" in embedded.send(embedded.person().file(NOTE, "會議.m4a")).text
-    assert embedded.model.calls[1].blobs == [("audio/m4a", NOTE)]
+def test_a_file_that_turns_out_long_is_summarised_whole(bot, heard):
+    bot.model.will(heard, "會議的重點")
+    assert "會議的重點" in bot.send(bot.person().file(NOTE, "會議.m4a")).text
+    assert bot.model.calls[1].blobs == [("audio/m4a", NOTE)]
 
 
 def test_a_video_that_line_is_still_converting_is_waited_for(bot):
@@ -75,31 +72,28 @@ def test_a_video_that_line_is_still_converting_is_waited_for(bot):
     assert bot.model.calls[0].blobs == [("video/mp4", FILM)]
 
 
-def test_waiting_for_a_conversion_ends(embedded):
-    content(embedded, event := embedded.person().video(FILM)).not_ready = 99
-    clock = SimpleNamespace(now=itertools.count(step=10).__next__, sleep=lambda seconds: None)
-    settings = embedded.stack.services.settings
-    context = SimpleNamespace(settings=settings, services=SimpleNamespace(clock=clock))
-    with pytest.raises(StepError, match="not_ready") as raised:
-        downloads.load(context, event["message"]["id"])
-    assert raised.value.retry
+def test_waiting_for_a_conversion_ends(bot):
+    content(bot, event := bot.person().video(FILM)).not_ready = 999
+    reply = bot.send(event)
+    assert bot.texts("media.not_ready") in reply.text
+    assert bot.texts("button.retry") in reply.labels
 
 
 @pytest.mark.parametrize(("status", "key"), [(404, "gone"), (410, "unsent"), (500, "unavailable")])
-def test_a_download_that_fails_is_explained(embedded, status, key):
-    content(embedded, event := embedded.person().audio(NOTE)).status = status
-    assert embedded.texts(f"media.{key}") in embedded.send(event).text
+def test_a_download_that_fails_is_explained(bot, status, key):
+    content(bot, event := bot.person().audio(NOTE)).status = status
+    assert bot.texts(f"media.{key}") in bot.send(event).text
 
 
-def test_a_recording_that_is_too_long_or_too_large(embedded):
-    person, texts = embedded.person(), embedded.texts
-    assert texts("voice.too_long", minutes=120) in embedded.send(person.audio(NOTE, 7201)).text
+def test_a_recording_that_is_too_long_or_too_large(bot):
+    person, texts = bot.person(), bot.texts
+    assert texts("voice.too_long", minutes=120) in bot.send(person.audio(NOTE, 7201)).text
     large = person.video(samples.mp4(b"vide", padding=20 * 2**20))
-    assert texts("fetch.too_large", megabytes=20) in embedded.send(large).text
-    assert embedded.model.calls == []
+    assert texts("fetch.too_large", megabytes=20) in bot.send(large).text
+    assert bot.model.calls == []
 
 
-def test_a_damaged_recording(embedded):
-    embedded.model.will(failed(400), "Plain text is answered.")
-    reply = embedded.send(embedded.person().audio(b"damaged"))
-    assert embedded.texts("media.bad_recording") in reply.text
+def test_a_damaged_recording(bot):
+    bot.model.will(failed(400), "Plain text is answered.")
+    reply = bot.send(bot.person().audio(b"damaged"))
+    assert bot.texts("media.bad_recording") in reply.text

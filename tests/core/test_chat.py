@@ -1,6 +1,5 @@
 """Chat, through the front door."""
 
-import time
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -12,9 +11,13 @@ from infra.standins.gemini import failed, grounded, said
 from shared.protocol.records import StepRecord
 from shared.storage.sessions import Session
 from shared.turns import step_key
-from tests.support.bot import eventually
 
 RAW_ERROR = "projects/secret-project has a problem"
+
+
+@pytest.fixture
+def bot(staged):
+    return staged(to="chat")
 
 
 def turns_sent(bot):
@@ -24,36 +27,35 @@ def turns_sent(bot):
 
 def test_a_question_is_one_grounded_call_and_one_reply(bot):
     bot.model.will(grounded("**玉山**最高", "web", {"nps.gov.tw": "https://example.com/r/1"}))
-    before = datetime.now(ZoneInfo("Asia/Taipei")).date()
+    today = datetime.fromtimestamp(bot.now, ZoneInfo("Asia/Taipei")).date()
     person = bot.person()
     event = person.text("台灣最高的山？")
     reply = bot.send(event)
 
     assert [each.via for each in reply.deliveries] == ["reply"]
-    assert reply.messages[0]["text"] == "玉山最高"
-    assert "nps.gov.tw" in reply.text
+    assert reply.text == "玉山最高\n\n資料來源：nps.gov.tw"
     assert reply.links == ["https://example.com/r/1"]
     (call,) = bot.model.calls
     assert call.tools == {"googleSearch"}
     assert "Asia/Taipei" in call.system
-    assert (
-        str(before) in call.system
-        or str(datetime.now(ZoneInfo("Asia/Taipei")).date()) in call.system
-    )
+    assert str(today) in call.system
     step = bot.documents.get(StepRecord, step_key(turn_id(event), "1"))
     assert step.finished_at >= step.attempts[0]
-    assert (step.usage[0].input_tokens > 0, step.usage[0].queries) == (True, 1)
+    assert (step.usage[-1].input_tokens > 0, step.usage[-1].queries) == (True, 1)
 
 
 def test_the_loading_animation_shows_while_the_model_works(bot):
     person = bot.person()
-    bot.model.will(lambda _: eventually(lambda: person.user in dict(bot.line.loading)) and "好")
-    assert bot.say(person, "嗨").text == "好"
+    bot.model.will(bot.after(5, "好"))
+    bot.post(event := person.text("嗨"))
+    bot.wait(4)
+    assert (person.user in dict(bot.line.loading), bot.received(person).text) == (True, "")
+    assert bot.answer_to(event).text == "好"
 
 
 def test_the_conversation_is_remembered_and_private(bot):
     amy, bob = bot.person(), bot.person()
-    bot.model.will("你好，小明", "小明")
+    bot.model.will("你好，小明", "小明", "不知道")
     bot.say(amy, "我叫小明")
     bot.say(amy, "/status")
     bot.say(amy, "我叫什麼？")
@@ -74,15 +76,15 @@ def test_history_keeps_the_last_twenty_messages(bot):
     texts = [text for _, text in turns_sent(bot)]
     assert texts == [f"{kind}{n}" for n in range(2, 12) for kind in "qa"] + ["q12"]
     row = bot.stack.services.store.get(Session.COLLECTION, [person.user])[person.user]
-    assert time.time() < row.expires_at < time.time() + 2 * 3600
+    assert bot.now < row.expires_at < bot.now + 2 * 3600
 
 
-def test_an_idle_conversation_ends(bot_with):
-    bot = bot_with(FANLINE_SESSION_MINUTES="0.03")
+def test_an_idle_conversation_ends(bot):
+    bot.model.will("一", "二")
     person = bot.person()
     bot.say(person, "/memory off")
     bot.say(person, "第一句")
-    eventually(lambda: bot.documents.get(Session, person.user).idle_at < time.time())
+    bot.wait(bot.stack.settings.session_minutes * 60 + 1)
     bot.say(person, "第二句")
     assert turns_sent(bot) == [("user", "第二句")]
 
@@ -94,8 +96,7 @@ def test_several_users_in_one_request_each_get_their_own_answer(bot):
     assert [bot.answer_to(event).text for event in events] == [f"re: 問題{n}" for n in range(5)]
 
 
-def test_a_busy_model_is_waited_for_and_then_named(staged):
-    bot = staged()
+def test_a_busy_model_is_waited_for_and_then_named(bot):
     bot.model.will(failed(429), HANG_UP, "第三次")
     assert bot.say(bot.person(), "嗨").text == "第三次"
     bot.model.otherwise = failed(503, RAW_ERROR)
@@ -119,21 +120,23 @@ def test_a_busy_model_is_waited_for_and_then_named(staged):
     ],
 )
 def test_a_model_failure_is_said_plainly_and_not_retried(staged, answer, key):
-    bot = staged(FANLINE_SEARCH="off")
+    bot = staged(to="chat", FANLINE_SEARCH="off")
     bot.model.will(answer)
     reply = bot.say(bot.person(), "嗨")
     assert reply.messages[0]["text"] == f"⚠️ {bot.texts(f'model.{key}')}"
     assert len(bot.model.calls) == 1
 
 
-def test_an_answer_that_was_cut_off_says_so(bot_with):
-    bot = bot_with()
+def test_an_answer_that_was_cut_off_says_so(bot):
     bot.model.will(said("從前從前", "MAX_TOKENS"))
     assert bot.say(bot.person(), "說故事").text == f"從前從前\n\n{bot.texts('model.cut_off')}"
 
 
-def test_english_without_search(bot_with):
-    bot = bot_with(FANLINE_LANGUAGE="en", FANLINE_SEARCH="off")
-    assert "offline stand-in" in bot.say(bot.person(), "hello").text
-    assert bot.model.calls[0].tools == set()
-    assert "Clear the conversation" in bot.say(bot.person(), "/help").text
+def test_english_without_search(staged):
+    bot = staged(to="chat", FANLINE_LANGUAGE="en", FANLINE_SEARCH="off")
+    person = bot.person()
+    bot.model.will("Hi")
+    assert bot.say(person, "hello").text == "Hi"
+    assert (bot.model.calls[0].tools, "English" in bot.model.calls[0].system) == (set(), True)
+    commands = bot.tap(person, bot.say(person, "/help"), bot.texts("button.commands"))
+    assert "Clear the conversation" in commands.text

@@ -9,15 +9,21 @@ from shared.routing.commands import commands
 from tests.conftest import ADMIN
 
 
+@pytest.fixture
+def bot(staged):
+    return staged(to="chat")
+
+
 def test_help_lists_every_command(bot):
-    text = bot.say(bot.person(), "/help").text
+    admin = bot.person(ADMIN)
+    text = bot.tap(admin, bot.say(admin, "/help"), bot.texts("button.commands")).text
     assert [each.name for each in commands() if each.spellings[0] not in text] == []
     assert bot.model.calls == []
 
 
 @pytest.mark.parametrize("spelling", ["/clear", "/清除", " ／RESET ", "/重置"])
-def test_clear_starts_over(bot_with, spelling):
-    bot = bot_with()
+def test_clear_starts_over(bot, spelling):
+    bot.model.will("一", "二")
     person = bot.person()
     bot.say(person, "暗號是芒果")
     assert bot.say(person, spelling).text == bot.texts("command.cleared")
@@ -26,6 +32,7 @@ def test_clear_starts_over(bot_with, spelling):
 
 
 def test_clear_also_covers_a_message_that_it_overtook(bot):
+    bot.model.will("一", "二")
     person = bot.person()
     earlier, clear = person.text("暗號是芒果"), person.text("/clear")
     earlier["timestamp"] -= 1000
@@ -36,6 +43,7 @@ def test_clear_also_covers_a_message_that_it_overtook(bot):
 
 
 def test_status_shows_the_conversation_the_usage_and_the_id(bot, web):
+    bot.model.will("一", "二")
     person = bot.person()
     assert bot.texts("command.status_empty") in bot.say(person, "/狀態").text
     bot.say(person, f"{web.page('甲')} {web.page('乙')}")
@@ -46,6 +54,8 @@ def test_status_shows_the_conversation_the_usage_and_the_id(bot, web):
 
 
 def test_stats_count_conversations_and_only_admins_see_spending(bot):
+    bot.model.will("好")
+
     def counts(text):
         return [int(number) for number in re.findall(r"\d+", text)[:2]]
 
@@ -76,14 +86,15 @@ def test_the_welcome_says_what_is_kept(bot):
     assert bot.model.calls == []
 
 
-def test_the_allow_list_and_the_daily_limit_come_before_any_paid_call(bot_with, web):
+def test_the_allow_list_and_the_daily_limit_come_before_any_paid_call(staged, web):
     insider = new_id("U", "insider")
-    bot = bot_with(FANLINE_ALLOW=insider, FANLINE_DAILY_LIMIT="2")
+    bot = staged(to="chat", FANLINE_ALLOW=insider, FANLINE_DAILY_LIMIT="2")
     outsider = bot.person()
     assert bot.say(outsider, "嗨").text == bot.texts("notice.not_allowed", id=outsider.user)
     assert outsider.user in bot.say(outsider, "/status").text
-    assert bot.model.calls == []
+    assert bot.model.calls == bot.model.triages == []
 
+    bot.model.will("一", "二")
     person = bot.person(insider)
     events = [person.text(f"第 {number} 句") for number in range(5)]
     bot.post(*events)
@@ -91,12 +102,12 @@ def test_the_allow_list_and_the_daily_limit_come_before_any_paid_call(bot_with, 
     assert sum(refusal in bot.answer_to(event).text for event in events) == 3
     assert refusal in bot.say(person, web.page("甲")).text
     assert "2/2" in bot.say(person, "/status").text
-    assert len(bot.model.calls) == 2
+    assert len(bot.model.calls) == len(bot.model.triages) == 2
 
 
-def test_clear_does_not_pretend_to_delete_bookmarks(bot_with):
-    bot = bot_with()
+def test_clear_does_not_pretend_to_delete_bookmarks(bot):
+    bot.model.will("好")
     person = bot.person()
     bot.say(person, "暗號是芒果")
-    assert bot.say(person, "/清除書籤").text == bot.texts("command.clears_only_conversation")
+    assert bot.say(person, "/清除 書籤").text == bot.texts("command.clears_only_conversation")
     assert "2 則訊息" in bot.say(person, "/status").text

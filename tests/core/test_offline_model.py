@@ -1,8 +1,19 @@
 """The offline model is what a newcomer meets first."""
 
+import pytest
 
-def test_it_answers_from_an_earlier_page_only_when_asked_about_it(bot_with, web):
-    bot = bot_with()
+from infra.standins import offline_model
+from tests.content.samples import image
+
+
+@pytest.fixture
+def bot(staged):
+    made = staged()
+    made.model.otherwise = made.model.triage_otherwise = offline_model.respond
+    return made
+
+
+def test_it_answers_from_an_earlier_page_only_when_asked_about_it(bot, web):
     person = bot.person()
     summary = bot.say(person, web.page("水果月曆", "愛文芒果六月盛產。")).text
     assert summary.count("水果月曆") == 1
@@ -12,3 +23,22 @@ def test_it_answers_from_an_earlier_page_only_when_asked_about_it(bot_with, web)
     assert (
         unrelated == f"{bot.texts('offline.echo', text='玉山多高')}\n\n{bot.texts('offline.mark')}"
     )
+
+
+def test_it_says_done_only_when_it_changed_something(bot):
+    person, done = bot.person(), bot.texts("offline.noted")
+    assert done in bot.say(person, "把牛奶加到購物清單").text
+    for text in ("清單上有什麼", "醬油買好了"):
+        reply = bot.say(person, text, to="notes").text
+        assert (done in reply, bot.texts("offline.unchanged") in reply) == (False, True)
+
+
+@pytest.mark.parametrize("photo_last", [False, True])
+def test_it_answers_about_a_file_from_the_file_though_a_photo_was_sent_too(bot, photo_last):
+    person = bot.person()
+    sent = [person.photo(image()), person.file("會議改到週五下午三點。".encode(), "通知.txt")]
+    for event in reversed(sent) if photo_last else sent:
+        bot.send(event)
+    about_the_file = bot.say(person, "這個檔案說會議改到何時？").text
+    assert ("週五下午三點" in about_the_file, "64×48" in about_the_file) == (True, False)
+    assert "64×48" in bot.say(person, "那張照片呢？").text

@@ -1,5 +1,6 @@
 """What a function does with a message that it cannot use, and what it logs."""
 
+import json
 import time
 
 import pytest
@@ -37,18 +38,18 @@ def push(data):
         (push(b'{"v": 2}'), 503, "message from a newer release"),
     ],
 )
-def test_an_unusable_message_is_logged_and_runs_nothing(bot_with, request_, status, logged):
-    bot = bot_with()
-    before = len(bot.logs)
-    assert bot.stack.fleet.processes["chat"].call(request_).status == status
-    assert logged in [line["message"] for line in bot.logs[before:]]
-    assert bot.model.calls == []
+def test_an_unusable_message_is_logged_and_runs_nothing(staged, capsys, request_, status, logged):
+    bot = staged()
+    assert bot.sandbox.call("chat", request_) == status
+    assert logged in [json.loads(line)["message"] for line in capsys.readouterr().out.splitlines()]
+    assert bot.model.calls == bot.model.triages == []
 
 
 def test_logs_follow_a_turn_across_functions_without_its_text(bot, web):
     person = bot.person()
     bot.model.will("MODEL-WORDS", failed(400, "ERROR-WORDS"))
     event = person.text("USER-WORDS")
+    bot.model.will_hand_over("chat")
     bot.send(event)
     bot.say(person, web.page("PAGE-WORDS", path="/PATH-WORDS"))
 

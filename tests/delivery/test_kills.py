@@ -25,11 +25,14 @@ from shared.protocol.records import TurnRecord
 from shared.settings import Settings
 from shared.turns import digest
 from tests.support.bot import PATIENCE_SECONDS, Reply, clean_environment, eventually
+from tests.support.model import handing_over
 
 YOUNG_SECONDS = 60
 
 
 def echo(asked):
+    if "hand_over" in asked.functions:
+        return handing_over("chat")(asked)
     return said(f"«{asked.texts[-1]}»")
 
 
@@ -90,7 +93,7 @@ def test_functions_killed_under_load_answer_each_message_once(bot, monkeypatch):
         eventually(lambda: bot.sandbox.post(numbered[1]) == 200, "LINE's redelivery to succeed")
 
     doomed = {"q3", "q30"}
-    bot.model.otherwise = respond
+    bot.model.triage_otherwise, bot.model.otherwise = echo, respond
     monkeypatch.setattr(bot.line, "_accept", accept_then_kill)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(post, enumerate(events.values())))

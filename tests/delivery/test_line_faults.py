@@ -1,16 +1,16 @@
-"""Real processes, with LINE and the queue misbehaving inside the reply window."""
+"""LINE and the queue misbehaving inside the reply window."""
 
 import pytest
 
 from infra.loopback import Response
 from shared.runtime.worker import MAX_ATTEMPTS
 from shared.storage.sessions import Session
-from tests.support.bot import eventually
+from tests.support.model import handing_over
 
 
 @pytest.fixture
-def embedded(bot_with):
-    return bot_with()
+def bot(staged):
+    return staged(to="chat")
 
 
 def means(reply):
@@ -39,8 +39,9 @@ def test_a_failing_reply_ends_in_one_answer(bot, faults, via):
 
 
 @pytest.mark.parametrize("fault", ["500", "429", "accept then 500", "accept then hang up"])
-def test_a_failing_push_ends_in_one_answer(embedded, fault):
-    bot, person = embedded, embedded.person()
+def test_a_failing_push_ends_in_one_answer(bot, fault):
+    bot.model.will("The answer")
+    person = bot.person()
     bot.line.faults["reply"].append("bad token")
     bot.line.faults["push"].append(fault)
 
@@ -49,8 +50,8 @@ def test_a_failing_push_ends_in_one_answer(embedded, fault):
     assert (means(bot.received(person)), bot.line.quota_used) == (["push"], 1)
 
 
-def test_an_answer_wrongly_presumed_delivered_can_be_recovered(embedded):
-    bot, person = embedded, embedded.person()
+def test_an_answer_wrongly_presumed_delivered_can_be_recovered(bot):
+    person = bot.person()
     bot.line.faults["reply"].extend(["500", "bad token"])
     bot.model.will("The answer")
 
@@ -60,8 +61,8 @@ def test_an_answer_wrongly_presumed_delivered_can_be_recovered(embedded):
     assert bot.tap(person, later, bot.texts("button.see_parked")).text == "The answer"
 
 
-def test_the_monthly_quota_is_not_retried_and_the_answer_rides_on_the_next_reply(embedded):
-    bot, person = embedded, embedded.person()
+def test_the_monthly_quota_is_not_retried_and_the_answer_rides_on_the_next_reply(bot):
+    person = bot.person()
     label = bot.texts("button.see_parked")
     bot.line.quota = 0
     bot.line.faults["reply"].append("bad token")
@@ -73,12 +74,12 @@ def test_the_monthly_quota_is_not_retried_and_the_answer_rides_on_the_next_reply
     assert [r.status for r in bot.line.refused if r.chat == person.chat] == [400, 429]
     assert "The answer" not in later.text
     assert bot.tap(person, later, label).text == "The answer"
-    eventually(lambda: not bot.documents.get(Session, person.chat).parked, "it to be cleared")
+    bot.until(lambda: not bot.documents.get(Session, person.chat).parked, "it to be cleared")
     assert label not in bot.say(person, "/status").labels
 
 
-def test_a_parked_answer_is_offered_until_an_offer_is_confirmed(embedded):
-    bot, person = embedded, embedded.person()
+def test_a_parked_answer_is_offered_until_an_offer_is_confirmed(bot):
+    person = bot.person()
     bot.line.quota = 0
     bot.line.faults["reply"].extend(["bad token", "bad token"])
     bot.model.will("First", "Second")
@@ -91,8 +92,8 @@ def test_a_parked_answer_is_offered_until_an_offer_is_confirmed(embedded):
     assert (first, second.splitlines()[0]) == ("First", "Second")
 
 
-def test_a_refused_card_is_sent_as_text_whose_typed_code_works(embedded):
-    bot, person = embedded, embedded.person()
+def test_a_refused_card_is_sent_as_text_whose_typed_code_works(bot):
+    person = bot.person()
     paragraphs = [f"<{n}>" + "字" * 4000 for n in range(6)]
     bot.model.will("\n\n".join(paragraphs))
     bot.line.faults["reply"].append("malformed")
@@ -128,15 +129,14 @@ def test_an_event_first_seen_as_a_redelivery_is_answered(bot):
     assert (means(reply), reply.text) == (["reply"], "The answer")
 
 
-def test_a_duplicate_event_gives_one_reply_and_one_model_call(bot, hold):
+def test_a_duplicate_event_gives_one_reply_and_one_model_call(bot):
     person = bot.person()
     event = person.text("hello")
-    bot.model.will(hold.then("The answer"))
+    bot.model.will(bot.after(5, "The answer"))
 
     bot.post(event, event)
-    eventually(hold.reached.is_set)
+    bot.until(lambda: bot.model.calls)
     bot.post(event)
-    hold.released.set()
     bot.answer_to(event)
     bot.post(event)
     bot.say(person, "/status")
@@ -145,23 +145,24 @@ def test_a_duplicate_event_gives_one_reply_and_one_model_call(bot, hold):
     assert means(bot.received(person)) == ["reply", "reply"]
 
 
-def test_the_loading_animation_shows_only_in_a_direct_chat(embedded, hold):
-    bot, person, member = embedded, embedded.person(), embedded.group()[0]
+def test_the_loading_animation_shows_only_in_a_direct_chat(bot):
+    bot.model.will(bot.after(5, "In the group"))
+    person, member = bot.person(), bot.group()[0]
     bot.say(member, "@小幫手 hello")
-    bot.model.will(hold.then("The answer"))
+    bot.model.will(bot.after(5, "The answer"))
     event = person.text("hello")
 
     bot.post(event)
-    eventually(lambda: person.chat in dict(bot.line.loading), "the animation")
-    hold.released.set()
+    bot.until(lambda: person.chat in dict(bot.line.loading), "the animation")
     bot.answer_to(event)
 
     addressed = {*dict(bot.line.loading), *(each.chat for each in bot.line.refused)}
     assert addressed.isdisjoint({member.chat, member.user})
 
 
-def test_the_retry_button_runs_only_the_failed_part(embedded, web):
-    bot, person = embedded, embedded.person()
+def test_the_retry_button_runs_only_the_failed_part(bot, web):
+    bot.model.will("A summary", "Another summary")
+    person = bot.person()
     good, flaky = web.page("Good"), web.serve(Response(503))
     first = bot.say(person, f"{good} {flaky}")
     web.page("Recovered", path=flaky.removeprefix(web.url))
@@ -173,8 +174,10 @@ def test_the_retry_button_runs_only_the_failed_part(embedded, web):
     assert good not in again.text
 
 
-def test_a_step_that_keeps_killing_its_process_is_named_as_failed(embedded):
-    bot, person = embedded, embedded.person()
+def test_a_step_that_keeps_killing_its_process_is_named_as_failed(bot_with):
+    bot = bot_with()  # Real processes.
+    bot.model.triage_otherwise = handing_over("chat")
+    person = bot.person()
 
     def kill(asked):
         bot.stack.fleet.processes["chat"].kill()

@@ -1,29 +1,20 @@
-"""Real processes, with an answer that outlasts the reply window."""
+"""An answer that outlasts the reply window."""
 
 import pytest
 
 from shared.storage.sessions import Session
-from tests.support.bot import Reply, eventually
+from tests.support.bot import Reply
+
+SLOW_SECONDS = 55
+"""Longer than the window, and within the step's deadline."""
 
 
-@pytest.fixture
-def hurried(bot_with):
-    """The window closes at once, and the token lives on however slow the machine is."""
-
-    def start(push):
-        bot = bot_with(FANLINE_REPLY_WINDOW_SECONDS="0.3", FANLINE_PUSH=push)
-        bot.line.token_seconds = 3600
-        return bot
-
-    return start
-
-
-def outlast(bot, hold, person):
+def outlast(bot, person):
     """Ask something that the model sits on. Returns the event, and the reply at the window."""
-    bot.model.will(hold.then("The answer"))
+    bot.model.will(bot.after(SLOW_SECONDS, "The answer"))
     event = person.text("@小幫手 hello")
     bot.post(event)
-    return event, Reply(eventually(lambda: bot.received(person).deliveries, "the window's reply"))
+    return event, Reply(bot.until(lambda: bot.received(person).deliveries, "the window's reply"))
 
 
 @pytest.mark.parametrize(
@@ -36,12 +27,11 @@ def outlast(bot, hold, person):
     ],
 )
 def test_the_rest_is_pushed_as_the_setting_allows_and_always_behind_the_button(
-    hurried, hold, push, in_group, pushed
+    staged, push, in_group, pushed
 ):
-    bot = hurried(push)
+    bot = staged(to="chat", FANLINE_PUSH=push)
     person = bot.group()[0] if in_group else bot.person()
-    event, interim = outlast(bot, hold, person)
-    hold.released.set()
+    event, interim = outlast(bot, person)
 
     whole = bot.answer_to(event)
 
@@ -50,13 +40,12 @@ def test_the_rest_is_pushed_as_the_setting_allows_and_always_behind_the_button(
     assert bot.tap(person, interim, bot.texts("button.see_result")).text == "The answer"
 
 
-def test_the_button_is_on_a_card_and_an_early_tap_gives_it_again(hurried, hold):
-    bot = hurried("direct")
+def test_the_button_is_on_a_card_and_an_early_tap_gives_it_again(staged):
+    bot = staged(to="chat", FANLINE_PUSH="direct")
     person, label = bot.person(), bot.texts("button.see_result")
-    event, interim = outlast(bot, hold, person)
+    event, interim = outlast(bot, person)
 
     early = bot.tap(person, interim, label)
-    hold.released.set()
     bot.answer_to(event)
 
     (card,) = interim.messages
@@ -65,11 +54,10 @@ def test_the_button_is_on_a_card_and_an_early_tap_gives_it_again(hurried, hold):
     assert (early.text, early.button(label)) == (bot.texts("reply.not_yet"), interim.button(label))
 
 
-def test_the_button_works_for_anyone_in_its_chat_and_nowhere_else(hurried, hold):
-    bot = hurried("always")  # A notice can miss so short a window too.
+def test_the_button_works_for_anyone_in_its_chat_and_nowhere_else(staged):
+    bot = staged(to="chat", FANLINE_PUSH="always")
     (asker, other), label = bot.group(), bot.texts("button.see_result")
-    event, interim = outlast(bot, hold, asker)
-    hold.released.set()
+    event, interim = outlast(bot, asker)
     bot.answer_to(event)
 
     for outsider in (bot.person(asker.user), bot.group()[0]):
@@ -77,15 +65,14 @@ def test_the_button_works_for_anyone_in_its_chat_and_nowhere_else(hurried, hold)
     assert bot.tap(other, interim, label).text == "The answer"
 
 
-def test_a_parked_answer_rides_on_the_next_reply_unless_it_was_fetched(hurried, hold):
-    bot = hurried("direct")
+def test_a_parked_answer_rides_on_the_next_reply_unless_it_was_fetched(staged):
+    bot = staged(to="chat", FANLINE_PUSH="direct")
     forgetful, eager = bot.group()[0], bot.group()[0]
-    asked = [outlast(bot, hold, person) for person in (forgetful, eager)]
-    hold.released.set()
+    asked = [outlast(bot, person) for person in (forgetful, eager)]
     for event, _ in asked:
         bot.answer_to(event)
     bot.tap(eager, asked[1][1], bot.texts("button.see_result"))
-    eventually(lambda: not bot.documents.get(Session, eager.chat).parked)
+    bot.until(lambda: not bot.documents.get(Session, eager.chat).parked)
 
     label = bot.texts("button.see_parked")
     assert label not in bot.say(eager, "/status").labels

@@ -4,13 +4,17 @@ import pytest
 
 from benchmarks.speed.counting import CountingStore
 from infra.local.sqlite_store import SqliteStore
-from infra.standins.events import Person
 from infra.standins.gemini import failed
 from shared.outcomes import StepError
 from shared.runtime.clock import Clock
 from shared.storage import bookmarks
 from shared.storage.bookmarks import PAGE_SIZE, SHARDS, Bookmarks
 from shared.storage.documents import Documents
+
+
+@pytest.fixture
+def bot(staged):
+    return staged()
 
 
 def saved(bot, person):
@@ -33,6 +37,7 @@ def test_saving_twice_or_pasting_again_changes_nothing(bot, web):
 
 
 def test_each_summary_has_its_own_save_button(bot, web):
+    bot.model.will("甲的摘要", "乙的摘要")
     person, first, second = bot.person(), web.page("甲"), web.page("乙")
     reply = bot.say(person, f"{first} {second}")
     assert "已收藏：乙" in bot.tap(person, reply, "收藏 ②").text
@@ -77,9 +82,10 @@ def test_search_ignores_case_and_width(bot):
 
 
 def test_bookmarks_belong_to_their_chat(bot, web):
+    bot.model.will("一", "二")
     amy, bob = bot.group()
     private, shared = web.page("私人"), web.page("共用")
-    alone, outsider = bot.person(amy.user), Person(bot.line, amy.user, bot.group()[0].group)
+    alone, outsider = bot.person(amy.user), bot.person(amy.user, bot.group()[0].group)
     bot.say(alone, f"/save {private}")
     bot.say(amy, f"/save {shared}")
     listing = bot.say(bob, "/list")

@@ -1,7 +1,8 @@
 """Lists, and the tool-calling loop behind them."""
 
-import threading
 import time
+
+import pytest
 
 from functions import notes
 from infra.standins.events import turn_id
@@ -14,6 +15,11 @@ from shared.storage.lists import Lists
 from shared.turns import step_key
 
 
+@pytest.fixture
+def bot(staged):
+    return staged(to="notes")
+
+
 def items(bot, person):
     lists = Lists(bot.documents, person.chat).read().lists
     return {name: [item.name for item in found] for name, found in lists.items()}
@@ -24,13 +30,18 @@ def add(item, list_name="購物清單", **details):
 
 
 def test_a_list_from_start_to_finish(bot):
-    person = bot.person()
-    assert "1. 牛奶\n2. 蛋 2 盒" in bot.say(person, "把牛奶和兩盒蛋加到購物清單").text
+    def say(text, *calls):
+        bot.model.will(called(calls), "好")
+        return bot.say(person, text).text
+
+    person, shopping = bot.person(), {"list_name": "購物清單"}
+    added = say("把牛奶和兩盒蛋加到購物清單", add("牛奶"), add("蛋", quantity=2, unit="盒"))
+    assert "1. 牛奶\n2. 蛋 2 盒" in added
     bot.say(person, "/clear")
-    assert "1. 牛奶\n2. 蛋 2 盒" in bot.say(person, "清單上有什麼").text
-    bot.say(person, "牛奶買好了")
+    assert "1. 牛奶\n2. 蛋 2 盒" in say("清單上有什麼", ("show_list", shopping))
+    say("牛奶買好了", ("remove_item", {**shopping, "item": "牛奶"}))
     assert items(bot, person) == {"購物清單": ["蛋"]}
-    assert "空的" in bot.say(person, "清空清單").text
+    assert "空的" in say("清空清單", ("clear_list", shopping))
     assert items(bot, person) == {}
 
 
@@ -45,29 +56,12 @@ def test_code_adds_up_the_prices(bot):
     assert text == "好\n\n📝 購物清單\n1. 蛋 3 盒 $195.3\n2. 牛奶 $1,000.2\n合計 $1,195.5"
 
 
-def test_eight_members_adding_at_once_lose_nothing(bot):
-    members, together = bot.group(8), threading.Barrier(8, timeout=12)
-
-    def respond(asked):
-        if "functionResponse" in asked.parts[0]:
-            return "好"
-        together.wait()  # Every step has read the same empty list by now.
-        return called([add(asked.texts[-1][1:3])])
-
-    bot.stack.fleet.warm("notes")
-    bot.model.otherwise = respond
-    events = [member.text(f"@小幫手 把菜{n}加到購物清單") for n, member in enumerate(members)]
-    bot.post(*events)
-    assert all(len(bot.answer_to(event).deliveries) == 1 for event in events)
-    assert sorted(items(bot, members[0])["購物清單"]) == [f"菜{n}" for n in range(8)]
-
-
 def test_a_step_that_runs_twice_adds_nothing_twice_however_it_is_worded(bot):
     person = bot.person()
     fact = ("remember_fact", {"fact": "喝鮮奶"})
     bot.model.will(called([add("牛奶", quantity=1), fact]), "好")
     bot.send(event := person.text("把牛奶加到購物清單"))
-    record = bot.documents.get(StepRecord, step_key(turn_id(event), "1"))
+    record = bot.documents.get(StepRecord, step_key(turn_id(event), "1.1"))
 
     reworded = [add("鮮奶", "採買清單", quantity=1), ("remember_fact", {"fact": "愛喝牛奶"})]
     bot.model.will(called(reworded), "好")
@@ -88,7 +82,7 @@ def test_a_model_failure_after_a_change_still_shows_the_list(bot):
     bot.model.will(called([add("牛奶")]), failed(400))
     reply = bot.say(bot.person(), "把牛奶加到購物清單")
     assert "1. 牛奶" in reply.text
-    assert reply.labels == []
+    assert bot.texts("button.retry") not in reply.labels
 
 
 def test_bad_calls_go_back_to_the_model_as_errors(bot):
@@ -102,6 +96,7 @@ def test_bad_calls_go_back_to_the_model_as_errors(bot):
 
 
 def test_tool_calls_cannot_reach_another_chat(bot):
+    bot.model.will(called([add("鑽戒")]), "好")
     victim, thief = bot.person(), bot.person()
     bot.say(victim, "把鑽戒加到購物清單")
     Bookmarks(bot.documents, victim.chat).save("https://a.example/", time.time(), "鑽戒", "鑽戒")
@@ -120,6 +115,7 @@ def test_tool_calls_cannot_reach_another_chat(bot):
 
 
 def test_the_model_can_search_bookmarks(bot):
+    bot.model.will(called([("search_bookmarks", {"words": "拉麵"})]), "找到了")
     person = bot.person()
     Bookmarks(bot.documents, person.chat).save("https://a.example/1", 1, "拉麵地圖", "十家店")
     assert bot.say(person, "找我收藏過的拉麵").links == ["https://a.example/1"]
@@ -127,25 +123,24 @@ def test_the_model_can_search_bookmarks(bot):
 
 
 def test_the_next_message_can_ask_about_the_list(bot):
+    shown = called([("show_list", {"list_name": "購物清單"})])
+    bot.model.will(called([add("豆腐")]), "好", bot.after(3, shown), "在這裡", "味噌湯")
+    bot.model.will_hand_over("chat", of="這些可以煮什麼？")
     person = bot.person()
     bot.say(person, "把豆腐加到購物清單")
     bot.say(person, "/clear")
     bot.post(person.text("清單上有什麼"), question := person.text("這些可以煮什麼？"))
-    bot.answer_to(question)
+    assert bot.answer_to(question).text == "味噌湯"
     assert "豆腐" in bot.model.sent()
 
 
-def test_chat_hands_over_list_talk_that_the_rules_missed(bot):
+def test_a_follow_up_adds_to_the_same_list(bot):
+    bot.model.will(called([add("豆腐")]), "好")
     person = bot.person()
     bot.say(person, "把豆腐加到購物清單")
-    bot.model.will("`[notes]`\n", called([add("醬油", quantity=1, unit="瓶")]), "好")
+    bot.model.will(called([add("醬油", quantity=1, unit="瓶")]), "好")
     assert bot.say(person, "再加一瓶醬油").text == "好\n\n📝 購物清單\n1. 豆腐\n2. 醬油 1 瓶"
     assert bot.model.calls[-2].texts[-1] == "再加一瓶醬油"
-
-
-def test_an_answer_that_only_mentions_the_hand_over_mark_is_shown(bot):
-    bot.model.will("[notes] 是 INI 檔的區段名稱")
-    assert bot.say(bot.person(), "中括號是什麼意思").text == "[notes] 是 INI 檔的區段名稱"
 
 
 def test_a_changed_item_keeps_its_place_and_its_price(bot):

@@ -5,9 +5,8 @@ from tests.support.meteo import Meteo
 
 
 @pytest.fixture
-def bot1(bot_with):
-    """The default bot on the embedded back end alone, for what no back end could change."""
-    return bot_with()
+def bot(staged):
+    return staged(to="chat")
 
 
 @pytest.fixture

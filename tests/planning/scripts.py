@@ -2,7 +2,9 @@
 
 import json
 
-from infra.standins import offline_model
+from infra.standins.gemini import grounded
+
+SHOP = grounded("1. 麵屋一燈", "maps", {"麵屋一燈": "https://maps.google.com/?cid=1"})
 
 
 def plan(*steps, action="run", text=""):
@@ -15,17 +17,39 @@ def is_planning(asked):
     return "action" in asked.schema_fields
 
 
+def look_in(where, area=""):
+    """How the model reads a search for places."""
+    return json.dumps({"look_in": where, "area": area})
+
+
+def retold(asked):
+    """A summary that is the page itself."""
+    return asked.texts[0].removeprefix("<data>").removesuffix("</data>")
+
+
 def script(bot, *plans, **answers):
-    """The planner gets `plans` in turn, and a step whose request is a keyword gets its answer."""
+    """The planner gets `plans` in turn, and a step whose request is a keyword gets its answer.
+
+    Four keywords stand for a kind of call: `summary`, `maps`, and the readings of a request,
+    `forecast` and `area`.
+    """
     waiting = list(plans)
 
     def respond(asked):
-        if is_planning(asked) and waiting:
-            return waiting.pop(0)
-        answer = answers.get(asked.texts[-1], offline_model.respond)
+        if is_planning(asked):
+            return waiting.pop(0) if waiting else None
+        answer = answers.get(_keyword(asked))
         return answer(asked) if callable(answer) else answer
 
     bot.model.otherwise = respond
+
+
+def _keyword(asked):
+    if asked.schema_fields:
+        return "area" if "look_in" in asked.schema_fields else "forecast"
+    if "googleMaps" in asked.tools:
+        return "maps"
+    return "summary" if asked.texts[-1].startswith("Summarise it") else asked.texts[-1]
 
 
 def planning_calls(bot):

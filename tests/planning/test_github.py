@@ -3,10 +3,11 @@
 import pytest
 
 from infra.loopback import HANG_UP, Response, json_response
-from infra.standins.events import Person, new_id
+from infra.standins.events import new_id
 from shared.routing import fallback
 from tests.conftest import ADMIN
 from tests.planning.outside import issue, pull_request
+from tests.support.model import handing_over
 
 USED_UP = {"x_ratelimit_remaining": "0"}
 
@@ -18,7 +19,8 @@ def test_a_digest_pages_through_recent_issues_and_skips_pull_requests(bot, githu
     bot.model.will("兩個問題")
     reply = bot.say(bot.person(), f"@g {name}")
 
-    assert f"{name}\n\n兩個問題\n\n{bot.texts('github.count', count=2, days=7)}" in reply.text
+    assert reply.text.startswith(f"{name}\n\n兩個問題\n\n")
+    assert reply.text.endswith(bot.texts("github.count", count=2, days=7))
     assert reply.links == [f"https://github.com/o/r/issues/{n}" for n in (200, 2)]
     assert github.pages_read == [1, 2]
     assert "bug, urgent" in bot.model.sent()
@@ -32,21 +34,23 @@ def test_a_digest_pages_through_recent_issues_and_skips_pull_requests(bot, githu
         "@g https://github.com/{}.git",
         "/github github.com/{0}/issues {0}",
         "{} 最近有什麼 issue？",
-        "幫我看https://github.com/{}最近的issues",
+        "幫我看https://github.com/{} 最近的issues",
     ],
 )
-def test_a_repository_however_it_is_named(bot1, github, typed):
+def test_a_repository_however_it_is_named(bot, github, typed):
     name = github.repository([issue(7)])
     text = typed.format(name)
-    # Checked before sending, since the content agent would go and fetch a link to GitHub.
+    bot.model.triage_otherwise = handing_over("github")
+    bot.model.will("一個問題")
     assert [step.agent for step in fallback.route(text)] == ["github"]
-    assert "#7 Trouble 7." in bot1.say(bot1.person(), text).text
-    assert len(bot1.model.calls) == 1
+    assert "#7 Trouble 7." in bot.say(bot.person(), text).text
+    assert len(bot.model.calls) == 1
 
 
-def test_alone_it_digests_the_configured_repositories(bot_with, github):
+def test_alone_it_digests_the_configured_repositories(staged, github):
     busy, quiet = github.repository([issue(7)]), github.repository([])
-    bot = bot_with(FANLINE_GITHUB_REPOS=f"{busy},{quiet},owner/missing")
+    bot = staged(FANLINE_GITHUB_REPOS=f"{busy},{quiet},owner/missing")
+    bot.model.will("一個問題")
     text = bot.say(bot.person(), "@g").text
     assert "#7 Trouble 7." in text
     assert f"{quiet}\n\n{bot.texts('github.no_issues', days=7)}" in text
@@ -54,28 +58,29 @@ def test_alone_it_digests_the_configured_repositories(bot_with, github):
 
 
 @pytest.mark.parametrize("text", ["@g", "@g cpython", "@g ../../user"])
-def test_with_no_repository_it_explains(bot1, text):
-    assert bot1.texts("github.usage") in bot1.say(bot1.person(), text).text
+def test_with_no_repository_it_explains(bot, text):
+    assert bot.texts("github.usage") in bot.say(bot.person(), text).text
 
 
-def test_too_many_repositories_are_refused(bot1):
-    text = bot1.say(bot1.person(), "@g " + " ".join(f"owner/r{n}" for n in range(6))).text
-    assert bot1.texts("github.too_many", limit=5) in text
+def test_too_many_repositories_are_refused(bot):
+    text = bot.say(bot.person(), "@g " + " ".join(f"owner/r{n}" for n in range(6))).text
+    assert bot.texts("github.too_many", limit=5) in text
 
 
 @pytest.mark.parametrize(("failures", "count"), [({}, 150), ({2: Response(502)}, 100)])
-def test_a_digest_of_only_the_newest_says_so(bot1, github, failures, count):
+def test_a_digest_of_only_the_newest_says_so(bot, github, failures, count):
+    bot.model.will("一些問題")
     name = github.repository([issue(n) for n in range(400, 0, -1)], failures=failures)
-    text = bot1.say(bot1.person(), f"@g {name}").text
-    assert bot1.texts("github.latest", count=count, days=7) in text
+    text = bot.say(bot.person(), f"@g {name}").text
+    assert bot.texts("github.latest", count=count, days=7) in text
     assert github.pages_read == [1, 2]
 
 
 @pytest.mark.parametrize(("count", "key"), [(3, "no_issues"), (301, "only_pull_requests")])
-def test_no_issues_costs_no_model_call(bot1, github, count, key):
+def test_no_issues_costs_no_model_call(bot, github, count, key):
     name = github.repository([pull_request(n) for n in range(count)])
-    assert bot1.texts(f"github.{key}", days=7) in bot1.say(bot1.person(), f"@g {name}").text
-    assert bot1.model.calls == []
+    assert bot.texts(f"github.{key}", days=7) in bot.say(bot.person(), f"@g {name}").text
+    assert bot.model.calls == []
 
 
 @pytest.mark.parametrize(
@@ -91,28 +96,29 @@ def test_no_issues_costs_no_model_call(bot1, github, count, key):
         (HANG_UP, "unavailable", 0),
     ],
 )
-def test_a_refusal_is_explained(bot1, github, response, key, minutes):
+def test_a_refusal_is_explained(bot, github, response, key, minutes):
     name = github.repository([issue(1)], failures={1: response})
-    text = bot1.say(bot1.person(), f"@g {name}").text
-    assert bot1.texts(f"github.{key}", minutes=minutes) in text
+    text = bot.say(bot.person(), f"@g {name}").text
+    assert bot.texts(f"github.{key}", minutes=minutes) in text
 
 
-def test_a_private_repository_is_for_admins_in_direct_chats(bot1, github, web):
+def test_a_private_repository_is_for_admins_in_direct_chats(bot, github, web):
+    bot.model.will("一些問題")
     name = github.repository([issue(7)], private=True)
     renamed = f"{name}-old"
     for tail in ("", "/issues"):
         moved = Response(301, headers={"Location": f"{web.url}/repos/{name}{tail}"})
         web.serve(moved, f"/repos/{renamed}{tail}")
-    for person in (bot1.person(), Person(bot1.line, ADMIN, new_id("C"))):
+    for person in (bot.person(), bot.person(ADMIN, new_id("C"))):
         for asked in (name, renamed):
-            text = bot1.say(person, f"@g {asked}").text
-            assert bot1.texts("github.not_found", repository=asked) in text
+            text = bot.say(person, f"@g {asked}").text
+            assert bot.texts("github.not_found", repository=asked) in text
     assert github.pages_read == []
-    assert "#7 Trouble 7." in bot1.say(bot1.person(ADMIN), f"@g {renamed}").text
+    assert "#7 Trouble 7." in bot.say(bot.person(ADMIN), f"@g {renamed}").text
 
 
-def test_the_token_is_withheld_when_github_will_not_say_what_is_private(bot1, github, web):
+def test_the_token_is_withheld_when_github_will_not_say_what_is_private(bot, github, web):
     name = github.repository([issue(7)], private=True)
     web.serve(Response(500), f"/repos/{name}")
-    text = bot1.say(bot1.person(), f"@g {name}").text
-    assert bot1.texts("github.not_found", repository=name) in text
+    text = bot.say(bot.person(), f"@g {name}").text
+    assert bot.texts("github.not_found", repository=name) in text

@@ -6,7 +6,6 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from functions.location import cards
-from infra.standins import offline_places
 from infra.standins.gemini import failed, grounded
 from shared.outcomes import Source
 from shared.prompts import Generated
@@ -162,14 +161,13 @@ def test_in_a_group_a_location_answers_only_for_the_person_asked(bot):
     assert [position(call) for call in bot.model.calls[1:]] == [(25.0, 121.5)]
 
 
-@pytest.mark.parametrize("reader", ["busy", "slow", "offline"])
+@pytest.mark.parametrize("reader", ["busy", "slow"])
 def test_without_the_model_the_rules_say_where_to_look(bot, reader):
     person, read = (
         bot.person(),
         {
             "busy": failed(503),
             "slow": bot.after(30, reading("declined")),
-            "offline": lambda asked: json.dumps(offline_places.read(asked)),
         }[reader],
     )
     assert "鷹流" in find(bot, person, "台北車站附近的拉麵", read, FOUND).text

@@ -9,7 +9,6 @@ from pathlib import Path
 from functions.reply.limits import walk
 from functions.reply.sends import retry_key
 from infra.local.sandbox import Sandbox
-from infra.standins import offline_model
 from infra.standins.events import Person, new_id, turn_id
 from shared.settings import variable_names
 from tests.support.model import Model
@@ -87,8 +86,6 @@ class Bot:
         self.texts = sandbox.stack.services.texts
         self.model = sandbox.model.respond = Model()
         BOTS.append(self)
-        if isinstance(sandbox, Sandbox):
-            self.model.otherwise = self.model.triage_otherwise = offline_model.respond
         sandbox.model.delay_seconds = 0
         self.line.quota, self.line.quota_used, self.line.token_seconds = 200, 0, 60
         for faults in self.line.faults.values():

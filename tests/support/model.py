@@ -56,10 +56,10 @@ class Model:
         else:
             self.calls.append(asked)
             answer = self.script.popleft() if self.script else self.otherwise
+        answer = answer(asked) if callable(answer) else answer
         if answer is None:
             self.unscripted.append(f"{asked.system[-200:]!r} <- {asked.texts[-1:]!r}")
             return failed(400, "The test did not script this call.")
-        answer = answer(asked) if callable(answer) else answer
         return said(answer) if isinstance(answer, str) else answer
 
 

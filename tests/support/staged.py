@@ -10,6 +10,7 @@ import io
 import itertools
 import json
 import math
+import socket
 import time
 from dataclasses import dataclass
 from functools import cache
@@ -148,6 +149,13 @@ def _line_server():
     return server
 
 
+def _look_up_only_loopback(host, *arguments, look_up=socket.getaddrinfo, **options):
+    """What loopback_only/ does for real processes."""
+    if host not in (loopback.HOST, "localhost"):
+        raise socket.gaierror(f"tests stay on loopback, and {host} is not")
+    return look_up(host, *arguments, **options)
+
+
 @dataclass(frozen=True)
 class StagedPerson(Person):
     kernel: Kernel = None
@@ -162,6 +170,7 @@ class StagedBot(Bot):
         self.kernel, self.queue = stage.kernel, stage.queue
         # `wake` only adds a thread lock to `handle`, and here everything is one thread.
         monkeypatch.setattr(reply, "wake", reply.handle)
+        monkeypatch.setattr(socket, "getaddrinfo", _look_up_only_loopback)
 
     @property
     def now(self):
