@@ -67,8 +67,13 @@ class Ledger:
         """By the name of a part, or the turn of a tap."""
         self.by_id: dict[str, Wish] = {}
         """By the id of a turn or of a LINE message."""
-        self.roots: dict[str, list[Part]] = {}
-        """By turn: what its first step was for, since a lone failure has no heading."""
+        self.steps: defaultdict[str, dict[str, list[Part]]] = defaultdict(dict)
+        """By turn and step id: what each step that went out was for."""
+
+    def deepest_parts(self, turn_id: str) -> list[Part]:
+        """A lone failure has no heading. It is of the one step that delegated nothing."""
+        steps = self.steps[turn_id]
+        return steps[max(steps, key=len)] if steps else self.by_id[turn_id].parts
 
     def wish_of(self, turn: Turn | None) -> Wish:
         assert turn

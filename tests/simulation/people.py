@@ -15,6 +15,7 @@ SCENES = {"chat": 62, "links": 12, "plan": 8, "review": 3, "ask": 5, "photos": 6
 
 _ANSWERED = re.compile(r"«(p\d+)»")
 _FAILED = re.compile(r"(p\d+)\n\n⚠️")
+_FAILED_ALONE = re.compile(r"(?<!\d\n\n)⚠️")
 _RETRY = re.compile(r"do:([0-9a-f]{32})")
 _SHOW = re.compile(r"show:([0-9a-f]{32}):\d(:\d+)?")
 _OFFER = re.compile(r'"run (p\d+)", "data": "(do:[\w:-]+)"')
@@ -84,8 +85,8 @@ class People:
         text = "\n".join(each.get("text", "") for each in delivered.messages)
         whole = json.dumps(delivered.messages)
         answered, failed = _ANSWERED.findall(text), _FAILED.findall(text)
-        if text.startswith("⚠️") and (retry := _RETRY.search(whole)):
-            failed += [part.name for part in self._ledger.roots[retry[1]]]
+        if _FAILED_ALONE.search(text) and (retry := _RETRY.search(whole)):
+            failed += [part.name for part in self._ledger.deepest_parts(retry[1])]
         for name in (*answered, *failed):
             sighting = Sighting(name not in answered, delivered.at, token, asked_by)
             self._ledger.sightings[name].append(sighting)

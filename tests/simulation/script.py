@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Literal
 
+from shared.arguments import TextArguments
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Button, Delegate, Outcome, StepError
 from shared.turns import Step
@@ -90,6 +91,8 @@ class Script:
     def agent(self, step: Step, context: Context) -> Outcome:
         if step.agent == "command":
             return Answer("ok")
+        if TextArguments.of(step).triage and (question := context.conversation.question):
+            return Delegate(question.resumed(step.request))
         parts = self.parts_of(step)
         part, shown = parts[0], " ".join(f"«{each.name}»" for each in parts)
         if _too_soon(part, context):

@@ -136,7 +136,7 @@ class World:
                 return False  # The timer for learning facts, which owes no answer.
             self.ledger.wish_of(message.turn)
             parts = self.script.parts_of(message.step)
-            self.ledger.roots.setdefault(message.turn.id, parts)
+            self.ledger.steps[message.turn.id][message.step.id] = parts
             if any(part.kind == "stuck" for part in parts):
                 return False
         if isinstance(message, RunStep | Opened):
