@@ -50,6 +50,8 @@ def parser() -> argparse.ArgumentParser:
     trace.add_argument("--last", type=_count, default=20, metavar="N", help="default: 20 turns")
     trace.add_argument("--json", action="store_true", help="print JSON")
     trace.add_argument("--replay", metavar="STEP", help="run a step again; send and save nothing")
+    trace.add_argument("--flagged", action="store_true", help="list the answers reported as wrong")
+    trace.add_argument("--cases", type=Path, metavar="FILE", help="write those as cases for eval")
 
     score = command("eval", "Score routing on labelled messages.")
     score.add_argument("--cases", type=Path, metavar="FILE", help="JSON lines; default: built in")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from shared.erasure.fence import FencedServices, Marks, read_marks
 from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
 from shared.protocol.records import StepRecord
-from shared.runtime import daily_limit
+from shared.runtime import daily_limit, spending
 from shared.runtime.prices import Usage
 from shared.runtime.services import Services
 from shared.storage import fragments
@@ -154,13 +154,17 @@ class Context:
         return results
 
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:
-        """The only way to a model, so the allow list and daily limit cannot be skipped."""
+        """The only way to a model, so the allow list, daily limit and budget cannot be skipped."""
         self._require("model")
-        if not self._charged:
-            daily_limit.charge(self._unfenced, self.turn)
-            self._charged = True
         deadline = min(self.deadline, self.services.clock.now() + seconds)
-        generated = self.services.gemini.generate(prompt, deadline, self.usage.append)
+        with self._metered(prompt, deadline) as used:
+            if not self._charged:
+                daily_limit.charge(self._unfenced, self.turn)
+                self._charged = True
+            try:
+                generated = self.services.gemini.generate(prompt, deadline, used.append)
+            finally:
+                self.usage += used
         offered = {
             each["name"] if isinstance(each, dict) else each.__name__ for each in prompt.functions
         }
@@ -199,6 +203,14 @@ class Context:
 
     def seconds_left(self) -> float:
         return max(self.deadline - self.services.clock.now(), 0.001)
+
+    def _metered(self, prompt: Prompt, deadline: float) -> AbstractContextManager[list[Usage]]:
+        if self.settings.monthly_budget is None:
+            return nullcontext([])
+        meter = spending.meter(self._unfenced)
+        self.cleanup.callback(meter.save, self._unfenced)
+        model = self.settings.fast_model if prompt.fast else self.settings.model
+        return meter.call(self._unfenced, self.step.agent, model, deadline)
 
     def _showing(self, conversation: Conversation) -> Conversation:
         self._shown += [through(each.at, each.shown) for each in conversation.earlier if each.said]

@@ -56,6 +56,14 @@ def _each(item: Kind) -> Kind:
     return Kind(f"{item.expected}, comma-separated", parse)
 
 
+def _dollars(text: str) -> float:
+    amount = r"(?:US ?\$?|\$)? ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)"
+    if not (found := re.fullmatch(amount, unicodedata.normalize("NFKC", text))):
+        raise ValueError
+    return float(found[1].replace(",", ""))
+
+
+_DOLLARS = Kind("an amount in US dollars, such as 20", _dollars)
 _TEXT = Kind("text", str)
 _TOKEN = _matching("one word of ASCII characters", r"[!-~]+")
 _SWITCH = _choice("on", "off", values=(True, False))
@@ -115,6 +123,7 @@ class Settings:
     bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     tasks_queue: str = _setting("FANLINE_TASKS_QUEUE", "", _TOKEN)
     tasks_account: str = _setting("FANLINE_TASKS_ACCOUNT", "", _TOKEN)
+    monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Settings":

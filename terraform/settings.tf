@@ -183,6 +183,17 @@ variable "daily_pictures" {
   }
 }
 
+variable "monthly_budget" {
+  description = "The most that model calls may cost in a month, in US dollars at list prices. Null is no limit."
+  type        = number
+  default     = null
+
+  validation {
+    condition     = coalesce(var.monthly_budget, 0) >= 0
+    error_message = "Give an amount in US dollars, such as 20."
+  }
+}
+
 variable "allow" {
   description = "The LINE users, groups and rooms that may use the bot. Empty means everyone."
   type        = list(string)
@@ -319,6 +330,7 @@ locals {
     FANLINE_PUSH                 = var.push
     FANLINE_DAILY_LIMIT          = tostring(var.daily_limit)
     FANLINE_DAILY_PICTURES       = tostring(var.daily_pictures)
+    FANLINE_MONTHLY_BUDGET       = var.monthly_budget == null ? "" : tostring(var.monthly_budget)
     FANLINE_ALLOW                = join(",", var.allow)
     FANLINE_ADMINS               = join(",", var.admins)
     FANLINE_FETCH_ALLOW          = join(",", var.fetch_allow)

@@ -4,7 +4,7 @@ import difflib
 import math
 from collections.abc import Callable
 
-from functions.command import help, stats
+from functions.command import help, report, stats
 from shared import routing
 from shared.arguments import Common
 from shared.context import Context
@@ -79,6 +79,9 @@ _COMMANDS: dict[str, Callable[[Step, Context], Answer]] = {
     "clear": _clear,
     "status": _status,
     "stats": stats.run,
+    "report": report.latest,
+    "flag": report.flag,
+    "unflag": report.unflag,
     "welcome": _welcome,
     "unknown": _unknown,
     "notice": _notice,

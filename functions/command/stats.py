@@ -3,7 +3,7 @@
 from shared.context import Context
 from shared.outcomes import Answer
 from shared.protocol.records import TurnRecord
-from shared.runtime import prices
+from shared.runtime import prices, spending
 from shared.storage.sessions import Session
 from shared.storage.store import LAST_RANK, time_rank
 from shared.turns import Step
@@ -24,7 +24,7 @@ def run(step: Step, context: Context) -> Answer:
     if len(found) == MAX_DOCUMENTS:
         lines.append(texts("stats.sampled", limit=MAX_DOCUMENTS))
     if context.turn.user in context.settings.admins:
-        lines += _spending(context)
+        lines += [*_spending(context), *_month(context)]
     return Answer("\n".join(lines))
 
 
@@ -38,3 +38,12 @@ def _spending(context: Context) -> list[str]:
     )
     sampled = context.texts("stats.sampled", limit=MAX_DOCUMENTS)
     return [spent, sampled] if len(turns) == MAX_DOCUMENTS else [spent]
+
+
+def _month(context: Context) -> list[str]:
+    if (budget := context.settings.monthly_budget) is None:
+        return [context.texts("stats.no_budget")]
+    month = spending.this_month(context.services)
+    dearest_first = sorted(month.by_agent.items(), key=lambda pair: -pair[1])
+    lines = [f"• {agent} US${dollars:.4f}" for agent, dollars in dearest_first]
+    return [context.texts("stats.month", spent=month.total, budget=budget), *lines]

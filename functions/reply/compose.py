@@ -6,7 +6,7 @@ from functions.reply import flex, limits, render
 from functions.reply.buttons import ButtonStore, gathered
 from functions.reply.pages import show_data
 from functions.reply.render import Part
-from shared import manifest
+from shared import manifest, routing
 from shared.outcomes import NOTHING, Answer, Ask, Button, Delegate, Failure, Outcome
 from shared.protocol import codec, plans
 from shared.protocol.plans import Outcomes
@@ -53,7 +53,7 @@ def compose(
     if record.sends or record.turn.unprompted:
         offers = ()
     while True:
-        send, buttons = _send(record, parts, progress, offers, texts, now)
+        send, buttons = _send(record, outcomes, parts, progress, offers, texts, now)
         size = len(codec.dumps(send)) + len(codec.dumps(buttons))
         if size <= MAX_SEND_BYTES or parts == (smaller := render.halved(parts)):
             return send, buttons
@@ -68,6 +68,7 @@ def withheld(record: TurnRecord, texts: Texts) -> Outcomes:
 
 def _send(
     record: TurnRecord,
+    outcomes: Outcomes,
     parts: list[Part],
     progress: str,
     offers: tuple[str, ...],
@@ -81,6 +82,10 @@ def _send(
     buttons = gathered(offered)
     quick = [button for button in buttons if _can_be_quick(button)][: limits.QUICK_REPLIES]
     others = [button for button in buttons if button not in quick]
+    answered = any(isinstance(outcomes.get(part.step.id), Answer) for part in parts)
+    # Only a model can be wrong, and the button is not worth a card of its own.
+    if record.usage and turn.text and len(quick) < limits.QUICK_REPLIES and answered:
+        quick.append(Button(texts("button.report"), (routing.command("flag", turn.id),)))
     lasting = [store.postback(button) for button in others if button.steps]
     footer = [texts("reply.choose")] if lasting else []
     if progress:

@@ -104,7 +104,10 @@ class FanIn:
             outcomes, last = withheld(seen, services.texts), True
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
         parked = marks.session.parked
-        send, buttons = compose(seen, outcomes, last, parked, services.texts, self._now())
+        usage = tuple(call for step in self._steps.values() for call in step.usage)
+        send, buttons = compose(
+            replace(seen, usage=usage), outcomes, last, parked, services.texts, self._now()
+        )
         if send.due and (seen.sends or seen.turn.unprompted):
             send = sends.without_reply(send, self._situation())
         elif send.due:
@@ -112,7 +115,6 @@ class FanIn:
                 send = late.added_to(send, services, seen.turn)
             # The first send is stored with its first attempt counted, which saves a write.
             send = sends.before_reply(send)
-        usage = tuple(call for step in self._steps.values() for call in step.usage)
         stored = False
 
         def append(record: TurnRecord) -> TurnRecord:

@@ -29,3 +29,10 @@ def check(settings: Settings) -> Iterator[Finding]:
             f"the bot serves only its admins and the {len(settings.allow)} listed.",
             "Add the user or the group to FANLINE_ALLOW, or empty it.",
         )
+    elif settings.monthly_budget is None:
+        yield Finding(
+            "warn",
+            "budget",
+            "anyone may use the bot, and nothing limits what they cost in all.",
+            "Set FANLINE_MONTHLY_BUDGET (monthly_budget in Terraform), or FANLINE_ALLOW.",
+        )

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 
 from infra import terminal
 from infra.errors import OperatorError
-from infra.tracing import lookup, printing, stores, timeline
+from infra.tracing import flagged, lookup, printing, stores, timeline
 from infra.tracing.records import UNKNOWN_AGENT, Records, UnreadableTurn
 from infra.tracing.replay import replay
 from shared.protocol.records import StepRecord, TurnRecord, load_steps
@@ -20,6 +20,8 @@ from shared.storage.store import Store, UnavailableError
 def run(arguments: argparse.Namespace) -> int:
     if arguments.replay is not None and arguments.turn is None:
         raise OperatorError("--replay needs the turn too: fanline trace TURN --replay STEP.")
+    if (arguments.flagged and arguments.turn) or (arguments.cases and not arguments.flagged):
+        raise OperatorError("Give either TURN or --flagged. --cases goes with --flagged.")
     settings = Settings.read(os.environ)
     if arguments.project:
         settings = replace(settings, project=arguments.project)
@@ -39,9 +41,21 @@ def run(arguments: argparse.Namespace) -> int:
 def _report(arguments: argparse.Namespace, store: Store, settings: Settings) -> tuple[object, str]:
     """What was asked for, in two forms: for --json, and as text."""
     documents, now = Records(store), time.time()
+    if arguments.cases:
+        count = flagged.write_cases(documents, arguments.cases, settings.zone)
+        advice = (
+            "Each expects the agents that did answer: correct `expected` where they were wrong."
+        )
+        return {"cases": count}, f"Wrote {count} to {arguments.cases}. {advice}"
     if arguments.turn is None:
-        turns = [timeline.summary(each, now) for each in lookup.recent(documents, arguments.last)]
-        text = printing.listing(turns, settings.zone) if turns else "No turns yet."
+        found = (
+            flagged.turns(documents)
+            if arguments.flagged
+            else lookup.recent(documents, arguments.last)
+        )
+        turns = [timeline.summary(each, now) for each in found]
+        none = "No answer is reported." if arguments.flagged else "No turns yet."
+        text = printing.listing(turns, settings.zone) if turns else none
         return [asdict(turn) for turn in turns], text
     record = lookup.find(documents, arguments.turn)
     if isinstance(record, UnreadableTurn):

@@ -15,6 +15,7 @@ from shared.erasure import Eraser, Erasure, Removed, nothing_to_erase, records
 from shared.protocol.records import StepRecord, TurnRecord
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.services import Services
+from shared.runtime.spending import Spending
 from shared.storage import sessions
 from shared.storage.documents import Documents
 from shared.storage.exposure import HISTORY, Found, Removal
@@ -32,6 +33,7 @@ def erasers() -> dict[str, Eraser]:
         TurnRecord.COLLECTION: records.erase_turns,
         StepRecord.COLLECTION: records.erase_steps,
         DailyUsage.COLLECTION: nothing_to_erase("It holds a count, and erasing must not reset it."),
+        Spending.COLLECTION: nothing_to_erase("It holds sums of money, by agent."),
         "probes": nothing_to_erase(
             "They hold the results of `fanline doctor`, and no user's data."
         ),

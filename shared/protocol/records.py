@@ -15,6 +15,8 @@ from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Plan, Step, Turn, dige
 
 LineMessage = dict[str, Any]
 
+FLAGGED_TAG = "flagged"
+
 
 def message_tag(chat: str, message_id: str) -> str:
     """Finds what was made from, or sent as, a LINE message, and only from within its chat."""
@@ -131,6 +133,8 @@ class TurnRecord:
     shown: Shown | None = None
     used_buttons: dict[str, str] = field(default_factory=dict)
     """For each button or choice that works only once, the turn of the tap that used it."""
+    flagged: bool = False
+    """A user has reported its answer as wrong."""
     tapped: Button | None = None
     """For a tap, the button without its steps. A retry button inherits its restrictions."""
 
@@ -146,8 +150,9 @@ class TurnRecord:
         turn = self.turn
         sent = [message_tag(turn.chat, each) for send in self.sends for each in send.sent_ids]
         by_hour = [hour_tag(turn.chat, self.shown.ended)] if self.shown else []
+        flagged = [FLAGGED_TAG] if self.flagged else []
         carried = sorted({tag for send in self.sends for tag in send.carried_tags} - {turn.user})
-        tags = () if self.erased else (*turn_tags(turn), *sent, *by_hour, *carried)
+        tags = () if self.erased else (*turn_tags(turn), *sent, *by_hour, *flagged, *carried)
         late = turn.unprompted and any(s.last and s.state == "parked" for s in self.sends)
         kept = LATE_KEPT_SECONDS if late else KEPT_SECONDS
         return IndexFields(turn.received_at + kept, time_rank(turn.received_at), tags)

@@ -10,6 +10,9 @@ TOKEN_PRICES = {
     "gemini-3.5-flash": (1.50, 9.00),
     "gemini-3.1-flash-lite": (0.25, 1.50),
     "gemini-4-hydrogen": (1.50, 7.50),
+    "gemini-4-neon": (3.00, 15.00),
+    "gemini-4-carbon": (4.00, 20.00),
+    "gemini-4-argon": (4.00, 20.00),
     "gemini-nano-banana-2.1": (1.50, 7.50),
     "gemini-3.8-flash-lite-tts": (1.00, 12.00),
     "gemini-3.8-flash-tts": (1.00, 18.00),
@@ -17,7 +20,8 @@ TOKEN_PRICES = {
 IMAGE_PRICES = {"gemini-3-pro-image": 120.0}
 DEFAULT_IMAGE_PRICE = 30.0
 """USD per million tokens of a picture that is made. One picture is 1,120 tokens."""
-DEFAULT_PRICE = TOKEN_PRICES["gemini-3.8-flash"]
+DEFAULT_PRICE = max(TOKEN_PRICES.values())
+"""For a model that is not listed: the dearest, so that a budget errs on the safe side."""
 QUERY_PRICE = 0.014
 """USD per Search or Maps query, before the monthly free allowance."""
 

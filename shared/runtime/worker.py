@@ -1,7 +1,9 @@
 """The one wrapper round every agent: claim the step, run it under a deadline, save, announce."""
 
+import contextlib
 import itertools
 from dataclasses import replace
+from functools import partial
 
 from shared import manifest
 from shared.context import Agent, Context
@@ -11,7 +13,7 @@ from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepErr
 from shared.protocol import codec
 from shared.protocol.messages import Finished, RunStep
 from shared.protocol.records import StepRecord
-from shared.runtime import logs, prices
+from shared.runtime import logs, prices, spending
 from shared.runtime.mistakes import AgentMistake, checked, explained
 from shared.runtime.services import Services
 from shared.storage.documents import ABSENT, Versioned
@@ -44,6 +46,7 @@ def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str)
         if record.owner != delivery_id:
             return  # The queue holds the owner's message until the step is done.
         record = _attempt(services, agent, turn, record)
+        _warn_of_spending(services, record)
         if unasked and (record.outcome == NOTHING or isinstance(record.outcome, Failure)):
             return
         _save(services, record, held)
@@ -86,6 +89,19 @@ def _failure(error: Exception, step: Step, texts: Texts) -> Failure:
             return failure
     logs.error("agent raised", error, step=step.id)
     return Failure(texts("step.unexpected"), retry=True, detail=explained(error, step.agent))
+
+
+def _warn_of_spending(services: Services, record: StepRecord) -> None:
+    """If this fails, the next step that calls a model tries again."""
+    with contextlib.suppress(UnavailableError):
+        if record.usage and spending.meter(services).warning_is_due(services):
+            for order, answer in spending.warnings(services):
+                run_step(services, partial(_given, answer), order, delivery_id=order.turn.id)
+            spending.mark_warned(services)
+
+
+def _given(answer: Answer, step: Step, context: Context) -> Answer:
+    return answer
 
 
 def _claim(services: Services, first: StepRecord) -> Versioned[StepRecord]:

@@ -48,6 +48,7 @@ SETTINGS = {
     "reply_window_seconds": 60,
     "push": "never",
     "daily_limit": 1_000_000,
+    "monthly_budget": 12.5,
     "allow": ["U1", "C2"],
     "admins": ["U3"],
     "fetch_allow": ["wiki.internal:8080", "[fd00::1]:443"],

@@ -19,6 +19,7 @@ from shared.protocol.messages import Message
 from shared.protocol.probes import Report
 from shared.protocol.records import StepRecord, TurnRecord
 from shared.runtime.daily_limit import DailyUsage
+from shared.runtime.spending import Spending
 from shared.storage.bookmarks import Bookmark, Shard
 from shared.storage.facts import Profile
 from shared.storage.lists import ListBook
@@ -29,7 +30,7 @@ from tests.support.stored import COLLECTIONS
 
 V1 = Path(__file__).with_name("v1")
 LASTING = [Profile, Bookmark, Shard, ListBook]
-EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard, Report]
+EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard, Report, Spending]
 FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 

@@ -66,7 +66,7 @@ def config(
 def _making(prompt: Prompt) -> dict[str, Any]:
     """No thinking level is sent: the image and speech models refuse the ones that we use."""
     if prompt.makes == "sound":
-        voice = {"voice_config": {"voice": VOICE}}
+        voice = {"voice_config": types.VoiceConfig(voice=VOICE)}
         return {"response_modalities": ["AUDIO"], "speech_config": voice}
     shape = {"aspect_ratio": prompt.aspect_ratio or None, "image_size": "1K"}
     return {"response_modalities": ["IMAGE"], "image_config": shape}
