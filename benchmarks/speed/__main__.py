@@ -1,161 +1,109 @@
-"""Prints the speed, memory, growth and cost tables. It needs Linux and Google's emulators."""
+"""Prints how long answers and cold starts take. It needs Linux and Google's emulators."""
 
-import argparse
 import compileall
 import contextlib
-import io
 import tempfile
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
 import psutil
 
-from benchmarks.speed import cold, cost, growth, memory
-from benchmarks.speed.counting import InlineChat
-from benchmarks.speed.growth import QUESTION
-from benchmarks.speed.rig import MODEL_SECONDS, Served, World
+from benchmarks.speed import cold
+from benchmarks.speed.results import headings, medians, releases, row, table
+from benchmarks.speed.rig import FAST_SECONDS, MAIN_SECONDS, QUESTION, THANKS, Served, World
 from infra.local.emulators import Emulators
-from infra.local.fleet import ROOT
-from infra.local.sqlite_store import SqliteStore
-from shared.settings import Settings
 
-VOLUMES = (1000, 100_000, 10_000_000)
+QUESTION_SECONDS = FAST_SECONDS + MAIN_SECONDS
+"""The models' time on a question's path: triage, then the answer."""
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--no-soak", action="store_true", help="leave out the 10,000 turns")
-    arguments = parser.parse_args()
-    for package in ("functions", "shared", "infra"):  # As a deployment's build does.
-        compileall.compile_dir(ROOT / package, quiet=1)
+    folders = releases(__doc__)
+    for release in folders:  # As a deployment's build does.
+        for package in ("functions", "shared", "infra"):
+            compileall.compile_dir(release / package, quiet=1)
     psutil.cpu_times_percent()
     with tempfile.TemporaryDirectory() as name, contextlib.closing(World()) as world:
-        folder = Path(name)
-        print("| Measure | Result | Bar | Aim |\n|---|---|---|---|")
-        _warm(world, folder)
-        _on_emulators(world, folder)
-        counts = _counts(world, folder)
-        _memory(world, folder)
-        _cost(counts)
-        if not arguments.no_soak:
-            _growth(world, folder)
+        data = Path(name)
+        table("From webhook to reply", "Seconds", "Models' seconds", "Ratio")
+        questions = _warm(world, data, folders)
+        _row("One question, every function cold", _all_cold(world, data), QUESTION_SECONDS)
+        with contextlib.closing(Emulators(data)) as emulators:
+            world.environment |= emulators.environment
+            _row("One question, on the emulators", _on_emulators(world, data), QUESTION_SECONDS)
+            bare, *starts = cold.starts(world, emulators.environment, data, folders, runs=9)
+
+    table("Measure", *headings(folders))
+    row("One question, seconds", *(f"{seconds:.3f}" for seconds, _ in questions))
+    row("Of that, ms outside the models", *(f"{added * 1000:.1f}" for _, added in questions))
+    row("Cold webhook, seconds", *(f"{each:.3f}" for each in starts))
+    row(f"Over a bare function's {bare:.3f} s", *(f"{each / bare:.2f}" for each in starts))
     print(f"\nCPU time taken by other virtual machines: {psutil.cpu_times_percent().steal:.0f}%")
 
 
-def _warm(world: World, folder: Path) -> None:
-    with Served(world, folder / "warm", "--warm") as served:
+def _warm(world: World, data: Path, folders: Sequence[Path]) -> list[tuple[float, float]]:
+    """Prints its rows. For each release it returns a question's seconds, and those it added."""
+    with contextlib.ExitStack() as closing:
+        servers = [
+            closing.enter_context(Served(world, data / f"warm-{number}", release=release))
+            for number, release in enumerate(folders)
+        ]
+        served, questions, models = servers[0], [], {}
+
+        def asking(server: Served) -> Callable[[], float]:
+            ask = _saying(server, QUESTION)
+
+            def measure() -> float:
+                before = world.model_seconds
+                seconds = ask()
+                models[server] = world.model_seconds - before  # Releases make different calls.
+                return seconds
+
+            return measure
 
         def five_links() -> float:
             return served.seconds(world.person().text(" ".join(world.link() for _ in range(5))))
 
-        def crowd(size: int) -> float:
-            return served.seconds_to_last([world.person().text(QUESTION) for _ in range(size)])
+        def crowd(size: int) -> Callable[[], float]:
+            return lambda: served.seconds_to_last(
+                [world.person().text(QUESTION) for _ in range(size)]
+            )
 
-        _row("One chat message, embedded", _over_model(_one_chat(served), 11), 1.06, 1.02)
-        _row("Five links in one message", _over_model(five_links, 7), 1.3, 1.1)
-        _row("Last reply of 20 users at once", _over_model(lambda: crowd(20), 5), 1.5, 1.15)
-        _row("Last reply of 100 users at once", _over_model(lambda: crowd(100), 5), 3.0, 1.8)
+        for server, seconds in zip(servers, medians([*map(asking, servers)], 11), strict=True):
+            questions.append((seconds, seconds - models[server]))
+        _row("One question", questions[0][0], models[served])
+        _row("One thanks", *medians([_saying(served, THANKS)], 15), FAST_SECONDS)
+        _row("Five links in one message", *medians([five_links], 5), MAIN_SECONDS)
+        _row("Last of 20 users' questions", *medians([crowd(20)], 5), QUESTION_SECONDS)
+        _row("Last of 100 users' questions", *medians([crowd(100)], 3), QUESTION_SECONDS)
+    return questions
 
 
-def _on_emulators(world: World, folder: Path) -> None:
-    with Served(world, folder / "emulators", "--backend", "emulators") as served:
-        world.model.delay_seconds = 0
+def _all_cold(world: World, data: Path) -> float:
+    def first_answer(run: int) -> float:
+        with Served(world, data / f"cold-{run}") as served:
+            return _saying(served, QUESTION)()
+
+    return median(map(first_answer, range(3)))
+
+
+def _on_emulators(world: World, data: Path) -> float:
+    with Served(world, data / "emulators", "--backend", "emulators") as served:
+        world.delay_models(False)
         for _ in range(30):  # Until Java has compiled the emulators' hot paths.
-            _one_chat(served)()
-        world.model.delay_seconds = MODEL_SECONDS
-        _row("One chat message, emulators", _over_model(_one_chat(served), 11), 1.25, 1.12)
-    with contextlib.closing(Emulators(folder)) as emulators:
-        pairs = cold.starts(world, emulators.environment, folder, runs=9)
-    bare, ours = (median(times) for times in zip(*pairs, strict=True))
-    _row(
-        "Cold webhook, over a bare function",
-        f"{ours / bare:.2f} ({ours:.2f} s / {bare:.2f} s)",
-        1.5,
-        1.15,
-    )
-
-    def all_cold(run: int) -> float:
-        with Served(world, folder / f"cold-{run}") as served:
-            return served.seconds(world.person().text(QUESTION)) - MODEL_SECONDS
-
-    added = median(map(all_cold, range(5)))
-    _row(
-        "Added to the first answer, all cold, over a bare function",
-        f"{added / bare:.1f} ({added:.2f} s)",
-        7,
-        4,
-    )
+            _saying(served, QUESTION)()
+        world.delay_models(True)
+        return medians([_saying(served, QUESTION)], 5)[0]
 
 
-def _counts(world: World, folder: Path) -> Counter[str]:
-    inline = InlineChat(Settings.read(world.environment), SqliteStore(folder / "counted.db"))
-    person = world.person()
-    with contextlib.redirect_stdout(io.StringIO()):
-        counts = [inline.turn(person.text(QUESTION)) for _ in range(2)][-1]
-    _row(
-        "Reads and writes for one chat turn",
-        f"{counts['reads']} and {counts['writes']}",
-        "12 and 10",
-        "8 and 7",
-    )
-    return counts
-
-
-def _memory(world: World, folder: Path) -> None:
-    peaks = list(memory.peaks(world, folder / "memory"))
-    worst = max(peaks, key=lambda peak: peak.share)
-    _row(
-        "Peak memory over the manifest's, worst function",
-        f"{worst.share:.2f} ({worst.load.function})",
-        memory.BAR,
-        0.5,
-    )
-    memory.show(peaks)
-
-
-def _cost(counts: Counter[str]) -> None:
-    bills = [cost.monthly(messages, counts) for messages in VOLUMES]
-    _table("US$ a month", *(f"{messages:,} messages" for messages in VOLUMES))
-    for service in bills[0]:
-        _row(service, *(f"{bill[service]:,.2f}" for bill in bills))
-    _row("Total", *(f"{sum(bill.values()):,.2f}" for bill in bills))
-
-
-def _growth(world: World, folder: Path) -> None:
-    with Served(world, folder / "soak") as served:
-        samples = growth.soak(served, folder / "soak")
-    _table("Users", "Turns so far", "ms a turn", "Reads", "Writes", "MB")
-    for s in samples:
-        _row(
-            f"{s.users:,}",
-            f"{s.turns:,}",
-            f"{s.milliseconds:.1f}",
-            s.reads,
-            s.writes,
-            f"{s.megabytes:.0f}",
-        )
-
-
-def _one_chat(served: Served) -> Callable[[], float]:
+def _saying(served: Served, text: str) -> Callable[[], float]:
     person = served.world.person()
-    return lambda: served.seconds(person.text(QUESTION))
+    return lambda: served.seconds(person.text(text))
 
 
-def _over_model(measure: Callable[[], float], runs: int) -> str:
-    measure()  # Not counted: it opens connections and starts threads.
-    return f"{median(measure() for _ in range(runs)) / MODEL_SECONDS:.3f}"
-
-
-def _table(*headings: str) -> None:
-    print()
-    _row(*headings)
-    print("|---" * len(headings) + "|")
-
-
-def _row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+def _row(name: str, seconds: float, model_seconds: float) -> None:
+    row(name, f"{seconds:.3f}", f"{model_seconds:.1f}", f"{seconds / model_seconds:.3f}")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,13 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
-from benchmarks.speed.rig import World
+from benchmarks.speed.rig import QUESTION, World
+from benchmarks.speed.results import medians
 from infra import loopback
-from infra.local.fleet import ROOT
 from infra.local.subscriptions import Subscriptions
 from infra.loopback import Request
 from infra.standins.line import signed
@@ -26,20 +27,20 @@ def webhook(request):
 
 
 def starts(
-    world: World, emulators: Mapping[str, str], folder: Path, runs: int
-) -> list[tuple[float, float]]:
-    """Seconds from process start to a 200, for the bare function and for ours, in turn."""
+    world: World, emulators: Mapping[str, str], folder: Path, releases: Sequence[Path], runs: int
+) -> list[float]:
+    """Median seconds from process start to a 200: the bare function's, then each release's."""
     (bare := folder / "bare.py").write_text(BARE)
     os.environ.update(emulators)
     Subscriptions(PROJECT, lambda _: True).close()  # For the topics.
     environment = {**world.environment, **emulators, "FANLINE_PROJECT": PROJECT}
 
     def start(source: Path) -> float:
-        request = signed([world.person().text("台灣最高的山？")], world.line.secret, "/")
-        return _first_answer(source, environment, request)
+        request = signed([world.person().text(QUESTION)], world.line.secret, "/")
+        return _first_answer(source, {**environment, "PYTHONPATH": str(source.parent)}, request)
 
-    start(ROOT / "main.py")  # The emulator's own first publish is slow.
-    return [(start(bare), start(ROOT / "main.py")) for _ in range(runs)]
+    sources = [bare, *(release / "main.py" for release in releases)]
+    return medians([partial(start, source) for source in sources], runs)
 
 
 def _first_answer(source: Path, environment: Mapping[str, str], request: Request) -> float:

@@ -1,7 +1,8 @@
-"""Whether a turn costs more as users, history and turns pile up."""
+"""Whether a turn costs more as users, history and turns pile up. It needs Linux."""
 
 import contextlib
 import io
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.speed.counting import InlineChat
-from benchmarks.speed.rig import Served
+from benchmarks.speed.results import row, table
+from benchmarks.speed.rig import QUESTION, Served, World
 from infra.local.sqlite_store import SqliteStore
 from infra.standins.events import Person
 from shared.settings import Settings
@@ -19,7 +21,6 @@ LARGE = (1000, 10)
 """Users, and turns for each: ten times both, and 10,000 turns in all."""
 PROBE_GAP_SECONDS = 0.1
 """Spreads a probe over ten seconds, since a shared machine's speed changes from one to the next."""
-QUESTION = "台灣最高的山是哪一座？有多高？"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Sample:
 def soak(served: Served, data: Path) -> list[Sample]:
     """Probes a new data folder when small, halfway through the soak, and at its end."""
     world = served.world
-    world.model.delay_seconds = 0
+    world.delay_models(False)
     people = [world.person() for _ in range(LARGE[0])]
     settings = Settings.read(world.environment)
     inline = InlineChat(settings, SqliteStore(data / "store.db"))
@@ -68,3 +69,17 @@ def soak(served: Served, data: Path) -> list[Sample]:
         talk(people, LARGE[1] // 2)
         samples.append(probe(LARGE[0]))
     return samples
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name, contextlib.closing(World()) as world:
+        with Served(world, Path(name)) as served:
+            samples = soak(served, Path(name))
+        table("Users", "Turns so far", "ms a turn", "Reads", "Writes", "MB")
+        for each in samples:
+            counts = (f"{each.users:,}", f"{each.turns:,}", f"{each.milliseconds:.1f}")
+            row(*counts, each.reads, each.writes, f"{each.megabytes:.0f}")
+
+
+if __name__ == "__main__":
+    main()

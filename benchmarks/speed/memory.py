@@ -17,6 +17,7 @@ import psutil
 
 from benchmarks.speed.crowd import Crowd
 from benchmarks.speed.loads import LOADS, Load
+from benchmarks.speed.results import row, table
 from benchmarks.speed.rig import World, megabytes
 from shared import manifest
 
@@ -52,11 +53,10 @@ def peaks(world: World, data: Path, only: Collection[str] = ()) -> Iterator[Peak
 
 def show(measured: Iterable[Peak]) -> float:
     """Print each as it comes, and return the largest share."""
-    print("\n| Function | Load | Peak MB | Of its memory |\n|---|---|---|---|")
+    table("Function", "Load", "Peak MB", "Of its memory")
     shares = []
     for peak in measured:
-        cells = f"`{peak.load.function}` | {peak.load.name} | {peak.megabytes:.0f}"
-        print(f"| {cells} | {peak.share:.2f} |", flush=True)
+        row(f"`{peak.load.function}`", peak.load.name, f"{peak.megabytes:.0f}", f"{peak.share:.2f}")
         shares.append(peak.share)
     return max(shares)
 

@@ -15,15 +15,17 @@ from typing import Self
 import psutil
 
 from infra import loopback
+from infra.local.fleet import ROOT
 from infra.loopback import Request, Response, Server, json_response
 from infra.standins import offline_model
 from infra.standins.events import Event, Person, new_id
-from infra.standins.gemini import Asked, GeminiStandIn, Json, said
+from infra.standins.gemini import Asked, GeminiStandIn, Json, Responder, called, said
 from infra.standins.line import LineSimulator, signed
-from shared.settings import variable_names
+from shared.settings import Settings, variable_names
 
-MODEL_SECONDS = 1.0
+MAIN_SECONDS, FAST_SECONDS = 1.0, 0.2
 PATIENCE_SECONDS = 240
+QUESTION, THANKS = "台灣最高的山是哪一座？有多高？", "謝謝你！"
 ANSWER = "這是模型替身的回答，長度和一般的聊天回覆差不多。" * 12
 _PARAGRAPH = (
     "<p>颱風過後，中南部的蔬菜產區陸續復耕，批發市場的到貨量正逐日回升，第 {} 批已經上架。</p>"
@@ -41,12 +43,14 @@ def page(paragraphs: int) -> bytes:
 class World:
     """LINE, Gemini and the web, on loopback."""
 
-    def __init__(self) -> None:
+    def __init__(self, respond: Responder | None = None) -> None:
         self.line = LineSimulator("secret", "token")
-        self.model = GeminiStandIn(_respond)
-        self.model.delay_seconds = MODEL_SECONDS
+        self._main, self._fast = (GeminiStandIn(respond or _respond) for _ in range(2))
+        self.delay_models(True)
+        self.model_seconds = 0.0
+        """The delays of all calls so far."""
         self._pages = {"article": page(60), "long": page(1000), "huge": page(75_000)}
-        self._servers = [Server(h) for h in (self.line.handle, self.model.handle, self._web)]
+        self._servers = [Server(h) for h in (self.line.handle, self._model, self._web)]
         line, model, web = self._servers
         self.web_url = web.url
         inherited = {k: v for k, v in os.environ.items() if k not in variable_names()}
@@ -62,6 +66,10 @@ class World:
             "FANLINE_FETCH_ALLOW": f"{loopback.HOST}:{web.port}",
         }
 
+    def delay_models(self, delayed: bool) -> None:
+        self._main.delay_seconds = MAIN_SECONDS * delayed
+        self._fast.delay_seconds = FAST_SECONDS * delayed
+
     def person(self) -> Person:
         return Person(self.line, new_id("U"))
 
@@ -72,6 +80,11 @@ class World:
     def close(self) -> None:
         for server in self._servers:
             server.close()
+
+    def _model(self, request: Request) -> Response:
+        model = self._fast if Settings.fast_model in request.path else self._main
+        self.model_seconds += model.delay_seconds
+        return model.handle(request)
 
     def _web(self, request: Request) -> Response:
         if request.path == "/v1/forecast":
@@ -87,14 +100,19 @@ def _forecast(request: Request) -> Json:
     midnight = datetime.fromisoformat(str(date.today()))
     hours = [(midnight + timedelta(hours=n)).isoformat() for n in range(16 * 24)]
     body: Json = {"utc_offset_seconds": 0}
-    for table, times in (("daily", hours[::24]), ("hourly", hours)):
-        columns = {name: [3] * len(times) for name in request.query[table].split(",")}
+    for table, times in (("daily", [each[:10] for each in hours[::24]]), ("hourly", hours)):
+        columns = {name: [3] * len(times) for name in request.query.get(table, "").split(",")}
         body[table] = {"time": times, **columns}
     return body
 
 
 def _respond(asked: Asked) -> Json:
     """A fixed text where any will do, so that the stand-in takes none of the CPU."""
+    if "hand_over" in asked.functions:
+        if asked.texts[-1] == THANKS:
+            return said("不客氣！")
+        if asked.texts[-1] == QUESTION:
+            return called([("hand_over", {"agent": "chat", "request": QUESTION})])
     shaped = asked.schema_fields or asked.tools & {"functionDeclarations", "googleMaps"}
     return offline_model.respond(asked) if shaped else said(ANSWER)
 
@@ -111,14 +129,15 @@ def _resident(pid: int, peak: bool) -> int:
 
 
 class Served:
-    def __init__(self, world: World, data: Path, *options: str) -> None:
+    def __init__(self, world: World, data: Path, *options: str, release: Path = ROOT) -> None:
         self.world = world
         self._port = loopback.free_port()
         self._arrived: dict[str, float] = {}
         command = [sys.executable, "-m", "infra", "serve", "--port", str(self._port)]
         self._process = subprocess.Popen(
             [*command, "--data", str(data), *options],
-            env=world.environment,
+            cwd=release,
+            env={**world.environment, "PYTHONPATH": str(release)},
             stdout=subprocess.DEVNULL,
         )
         while not loopback.is_listening(self._port):
