@@ -18,6 +18,12 @@ from shared.settings import Settings
 from shared.storage.store import IndexFields, Row, Store
 
 
+def posted(event: Event, settings: Settings) -> flask.Request:
+    request = signed([event], settings.channel_secret)
+    built = EnvironBuilder(method="POST", data=request.body, headers=request.headers.items())
+    return flask.Request(built.get_environ())
+
+
 class CountingStore:
     """A read is each document asked for or found, and an empty query is one."""
 
@@ -73,9 +79,7 @@ class InlineChat:
     def turn(self, event: Event) -> Counter[str]:
         """Reads, writes, tasks and function calls, up to and including the window's wake."""
         counts = self._store.counts = Counter(calls=1)
-        request = signed([event], self._services.settings.channel_secret)
-        posted = EnvironBuilder(method="POST", data=request.body, headers=request.headers.items())
-        webhook.receive(self._services, flask.Request(posted.get_environ()))
+        webhook.receive(self._services, posted(event, self._services.settings))
         while self._ready or self._delayed:
             message: Message = codec.loads(Message, (self._ready or self._delayed).pop(0).data)
             counts["calls"] += 1
