@@ -97,7 +97,8 @@ def declaration(function: Callable[..., object] | dict[str, Any]) -> Any:
 def _content(said: Said | Generated, clip: bool) -> Any:
     if isinstance(said, Generated):
         return said.content
-    return types.Content(role=said.role, parts=[_part(part, clip) for part in said.parts])
+    # The SDK checks a dict twice as fast as a Content, which it tries as a part and a file first.
+    return {"role": said.role, "parts": [_part(part, clip) for part in said.parts]}
 
 
 def _part(part: Part, clip: bool) -> types.Part:
