@@ -115,4 +115,4 @@ def _ends_word(spelling: str, rest: str) -> bool:
 def _argument(rest: str) -> str:
     """Without the colon that introduces it. A full stop alone is no argument."""
     argument = trim(trim(rest).lstrip(":：,，"))
-    return argument if fold(argument).strip(".。!?~ ") else ""
+    return argument if any(fold(each).strip(".。!?~ ") for each in set(argument)) else ""

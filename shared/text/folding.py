@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 INVISIBLE = (
     "\u00ad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\u3164"
@@ -62,7 +63,7 @@ def trim(text: str) -> str:
 
 def after_prefix(text: str, prefix: str) -> str | None:
     """The rest of `text`, as typed, if it starts with some spelling of `prefix`."""
-    wanted, typed = fold(prefix), ""
+    wanted, typed = _folded_prefix(prefix), ""
     for end, character in enumerate(text, 1):
         if _INVISIBLE.match(character):
             continue
@@ -72,6 +73,9 @@ def after_prefix(text: str, prefix: str) -> str | None:
         if not wanted.startswith(folded):
             break
     return None
+
+
+_folded_prefix = lru_cache(maxsize=256)(fold)
 
 
 def _blank_length(text: str) -> int:
