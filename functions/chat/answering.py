@@ -7,7 +7,7 @@ from shared import briefing
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer
-from shared.prompts import Part, Prompt, Said, data, instructions
+from shared.prompts import Part, Prompt, Said, Video, data, instructions
 from shared.storage.conversation import Conversation
 from shared.turns import Step
 
@@ -38,6 +38,8 @@ def answer(step: Step, context: Context) -> Answer:
     prompt = Prompt(
         "\n\n".join([system, briefing.about_the_bot(context), *briefing.facts(context)]),
         [*_history(conversation), Said([*parts, *briefing.request(context)])],
+        # The model that summarised a video also takes the questions that are known to concern it.
+        fast=bool(wanted) and any(isinstance(part, Video) for part in earlier),
         tool="search" if context.settings.search else None,
     )
     outside = bool(earlier) or briefing.has_outside_results(context)

@@ -2,7 +2,7 @@
 
 from shared.arguments import LinkArguments
 from shared.context import Context
-from shared.prompts import Part, Prompt, Said, instructions
+from shared.prompts import Part, Prompt, Said, Video, instructions
 from shared.turns import Step
 
 LENGTHS = {
@@ -32,4 +32,7 @@ def prompt(step: Step, material: list[Part], context: Context) -> Prompt:
     if length := LinkArguments.of(step).length or ("" if step.request else "normal"):
         wanted.append(LENGTHS[length])
     now = context.local_time() if step.request else None
-    return Prompt(instructions(context.settings, TASK, now), [Said([*material, *wanted])])
+    system = instructions(context.settings, TASK, now)
+    # A video is 100 tokens a second, which the fast model reads at a fifth of the price.
+    fast = any(isinstance(part, Video) for part in material)
+    return Prompt(system, [Said([*material, *wanted])], fast=fast)

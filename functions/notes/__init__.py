@@ -63,7 +63,7 @@ def _converse(tools: Tools, context: Context) -> Answer:
     for _ in range(MAX_ROUNDS):
         functions = tools.available()
         try:
-            prompt = Prompt("\n\n".join(system), contents, functions=functions)
+            prompt = Prompt("\n\n".join(system), contents, fast=True, functions=functions)
             generated = context.generate(prompt, ROUND_SECONDS)
         except (StepError, TimeoutError):
             if not tools.touched:

@@ -48,13 +48,22 @@ def test_a_question_is_one_fast_call_and_one_main_call_with_the_users_own_words(
 
 
 @pytest.mark.parametrize(("items", "attached"), [([], False), ([1], True), (None, True)])
-def test_a_video_goes_to_the_main_model_only_if_it_may_be_meant(bot, person, items, attached):
+def test_a_video_is_sent_again_only_if_it_may_be_meant(bot, person, items, attached):
     bot.model.will("影片摘要", "答案")
     bot.say(person, VIDEO)
     bot.model.will_hand_over("chat", items=items)
     bot.say(person, "問題")
     assert "1. youtube" in seen(bot.model.triages[0])
     assert ("fileData" in bot.model.sent()) == attached
+
+
+@pytest.mark.parametrize(("items", "fast"), [([], False), ([1], True), (None, False)])
+def test_a_video_and_questions_known_to_be_about_it_use_the_fast_model(bot, person, items, fast):
+    bot.model.will("影片摘要", "答案")
+    bot.say(person, VIDEO)
+    bot.model.will_hand_over("chat", items=items)
+    bot.say(person, "問題")
+    assert [call.model == bot.stack.settings.fast_model for call in bot.model.calls] == [True, fast]
 
 
 def test_a_specialist_gets_the_request_and_the_users_words(bot, person, echoing):
