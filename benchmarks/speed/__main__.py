@@ -73,10 +73,10 @@ def _warm(world: World, data: Path, folders: Sequence[Path]) -> list[tuple[float
         for server, seconds in zip(servers, medians([*map(asking, servers)], 11), strict=True):
             questions.append((seconds, seconds - models[server]))
         _row("One question", questions[0][0], models[served])
-        _row("One thanks", *medians([_saying(served, THANKS)], 15), FAST_SECONDS)
-        _row("Five links in one message", *medians([five_links], 5), MAIN_SECONDS)
-        _row("Last of 20 users' questions", *medians([crowd(20)], 5), QUESTION_SECONDS)
-        _row("Last of 100 users' questions", *medians([crowd(100)], 3), QUESTION_SECONDS)
+        _row("One thanks", _median(_saying(served, THANKS), 15), FAST_SECONDS)
+        _row("Five links in one message", _median(five_links, 5), MAIN_SECONDS)
+        _row("Last of 20 users' questions", _median(crowd(20), 5), QUESTION_SECONDS)
+        _row("Last of 100 users' questions", _median(crowd(100), 3), QUESTION_SECONDS)
     return questions
 
 
@@ -94,12 +94,16 @@ def _on_emulators(world: World, data: Path) -> float:
         for _ in range(30):  # Until Java has compiled the emulators' hot paths.
             _saying(served, QUESTION)()
         world.delay_models(True)
-        return medians([_saying(served, QUESTION)], 5)[0]
+        return _median(_saying(served, QUESTION), 5)
 
 
 def _saying(served: Served, text: str) -> Callable[[], float]:
     person = served.world.person()
     return lambda: served.seconds(person.text(text))
+
+
+def _median(measure: Callable[[], float], runs: int) -> float:
+    return medians([measure], runs)[0]
 
 
 def _row(name: str, seconds: float, model_seconds: float) -> None:

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from benchmarks.speed.rig import QUESTION, World
 from benchmarks.speed.results import medians
+from benchmarks.speed.rig import QUESTION, World
 from infra import loopback
 from infra.local.subscriptions import Subscriptions
 from infra.loopback import Request

@@ -30,13 +30,35 @@ FILLERS = {
     "Brackets": ("(", ")", "()", "[", "（", "[a](", "{[(", "<"),
     "Dots and dashes": (".", "a.", "a-", "www.", "a.b-", "1.", "字.", "a" * 60 + ".", "-a", "a+"),
     "Slashes and queries": ("/", "／", "?", "?a=", "&a=1", "%e5", "#", "/a.tw", ",a", "=", "?字"),
-    "Links": (LINK, f"{LINK} ", "a.tw/", "a.tw/ ", "a.tw/{n} ", "http://", "http://{n} ", "http://a"),
-    "Links within links": (f"?u={LINK}", f"({LINK}", "=a.tw/", f"{LINK}幫我", "http://字", "(a.tw/"),
+    "Links": (
+        LINK,
+        f"{LINK} ",
+        "a.tw/",
+        "a.tw/ ",
+        "a.tw/{n} ",
+        "http://",
+        "http://{n} ",
+        "http://a",
+    ),
+    "Links within links": (
+        f"?u={LINK}",
+        f"({LINK}",
+        "=a.tw/",
+        f"{LINK}幫我",
+        "http://字",
+        "(a.tw/",
+    ),
     "Other links": ("ｈｔｔｐ：／／ａ", "ｗｗｗ．", "youtu.be/{n} ", "youtu.be/a字", "www.a.b,"),
     "Length tags": ("[短]", "[{n}]", "(\ufdfa)", "(" + "\ufdfa" * 12 + ")", "[post]("),
     "Emoji": ("😀", "1\ufe0f\u20e3", "👨\u200d👩\u200d", "[emoji ", "[emoji]", "$"),
     "Commands": ("/help ", "/搜尋", "/save", "@g ", "/more "),
-    "Words that only ask for a summary": ("幫我摘要", "please summarise this ", "看", "請", "tl;dr "),
+    "Words that only ask for a summary": (
+        "幫我摘要",
+        "please summarise this ",
+        "看",
+        "請",
+        "tl;dr ",
+    ),
 }
 """Each is repeated up to the limit, with a count in the place of {n}."""
 FRAMES = (
@@ -66,7 +88,7 @@ def events(filler: str) -> Iterator[Event]:
         text = (before + repeated)[: MAX_TEXT_CHARS - len(after)] + after
         yield alone.text(text)
         yield member.text(text)
-        called = member.text(f"@bot{text[:-4 - len(after)]}{after}", mention="@bot")
+        called = member.text(f"@bot{text[: -4 - len(after)]}{after}", mention="@bot")
         called["message"]["emojis"] = [{"index": n, "length": 1} for n in range(5000, 6000)]
         yield called
 
