@@ -12,9 +12,8 @@ import pytest
 from infra import loopback
 from infra.local.backends import EMBEDDED
 from infra.loopback import Request, Server
-from infra.standins import offline_model
 from infra.standins.events import Person, new_id
-from infra.standins.gemini import GeminiStandIn
+from infra.standins.gemini import GeminiStandIn, said
 from infra.standins.line import LineSimulator, signed
 from tests.support.bot import PATIENCE_SECONDS, clean_environment, eventually
 
@@ -68,7 +67,7 @@ def test_serve_answers_and_ctrl_c_leaves_no_process(tmp_path, backend):
     line, port = LineSimulator("secret", "token"), loopback.free_port()
     with (
         Server(line.handle) as line_server,
-        Server(GeminiStandIn(offline_model.respond).handle) as model,
+        Server(GeminiStandIn(lambda asked: said(asked.texts[-1])).handle) as model,
     ):
         environment = clean_environment(
             **IMPORTABLE,

@@ -1,5 +1,7 @@
 """The offline model is what a newcomer meets first."""
 
+import re
+
 import pytest
 
 from infra.standins import offline_model
@@ -42,3 +44,11 @@ def test_it_answers_about_a_file_from_the_file_though_a_photo_was_sent_too(bot, 
     about_the_file = bot.say(person, "這個檔案說會議改到何時？").text
     assert ("週五下午三點" in about_the_file, "64×48" in about_the_file) == (True, False)
     assert "64×48" in bot.say(person, "那張照片呢？").text
+
+
+def test_it_reads_a_forecast_and_a_search_for_places_by_the_rules(bot):
+    person = bot.person()
+    bot.say(person, "墾丁天氣")
+    assert re.match(r"屏東墾丁 明天 .+）12–18 點", bot.say(person, "明天下午會下雨嗎").text)
+    assert bot.say(person, "台北車站附近的拉麵").links
+    assert bot.say(bot.person(), "附近的停車場").text == bot.texts("location.where")

@@ -5,11 +5,10 @@ import os
 import pytest
 
 from infra import cli, loopback
-from infra.standins import offline_model
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
 from tests.deploy.inputs import EVERY_VARIABLE, GROWN_MANIFEST, STRAY_FILES
-from tests.deploy.scene import KEY, SECRET, TOKEN, Scene
+from tests.deploy.scene import KEY, SECRET, TOKEN, Scene, capable
 from tests.deploy.workspace import REQUIRED, Workspace
 from tests.support.bot import clean_environment
 
@@ -39,7 +38,7 @@ def scene(monkeypatch, tmp_path, capsys):
         printed = capsys.readouterr()
         return status, printed.out + printed.err
 
-    made = Scene(LineSimulator(SECRET, TOKEN), GeminiStandIn(offline_model.respond), fanline)
+    made = Scene(LineSimulator(SECRET, TOKEN), GeminiStandIn(capable), fanline)
     with (
         loopback.Server(made.handle_line) as line,
         loopback.Server(made.handle_gemini) as gemini,

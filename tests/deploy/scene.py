@@ -1,13 +1,28 @@
 """What `fanline setup` and `fanline doctor` talk to in tests."""
 
+import json
 from collections import deque
 
 from google.auth.exceptions import DefaultCredentialsError
 
 from infra.loopback import Response
+from infra.standins.gemini import called, grounded, said
 from shared.clients.line_signature import is_signed
 
 SECRET, TOKEN, KEY = "the-channel-secret", "the-channel-token", "the-gemini-key"
+
+
+def capable(asked):
+    """A model that uses whatever it is offered."""
+    if "functionDeclarations" in asked.tools and asked.texts:
+        return called([("count_items", {"list_name": "shopping"})])
+    if asked.tools & {"googleSearch", "googleMaps"}:
+        kind = "web" if "googleSearch" in asked.tools else "maps"
+        return grounded("Found.", kind, {"One": "https://example.com/"})
+    if "urlContext" in asked.tools:
+        read = {"urlRetrievalStatus": "URL_RETRIEVAL_STATUS_SUCCESS"}
+        return said("Read.", urlContextMetadata={"urlMetadata": [read]})
+    return said(json.dumps(dict.fromkeys(asked.schema_fields, "")))
 
 
 class Scene:

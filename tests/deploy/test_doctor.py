@@ -16,24 +16,11 @@ from functions.reply.limits import walk
 from infra.checks import project
 from infra.local.backends import EMULATORS
 from infra.loopback import Request, Response, Server, json_response
-from infra.standins.gemini import Asked, called, failed, grounded, said
+from infra.standins.gemini import Asked, failed, said
 from shared import manifest
 from shared.media.downloads import media_type
-from tests.deploy.scene import KEY, SECRET, TOKEN, line_about
+from tests.deploy.scene import KEY, SECRET, TOKEN, capable, line_about
 from tests.support.bot import Bot
-
-
-def capable(asked):
-    """A model that uses whatever it is offered."""
-    if "functionDeclarations" in asked.tools and asked.texts:
-        return called([("count_items", {"list_name": "shopping"})])
-    if asked.tools & {"googleSearch", "googleMaps"}:
-        kind = "web" if "googleSearch" in asked.tools else "maps"
-        return grounded("Found.", kind, {"One": "https://example.com/"})
-    if "urlContext" in asked.tools:
-        read = {"urlRetrievalStatus": "URL_RETRIEVAL_STATUS_SUCCESS"}
-        return said("Read.", urlContextMetadata={"urlMetadata": [read]})
-    return said(json.dumps(dict.fromkeys(asked.schema_fields, "")))
 
 
 @pytest.fixture
@@ -57,7 +44,6 @@ def asked_of(scene):
 
 
 def test_a_healthy_bot_passes_and_nothing_is_sent_or_changed(scene, doctor):
-    scene.gemini.respond = capable
     status, printed = doctor()
     assert (status, marked("warn", printed), marked("skip", printed)) == (0, [], ["dead letters"])
     assert len(marked("ok", printed)) == len(printed.splitlines()) - 3
@@ -66,7 +52,6 @@ def test_a_healthy_bot_passes_and_nothing_is_sent_or_changed(scene, doctor):
 
 
 def test_every_feature_in_use_is_tried(scene, doctor):
-    scene.gemini.respond = capable
     doctor()
     asked = asked_of(scene)
     tools = {"googleSearch", "googleMaps", "urlContext", "functionDeclarations"}
@@ -85,10 +70,13 @@ def test_grounding_that_is_off_is_not_paid_for(scene, doctor):
     assert not any(each.tools & {"googleSearch", "googleMaps"} for each in asked_of(scene))
 
 
-def test_a_tool_that_goes_unused_is_only_a_warning(doctor):
+def test_a_tool_that_goes_unused_is_only_a_warning(scene, doctor):
+    scene.gemini.respond = lambda asked: (
+        said("Hi.") if "urlContext" in asked.tools else capable(asked)
+    )
     status, printed = doctor()
     assert status == 0
-    assert "URL context" in marked("warn", printed)
+    assert marked("warn", printed) == ["URL context"]
 
 
 def test_a_refused_feature_is_named_with_geminis_reason(scene, doctor):

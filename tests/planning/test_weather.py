@@ -7,7 +7,6 @@ import pytest
 
 from functions.weather import open_meteo, places
 from infra.loopback import HANG_UP, Response, json_response
-from infra.standins import offline_places
 from infra.standins.gemini import failed
 from shared.routing.wordlists import towns
 from shared.settings import Settings
@@ -295,13 +294,6 @@ def test_without_the_model_a_place_that_the_rules_lack_is_not_replaced(bot, mete
     ask(bot, "台北天氣", reading(TAIPEI), person)
     assert bot.texts("model.busy") in ask(bot, "箱根天氣", failed(503), person).text
     assert "台北市\n" in ask(bot, "明天會下雨嗎", failed(503), person).text
-
-
-def test_the_offline_model_reads_by_the_rules(bot):
-    person = bot.person()
-    for text in ("墾丁天氣", "明天下午會下雨嗎"):
-        reply = ask(bot, text, lambda asked: json.dumps(offline_places.read(asked)), person)
-    assert reply.text.startswith("屏東墾丁 明天 12/27（日）12–18 點：可能會下雨")
 
 
 def test_in_english(start):
