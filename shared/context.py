@@ -67,7 +67,7 @@ class Context:
         """What the user wrote. The step's request may be a model's rewording of it."""
         self.cleanup = ExitStack()
         """Closed when the agent returns, even if that is after the worker has given up on it."""
-        self.step = self._step = step
+        self.step = step
         self._unfenced = services
         self._started = services.clock.now()
         self._shown: list[Shown] = []

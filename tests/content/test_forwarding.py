@@ -32,18 +32,20 @@ def test_only_a_page_that_is_there_to_forward_is_followed(here, page, there):
     assert forwarding.target(download) == there
 
 
-def test_the_page_at_the_end_is_summarised(embedded, web):
+def test_the_page_at_the_end_is_summarised(bot, web):
     short = web.file(stub(f"0;url={web.page('終點', '捷運明年通車。')}"))
-    assert "捷運明年通車" in embedded.say(embedded.person(), short).text
+    bot.model.will("摘要")
+    assert "摘要" in bot.say(bot.person(), short).text
+    assert "捷運明年通車" in bot.model.sent()
 
 
-def test_forwarding_is_counted_and_guarded_like_a_redirect(embedded, web):
+def test_forwarding_is_counted_and_guarded_like_a_redirect(bot, web):
     web.file(stub("0;url=/ping"), path="/pong")
     loop = web.file(stub("0;url=/pong"), path="/ping")
-    assert embedded.texts("fetch.redirects") in embedded.say(embedded.person(), loop).text
+    assert bot.texts("fetch.redirects") in bot.say(bot.person(), loop).text
 
     private = Web()
     with private.server:
         way_in = web.file(stub(f"0;url={private.page('內網')}"))
-        assert embedded.texts("fetch.private") in embedded.say(embedded.person(), way_in).text
+        assert bot.texts("fetch.private") in bot.say(bot.person(), way_in).text
     assert private.requests == []

@@ -85,8 +85,7 @@ def test_a_pages_own_date(head, markup, dated):
     assert story(markup, head).dated == ("Published: 2019-03-15" if dated is None else dated)
 
 
-def test_the_pages_date_always_reaches_the_model_and_todays_only_with_a_question(staged, web):
-    bot = staged()
+def test_the_pages_date_always_reaches_the_model_and_todays_only_with_a_question(bot, web):
     person = bot.person()
     html = page(PARAGRAPHS, head="<meta name=pubdate content=2019-03-15>")
     url = web.file(html.encode(), "text/html; charset=utf-8")

@@ -83,8 +83,7 @@ def test_a_scan_with_a_print_footer_is_still_a_scan():
     assert read(pdf(Drawn(f"q 560 0 0 700 20 50 cm /I Do Q {footer}"))).scanned
 
 
-def test_the_model_sees_the_document_and_a_later_question_gets_its_text(staged):
-    bot = staged()
+def test_the_model_sees_the_document_and_a_later_question_gets_its_text(bot):
     person = bot.person()
     bot.model.will("對帳單")
     bot.send(person.file(STATEMENT, "a.pdf"))

@@ -57,7 +57,7 @@ def test_the_end_of_a_short_link_is_rewritten_too(web, monkeypatch):
     "answer", [StatusError(401), Download(b"Sign in", content_type="text/html")]
 )
 def test_a_google_file_that_is_not_shared(monkeypatch, answer):
-    def fetch(url, allowed, seconds, visit, onward):
+    def fetch(url, allowed, seconds, visit, *_):
         assert visit(url).endswith("/export?format=docx")
         if isinstance(answer, Exception):
             raise answer

@@ -14,6 +14,7 @@ import pytest
 from functions.content.cache import CachedSummary
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
+from infra.standins.gemini import called
 from shared.protocol import codec
 from shared.protocol.messages import Message
 from shared.protocol.probes import Report
@@ -85,7 +86,8 @@ def test_a_released_data_folder_still_serves_its_user(tmp_path):
         bot = Bot(sandbox)
         person = bot.person(new_id("U", "sample"))
         assert "我吃素" in bot.say(person, "/memory").text
-        assert "蛋 2 盒 $130" in bot.say(person, "清單上有什麼").text
+        bot.model.will(called([("show_list", {"list_name": "購物清單"})]), "在這裡")
+        assert "蛋 2 盒 $130" in bot.say(person, "清單上有什麼", to="notes").text
         for command in ("/list", "/search 愛文"):
             assert bot.say(person, command).links == ["https://example.com/mango"]
         assert "已經收藏過了" in bot.say(person, "/save https://example.com/mango").text
