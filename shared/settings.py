@@ -85,7 +85,6 @@ class Settings:
     channel_token: str = _setting("LINE_CHANNEL_ACCESS_TOKEN", "", _TOKEN, secret=True)
     gemini_key: str = _setting("GEMINI_API_KEY", "", _TOKEN, secret=True)
     github_token: str = _setting("GITHUB_TOKEN", "", _TOKEN, secret=True)
-    weather_key: str = _setting("OPEN_METEO_API_KEY", "", _TOKEN, secret=True)
 
     line_url: str = _setting("LINE_API_URL", "", _URL)
     gemini_url: str = _setting("GOOGLE_GEMINI_BASE_URL", "", _URL)
@@ -94,8 +93,6 @@ class Settings:
 
     model: str = _setting("FANLINE_MODEL", "gemini-3.8-flash", _TOKEN)
     fast_model: str = _setting("FANLINE_FAST_MODEL", "gemini-3.5-flash-lite", _TOKEN)
-    image_model: str = _setting("FANLINE_IMAGE_MODEL", "gemini-nano-banana-2.1", _TOKEN)
-    speech_model: str = _setting("FANLINE_SPEECH_MODEL", "gemini-3.8-flash-lite-tts", _TOKEN)
     search: bool = _setting("FANLINE_SEARCH", True, _SWITCH)
     maps: bool = _setting("FANLINE_MAPS", True, _SWITCH)
 
@@ -110,7 +107,6 @@ class Settings:
     )
     push: str = _setting("FANLINE_PUSH", "direct", _choice("never", "direct", "always"))
     daily_limit: int = _setting("FANLINE_DAILY_LIMIT", 200, _number(int, 0, 1_000_000))
-    daily_pictures: int = _setting("FANLINE_DAILY_PICTURES", 10, _number(int, 0, 500))
     allow: tuple[str, ...] = _setting("FANLINE_ALLOW", (), _IDS)
     admins: tuple[str, ...] = _setting("FANLINE_ADMINS", (), _IDS)
     fetch_allow: tuple[str, ...] = _setting("FANLINE_FETCH_ALLOW", (), _HOSTS)
@@ -119,10 +115,16 @@ class Settings:
     project: str = _setting("FANLINE_PROJECT", "", _TOKEN)
     database: str = _setting("FANLINE_DATABASE", "(default)", _TOKEN)
     model_location: str = _setting("FANLINE_MODEL_LOCATION", "global", _TOKEN)
-    public_url: str = _setting("FANLINE_PUBLIC_URL", "", _URL)
-    bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     tasks_queue: str = _setting("FANLINE_TASKS_QUEUE", "", _TOKEN)
     tasks_account: str = _setting("FANLINE_TASKS_ACCOUNT", "", _TOKEN)
+
+    # A new setting goes last, because programs may pass the earlier ones by position.
+    weather_key: str = _setting("OPEN_METEO_API_KEY", "", _TOKEN, secret=True)
+    image_model: str = _setting("FANLINE_IMAGE_MODEL", "gemini-nano-banana-2.1", _TOKEN)
+    speech_model: str = _setting("FANLINE_SPEECH_MODEL", "gemini-3.8-flash-lite-tts", _TOKEN)
+    daily_pictures: int = _setting("FANLINE_DAILY_PICTURES", 10, _number(int, 0, 500))
+    public_url: str = _setting("FANLINE_PUBLIC_URL", "", _URL)
+    bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
 
     @classmethod
