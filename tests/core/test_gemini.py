@@ -222,7 +222,7 @@ def test_parallel_calls_go_back_with_their_one_signature(rig):
 def test_a_user_with_a_free_key_gets_an_answer_and_a_note(staged):
     bot = staged()
     bot.sandbox.model.free_key = True
-    bot.model.triage_otherwise = bot.model.otherwise = "玉山"
-    reply = bot.say(bot.person(), "台灣最高的山？")
+    bot.model.will("玉山")
+    reply = bot.say(bot.person(), "台灣最高的山？", to="chat")
     assert "玉山" in reply.text
     assert bot.texts("model.without_search") in reply.text

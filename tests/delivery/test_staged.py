@@ -8,6 +8,7 @@ import pytest
 
 from functions import chat, reply
 from functions.reply.plain import words
+from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request
 from infra.standins.events import new_id
 from infra.standins.line import LineSimulator
@@ -130,10 +131,11 @@ def test_an_agent_is_stopped_at_its_own_deadline():
     assert stage.texts("button.retry") in text
 
 
-def test_the_real_clock_abandons_an_agent_that_never_returns(monkeypatch, hold):
+def test_the_real_clock_abandons_an_agent_that_never_returns(monkeypatch, hold, tmp_path):
     hasty = replace(manifest.functions()["chat"], deadline_seconds=0.01)
     monkeypatch.setitem(manifest.functions(), "chat", hasty)
-    services, turn = Services(Settings()), Turn("t", "U1", "U1", 0, 0)
+    store = SqliteStore(tmp_path / "store.db")
+    services, turn = Services(Settings(), store=lambda: store), Turn("t", "U1", "U1", 0, 0)
 
     outcome, _ = worker.perform(services, lambda *_: hold.released.wait(), turn, STEP)
 
