@@ -75,6 +75,13 @@ variable "maps" {
   nullable    = false
 }
 
+variable "group_memory" {
+  description = "Let groups opt in to having their messages kept for a day, and use the interpreter."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "language" {
   description = "The language that the bot writes in."
   type        = string
@@ -321,6 +328,7 @@ locals {
     FANLINE_MODEL_LOCATION       = var.model_location
     FANLINE_SEARCH               = var.search ? "on" : "off"
     FANLINE_MAPS                 = var.maps ? "on" : "off"
+    FANLINE_GROUP_MEMORY         = var.group_memory ? "on" : "off"
     FANLINE_LANGUAGE             = var.language
     FANLINE_TIMEZONE             = var.timezone
     FANLINE_BOT_NAME             = var.bot_name

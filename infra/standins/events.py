@@ -99,6 +99,11 @@ class Person:
             else self._event("follow", follow={"isUnblocked": False})
         )
 
+    def edit(self, message_id: str, text: str) -> Event:
+        """LINE reports edits only from groups."""
+        message = {"type": "text", "id": message_id, "text": text, "quoteToken": uuid.uuid4().hex}
+        return self._event("messageEdited", message=message)
+
     def unsend(self, message_id: str) -> Event:
         if content := self.line.contents.get(message_id):
             content.status = 410

@@ -40,6 +40,7 @@ SETTINGS = {
     "model_location": "eu",
     "search": False,
     "maps": False,
+    "group_memory": True,
     "language": "en",
     "timezone": "America/Argentina/Buenos_Aires",
     "bot_name": "阿福 Bot",
