@@ -9,6 +9,9 @@ from random import Random
 from shared.storage.store import UnavailableError
 from tests.simulation.kernel import Crash, Kernel
 
+ERASING_SHARE = 0.15
+"""Of the rates of crashes and outages. An erasure makes so many calls that it would never end."""
+
 
 @dataclass(frozen=True)
 class Weather:
@@ -70,9 +73,10 @@ class Chaos:
     def _point(self, side: str, name: str, can_fail: bool) -> None:
         self.kernel.sleep(self.delay(0.03, 4))
         self.points += 1
-        if self.points == self.weather.crash_at or self.happens(self.weather.crash):
+        share = ERASING_SHARE if self.kernel.process.function == "memory" else 1
+        if self.points == self.weather.crash_at or self.happens(self.weather.crash * share):
             self.counts[f"crash {side} {name}"] += 1
             raise Crash
-        if can_fail and self.happens(self.weather.outage):
+        if can_fail and self.happens(self.weather.outage * share):
             self.counts[f"failure {side} {name}"] += 1
             raise UnavailableError(name)

@@ -17,11 +17,12 @@ MAX_DELIVERIES = 200
 
 
 class MemoryStore:
-    """As much of a store as delivery uses."""
-
     def __init__(self, chaos: Chaos) -> None:
+        self.watch: Callable[[str, str, str], None] = lambda collection, id, body: None
+        """Called with every write that takes effect."""
         self._chaos = chaos
         self._rows: dict[tuple[str, str], Row] = {}
+        self._filing: dict[tuple[str, str], IndexFields] = {}
         self._versions = itertools.count()
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
@@ -39,11 +40,34 @@ class MemoryStore:
                 self._chaos.counts["conflict"] += 1
                 raise ConflictError
             self._rows[collection, id] = row
+            self._filing[collection, id] = filing
             process = self._chaos.kernel.process
+            self.watch(collection, id, body)
             if collection == TurnRecord.COLLECTION and process.on_write:
                 process.on_write()
                 process.on_write = None
         return row.version
+
+    def delete(self, collection: str, id: str) -> None:
+        with self._chaos.call("delete"):
+            self._rows.pop((collection, id), None)
+            self._filing.pop((collection, id), None)
+
+    def tagged(self, collection: str, tag: str) -> list[Row]:
+        with self._chaos.call("query"):
+            return [row for row, filing in self._filed(collection) if tag in filing.tags]
+
+    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
+        with self._chaos.call("query"):
+            found = sorted(self._filed(collection), key=lambda each: each[1].rank, reverse=True)
+            return [row for row, filing in found if low <= filing.rank < high][:limit]
+
+    def contents(self) -> list[tuple[str, str, str]]:
+        """Every collection, id and body, expired or not, with no chaos."""
+        return [(collection, id, row.body) for (collection, id), row in self._rows.items()]
+
+    def _filed(self, collection: str) -> list[tuple[Row, IndexFields]]:
+        return [(self._rows[k], filing) for k, filing in self._filing.items() if k[0] == collection]
 
 
 @dataclass

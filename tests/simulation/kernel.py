@@ -61,12 +61,12 @@ class Kernel(Clock):
             raise TimeoutError
 
     def within(self, seconds: float, work: Callable[[], T]) -> T:
-        process = self.process
-        process.deadline = self._time + seconds
+        process, outer = self.process, self.process.deadline
+        process.deadline = min(outer, self._time + seconds)
         try:
             return work()
         finally:
-            process.deadline = math.inf
+            process.deadline = outer
 
     def at(self, time: float, action: Callable[[], object]) -> None:
         """`action` must not sleep."""

@@ -1,4 +1,7 @@
-"""What was asked, and what was seen on the wire. None of it comes from the product's records."""
+"""What was asked, and what was seen on the wire.
+
+Only `Wish.joined_to` comes from the product's records.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -6,6 +9,7 @@ from dataclasses import dataclass, field
 
 from infra.standins.events import Person
 from shared.turns import Turn
+from tests.simulation.markers import Markers, Said
 from tests.simulation.script import Part
 
 
@@ -33,6 +37,18 @@ class Wish:
     parts: list[Part]
     resumes: list[Part] = field(default_factory=list)
     """Owed instead of `parts`, if it is taken as the answer to a question."""
+    made_from: list[Said] = field(default_factory=list)
+    """Its own messages, and the one that it quotes or whose button it taps."""
+    presses: list[str] = field(default_factory=list)
+    """The turns of the taps on a button that works once. Each is owed a reply."""
+    acted: set[str] = field(default_factory=set)
+    """Those of `presses` for which the button's step ran."""
+    spoke: set[str] = field(default_factory=set)
+    """The turns for which anything reached the screen."""
+    told: set[str] = field(default_factory=set)
+    """The notices that reached the screen, by their key in the catalogue."""
+    joined_to: "Wish | None" = None
+    """For a fragment, the later message that took it over, as its own empty send says."""
     taps: list[str] = field(default_factory=list)
     """The turns of the taps that asked to see its answer. Each is owed a reply of its own."""
     unheard: set[str] = field(default_factory=set)
@@ -57,11 +73,14 @@ class Sighting:
     """None for a push."""
     asked_by: str
     """The turn of the tap that asked to see it, or empty if it came by itself."""
+    under: Wish
+    """Whose reply it was in. For a fragment, that may be a later message's."""
 
 
 class Ledger:
     def __init__(self) -> None:
         self.wishes: list[Wish] = []
+        self.markers = Markers()
         self.tokens: dict[str, Token] = {}
         self.sightings: defaultdict[str, list[Sighting]] = defaultdict(list)
         """By the name of a part, or the turn of a tap."""

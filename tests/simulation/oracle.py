@@ -1,7 +1,7 @@
 """Judges the promise from the ledger alone. It imports nothing that decides or sends."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tests.simulation.ledger import Ledger, Sighting, Wish
@@ -11,6 +11,10 @@ UNPUBLISHED = "lost: no function heard of the event, and LINE did not redeliver 
 NO_PUSH = "behind a button: the token was spent or dead, and no push was possible"
 IN_DOUBT = "behind a button: LINE refused a young token while an attempt had no known result"
 TOO_OLD = "doubled: a reply's result was unknown, and its token too old to tell"
+WITHDRAWN = "not answered: its message, or one that it quotes or was joined with, was erased"
+DROPPED = "not answered, and the user was told: an erasure in its chat reached its answer"
+NO_QUOTE = "not answered, and the user was told: the quoted message could not be found"
+LIMITS = (UNPUBLISHED, NO_PUSH, IN_DOUBT, TOO_OLD, WITHDRAWN, DROPPED, NO_QUOTE)
 
 PUSH_TRIES = 8
 UNLUCKY_RUNS = 4
@@ -23,15 +27,21 @@ class Tally:
     parts: int = 0
     lost: list[str] = field(default_factory=list)
     doubled: list[str] = field(default_factory=list)
+    leaked: list[str] = field(default_factory=list)
     excused: Counter[str] = field(default_factory=Counter)
     """Parts and taps, by the stated limit that excuses them."""
     counts: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def faults(self) -> list[str]:
+        return self.lost + self.doubled + self.leaked
 
     def add(self, other: "Tally") -> None:
         self.turns += other.turns
         self.parts += other.parts
         self.lost += other.lost
         self.doubled += other.doubled
+        self.leaked += other.leaked
         self.excused.update(other.excused)
         self.counts.update(other.counts)
 
@@ -44,19 +54,24 @@ class Oracle:
     def waiting(self) -> list[Wish]:
         """The wishes with a part that is not on the screen yet."""
         return [
-            wish
+            _answering(wish)
             for wish in self._ledger.wishes
-            if any(not self._seen(p) and p.name not in wish.unheard for p in self._owed(wish))
+            if any(self._absence(wish, part) == "never shown" for part in self._owed(wish))
         ]
 
-    def tally(self, world: str) -> Tally:
-        tally = Tally()
+    def tally(self, world: str, stored: Iterable[tuple[str, str, str]]) -> Tally:
+        markers = self._ledger.markers
+        tally = Tally(leaked=[f"{world}, {each}" for each in dict.fromkeys(markers.leaks(stored))])
+        for erasing in markers.erasings.values():
+            tally.counts["unsend" if erasing.message else "/forget"] += erasing.promised
         for wish in self._ledger.wishes:
-            tally.turns += 1 + len(wish.taps)
+            tally.turns += max(len(wish.presses), 1) + len(wish.taps)
+            tally.counts["fragment joined"] += bool(wish.joined_to)
+            tally.counts["second tap refused"] += "notice.button_used" in wish.told
             tally.parts += len(list(self._owed(wish)))
             tally.counts["question resumed"] += self._resumed(wish)
             for name, verdict in self._verdicts(wish):
-                if verdict in (UNPUBLISHED, NO_PUSH, IN_DOUBT, TOO_OLD):
+                if verdict in LIMITS:
                     tally.excused[verdict] += 1
                 elif verdict:
                     faults = tally.doubled if verdict == "doubled" else tally.lost
@@ -72,6 +87,10 @@ class Oracle:
             yield "a tap", self._repetition(tap)
             if not self._ledger.sightings[tap]:
                 yield "a tap", UNPUBLISHED if tap in wish.unheard else self._unsent(wish)
+        for tap in (each for each in wish.presses if each not in wish.spoke):
+            yield "a tap", UNPUBLISHED if tap in wish.unheard else self._unsent(wish)
+        if len(wish.acted) > 1:
+            yield "a button that works once", "doubled"
         if self._resumed(wish) and self._seen(wish.parts[0]):
             yield wish.parts[0].name, "doubled"
 
@@ -92,10 +111,31 @@ class Oracle:
     def _absence(self, wish: Wish, part: Part) -> str:
         seen = self._seen(part)
         if not seen:
-            return UNPUBLISHED if part.name in wish.unheard else "never shown"
+            return self._unseen(wish, part)
         if seen[0].failed and not _may_fail(wish, part):
-            return "named as failed for no cause"
-        return "" if any(not each.asked_by for each in seen) else self._unsent(wish)
+            return self._erasure(wish) or "named as failed for no cause"
+        return "" if any(not each.asked_by for each in seen) else self._unsent(seen[0].under)
+
+    def _unseen(self, wish: Wish, part: Part) -> str:
+        if part.name in wish.unheard or (wish.presses and wish.unheard.issuperset(wish.presses)):
+            return UNPUBLISHED
+        answering = _answering(wish)
+        if answering is not wish and any(
+            each.failed for own in answering.parts for each in self._seen(own)
+        ):
+            return ""  # The request that it began was named as failed.
+        if "quote.unknown" in answering.told:
+            return NO_QUOTE
+        return self._erasure(wish) or "never shown"
+
+    def _erasure(self, wish: Wish) -> str:
+        """The limit that applies if an erasure kept the answer back."""
+        markers, answering = self._ledger.markers, _answering(wish)
+        told = answering.told & {"notice.erased", "notice.forgotten", "notice.button_expired"}
+        if any(markers.erased(said) for each in _chain(wish) for said in each.made_from):
+            # /forget also takes away the button of an answer that could not be sent.
+            return WITHDRAWN if told or self._unsent(answering) in LIMITS else ""
+        return DROPPED if told and markers.erased_from(wish.person.chat) else ""
 
     def _unsent(self, wish: Wish) -> str:
         may_push = self._push == "always" or (self._push == "direct" and not wish.person.group)
@@ -119,6 +159,15 @@ class Oracle:
 
     def _answered(self, part: Part) -> bool:
         return any(not each.failed for each in self._seen(part))
+
+
+def _chain(wish: Wish) -> list[Wish]:
+    """The wish, and the later messages that took it over in turn."""
+    return [wish, *_chain(wish.joined_to)] if wish.joined_to else [wish]
+
+
+def _answering(wish: Wish) -> Wish:
+    return _chain(wish)[-1]
 
 
 def _may_fail(wish: Wish, part: Part) -> bool:

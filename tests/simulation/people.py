@@ -1,79 +1,66 @@
-"""The users: they send things, read what arrives, tap its buttons and answer its questions."""
+"""The users as readers: they see what arrives, tap its buttons and answer its questions."""
 
 import json
 import re
-from collections.abc import Callable
 
-from infra.standins.events import Event, Person, new_id, turn_id
-from infra.standins.line import Delivered, LineSimulator
+from infra.standins.events import Person, turn_id
+from infra.standins.line import Delivered
+from shared.texts import Texts
 from tests.simulation.chaos import Chaos
-from tests.simulation.ledger import Ledger, Sighting, Token, Wish
+from tests.simulation.hands import Hands
+from tests.simulation.ledger import Ledger, Sighting, Wish
+from tests.simulation.scenes import Scenes
 from tests.simulation.script import Part, Script
-
-SCENES = {"chat": 62, "links": 12, "plan": 8, "review": 3, "ask": 5, "photos": 6, "photo": 4}
-"""What people do, and how often."""
 
 _ANSWERED = re.compile(r"«(p\d+)»")
 _FAILED = re.compile(r"(p\d+)\n\n⚠️")
 _FAILED_ALONE = re.compile(r"(?<!\d\n\n)⚠️")
 _RETRY = re.compile(r"do:([0-9a-f]{32})")
 _SHOW = re.compile(r"show:([0-9a-f]{32}):\d(:\d+)?")
-_OFFER = re.compile(r'"run (p\d+)", "data": "(do:[\w:-]+)"')
-
-Post = Callable[[Event, float, Callable[[], object]], None]
-"""Sends an event at a time, and calls back if no function ever hears of it."""
+_BUTTON = re.compile(r'"label": "([^"]+)", "data": "(do:[\w:-]+)"')
+_NOTICES = (
+    "notice.erased",
+    "notice.forgotten",
+    "notice.button_expired",
+    "notice.button_used",
+    "quote.unknown",
+)
 
 
 class People:
     def __init__(
-        self, chaos: Chaos, line: LineSimulator, script: Script, ledger: Ledger, post: Post
+        self,
+        chaos: Chaos,
+        script: Script,
+        ledger: Ledger,
+        hands: Hands,
+        scenes: Scenes,
+        texts: Texts,
     ) -> None:
         self._chaos = chaos
         self._random = chaos.random
-        self._line = line
         self._script = script
         self._ledger = ledger
-        self._post = post
+        self._hands = hands
+        self._scenes = scenes
+        self._texts = texts
+        self._notices = {key: texts(key) for key in _NOTICES}
         self._done: set[object] = set()
         self._asked_by: dict[str, str] = {}
         """For each tap that shows something, by turn: what to put in its sightings."""
         self._untapped: list[tuple[Wish, str]] = []
         """Buttons on the screen that nobody has bothered with yet."""
-        self._questions: dict[str, list[Part]] = {}
-        """By asking part: those that its answer resumes."""
-        self._regulars = [self._person(""), self._person(""), *map(self._person, ["a", "a", "b"])]
-
-    def act(self, scene: str, at: float) -> None:
-        script, person = self._script, self._random.choice(self._regulars)
-        self._chaos.counts[f"scene {scene}"] += 1
-        if scene == "chat":
-            part = script.part()
-            self._say(Wish(person, [part]), part.name, at)
-        elif scene == "links":
-            parts = [script.part() for _ in range(self._random.randint(2, 4))]
-            self._say(Wish(person, parts), " ".join(f"https://a.test/{p.name}" for p in parts), at)
-        elif scene in ("plan", "review"):
-            part = script.plan(rounds=1 if scene == "plan" else self._random.randint(2, 3))
-            self._say(Wish(person, [part]), f"/plan {part.name}", at)
-        elif scene == "ask":
-            # Someone new, since any other message of theirs could be taken as the answer.
-            part, person = script.plan_that_asks(), self._person(self._random.choice(["", "a"]))
-            _, asking, later = part.children
-            assert asking.sequel
-            self._questions[asking.name] = [asking.sequel, later]
-            self._say(Wish(person, [part]), f"/plan {part.name}", at)
-        else:
-            self._photos(self._random.randint(2, 4) if scene == "photos" else 1, at)
 
     def come_back(self, waiting: list[Wish]) -> None:
         """Those who still lack an answer tap its button, or else write again."""
         buttons = {data: wish for wish, data in self._untapped if wish in waiting}
-        self._untapped = []
+        self._untapped = [each for each in self._untapped if each[0] not in waiting]
         for data, wish in buttons.items():
             self._show(wish, data, None)
         idle = {wish.person.chat: wish.person for wish in waiting if wish not in buttons.values()}
         for person in idle.values():
-            self._write_again(person, self._later(1, 10))
+            # Anything at all, which gives the bot a token to offer parked answers with.
+            self._hands.command(person, "/status", self._hands.later(1, 10))
 
     def read(self, delivered: Delivered) -> None:
         """Called as LINE accepts a reply or a push."""
@@ -83,21 +70,22 @@ class People:
         asked_by = self._asked_by.get(turn.id, "")
         token = self._ledger.tokens[delivered.token] if delivered.via == "reply" else None
         text = "\n".join(each.get("text", "") for each in delivered.messages)
-        whole = json.dumps(delivered.messages)
+        whole = json.dumps(delivered.messages, ensure_ascii=False)
+        self._ledger.markers.seen_in(delivered.chat, whole)
+        wish.spoke.add(turn.id)
+        wish.told.update(key for key, notice in self._notices.items() if notice in text)
         answered, failed = _ANSWERED.findall(text), _FAILED.findall(text)
-        if _FAILED_ALONE.search(text) and (retry := _RETRY.search(whole)):
+        if "⚠️" in text and _FAILED_ALONE.search(text) and (retry := _RETRY.search(whole)):
             failed += [part.name for part in self._ledger.deepest_parts(retry[1])]
         for name in (*answered, *failed):
-            sighting = Sighting(name not in answered, delivered.at, token, asked_by)
+            sighting = Sighting(name not in answered, delivered.at, token, asked_by, wish)
             self._ledger.sightings[name].append(sighting)
         if turn.id in self._asked_by:
-            self._ledger.sightings[turn.id].append(Sighting(False, delivered.at, token, ""))
+            self._ledger.sightings[turn.id].append(Sighting(False, delivered.at, token, "", wish))
         for name in answered:
-            if name in self._questions:
-                self._answer(wish.person, self._questions.pop(name))
-        for name, data in _OFFER.findall(whole):
-            if self._first_time(name):
-                self._run(wish.person, self._script.parts[name], data)
+            if name in self._scenes.questions:
+                self._answer(wish.person, self._scenes.questions.pop(name))
+        self._press_buttons(wish.person, dict(_BUTTON.findall(whole)))
         for button in _SHOW.finditer(whole):
             origin = self._ledger.by_id.setdefault(button[1], wish)
             if button[2]:  # "More" continues whatever it came with.
@@ -108,37 +96,26 @@ class People:
             else:
                 self._untapped.append((origin, button[0]))
 
-    def _write_again(self, person: Person, at: float) -> None:
-        """Anything at all, which gives the bot a token to offer parked answers with."""
-        event = person.text("/status")
-        self._ledger.by_id[turn_id(event)] = Wish(person, [])
-        self._send(event, at, lambda: None)
-
-    def _photos(self, count: int, at: float) -> None:
-        wish = Wish(self._random.choice(self._regulars[:2]), [])
-        wish.parts = [self._script.part("answers") for _ in range(count)]
-        self._ledger.wishes.append(wish)
-        for part, event in zip(wish.parts, wish.person.photos([b""] * count), strict=True):
-            lag = self._random.choice((0, 0, 0, 1, 9.9, 20)) + self._random.random() / 5
-            self._send_parts(wish, [part], event, at + lag)
-
-    def _say(self, wish: Wish, text: str, at: float) -> None:
-        self._ledger.wishes.append(wish)
-        event = wish.person.text(f"@小幫手 {text}" if wish.person.group else text)
-        self._send_parts(wish, wish.parts, event, at)
-
     def _answer(self, person: Person, resumes: list[Part]) -> None:
-        part = self._script.part("answers")
-        self._say(Wish(person, [part], resumes), part.name, self._later(1, 30))
+        part = self._script.part(self._ledger.markers.plant(person), "answers")
+        self._hands.say(Wish(person, [part], resumes), part.words, self._hands.later(1, 30))
 
-    def _run(self, person: Person, part: Part, data: str) -> None:
-        wish = Wish(person, [part])
-        self._chaos.counts["tap to run"] += 1
-        self._ledger.wishes.append(wish)
-        self._send_parts(wish, wish.parts, person.tap(data), self._later(1, 30))
+    def _press_buttons(self, person: Person, buttons: dict[str, str]) -> None:
+        for label, data in buttons.items():
+            if label.startswith("run ") and self._first_time(label):
+                part, times = self._script.parts[label[4:]], self._random.choice((1, 2, 2, 3))
+                wish = Wish(person, [part], made_from=[self._ledger.markers.said[part.marker]])
+                self._chaos.counts["tap to run"] += times
+                self._hands.press(wish, [(self._anyone_with(person), data) for _ in range(times)])
+        confirm = buttons.get(self._texts("button.forget"))
+        if confirm and self._first_time(confirm):
+            cancel = buttons[self._texts("button.cancel")]
+            taps = self._random.choice(([confirm], [confirm, confirm], [confirm, cancel]))
+            self._chaos.counts["tap to forget or cancel"] += len(taps)
+            self._hands.press(Wish(person, []), [(person, data) for data in taps])
 
     def _show(self, wish: Wish, data: str, continues: str | None) -> None:
-        event = wish.person.tap(data)
+        event = self._anyone_with(wish.person).tap(data)
         self._chaos.counts["tap to see" if continues is None else "tap for more"] += 1
         self._ledger.by_id[turn_id(event)] = wish
         self._asked_by[turn_id(event)] = turn_id(event) if continues is None else continues
@@ -148,27 +125,14 @@ class People:
             wish.unheard.add(turn_id(event))
             self._show(wish, data, continues)
 
-        self._send(event, self._later(0.5, self._random.choice((5, 300))), tap_again)
+        self._hands.send(event, self._hands.later(0.5, self._random.choice((5, 300))), tap_again)
 
-    def _send_parts(self, wish: Wish, parts: list[Part], event: Event, at: float) -> None:
-        if "message" in event:
-            event["message"]["id"] = parts[0].name
-        self._ledger.by_id |= {turn_id(event): wish, parts[0].name: wish}
-        self._send(event, at, lambda: wish.unheard.update(part.name for part in parts))
-
-    def _send(self, event: Event, at: float, unheard: Callable[[], object]) -> None:
-        event["timestamp"] = int(at * 1000)
-        self._ledger.tokens[event["replyToken"]] = Token(event["timestamp"] / 1000)
-        self._post(event, at, unheard)
-
-    def _person(self, group: str) -> Person:
-        user = new_id("U", str(self._random.random()))
-        return Person(self._line, user, group and new_id("C", group))
+    def _anyone_with(self, person: Person) -> Person:
+        if person not in self._scenes.regulars:
+            return person
+        return self._random.choice([p for p in self._scenes.regulars if p.chat == person.chat])
 
     def _first_time(self, what: object) -> bool:
         first = what not in self._done
         self._done.add(what)
         return first
-
-    def _later(self, low: float, high: float) -> float:
-        return self._chaos.kernel.now() + self._random.uniform(low, high)

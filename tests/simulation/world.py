@@ -4,31 +4,43 @@ import contextlib
 import io
 import itertools
 import random
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from random import Random
+from unittest.mock import patch
 
 from flask import Request
 
 from functions import reply, webhook
+from functions.webhook.recent import RecentTurns
 from infra.standins.events import Event
 from infra.standins.line import LineSimulator, signed
+from shared.arguments import UnsendArguments
+from shared.media import downloads
+from shared.outcomes import StepError
 from shared.protocol.messages import Message, Opened, RunStep
 from shared.runtime import worker
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
+from shared.texts import Texts
+from tests.simulation.agents import Agents
 from tests.simulation.channel import Channel
 from tests.simulation.chaos import Chaos, Weather
 from tests.simulation.cloud import MemoryQueue, MemoryStore
+from tests.simulation.hands import Hands
 from tests.simulation.kernel import START, Crash, Kernel, Process
-from tests.simulation.ledger import Ledger
+from tests.simulation.ledger import Ledger, Token
+from tests.simulation.model import Model
 from tests.simulation.oracle import Oracle, Tally
-from tests.simulation.people import SCENES, People
+from tests.simulation.people import People
+from tests.simulation.scenes import ERASING, SCENES, Scenes
 from tests.simulation.script import Script
 
 SCENES_PER_WORLD = 20
 MAX_RETURNS = 30
 """How often a person who is still waiting comes back."""
+_JOINED = re.compile(r'"joined_to":"(\w+)"')
 
 
 class World:
@@ -37,6 +49,7 @@ class World:
     ) -> None:
         """With no `weather` it is stormy, and LINE's quota and habits are drawn from the seed."""
         self.seed = seed
+        self.log = io.StringIO()
         draw = self._random = Random(seed)
         self.kernel, self.ledger, self.script = Kernel(), Ledger(), Script(draw)
         chaos = self.chaos = Chaos(self.kernel, draw, weather or Weather.stormy(draw))
@@ -46,32 +59,46 @@ class World:
             self.line.quota = draw.choice((0, 4, 200, 200))
             self.line.token_seconds = draw.choice((60, 60, 120))
             self._redelivers = chaos.happens(0.6)
-        self.people = People(chaos, self.line, self.script, self.ledger, self._post)
         push = push or draw.choice(("never", "direct", "always", "always"))
+        settings = Settings(channel_secret="secret", push=push, history_messages=4)
+        script, ledger = self.script, self.ledger
+        hands = Hands(chaos, ledger, self._post)
+        self._scenes = Scenes(chaos, self.line, script, ledger, hands)
+        self.people = People(chaos, script, ledger, hands, self._scenes, Texts(settings.language))
+        self._agents = Agents(script, ledger)
         self._oracle = Oracle(self.ledger, push)
         self._heard: set[str] = set()
         """The reply tokens of the events that some function will receive."""
-        store, queue = MemoryStore(chaos), MemoryQueue(chaos, self._admit, self._handle)
+        self.store, queue = MemoryStore(chaos), MemoryQueue(chaos, self._admit, self._handle)
+        self.store.watch = self._note_joining
         channel = Channel(chaos, self.line, self.ledger, self.people.read)
         self.services = Services(
-            Settings(channel_secret="secret", push=push, history_messages=4),
+            settings,
             self.kernel,
-            store=lambda: store,
+            store=lambda: self.store,
             publisher=lambda: queue,
             scheduler=lambda: queue,
             line=lambda: channel,
+            gemini=lambda: Model(chaos, script, ledger.markers),
         )
 
-    def play(self, scenes: Sequence[str] | None = None) -> Tally:
-        if scenes is None:
-            scenes = self._random.choices(list(SCENES), list(SCENES.values()), k=SCENES_PER_WORLD)
+    def play(self, scenes: Sequence[str] | Mapping[str, int] | None = None) -> Tally:
+        """`scenes` are those to play, or how often to draw each."""
+        scenes = scenes or (ERASING if self.chaos.happens(0.2) else SCENES)
+        if isinstance(scenes, Mapping):
+            scenes = self._random.choices(list(scenes), list(scenes.values()), k=SCENES_PER_WORLD)
         for scene in scenes:
-            self.people.act(scene, START + self._random.uniform(0, 600))
+            self._scenes.act(scene, START + self._random.uniform(0, 600))
         random.seed(self.seed)  # The product draws its pause after a conflict from here.
-        with contextlib.redirect_stdout(io.StringIO()):
+        with (
+            contextlib.redirect_stdout(self.log),
+            patch.object(webhook, "_recent", RecentTurns()),
+            patch.object(downloads, "load", _no_file),
+        ):
             self.kernel.run()
             self._come_back()
-        tally = self._oracle.tally(f"seed {self.seed}")
+        assert "agent raised" not in self.log.getvalue(), f"an agent raised in seed {self.seed}"
+        tally = self._oracle.tally(f"seed {self.seed}", self.store.contents())
         tally.counts.update(self.chaos.counts)
         return tally
 
@@ -86,8 +113,8 @@ class World:
 
     def _post(self, event: Event, at: float, unheard: Callable[[], object]) -> None:
         """LINE's side of the webhook."""
-        chaos, token = self.chaos, self.ledger.tokens[event["replyToken"]]
-        source = event["source"]
+        chaos, source, reply_token = self.chaos, event["source"], event.get("replyToken", "")
+        token = self.ledger.tokens[reply_token] if reply_token else Token(at, used=True)
         copies = 0
 
         def send(time: float, restarts_minute: bool) -> None:
@@ -100,13 +127,13 @@ class World:
             now = self.kernel.now()
             token.receipts.append(now)
             if restarts_minute and not token.used:
-                self.line.issue_token(source.get("groupId", source["userId"]), event["replyToken"])
+                self.line.issue_token(source.get("groupId", source["userId"]), reply_token)
             token.killed |= now - token.event_at >= 20 * 60
             if self._call_webhook(event) != 200 and self._redelivers:
                 chaos.counts["redelivered event"] += 1
                 send(self.kernel.now() + chaos.random.uniform(1, 90), True)
             copies -= 1
-            if not copies and event["replyToken"] not in self._heard:
+            if not copies and reply_token not in self._heard:
                 unheard()
 
         if chaos.happens(chaos.weather.late_event):
@@ -131,9 +158,10 @@ class World:
             return 502
 
     def _admit(self, message: Message) -> bool:
-        if isinstance(message, RunStep):
-            if message.turn.quiet:
-                return False  # The timer for learning facts, which owes no answer.
+        if isinstance(message, RunStep) and message.turn.quiet:
+            if (asked := UnsendArguments.of(message.step)).command == "unsend":
+                self.ledger.markers.erasing(message.turn.user, asked.message_id).promised = True
+        elif isinstance(message, RunStep):
             self.ledger.wish_of(message.turn)
             parts = self.script.parts_of(message.step)
             self.ledger.steps[message.turn.id][message.step.id] = parts
@@ -144,16 +172,26 @@ class World:
         return True
 
     def _handle(self, message: Message, delivery_id: str) -> None:
-        wish = self.ledger.wish_of(message.turn)
         if isinstance(message, RunStep):
-            wish.runs[message.step.id] += 1
-            worker.run_step(self.services, self.script.agent, message, delivery_id)
+            if not message.turn.quiet:
+                self.ledger.wish_of(message.turn).runs[message.step.id] += 1
+            worker.run_step(self.services, self._agents.run, message, delivery_id)
             return
+        wish = self.ledger.wish_of(message.turn)
         try:
             reply.handle(self.services, message)
         except (Crash, UnavailableError):
             wish.disturbed = True
             raise
+
+    def _note_joining(self, collection: str, id: str, body: str) -> None:
+        if collection == "turns" and (later := _JOINED.search(body)):
+            self.ledger.by_id[id].joined_to = self.ledger.by_id[later[1]]
+
+
+def _no_file(*_: object, **__: object) -> None:
+    """LINE's answer when a quoted message is looked for among its files."""
+    raise StepError("media.gone")
 
 
 def simulate(turns: int, first_seed: int = 0) -> Iterator[Tally]:
