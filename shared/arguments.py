@@ -66,6 +66,8 @@ class Common(Arguments):
     """The catalogue language that suits the sender, when it is not the bot's own."""
     materials: tuple[str, ...] | None = None
     """Keys of the earlier pages, photos and videos that the request concerns. None if unknown."""
+    fragments: tuple[str, ...] = ()
+    """The ids of the earlier messages that began the request. Unsending one erases it too."""
 
 
 @dataclass(frozen=True)

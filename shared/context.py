@@ -52,9 +52,12 @@ class Context:
     """
 
     def __init__(self, services: Services, turn: Turn, step: Step, deadline: float) -> None:
+        self._arguments = Common.of(step)
+        self.fragment_ids = self._arguments.fragments
+        """The earlier messages that began this request, as far as they are known."""
+        turn = replace(turn, messages=(*turn.messages, *self.fragment_ids))
         self.services = FencedServices(services, turn, self._require)
         self.settings = services.settings
-        self._arguments = Common.of(step)
         self.texts = Texts(self._arguments.language or services.settings.language)
         self.turn = turn
         self.key = step_key(turn.id, step.id)
@@ -118,6 +121,7 @@ class Context:
         """The user's last messages, if they only began this request. This turn now answers them."""
         taken = fragments.take(self._unfenced, self.turn, self._glimpse.session)
         self._shown += [through(each.at, None) for each in taken]
+        self.fragment_ids = tuple(id for each in taken for id in each.messages)
         return [each.text for each in taken]
 
     def lead_in(self) -> str:

@@ -18,6 +18,7 @@ def _bookmarks(erasure: Erasure, documents: Documents, services: Services) -> It
     for _, bookmark in documents.each_tagged(Bookmark, erasure.tag):
         yield Removed(erasure.chat, bookmark.at)
         bookmarks.delete(bookmark)
+    bookmarks.unindex(erasure.message)
 
 
 ERASERS = {

@@ -21,11 +21,14 @@ from functions.reply.decide import (
 )
 from functions.reply.pages import first_page, show_data
 from shared.erasure import records
+from shared.erasure.fence import read_marks
+from shared.outcomes import Answer
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
 from shared.protocol.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
 from shared.runtime import logs
 from shared.runtime.services import Services
+from shared.storage import fragments
 from shared.storage.exposure import combined
 from shared.turns import Plan, Turn
 
@@ -87,7 +90,8 @@ class FanIn:
             case Deliver(number):
                 self._deliver(number)
             case Empty():
-                records.erase_turn(self._services.documents, self.record)
+                own = read_marks(self._services, turn).erased
+                records.erase_turn(self._services.documents, self.record, leave_trace=not own)
                 self._stored = self._services.documents.load(TurnRecord, turn.id)
                 self._first = replace(self._first, to_erase=False)
 
@@ -103,6 +107,9 @@ class FanIn:
         if marks.forgotten or any(each.forgotten and each.reached(read) for each in removals):
             outcomes, last = withheld(seen, services.texts), True
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
+        elif last and (later := fragments.taken_over(marks.session, seen.turn.id)):
+            # The session decides, even if the step has since failed, or answered in a second run.
+            outcomes = {step.id: Answer(joined_to=later) for step in seen.plan}
         parked = marks.session.parked
         usage = tuple(call for step in self._steps.values() for call in step.usage)
         send, buttons = compose(

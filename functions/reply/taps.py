@@ -9,6 +9,7 @@ from shared.outcomes import Button
 from shared.protocol.records import Postback, Send, TurnRecord
 from shared.routing import commands
 from shared.runtime.services import Services
+from shared.storage.exposure import Shown, combined
 from shared.turns import Turn
 
 _DATA = re.compile(r"(show|do):([0-9a-f]{32}):([\w-]{1,12})(?::([0-9]{1,4}))?", re.ASCII)
@@ -26,7 +27,15 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
         record = _show(services, turn, origin, int(data[3]), int(data[4] or 0))
     else:
         record = _do(services, turn, origin, data[3] if data[1] == "do" else "")
-    return replace(record, shown=origin.shown, to_erase=origin.to_erase)
+    return replace(record, shown=_behind(origin), to_erase=origin.to_erase)
+
+
+def _behind(origin: TurnRecord) -> Shown | None:
+    """A tap's content comes from the origin's message too, whose sender may say /forget."""
+    if not origin.turn.text:
+        return origin.shown
+    at, read = origin.turn.at, origin.shown or Shown()
+    return combined([read, Shown(read.started or at, at, earliest=at, latest=at)])
 
 
 def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRecord:
@@ -77,7 +86,9 @@ def _show(
         send = Send((), "replying", now, footer=texts("reply.not_yet"), footer_buttons=again)
         return TurnRecord(turn, (), sends=(send,))
     stored = origin.sends[number]
-    if stored.joined_to or (start and start >= len(stored.messages)):
+    if stored.joined_to:
+        return _notice(turn, "joined")
+    if start and start >= len(stored.messages):
         return _notice(turn, "button_expired")
     send = Send(
         stored.messages[start:],

@@ -23,6 +23,8 @@ from shared.storage.sessions import Session
 from shared.storage.store import tagged_ids
 
 _CONVERSATION = {HISTORY, TurnRecord.COLLECTION}
+_SETTLING_SECONDS = 10 * 60
+"""By this long after a pass, an answer that was being stored during it has landed."""
 
 
 @cache
@@ -56,10 +58,13 @@ def erase(services: Services, erasure: Erasure) -> None:
                 findings.add(collection, removed)
         except Exception as error:
             errors.append(error)
-    for chat, removal in findings.removals().items():
+    for chat, removal in findings.earlier_removals():
+        records.erase_answers(documents, chat, removal, services.clock.now())
+    finished = services.clock.now()
+    for chat, removal in findings.removals(finished):
         sessions.update(services, chat, partial(Session.with_removal, removal=removal))
         records.erase_answers(documents, chat, removal, services.clock.now())
-    findings.clear()
+    findings.finish(finished)
     if errors:
         raise errors[0]
 
@@ -72,7 +77,10 @@ class _Findings:
         self._clock = services.clock
         self._erasure = erasure
         stored = documents.get(Session, erasure.chat) or Session()
-        self._found = {(f.chat, f.collection): f for f in stored.erasing if f.tag == erasure.tag}
+        own = [each for each in stored.erasing if each.tag == erasure.tag]
+        self._started = services.clock.now()
+        self._earlier = [each for each in own if each.finished]
+        self._found = {(each.chat, each.collection): each for each in own if not each.finished}
 
     def add(self, collection: str, removed: Removed) -> None:
         key, at = (removed.chat, collection), removed.at
@@ -83,26 +91,38 @@ class _Findings:
         found = self._found[key] = Found(self._erasure.tag, *key, min(times), max(times))
         self._store(lambda stored: (*(each for each in stored if each != known), found))
 
-    def removals(self) -> dict[str, Removal]:
-        """By chat."""
-        removals = {}
-        for chat in {chat for chat, _ in self._found}:
-            found = [each for each in self._found.values() if each.chat == chat]
+    def removals(self, finished: float) -> Iterator[tuple[str, Removal]]:
+        """This pass's, each with its chat."""
+        return self._removals([replace(each, finished=finished) for each in self._found.values()])
+
+    def earlier_removals(self) -> Iterator[tuple[str, Removal]]:
+        return self._removals(self._earlier)
+
+    def finish(self, finished: float) -> None:
+        done = list(self._found.values())
+        settled = [f for f in self._earlier if f.finished < self._started - _SETTLING_SECONDS]
+
+        def change(stored: tuple[Found, ...]) -> tuple[Found, ...]:
+            kept = (each for each in stored if each not in settled)
+            return tuple(replace(f, finished=finished) if _within(f, done) else f for f in kept)
+
+        if done or settled:
+            self._store(change)
+
+    def _removals(self, everything: list[Found]) -> Iterator[tuple[str, Removal]]:
+        for chat, finished in sorted({(each.chat, each.finished) for each in everything}):
+            found = [each for each in everything if (each.chat, each.finished) == (chat, finished)]
             collections = {each.collection for each in found}
             if collections & _CONVERSATION:  # A message that is in one has been in both.
                 collections |= _CONVERSATION
-            removals[chat] = Removal(
+            removal = Removal(
                 min(each.earliest for each in found),
                 max(each.latest for each in found),
                 tuple(sorted(collections)),
-                self._clock.now(),
+                finished,
                 forgotten=bool(self._erasure.user),
             )
-        return removals
-
-    def clear(self) -> None:
-        if done := list(self._found.values()):
-            self._store(lambda stored: tuple(each for each in stored if not _within(each, done)))
+            yield chat, removal
 
     def _store(self, change: Callable[[tuple[Found, ...]], tuple[Found, ...]]) -> None:
         def apply(stored: Session | None) -> Session:
@@ -113,7 +133,7 @@ class _Findings:
 
 
 def _within(found: Found, done: list[Found]) -> bool:
-    return any(
+    return not found.finished and any(
         (each.tag, each.chat, each.collection) == (found.tag, found.chat, found.collection)
         and each.earliest <= found.earliest
         and found.latest <= each.latest

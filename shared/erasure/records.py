@@ -2,11 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from shared.erasure import Erasure, Removed
 from shared.outcomes import NOTHING
 from shared.protocol.messages import STALE_SECONDS
-from shared.protocol.records import Send, StepRecord, TurnRecord, hour_tag
+from shared.protocol.records import (
+    Send,
+    StepRecord,
+    Trace,
+    TurnRecord,
+    hour_tag,
+    trace_tag,
+    turn_tags,
+)
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
 from shared.storage.exposure import Removal
@@ -20,9 +29,13 @@ def erase_turns(erasure: Erasure, documents: Documents, services: Services) -> I
             empty_steps(documents, id)
         elif record.turn.at < erasure.before:
             # A command is in no history, so no later answer has read it.
-            if record.turn.text and not record.to_erase:
+            if record.turn.text:
                 yield Removed(record.turn.chat, record.turn.at)
             erase_turn(documents, record)
+    for id, shell in documents.each_tagged(TurnRecord, trace_tag(erasure.tag)):
+        if shell.trace and shell.turn.at < erasure.before:
+            yield Removed(shell.trace.chat, shell.turn.at)
+            documents.update(TurnRecord, id, lambda r: r and replace(r, trace=None))
 
 
 def erase_steps(erasure: Erasure, documents: Documents, services: Services) -> list[Removed]:
@@ -41,10 +54,10 @@ def erase_answers(documents: Documents, chat: str, removal: Removal, now: float)
     for hour in range(first_hour, int(now // 3600) + 1):
         for _, record in documents.each_tagged(TurnRecord, hour_tag(chat, hour * 3600)):
             if removal.reached(record.shown):
-                erase_turn(documents, record)
+                erase_turn(documents, record, leave_trace=True)
 
 
-def erase_turn(documents: Documents, record: TurnRecord) -> None:
+def erase_turn(documents: Documents, record: TurnRecord, *, leave_trace: bool = False) -> None:
     """Empty a closed turn. An open one is only marked, and `reply` empties it when it closes."""
     id = record.turn.id
     if not record.closed:
@@ -53,7 +66,7 @@ def erase_turn(documents: Documents, record: TurnRecord) -> None:
             return
     # The steps first: once the turn is empty it has no tags, and a repeat would not find it.
     empty_steps(documents, id)
-    documents.update(TurnRecord, id, _emptied_turn)
+    documents.update(TurnRecord, id, partial(_emptied_turn, leave_trace))
 
 
 def empty_steps(documents: Documents, turn_id: str) -> None:
@@ -61,7 +74,9 @@ def empty_steps(documents: Documents, turn_id: str) -> None:
         documents.update(StepRecord, id, _emptied_step)
 
 
-def _emptied_turn(record: TurnRecord | None) -> TurnRecord | None:
+def _emptied_turn(leave_trace: bool, record: TurnRecord | None) -> TurnRecord | None:
+    if record and record.erased:
+        return record
     # A send that was presumed delivered can become due again, which reopens the turn.
     if record is None or not record.closed:
         return record and replace(record, to_erase=True)
@@ -76,9 +91,17 @@ def _emptied_turn(record: TurnRecord | None) -> TurnRecord | None:
         )
         for send in record.sends
     )
+    turn = record.turn
+    trace = Trace(turn.chat, tuple(map(trace_tag, turn_tags(turn))))
     # The photos' ids tell a duplicate of one from a late photo, which still needs its answer.
     return TurnRecord(
-        _shell(record.turn), (), photos=record.photos, sends=sends, usage=record.usage, erased=True
+        _shell(turn),
+        (),
+        photos=record.photos,
+        sends=sends,
+        usage=record.usage,
+        erased=True,
+        trace=trace if leave_trace and turn.text else None,
     )
 
 

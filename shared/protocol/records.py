@@ -28,6 +28,11 @@ def hour_tag(chat: str, at: float) -> str:
     return digest(chat, "hour", str(int(at // 3600)))
 
 
+def trace_tag(tag: str) -> str:
+    """Finds the `Trace` of a turn that was filed under `tag`."""
+    return digest(tag, "trace")
+
+
 def turn_tags(turn: Turn) -> tuple[str, ...]:
     made_from = tuple(message_tag(turn.chat, each) for each in turn.messages)
     return (turn.user, *made_from) if turn.user else made_from
@@ -112,6 +117,17 @@ class Send:
 
 
 @dataclass(frozen=True)
+class Trace:
+    """Left by a turn that was emptied for another message's sake.
+
+    Its own message may be erased later, and that must still reach the answers that read it.
+    """
+
+    chat: str
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class TurnRecord:
     """The fan-in record. While the turn is open, only `reply` and an erasure write it."""
 
@@ -137,6 +153,7 @@ class TurnRecord:
     """A user has reported its answer as wrong."""
     tapped: Button | None = None
     """For a tap, the button without its steps. A retry button inherits its restrictions."""
+    trace: Trace | None = None
 
     @property
     def composed(self) -> bool:
@@ -152,7 +169,8 @@ class TurnRecord:
         by_hour = [hour_tag(turn.chat, self.shown.ended)] if self.shown else []
         flagged = [FLAGGED_TAG] if self.flagged else []
         carried = sorted({tag for send in self.sends for tag in send.carried_tags} - {turn.user})
-        tags = () if self.erased else (*turn_tags(turn), *sent, *by_hour, *flagged, *carried)
+        traced = self.trace.tags if self.trace else ()
+        tags = traced if self.erased else (*turn_tags(turn), *sent, *by_hour, *flagged, *carried)
         late = turn.unprompted and any(s.last and s.state == "parked" for s in self.sends)
         kept = LATE_KEPT_SECONDS if late else KEPT_SECONDS
         return IndexFields(turn.received_at + kept, time_rank(turn.received_at), tags)

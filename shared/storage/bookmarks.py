@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
@@ -49,6 +50,15 @@ class Shard:
     COLLECTION: ClassVar[str] = "bookmark_index"
     texts: dict[str, str] = field(default_factory=dict)
     """Each bookmark's searchable text, by its cursor."""
+    messages: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """As in `Bookmark`, by cursor. An entry whose bookmark never landed must be erased too."""
+
+    def keeping(self, wanted: Callable[[str], bool]) -> "Shard":
+        """Only the entries with a wanted cursor."""
+        return Shard(
+            {key: text for key, text in self.texts.items() if wanted(key)},
+            {key: ids for key, ids in self.messages.items() if wanted(key)},
+        )
 
     def filing(self) -> IndexFields:
         return IndexFields()
@@ -119,19 +129,31 @@ class Bookmarks:
         for id in self._documents.get_all(Shard, self._shard_ids()):
             self._documents.update(Shard, id, lambda shard: shard and _from(shard, _cursor(before)))
 
+    def unindex(self, message: str) -> None:
+        """Take what a message saved out of the index."""
+
+        def change(shard: Shard | None) -> Shard | None:
+            return shard and shard.keeping(lambda key: message not in shard.messages.get(key, ()))
+
+        for id, shard in self._documents.get_all(Shard, self._shard_ids()).items():
+            if change(shard) != shard:
+                self._documents.update(Shard, id, change)
+
     def _rows_before(self, before: float, limit: int) -> list[str]:
         low, high = f"{self._chat}/", f"{self._chat}/{_cursor(before)}"
         return self._documents.ranked_ids(Bookmark, low, high, limit)
 
     def _index(self, bookmark: Bookmark, text: str | None) -> None:
         def change(shard: Shard | None) -> Shard:
-            stored = shard.texts if shard else {}
-            texts = {key: value for key, value in stored.items() if not key.endswith(bookmark.id)}
-            if text is not None:
-                texts[bookmark.cursor] = text
-                if sum(len(each.encode()) + 60 for each in texts.values()) > MAX_SHARD_BYTES:
-                    raise StepError("bookmarks.full")
-            return Shard(texts)
+            others = (shard or Shard()).keeping(lambda key: not key.endswith(bookmark.id))
+            if text is None:
+                return others
+            texts = {**others.texts, bookmark.cursor: text}
+            messages = {**others.messages, bookmark.cursor: bookmark.messages}
+            size = sum(len(each.encode()) + 60 for each in texts.values())
+            if size + sum(60 + 25 * len(ids) for ids in messages.values()) > MAX_SHARD_BYTES:
+                raise StepError("bookmarks.full")
+            return Shard(texts, messages)
 
         self._documents.update(Shard, self._shard_ids()[int(bookmark.id, 16) % SHARDS], change)
 
@@ -144,7 +166,7 @@ def _cursor(at: float) -> str:
 
 
 def _from(shard: Shard, cursor: str) -> Shard:
-    return Shard({key: text for key, text in shard.texts.items() if key >= cursor})
+    return shard.keeping(lambda key: key >= cursor)
 
 
 def _searchable(text: str) -> str:

@@ -71,7 +71,7 @@ class Removal:
 
 @dataclass(frozen=True)
 class Found:
-    """What an unfinished erasure has found in one collection of one chat.
+    """What an erasure has found in one collection of one chat.
 
     It is stored before anything is removed, so that a crash cannot hide what there was.
     """
@@ -82,3 +82,5 @@ class Found:
     collection: str
     earliest: float
     latest: float
+    finished: float = 0
+    """When its pass ended. It then stays for the sweep, which looks again for what read it."""

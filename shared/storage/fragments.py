@@ -23,6 +23,12 @@ def offered(session: Session, turn_id: str) -> Fragment | None:
     return next((each for each in session.fragments if each.turn == turn_id), None)
 
 
+def taken_over(session: Session, turn_id: str) -> str:
+    """The later turn that answers this one's message; empty if none does."""
+    own = offered(session, turn_id)
+    return own.answered_by if own and own.answered_by != turn_id else ""
+
+
 def taken_by(session: Session, turn_id: str) -> list[Fragment]:
     """The earlier messages that a turn answers, oldest first."""
     for fragment in session.fragments:
@@ -64,7 +70,7 @@ def wait(services: Services, turn: Turn, text: str) -> str:
             session = sessions.read(services, turn.chat)
         else:
             session = sessions.update(services, turn.chat, give_up)
-    return own.answered_by if own and own.answered_by != turn.id else ""
+    return taken_over(session, turn.id)
 
 
 def _give_up_at(fragment: Fragment, session: Session) -> float:
@@ -83,6 +89,8 @@ def _waiting_for(turn: Turn, session: Session) -> Fragment | None:
     latest = max(own, key=lambda each: each.at, default=None)
     if latest is None or latest.answered_by or turn.received_at > latest.until:
         return None
+    if (entry := session.entry(latest.turn)) and entry.done:
+        return None  # Its turn ended without settling it, and has had a reply of its own.
     between = (e for e in session.entries if e.user == turn.user and latest.at < e.at < turn.at)
     return None if any(e.said for e in between) or taken_by(session, turn.id) else latest
 

@@ -192,7 +192,9 @@ class Session:
         return replace(self, cleared_at=max(self.cleared_at, at))._swept()
 
     def forgotten(self, at: float) -> "Session":
-        return replace(self.cleared(at), forgotten_at=max(self.forgotten_at, at), parked=())
+        """It can arrive late, so an answer to a later message stays parked."""
+        parked = tuple(each for each in self.parked if each.until > at + KEPT_SECONDS)
+        return replace(self.cleared(at), forgotten_at=max(self.forgotten_at, at), parked=parked)
 
     def without_user(self, user: str, before: float = math.inf) -> "Session":
         """Marked by turn, since a tap's messages are those of whoever caused its button."""

@@ -44,7 +44,7 @@ class People:
         self._hands = hands
         self._scenes = scenes
         self._texts = texts
-        self._notices = {key: texts(key) for key in _NOTICES}
+        self._notices = {Texts(each)(key): key for key in _NOTICES for each in ("zh-TW", "en")}
         self._done: set[object] = set()
         self._asked_by: dict[str, str] = {}
         """For each tap that shows something, by turn: what to put in its sightings."""
@@ -73,7 +73,7 @@ class People:
         whole = json.dumps(delivered.messages, ensure_ascii=False)
         self._ledger.markers.seen_in(delivered.chat, whole)
         wish.spoke.add(turn.id)
-        wish.told.update(key for key, notice in self._notices.items() if notice in text)
+        wish.told.update(key for notice, key in self._notices.items() if notice in text)
         answered, failed = _ANSWERED.findall(text), _FAILED.findall(text)
         if "⚠️" in text and _FAILED_ALONE.search(text) and (retry := _RETRY.search(whole)):
             failed += [part.name for part in self._ledger.deepest_parts(retry[1])]

@@ -57,6 +57,7 @@ class Message:
             words="" if self.words == step.request else self.words,
             language="" if language == context.settings.language else language,
             materials=materials,
+            fragments=context.fragment_ids,
         )
         return replace(arguments.added_to(step), given=context.step.given)
 
