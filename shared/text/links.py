@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from shared.text.addresses import canonical, host, is_youtube, youtube_id
 from shared.text.folding import INVISIBLE
-from shared.text.link_endings import readings, without_punctuation
 
 __all__ = ["Link", "canonical", "find", "host", "is_youtube", "split", "youtube_id"]
 
@@ -75,8 +74,11 @@ def find(text: str) -> Iterator[tuple[Link, int, int]]:
     """Every link, repeats included, with where it starts and ends in `text`."""
     searched = 0
     while start := _START.search(text, searched):
+        # Imported here, so that a cold webhook compiles its patterns only if there is a link.
+        from shared.text.link_endings import readings, without_punctuation
+
         origin = _origin(start[0])
-        path = _path(text, start)
+        path = without_punctuation(_path(text, start))
         searched = start.end() + len(path)
         likely, other = readings(origin, path, before_a_link=bool(_START.match(text, searched)))
         link = Link(origin + likely, "" if other is None else origin + other)
@@ -96,7 +98,7 @@ def _path(text: str, origin: re.Match[str]) -> str:
     path = text[start : _end(text, start)]
     if text.endswith("_", 0, origin.start()):  # Markdown's emphasis.
         path = path.rstrip("_")
-    return without_punctuation(path)
+    return path
 
 
 def _end(text: str, start: int) -> int:
