@@ -25,7 +25,7 @@ NEW_AGENTS = {
 GROWN_MANIFEST = {
     **MANIFEST,
     "functions": {
-        **{name: MANIFEST["functions"][name] for name in ("webhook", "reply", "github")},
+        **{name: MANIFEST["functions"][name] for name in ("webhook", "reply", "github", "weather")},
         **{name: {"purpose": "New.", **entry} for name, entry in NEW_AGENTS.items()},
     },
     "collections": {"rates": {"expires": True}},

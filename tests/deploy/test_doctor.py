@@ -26,6 +26,7 @@ from tests.support.bot import Bot
 @pytest.fixture
 def doctor(scene):
     scene.line.endpoint = scene.url
+    os.environ["FANLINE_MONTHLY_BUDGET"] = "20"
     return lambda *arguments: scene.fanline("doctor", *arguments)
 
 
@@ -77,6 +78,12 @@ def test_a_tool_that_goes_unused_is_only_a_warning(scene, doctor):
     status, printed = doctor()
     assert status == 0
     assert marked("warn", printed) == ["URL context"]
+
+
+def test_an_open_bot_with_no_budget_is_warned_about(doctor):
+    del os.environ["FANLINE_MONTHLY_BUDGET"]
+    status, printed = doctor()
+    assert (status, marked("warn", printed)) == (0, ["budget"])
 
 
 def test_a_refused_feature_is_named_with_geminis_reason(scene, doctor):
@@ -268,6 +275,7 @@ class TestDeployment:
     ):
         """The local stack on the emulators stands in for the deployment."""
         bot = Bot(sandboxes(EMULATORS))
+        bot.model.otherwise = "Hello."
         monkeypatch.setattr(project, "WAIT_SECONDS", 0.3)
         os.environ["LINE_CHANNEL_SECRET"] = scene.line.secret = bot.line.secret
 

@@ -114,7 +114,7 @@ def test_each_topic_is_pushed_to_its_own_function(deployed):
 def test_no_secret_is_in_the_state(grown):
     state = json.dumps([grown.module, grown.outputs])
     secrets = re.findall(r"the-[\w-]+", json.dumps(EVERY_VARIABLE))
-    assert len(secrets) == len(grown.all("google_secret_manager_secret_version")) == 5
+    assert len(secrets) == len(grown.all("google_secret_manager_secret_version")) == 6
     assert [secret for secret in secrets if secret in state] == []
 
 

@@ -77,7 +77,7 @@ def test_with_a_key_gemini_answers_and_the_switches_still_work(dev):
 
 
 def test_a_broken_edit_is_shown_and_a_mended_one_takes_effect_on_the_next_message(dev):
-    agent = dev.root / "functions/chat/answering.py"
+    agent = dev.root / "functions/chat/triage/prompt.py"
     dev.api.say("改之前")
 
     with edited(agent, lambda source: source + "\ndef broken(:\n"):
