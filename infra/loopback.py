@@ -16,6 +16,7 @@ from infra.errors import OperatorError
 
 HOST = "127.0.0.1"
 MAX_BODY_BYTES = 100 * 1024 * 1024
+_PER_HOP = ("Connection", "Transfer-Encoding", "Server")
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,8 @@ def call(port: int, request: Request, timeout: float) -> Response:
     try:
         connection.request(request.method, request.path, request.body, dict(request.headers))
         response = connection.getresponse()
-        return Response(response.status, response.read())
+        headers = {name: value for name, value in response.getheaders() if name not in _PER_HOP}
+        return Response(response.status, response.read(), headers)
     except http.client.HTTPException as error:
         raise ConnectionError from error
     finally:
@@ -130,10 +132,10 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**framing, **response.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        for chunk in chunks:
+        for chunk in chunks if self.command != "HEAD" else ():
             self.wfile.write(chunk)
 
-    do_GET = do_POST = do_PUT = do_DELETE = _serve
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = _serve
 
     def _read_body(self) -> bytes | None:
         """None if it is too large. Tunnels often send a body in chunks."""

@@ -34,8 +34,9 @@ Input = Literal[
     "idle",
 ]
 """What can start a step without a command. docs/adding-an-agent.md describes each."""
-Broadcast = Literal["left"]
-"""An input for any number of agents. `left`: the bot was blocked, or is no longer in a group."""
+Broadcast = Literal["left", "spoken"]
+"""An input for any number of agents. `left`: the bot was blocked, or is no longer in a group.
+`spoken`: the answers to a voice note, from a user who wants them read aloud."""
 Received = Literal[Input, Broadcast]
 
 
@@ -54,7 +55,8 @@ class Function:
     max_instances: int
     secrets: tuple[str, ...]
     rights: tuple[str, ...]
-    """`store` (Firestore), `model` (Vertex AI) and `delay` (Cloud Tasks)."""
+    """`store` (Firestore), `model` (Vertex AI), `delay` (Cloud Tasks), and `files` or only
+    `read_files` (the bucket)."""
     publishes: tuple[str, ...]
     """The functions whose topics it may publish to; `*` is all of them."""
     plannable: bool
@@ -81,6 +83,8 @@ class Function:
     """Which group of agents Terraform builds it with, from 1 to 6 (docs/deploying.md)."""
     collections: dict[str, dict[str, bool]] = field(default_factory=dict)
     """The collections that it owns. Its package's `erasers.py` says how each is erased."""
+    route: str = ""
+    """The path under which it answers anyone over HTTP, with `serve`. It then has no topic."""
 
 
 @cache
@@ -121,8 +125,14 @@ def plannable() -> dict[str, str]:
 
 
 def subscribers() -> list[str]:
-    """The functions that have a topic: all but the webhook."""
-    return [name for name in functions() if name != WEBHOOK]
+    """The functions that have a topic: all but the webhook and those with a route."""
+    return [name for name, each in functions().items() if name != WEBHOOK and not each.route]
+
+
+def serving(path: str) -> str | None:
+    """The function whose route a path is under."""
+    routed = (name for name, each in functions().items() if each.route)
+    return next((name for name in routed if path.startswith(functions()[name].route)), None)
 
 
 def topic(function: str) -> str:

@@ -64,6 +64,16 @@ class Material:
 
 
 @dataclass(frozen=True)
+class Media:
+    """A file that the bot has made. `shared.media.publishing` gives it its address."""
+
+    kind: Literal["picture", "sound"]
+    url: str
+    """Of a JPEG of up to 1 MB, which can be its own preview, or of an MP3."""
+    milliseconds: int = 0
+
+
+@dataclass(frozen=True)
 class Answer:
     TYPE: ClassVar[str] = "answer"
     text: str = ""
@@ -83,6 +93,10 @@ class Answer:
     """Whether it was made from a page or photo that it does not itself hold as `material`."""
     joined_to: str = ""
     """The later turn that has taken this message over. The turn then sends nothing."""
+    media: tuple[Media, ...] = ()
+    """Sent after the text."""
+    covers: tuple[str, ...] = ()
+    """Keys of the steps whose answers it has published as a page. The chat does not get those."""
 
     @property
     def from_outside(self) -> bool:
@@ -93,7 +107,9 @@ class Answer:
     def transcript(self) -> str:
         """The answer as a model is later shown it."""
         cards = [" ".join(f"{card.title} {card.text}".split()) for card in self.cards]
-        return "\n".join(filter(None, [self.title, self.link, self.text, *self.notes, *cards]))
+        pictures = ["[picture]" for each in self.media if each.kind == "picture"]
+        lines = [self.title, self.link, self.text, *pictures, *self.notes, *cards]
+        return "\n".join(filter(None, lines))
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,8 @@ class Step:
     """Made from a message that could be the answer to a pending question."""
     photos: int = 0
     """How many photos of a set it waits for."""
+    retells: Literal["", "also", "instead"] = ""
+    """It gives the answers that it waits for another form. With `instead`, they wait for it."""
 
 
 Plan = tuple[Step, ...]

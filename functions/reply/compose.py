@@ -37,6 +37,7 @@ def compose(
     if last:
         ended |= {step.id: Failure(texts("step.timed_out"), retry=True) for step in unfinished}
     shown = {id for send in record.sends for id in send.parts}
+    shown |= _told_otherwise(record, steps, ended)
     # Every send of an unprompted turn costs a push, so it says everything in its last.
     waits = record.turn.unprompted and not last
     parts = [] if waits else _parts(record, steps, ended, shown, texts)
@@ -64,6 +65,27 @@ def withheld(record: TurnRecord, texts: Texts) -> Outcomes:
     """The outcomes to show in place of a turn's own, once /forget has overtaken it."""
     notice = Answer(texts("notice.forgotten"))
     return {step.id: NOTHING if n else notice for n, step in enumerate(record.plan)}
+
+
+def without_files(outcomes: Outcomes, texts: Texts) -> Outcomes:
+    """For a turn that is being erased. Its files are about to go, so no link to one is sent."""
+
+    def without(outcome: Outcome) -> Outcome:
+        if not isinstance(outcome, Answer) or not (outcome.media or outcome.covers):
+            return outcome
+        notes = (*outcome.notes, texts("reply.files_erased"))
+        return NOTHING if outcome.covers else replace(outcome, media=(), buttons=(), notes=notes)
+
+    return {id: without(outcome) for id, outcome in outcomes.items()}
+
+
+def _told_otherwise(record: TurnRecord, steps: Plan, ended: Outcomes) -> set[str]:
+    """The steps whose answers are on a page, or may yet be."""
+    answers = {id: outcome for id, outcome in ended.items() if isinstance(outcome, Answer)}
+    covered = {key for answer in answers.values() for key in answer.covers}
+    coming = [step for step in plans.unfinished(steps, ended) if step.retells == "instead"]
+    awaited = {id for step in coming for id in plans.needs(step, steps)}
+    return {id for id in answers if id in awaited or step_key(record.turn.id, id) in covered}
 
 
 def _send(
@@ -132,7 +154,7 @@ def _parts(
     record: TurnRecord, steps: Plan, ended: Outcomes, shown: set[str], texts: Texts
 ) -> list[Part]:
     parts: list[Part] = []
-    several = sum(not isinstance(ended.get(step.id), Delegate) for step in steps) > 1
+    several = sum(not isinstance(ended.get(s.id), Delegate) and not s.retells for s in steps) > 1
     for step in sorted(steps, key=lambda step: not step.lead):
         if step.id in ended and step.id not in shown:
             answer = _as_answer(record, step, steps, ended[step.id], texts, several)

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from functions.reply import limits, units
-from shared.outcomes import Picker
+from shared.outcomes import Media, Picker
 from shared.protocol.records import LineMessage
 
 Json = dict[str, Any]
@@ -19,6 +19,12 @@ _LINK_BLUE = "#1A66CC"
 def text_messages(text: str) -> list[LineMessage]:
     pieces = (piece.strip("\n") for piece in units.split(text, limits.TEXT))
     return [{"type": "text", "text": piece} for piece in pieces if piece.strip()]
+
+
+def media(file: Media) -> LineMessage:
+    if file.kind == "sound":
+        return {"type": "audio", "originalContentUrl": file.url, "duration": file.milliseconds}
+    return {"type": "image", "originalContentUrl": file.url, "previewImageUrl": file.url}
 
 
 def postback(label: str, data: str) -> Json:

@@ -14,6 +14,7 @@ ALT_TEXT = 1500
 LABEL = 20
 DATA = 300
 URI = 1000
+MEDIA_URL = 2000
 QUICK_REPLIES = 13
 BUBBLES = 12
 BUBBLE_BYTES = 29_000
@@ -30,6 +31,8 @@ def fits(message: LineMessage) -> bool:
         return False
     if message["type"] == "text":
         return _within(message["text"], TEXT)
+    if url := message.get("originalContentUrl"):
+        return url.startswith("https://") and len(url) <= MEDIA_URL and bool(_URI.fullmatch(url))
     bubbles = [node for node in nodes if node.get("type") == "bubble"]
     return (
         _within(message["altText"], ALT_TEXT)

@@ -41,6 +41,8 @@ def words(message: LineMessage, *, buttons: bool = True) -> str:
                 lines.append(node["text"])
             case "uri":
                 lines.append(node["uri"])
+            case "image" | "audio":
+                lines.append(node["originalContentUrl"])
             case "postback" if buttons:
                 lines.append(f"{node['label']} → /more {node['data']}")
     return "\n".join(lines).strip("\n")

@@ -68,7 +68,7 @@ def _own_messages(part: Part, share: int, store: ButtonStore, texts: Texts) -> l
     cards = part.answer.cards
     bubbles = [_bubble(card, store) for card in cards]
     alt_text = " / ".join(card.title for card in cards)
-    text = flex.text_messages(_text(part, share, texts))
+    text = [*flex.text_messages(_text(part, share, texts)), *map(flex.media, part.answer.media)]
     if _sources_as_buttons(part):
         return [*text, *flex.cards(bubbles, alt_text)]
     return [
@@ -111,6 +111,7 @@ def _half(answer: Answer) -> Answer:
         link=units.shortened(answer.link, limits.TEXT),
         notes=answer.notes[: len(answer.notes) // 2],
         sources=answer.sources[: len(answer.sources) // 2],
+        media=answer.media[: len(answer.media) // 2],
         cards=answer.cards[: len(answer.cards) // 2],
         buttons=answer.buttons[: len(answer.buttons) // 2],
     )

@@ -10,6 +10,7 @@ from infra.checks import probe_findings
 from infra.checks.findings import Finding
 from infra.checks.probe_findings import Result
 from infra.checks.targets import Local, Target
+from shared import manifest
 from shared.protocol.probes import Probe, Report, report_key
 from shared.runtime import release
 from shared.runtime.probe import attempt
@@ -21,7 +22,7 @@ POLL_SECONDS = 0.25
 
 def check(target: Target, functions: Sequence[str]) -> Iterator[Finding]:
     probe, started = Probe(secrets.token_hex(8), time.time()), time.monotonic()
-    results = {name: Result(name) for name in functions}
+    results = {name: Result(name) for name in functions if not _has_route(name)}
 
     def arrived(report: Report) -> None:
         result = results[report.function]
@@ -46,13 +47,19 @@ def check(target: Target, functions: Sequence[str]) -> Iterator[Finding]:
                 arrived(report)
 
     with ThreadPoolExecutor(32) as pool:
-        list(pool.map(send, functions))
+        list(pool.map(send, results))
     if (reading := attempt("right", "store", gather)).error:
         yield probe_findings.unreadable(reading)
         results = {name: each for name, each in results.items() if not _awaited(each, probe)}
     checkout, local = release.of(release.ROOT), isinstance(target, Local)
     for result in results.values():
         yield from probe_findings.of(result, checkout, local, WAIT_SECONDS)
+    for name in filter(_has_route, functions):
+        yield probe_findings.of_route(name, list(results.values()), local)
+
+
+def _has_route(name: str) -> bool:
+    return name != manifest.WEBHOOK and name not in manifest.subscribers()
 
 
 def _awaited(result: Result, probe: Probe) -> list[str]:

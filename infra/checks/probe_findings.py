@@ -17,6 +17,10 @@ _WEBHOOK_MENDS = {
     403: "It is not public. See public_webhook in docs/deploying.md.",
     410: "This machine's clock is slow. Set it.",
 }
+_ROUTE_MENDS = {
+    403: _WEBHOOK_MENDS[403],
+    503: f"Its account needs {RIGHTS['read_files'].roles}. {APPLY}.",
+}
 
 
 @dataclass
@@ -59,7 +63,7 @@ def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Fi
     for seen, mend in faults:
         yield Finding("FAIL", name, seen, mend, details)
     if not faults:
-        used = [each.name for each in report.attempts if each.kind != "topic"]
+        used = [each.name for each in report.attempts if each.kind in ("right", "secret")]
         used += ["a delayed task"] * result.delayed_task_came
         topics = sum(each.kind == "topic" for each in report.attempts)
         used.append("1 topic" if topics == 1 else f"{topics} topics")
@@ -69,6 +73,24 @@ def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Fi
             f"checked {', '.join(used)}."
         )
         yield Finding("ok", name, seen, details=details)
+
+
+def of_route(function: str, results: list[Result], local: bool) -> Finding:
+    """A function with a route is checked from outside, by another that fetches a file from it."""
+    name, route = f"function {function}", manifest.functions()[function].route
+    attempts = (each for result in results if result.report for each in result.report.attempts)
+    tried = next((each for each in attempts if (each.kind, each.name) == ("address", route)), None)
+    if not tried:
+        seen = "no file could be fetched from it, for want of an address or a working `reply`."
+        return Finding(
+            "skip", name, seen, "Without FANLINE_PUBLIC_URL, pictures and speech are off."
+        )
+    if not tried.error:
+        return Finding("ok", name, "it served a new file at the public address.")
+    mend = "FANLINE_PUBLIC_URL must lead to the webhook's port. Check the tunnel."
+    if not local:
+        mend = _ROUTE_MENDS.get(tried.status, f"Read the log of {function}. {APPLY}.")
+    return Finding("FAIL", name, f"it did not serve a new file ({_error(tried)}).", mend)
 
 
 def unreadable(reading: Attempt) -> Finding:
@@ -85,7 +107,7 @@ def _faults(
         mend = f"{APPLY}, or check out what you deployed. If it stays stale, add {replace}."
         yield seen, f"{RESTART}." if local else mend
     # Topics that fail alike share a line, since the webhook has one for every function.
-    failed = [each for each in report.attempts if each.error]
+    failed = [each for each in report.attempts if each.error and each.kind != "address"]
     for _, alike in groupby(failed, lambda a: (a.kind == "topic" or a.name, a.error, a.status)):
         first, *rest = alike
         names = ", ".join(each.name for each in (first, *rest))

@@ -87,5 +87,5 @@ def _probe(settings: Settings) -> Iterator[Finding]:
     if not url:
         seen = "it needs the channel's secret, and the webhook URL from LINE."
         yield Finding("skip", f"function {manifest.WEBHOOK}", seen)
-    functions = list(manifest.functions()) if url else manifest.subscribers()
+    functions = [name for name in manifest.functions() if url or name != manifest.WEBHOOK]
     yield from probe.check(Deployed(Services(settings), url), functions)

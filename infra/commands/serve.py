@@ -19,7 +19,7 @@ def run(arguments: argparse.Namespace) -> int:
             stack.fleet.warm()
 
         def route(request: Request) -> Response:
-            return stack.webhook(request) if request.path == "/webhook" else Response(404)
+            return stack.webhook(request) if request.path == "/webhook" else stack.routed(request)
 
         with Server(route, arguments.port) as server:
             logs.info("listening", webhook=f"{server.url}/webhook", backend=arguments.backend)

@@ -45,7 +45,8 @@ def __getattr__(name: str) -> Handler:
 
 
 def _build_clients(function: manifest.Function, services: Services) -> None:
-    _ = services.publisher
+    if function.publishes:
+        _ = services.publisher
     if "store" in function.rights:
         import shared.runtime.worker  # noqa: F401
 

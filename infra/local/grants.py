@@ -10,6 +10,7 @@ from shared.protocol.queue import Publisher, QueueMessage, Scheduler, topics_of
 from shared.runtime.rights import RIGHTS
 from shared.runtime.services import Services
 from shared.settings import Settings
+from shared.storage.bucket import Bucket
 
 
 def environment_of(function: manifest.Function, environment: Mapping[str, str]) -> dict[str, str]:
@@ -25,12 +26,11 @@ def restricted(services: Services, function: manifest.Function) -> Services:
     queue = _RestrictedQueue(services, function)
     instead: dict[str, Callable[[], object]] = {"publisher": queue.publisher}
     for name, right in RIGHTS.items():
-        granted = name in function.rights
-        instead[right.client] = (
-            partial(getattr, services, right.client)
-            if granted
-            else partial(_refuse, function.name, name, "rights")
-        )
+        if name in function.rights:
+            instead[right.client] = partial(getattr, services, right.client)
+        instead.setdefault(right.client, partial(_refuse, function.name, name, "rights"))
+    if "read_files" in function.rights and "files" not in function.rights:
+        instead["bucket"] = lambda: _ReadOnlyBucket(services.bucket, function.name)
     if "delay" in function.rights:
         instead["scheduler"] = queue.scheduler
     return Services(services.settings, services.clock, **instead)
@@ -60,6 +60,21 @@ class _RestrictedQueue:
         if target and "delay" not in target.rights:
             _refuse(target.name, "delay", "rights")
         self.services.scheduler.schedule(parcel, at, name)
+
+
+@dataclass(frozen=True)
+class _ReadOnlyBucket:
+    bucket: Bucket
+    function: str
+
+    def read(self, name: str) -> bytes | None:
+        return self.bucket.read(name)
+
+    def create(self, name: str, data: bytes) -> bool:
+        _refuse(self.function, "files", "rights")
+
+    def delete(self, name: str) -> None:
+        _refuse(self.function, "files", "rights")
 
 
 def _refuse(function: str, needed: str, field: str) -> NoReturn:

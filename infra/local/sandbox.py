@@ -38,6 +38,7 @@ class Sandbox:
             self.stack = closing.enter_context(
                 Stack({**environment, **local}, data, kind, self.log_path)
             )
+            self.line.sites[self.stack.settings.public_url] = self.stack.routed
             self._closing = closing.pop_all()
 
     def post(self, *events: Event) -> int:

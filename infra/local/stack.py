@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
+from urllib.parse import quote
 
 from infra.checks.targets import signed_headers
 from infra.errors import OperatorError
@@ -29,6 +30,7 @@ from shared.turns import digest
 
 TIDY_SECONDS = 30
 _FORWARDED = ("content-type", "x-line-signature", "x-cloud-trace-context")
+_CONDITIONS = ("range", "if-range", "if-none-match")
 
 
 class Stack:
@@ -64,6 +66,17 @@ class Stack:
             return self.fleet.processes[manifest.WEBHOOK].call(
                 Request("POST", "/", headers, request.body)
             )
+        except OSError:
+            return Response(502)
+
+    def routed(self, request: Request) -> Response:
+        """What any other path does: it goes to the function with that route."""
+        if not (name := manifest.serving(request.path)):
+            return Response(404)
+        headers = {each: request.headers[each] for each in _CONDITIONS if each in request.headers}
+        try:
+            path = quote(request.path)
+            return self.fleet.processes[name].call(Request(request.method, path, headers))
         except OSError:
             return Response(502)
 
@@ -121,8 +134,7 @@ class Stack:
         self.fleet = Fleet(
             backend, environment, closing.enter_context(log.open("ab")) if log else None
         )
-        if kind == EMBEDDED:
-            self._keep_tidy(SqliteStore(backend.store_path))
+        self._keep_tidy(SqliteStore(backend.store_path) if kind == EMBEDDED else None)
         closing.callback(self.fleet.close)
         # Looked up on every delivery, so that the playground can put faults in between.
         deliver = lambda delivery: self.deliver(delivery)  # noqa: E731
@@ -149,20 +161,24 @@ class Stack:
         os.environ.update(hosts)  # Google's clients read nothing else.
         return {**hosts, "FANLINE_PROJECT": f"fanline-{digest(str(backend.data))[:8]}"}
 
-    def _keep_tidy(self, store: SqliteStore) -> None:
-        """Delete expired documents and empty the write-ahead logs, regularly and at close."""
+    def _keep_tidy(self, store: SqliteStore | None) -> None:
+        """Delete what has expired and empty the write-ahead logs, regularly and at close."""
         stopped = threading.Event()
 
         def tidy() -> None:
-            with contextlib.suppress(UnavailableError):
-                store.expire(time.time())
-                store.database.flush()
-                self.queue.database.flush()
+            self.backend.bucket.expire(time.time())
+            if store:
+                with contextlib.suppress(UnavailableError):
+                    store.expire(time.time())
+                    store.database.flush()
+                    self.queue.database.flush()
 
         def keep_tidying() -> None:
             while not stopped.wait(TIDY_SECONDS):
                 tidy()
 
-        for step in (store.database.close, tidy, stopped.set):
+        if store:
+            self._closing.callback(store.database.close)
+        for step in (tidy, stopped.set):
             self._closing.callback(step)
         threading.Thread(target=keep_tidying, daemon=True).start()

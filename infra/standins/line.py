@@ -13,6 +13,8 @@ from typing import Any, Literal
 
 from infra import loopback
 from infra.loopback import HANG_UP, Request, Response, json_response
+from infra.standins import line_media
+from infra.standins.line_menus import Menus
 from infra.standins.line_rules import violations
 from shared.clients.line_signature import signature
 
@@ -76,6 +78,9 @@ class LineSimulator:
         self.endpoint_active = True
         self.faults: dict[str, deque[Fault]] = {"reply": deque(), "push": deque()}
         self.contents: dict[str, Content] = {}
+        self.sites: dict[str, Callable[[Request], Response]] = {}
+        """What answers under each https address that a picture or a sound may have."""
+        self.menus = Menus()
         self.delivered: list[Delivered] = []
         self.refused: list[Refused] = []
         self.loading: list[tuple[str, float]] = []
@@ -101,7 +106,8 @@ class LineSimulator:
         if len(request.body) > MAX_REQUEST_BYTES:
             return self._refuse(request, "", 413, "Request too large")
         try:
-            body = json.loads(request.body or b"{}")
+            is_upload = request.path.endswith("/content")
+            body = json.loads(b"{}" if is_upload else request.body or b"{}")
         except ValueError:
             return self._refuse(request, "", 400, "The request body could not be parsed as JSON")
         route = f"{request.method} {request.path.removeprefix('/v2/bot')}"
@@ -117,6 +123,8 @@ class LineSimulator:
             return self._content(content[1])
         if re.fullmatch(r"GET /(group|room)/\w+/members/count", route):
             return json_response({"count": self.group_size})
+        if "/richmenu" in route:
+            return self.menus.route(route, request, body)
         match route:
             case "POST /message/reply" | "POST /message/push":
                 return self._send(route.rpartition("/")[2], request, body)
@@ -217,7 +225,10 @@ class LineSimulator:
         return json_response({**result, "detail": str(status), "timestamp": "2026-01-01T00:00:00Z"})
 
     def _malformed(self, request: Request, chat: str, body: dict[str, Any]) -> Response | None:
-        if not (found := violations(body.get("messages"))):
+        found = violations(body.get("messages"))
+        if not found and "/validate/" not in request.path:
+            found = list(line_media.faults(body["messages"], self.sites))
+        if not found:
             return None
         self.refused.append(Refused(request.path, chat, 400, "; ".join(found), self._now()))
         details = [dict(zip(("property", "message"), f.split(": ", 1), strict=True)) for f in found]

@@ -46,6 +46,28 @@ def violations(messages: Any) -> list[str]:
         return [f"messages: must be specified or has the wrong type: {error}"]
 
 
+def menu_violations(menu: dict[str, Any]) -> list[str]:
+    try:
+        return list(_menu(menu))
+    except (KeyError, TypeError, AttributeError) as error:
+        return [f"must be specified or has the wrong type: {error}"]
+
+
+def _menu(menu: dict[str, Any]) -> Iterator[str]:
+    width, height = menu["size"]["width"], menu["size"]["height"]
+    if not (800 <= width <= 2500 and 250 <= height <= width / 1.45):
+        yield "size: invalid size"
+    if not isinstance(menu["selected"], bool) or len(menu["areas"]) > 20:
+        yield "areas: a menu has `selected`, and up to 20 areas"
+    yield from _text("name", menu["name"], 300)
+    yield from _text("chatBarText", menu["chatBarText"], 14)
+    for area in menu["areas"]:
+        box = area["bounds"]
+        if box["x"] + box["width"] > width or box["y"] + box["height"] > height:
+            yield "areas.bounds: outside the menu"
+        yield from _action({"label": "optional", **area["action"]}, label_limit=20, quick=False)
+
+
 def _message(message: dict[str, Any]) -> Iterator[str]:
     if message["type"] == "text":
         yield from _text("text", message["text"], 5000)
@@ -54,6 +76,13 @@ def _message(message: dict[str, Any]) -> Iterator[str]:
         yield from _container(message["contents"])
         if "quoteToken" in message:
             yield "quoteToken: a Flex message cannot quote"
+    elif message["type"] == "image":
+        yield from _image("originalContentUrl", message["originalContentUrl"])
+        yield from _image("previewImageUrl", message["previewImageUrl"])
+    elif message["type"] == "audio":
+        yield from _image("originalContentUrl", message["originalContentUrl"])
+        if not isinstance(message["duration"], int) or message["duration"] < 1:
+            yield "duration: must be a positive whole number"
     else:
         yield "type: not simulated"
     if "quickReply" in message:

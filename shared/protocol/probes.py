@@ -24,9 +24,9 @@ class Probe:
 
 @dataclass(frozen=True)
 class Attempt:
-    """How using one right, secret or topic went. It never quotes a service, so holds no secret."""
+    """How using one right, secret, topic or address went. It never quotes a service."""
 
-    kind: Literal["right", "secret", "topic"]
+    kind: Literal["right", "secret", "topic", "address"]
     name: str
     error: str = ""
     """An exception's type or a failure's key. Empty means success."""

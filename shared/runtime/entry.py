@@ -15,7 +15,7 @@ from shared.runtime import logs, startup, timers
 from shared.runtime.services import Services
 from shared.storage.store import UnavailableError
 
-Response = tuple[str, int]
+Response = tuple[Any, int]
 Handler = Callable[[Request], Response]
 Pushed = Message | probes.Probe | probes.Report
 
@@ -24,7 +24,10 @@ REDELIVER: Response = ("", 503)
 
 
 def http_function(name: str, services: Services) -> Handler:
-    """The webhook exports `receive`, the reply function `wake`, and every agent `run`."""
+    """The webhook exports `receive`, the reply function `wake`, and every agent `run`.
+
+    A function with a route exports `serve`.
+    """
     seconds_before, began = time.process_time(), time.monotonic()
     logs.capture_libraries()
     try:
@@ -38,6 +41,9 @@ def http_function(name: str, services: Services) -> Handler:
     def handle(request: Request) -> Response:
         with logs.about(function=name):
             try:
+                if manifest.functions()[name].route:
+                    served = package.serve(services, request)
+                    return served, served.status_code
                 if name != manifest.WEBHOOK:
                     return _handle_push(services, name, package, start, request)
                 if probes.HEADER in request.headers:

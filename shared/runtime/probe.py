@@ -22,10 +22,12 @@ from shared.runtime.rights import RIGHTS
 from shared.runtime.services import Services
 from shared.runtime.startup import Start
 from shared.settings import OPTIONAL_SECRETS, variable_names
+from shared.storage import bucket
 
 MAX_PROBE_BYTES = 1024
 LINE_URL = "https://api.line.me"
 LINE_SECONDS = 10
+ADDRESS_SECONDS = 20
 _SWITCHES = ("SERVICE_DISABLED", "BILLING_DISABLED", "API_KEY_INVALID")
 
 
@@ -57,7 +59,7 @@ def over_http(services: Services, start: Start, request: Request) -> tuple[str, 
 
 
 def attempt(
-    kind: Literal["right", "secret", "topic"], name: str, use: Callable[[], object]
+    kind: Literal["right", "secret", "topic", "address"], name: str, use: Callable[[], object]
 ) -> Attempt:
     try:
         use()
@@ -104,7 +106,29 @@ def _attempts(services: Services, function: str, probe: Probe) -> tuple[Attempt,
     with ThreadPoolExecutor(32) as pool:
         rights, secrets = pool.map(use_right, entry.rights), pool.map(use_secret, expected)
         topics = pool.map(use_topic, topics_of(entry))
-        return (*rights, *secrets, *topics)
+        attempts = (*rights, *secrets, *topics)
+    # The function that serves files can neither be sent a probe nor report, so `reply` tries it.
+    may_write = Attempt("right", "files") in attempts
+    if function == manifest.REPLY and may_write and services.settings.public_url:
+        return (*attempts, attempt("address", bucket.ROUTE, partial(_use_address, services)))
+    return attempts
+
+
+class WrongFile(Exception):
+    """The public address answered with something other than the file."""
+
+
+def _use_address(services: Services) -> None:
+    name = bucket.new_name("html", services.clock.now() + LIFETIME_SECONDS)
+    services.bucket.create(name, name.encode())
+    try:
+        url = services.settings.public_url + bucket.ROUTE + name
+        response = requests.get(url, timeout=ADDRESS_SECONDS, allow_redirects=False)
+        response.raise_for_status()
+        if response.text != name:
+            raise WrongFile
+    finally:
+        services.bucket.delete(name)
 
 
 class NotSet(Exception):

@@ -12,6 +12,7 @@ from shared.protocol import codec
 from shared.protocol.probes import Probe, Report, report_key
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services
+from shared.storage import bucket
 
 MODEL_SECONDS = 30
 DELAY_SECONDS = 1
@@ -49,6 +50,16 @@ def _use_delay(services: Services, function: str, probe: Probe) -> None:
     services.scheduler.schedule(message, at, report_key(delayed, function))
 
 
+def _use_files(services: Services, function: str, probe: Probe) -> None:
+    name = bucket.new_name("html", probe.sent_at)
+    services.bucket.create(name, b"")
+    services.bucket.delete(name)
+
+
+def _read_files(services: Services, function: str, probe: Probe) -> None:
+    services.bucket.read(bucket.new_name("html", probe.sent_at))
+
+
 RIGHTS = {
     "store": Right(
         client="store",
@@ -71,5 +82,19 @@ RIGHTS = {
         "roles/iam.serviceAccountUser on fanline-tasks",
         resource="the Cloud Tasks queue that `queue_name` names",
         use=_use_delay,
+    ),
+    "files": Right(
+        client="bucket",
+        api="storage.googleapis.com",
+        roles="roles/storage.objectUser on the bucket",
+        resource="the bucket that FANLINE_BUCKET names",
+        use=_use_files,
+    ),
+    "read_files": Right(
+        client="bucket",
+        api="storage.googleapis.com",
+        roles="roles/storage.objectViewer on the bucket",
+        resource="the bucket that FANLINE_BUCKET names",
+        use=_read_files,
     ),
 }

@@ -42,6 +42,8 @@ class Needs:
     def __init__(self, function):
         package = f"functions.{function}"
         roots = {"webhook": [(package, "receive")], "reply": [(package, "wake")]}
+        if manifest.functions()[function].route:
+            roots[function] = [(package, "serve")]
         self._units = _reached(
             roots.get(function, [(package, "run"), ("shared.runtime.worker", "run_step")])
         )
@@ -63,8 +65,12 @@ class Needs:
             "services.documents": "store",
             "context.generate": "model",
             "services.schedule": "delay",
+            "bucket.create": "files",
+            "bucket.delete": "files",
+            "bucket.read": "read_files",
         }
-        return {right for marker, right in markers.items() if self._uses(marker)}
+        used = {right for marker, right in markers.items() if self._uses(marker)}
+        return used - {"read_files"} if "files" in used else used
 
     @property
     def published(self):

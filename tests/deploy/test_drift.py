@@ -82,8 +82,7 @@ def test_every_collection_is_set_up_and_the_expiring_ones_expire(deployed):
 
 def test_terraforms_defaults_are_the_codes(deployed):
     given = Settings.read(deployed.service("chat")["environment_variables"])
-    served = "https://fanline-media-123456789012.asia-east1.run.app"
-    url = served if "media" in deployed.functions else ""
+    url = "https://fanline-media-123456789012.asia-east1.run.app"
     assert given == Settings(project=PROJECT, bucket=BUCKET, public_url=url)
 
 

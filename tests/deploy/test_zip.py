@@ -103,6 +103,9 @@ def test_another_copy_with_other_times_and_modes_gives_the_same_bytes(deployed, 
 def test_the_function_starts_serves_and_logs_plain_json(served, name):
     result = served[name]
     webhook = name == manifest.WEBHOOK
+    if manifest.functions()[name].route:
+        assert (result["statuses"], result["stdout"]) == ([404], ""), result["stderr"]
+        return
     assert result["statuses"] == ([200, 401] if webhook else [204]), result["stderr"]
     (line,) = map(json.loads, result["stdout"].splitlines())
     assert line.keys() == {"severity", "message", "timestamp", "function"}

@@ -25,13 +25,24 @@ from shared.storage.bookmarks import Bookmark, Shard
 from shared.storage.facts import Profile
 from shared.storage.lists import ListBook
 from shared.storage.overheard import Overheard
+from shared.storage.published import Published
 from shared.storage.sessions import Session
 from tests.support.bot import Bot, clean_environment
 from tests.support.stored import COLLECTIONS
 
 V1 = Path(__file__).with_name("v1")
 LASTING = [Profile, Bookmark, Shard, ListBook]
-EXPIRING = [TurnRecord, StepRecord, Session, DailyUsage, CachedSummary, Overheard, Report, Spending]
+EXPIRING = [
+    TurnRecord,
+    StepRecord,
+    Session,
+    DailyUsage,
+    CachedSummary,
+    Overheard,
+    Report,
+    Published,
+    Spending,
+]
 FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 

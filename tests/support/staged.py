@@ -22,6 +22,7 @@ from flask import Request as FlaskRequest
 from functions import reply
 from infra import loopback
 from infra.local.dispatcher import push_request
+from infra.local.folder_bucket import FolderBucket
 from infra.local.sqlite_queue import Delivery
 from infra.local.sqlite_store import SqliteStore
 from infra.standins.events import Person, new_id
@@ -86,6 +87,7 @@ class Stage:
         self.queue = StagedQueue(self)
         self.log = io.StringIO()
         self.store = SqliteStore(data / "store.db")
+        self.bucket = FolderBucket(data / "files")
         closing.callback(self.store.database.close)
         _line_server().simulator = self.line
         local = {
@@ -101,6 +103,7 @@ class Stage:
             settings,
             self.kernel,
             store=lambda: self.store,
+            bucket=lambda: self.bucket,
             publisher=lambda: self.queue,
             scheduler=lambda: self.queue,
             gemini=lambda: Gemini(settings, self.kernel, http_client=http),
@@ -108,12 +111,21 @@ class Stage:
         backend = SimpleNamespace(kind="embedded")
         self.stack = SimpleNamespace(services=services, settings=settings, backend=backend)
         self._handler = cache(lambda name: entry.http_function(name, services))
+        self.line.sites[settings.public_url] = self.routed
 
     def call(self, function, request):
+        return self._respond(function, request)[1]
+
+    def routed(self, request):
+        """What the public address answers."""
+        served, status = self._respond(manifest.serving(request.path), request)
+        return loopback.Response(status, b"".join(served.response), dict(served.headers))
+
+    def _respond(self, function, request):
         headers = {f"HTTP_{k.upper().replace('-', '_')}": v for k, v in request.headers.items()}
         body = {"CONTENT_LENGTH": str(len(request.body)), "wsgi.input": io.BytesIO(request.body)}
-        environ = {"REQUEST_METHOD": request.method, **headers, **body}
-        return self._handler(function)(FlaskRequest(environ))[1]
+        environ = {"REQUEST_METHOD": request.method, "PATH_INFO": request.path, **headers, **body}
+        return self._handler(function)(FlaskRequest(environ))
 
     def post(self, *events):
         with contextlib.redirect_stdout(self.log):

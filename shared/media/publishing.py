@@ -1,0 +1,46 @@
+"""Giving a picture, a sound or a page an address. The agent needs the `files` right."""
+
+from dataclasses import dataclass
+
+from shared.context import Context
+from shared.erasure.fence import ErasedError
+from shared.outcomes import StepError
+from shared.protocol.records import turn_tags
+from shared.storage import bucket
+from shared.storage.documents import ABSENT
+from shared.storage.published import Published
+
+
+@dataclass(frozen=True)
+class File:
+    url: str
+    data: bytes
+    """What the address serves. After a repeat, that is the first attempt's file."""
+
+
+def publish(context: Context, extension: str, data: bytes, number: int = 1) -> File:
+    """However often the step runs, it has one file for each `number`."""
+    services, turn = context.services, context.turn
+    expires_at = turn.received_at + bucket.KEPT_SECONDS
+    name, tags = bucket.new_name(extension, expires_at), (turn.id, *turn_tags(turn))
+    first = Published(name, turn.chat, turn.at, expires_at, tags, context.shown or None)
+    # The record comes first, so that there is never a file that an erasure cannot find.
+    held = services.documents.update(
+        Published, f"{context.key}:{number}", lambda stored: stored or first, known=ABSENT
+    )
+    name = (held.value or first).name
+    if not services.bucket.create(name, data):
+        data = services.bucket.read(name) or data
+    try:
+        services.check()
+    except ErasedError:  # The erasure may have looked for the file before it was there.
+        services.bucket.delete(name)
+        raise
+    return File(context.settings.public_url + bucket.ROUTE + name, data)
+
+
+def read(context: Context, url: str) -> bytes:
+    """A file that an earlier answer published."""
+    if (data := context.services.bucket.read(url.rpartition("/")[2])) is None:
+        raise StepError("media.deleted")
+    return data
