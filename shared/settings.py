@@ -95,7 +95,6 @@ class Settings:
     fast_model: str = _setting("FANLINE_FAST_MODEL", "gemini-3.5-flash-lite", _TOKEN)
     search: bool = _setting("FANLINE_SEARCH", True, _SWITCH)
     maps: bool = _setting("FANLINE_MAPS", True, _SWITCH)
-    group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
 
     language: str = _setting("FANLINE_LANGUAGE", "zh-TW", _choice(*LANGUAGES))
     timezone: str = _setting("FANLINE_TIMEZONE", "Asia/Taipei", _ZONE)
@@ -127,6 +126,7 @@ class Settings:
     public_url: str = _setting("FANLINE_PUBLIC_URL", "", _URL)
     bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
+    group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Settings":
