@@ -83,10 +83,12 @@ class Needs:
     @property
     def scheduled(self):
         """The functions that it sends a message to later."""
-        units = [unit for unit in self._units if calls(unit, "services.schedule")]
-        return set().union(
-            *(agents_named(unit) if calls(unit, "RunStep") else {manifest.REPLY} for unit in units)
+        timers = [unit for unit in self._units if calls(unit, "start") and calls(unit, "Step")]
+        deadlines = any(
+            calls(unit, "services.schedule") and calls(unit, "DeadlineReached")
+            for unit in self._units
         )
+        return set().union(*map(agents_named, timers), {manifest.REPLY} if deadlines else ())
 
     def _uses(self, marker):
         return any(each.endswith(f".{marker}") for each in self._used)
