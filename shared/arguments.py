@@ -125,6 +125,16 @@ class QuoteArguments(Arguments):
 
 
 @dataclass(frozen=True)
+class OverheardArguments(Common):
+    """For the agent that receives `overheard`. A voice note has `MediaArguments` too."""
+
+    replies_to: str = ""
+    """The id of the message that it quotes."""
+    edited: bool = False
+    """The request is the new wording of an earlier message."""
+
+
+@dataclass(frozen=True)
 class UnsendArguments(Common):
     """For the agent that receives `unsend`."""
 

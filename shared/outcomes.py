@@ -95,6 +95,8 @@ class Answer:
     """The later turn that has taken this message over. The turn then sends nothing."""
     media: tuple[Media, ...] = ()
     """Sent after the text."""
+    warning: str = ""
+    """Words of our own that go ahead of everything else, the title included."""
     covers: tuple[str, ...] = ()
     """Keys of the steps whose answers it has published as a page. The chat does not get those."""
 
@@ -108,7 +110,7 @@ class Answer:
         """The answer as a model is later shown it."""
         cards = [" ".join(f"{card.title} {card.text}".split()) for card in self.cards]
         pictures = ["[picture]" for each in self.media if each.kind == "picture"]
-        lines = [self.title, self.link, self.text, *pictures, *self.notes, *cards]
+        lines = [self.warning, self.title, self.link, self.text, *pictures, *self.notes, *cards]
         return "\n".join(filter(None, lines))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from functions.chat import materials
-from shared import briefing
+from shared import briefing, members
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer
@@ -34,10 +34,13 @@ def answer(step: Step, context: Context) -> Answer:
     if place := asked.position or conversation.place:
         where = f"{place.name} {place.latitude},{place.longitude}"
         parts.append(data("The user's location", where))
+    names = members.speakers(context)
+    if name := names.get(context.turn.user):
+        parts.append(data("The user's name", name))
     system = instructions(context.settings, TASK, context.local_time())
     prompt = Prompt(
         "\n\n".join([system, briefing.about_the_bot(context), *briefing.facts(context)]),
-        [*_history(conversation), Said([*parts, *briefing.request(context)])],
+        [*_history(conversation, names), Said([*parts, *briefing.request(context)])],
         # The model that summarised a video also takes the questions that are known to concern it.
         fast=bool(wanted) and any(isinstance(part, Video) for part in earlier),
         tool="search" if context.settings.search else None,
@@ -48,9 +51,9 @@ def answer(step: Step, context: Context) -> Answer:
     )
 
 
-def _history(conversation: Conversation) -> list[Said]:
+def _history(conversation: Conversation, names: dict[str, str]) -> list[Said]:
     history = []
-    for entry, speaker in conversation.with_speakers():
+    for entry, speaker in conversation.with_speakers(names):
         history.append(Said([f"[{speaker}] {entry.said}" if speaker else entry.said]))
         if entry.answer:
             history.append(Said([entry.answer], "model"))

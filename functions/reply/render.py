@@ -128,6 +128,7 @@ def _text(part: Part, share: int, texts: Texts) -> str:
     heading = f"{part.mark} {answer.title}".strip()
     heading = "\n".join(filter(None, [heading, "" if answer.link == answer.title else answer.link]))
     blocks = [
+        answer.warning,
         heading,
         markdown.to_text(body) if answer.markdown else body,
         *_spelled_out(answer),

@@ -77,6 +77,8 @@ class LineSimulator:
         self.endpoint = ""
         self.endpoint_active = True
         self.faults: dict[str, deque[Fault]] = {"reply": deque(), "push": deque()}
+        self.names: dict[str, str] = {}
+        """Group members' display names, by user id."""
         self.contents: dict[str, Content] = {}
         self.sites: dict[str, Callable[[Request], Response]] = {}
         """What answers under each https address that a picture or a sound may have."""
@@ -125,6 +127,9 @@ class LineSimulator:
             return json_response({"count": self.group_size})
         if "/richmenu" in route:
             return self.menus.route(route, request, body)
+        member = re.fullmatch(r"GET /(?:group/C|room/R)\w+/member/(\w+)", route)
+        if member and member[1] in self.names:
+            return json_response({"userId": member[1], "displayName": self.names[member[1]]})
         match route:
             case "POST /message/reply" | "POST /message/push":
                 return self._send(route.rpartition("/")[2], request, body)

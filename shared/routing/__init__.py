@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from shared import manifest, moved
-from shared.arguments import Common, LinkArguments, TextArguments
+from shared.arguments import Common, LinkArguments, QuoteArguments, TextArguments
 from shared.routing import commands, fallback
 from shared.routing.length_tags import take_length
 from shared.text import links
@@ -21,6 +21,7 @@ __all__ = [
     "message_steps",
     "notice",
     "numbered",
+    "quote_step",
     "reading",
     "take_length",
 ]
@@ -56,6 +57,10 @@ def command_step(text: str) -> Step | None:
         label = clip(text, LABEL_CHARS)
         return Step("1", found.agent, argument, Common(found.name).stored(), label=label)
     return command("unknown", text.split()[0]) if commands.looks_like_one(text) else None
+
+
+def quote_step(text: str, quoted_id: str) -> Step:
+    return Step("1", manifest.receiver("quote"), text, QuoteArguments(quoted_id).stored())
 
 
 def link_steps(found: list[links.Link], question: str, length: str) -> list[Step]:

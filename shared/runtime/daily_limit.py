@@ -63,7 +63,21 @@ def charge(services: Services, turn: Turn) -> None:
     last_seen[id] = services.documents.update(DailyUsage, id, add, known)
 
 
-def _usage_id(services: Services, turn: Turn) -> str:
+def count(services: Services, turn: Turn, owner: str, limit: int) -> int | None:
+    """For a further allowance: the turn's number in `owner`'s day. None past `limit`."""
+    mark = turn.id[:16]
+
+    def add(usage: DailyUsage | None) -> DailyUsage:
+        usage = usage or DailyUsage(turn.received_at + 2 * 24 * 3600)
+        if mark in usage.turns or usage.count >= limit:
+            return usage
+        return replace(usage, count=usage.count + 1, turns=(*usage.turns, mark))
+
+    usage = services.documents.update(DailyUsage, _usage_id(services, turn, owner), add).value
+    return usage.turns.index(mark) + 1 if usage and mark in usage.turns else None
+
+
+def _usage_id(services: Services, turn: Turn, owner: str = "") -> str:
     """Group members with no user id share their group's allowance."""
     day = datetime.fromtimestamp(turn.received_at, services.settings.zone).date()
-    return f"{turn.user or turn.chat}:{day}"
+    return f"{owner or turn.user or turn.chat}:{day}"

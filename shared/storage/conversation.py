@@ -31,11 +31,17 @@ class Conversation:
             if entry.turn != self.turn.id and (entry.at, entry.received_at) <= now
         ]
 
-    def with_speakers(self) -> list[tuple[Entry, str]]:
-        """The earlier messages, each with a name for its sender unless that is this turn's user."""
+    def with_speakers(self, known: dict[str, str] | None = None) -> list[tuple[Entry, str]]:
+        """The earlier messages, each with a name for its sender unless that is this turn's user.
+
+        `known` has display names by user. Anyone else gets a number.
+        """
         entries = [entry for entry in self.earlier if entry.said]
         others = dict.fromkeys(entry.user for entry in entries if entry.user != self.turn.user)
-        names = {user: f"group member {number}" for number, user in enumerate(others, 1)}
+        names = {
+            user: (known or {}).get(user, f"group member {number}")
+            for number, user in enumerate(others, 1)
+        }
         return [(entry, names.get(entry.user, "")) for entry in entries]
 
     @property

@@ -13,7 +13,7 @@ from shared.protocol import codec
 from shared.runtime.services import Services
 from shared.storage.exposure import Found, Removal, Shown
 from shared.storage.store import IndexFields, time_rank
-from shared.turns import KEPT_SECONDS, Place, Plan, Turn
+from shared.turns import KEPT_SECONDS, Place, Plan, Step, Turn
 
 MAX_SAID_CHARS = 5000
 MAX_ANSWER_CHARS = 5000
@@ -129,6 +129,20 @@ class Parked:
 
 
 @dataclass(frozen=True)
+class Mode:
+    """See `shared.modes`."""
+
+    step: Step
+    changed_at: float
+    until: float
+    idle_seconds: float
+    """How far each message moves `until`. Zero once it has been stopped."""
+
+    def covers(self, at: float) -> bool:
+        return self.changed_at < at < self.until
+
+
+@dataclass(frozen=True)
 class Session:
     COLLECTION: ClassVar[str] = "sessions"
     idle_at: float = 0
@@ -146,10 +160,12 @@ class Session:
     erasing: tuple[Found, ...] = ()
     erased_at: float = 0
     """When the latest erasure was. Its marks must outlast any message that is still on its way."""
+    mode: Mode | None = None
 
     def filing(self) -> IndexFields:
         parked = (each.until for each in self.parked)
         expires_at = max([self.idle_at + GRACE_SECONDS, self.erased_at + KEPT_SECONDS, *parked])
+        expires_at = max(expires_at, self.mode.until if self.mode else 0)
         users = sorted({*(e.user for e in self.entries), *(f.user for f in self.fragments)} - {""})
         return IndexFields(expires_at, time_rank(self.idle_at), tuple(users))
 
@@ -184,6 +200,8 @@ class Session:
         return replace(self, seen=seen, entries=_trimmed(entries, history_messages))
 
     def with_heard(self, heard: Heard) -> "Session":
+        if self.mode and self.mode.covers(heard.at):  # They may be someone else's words.
+            return self
         if self.erases(heard.at, heard.messages) or any(h.turn == heard.turn for h in self.heard):
             return self
         return replace(self, heard=(*self.heard, heard)[-MAX_HEARD:])
@@ -194,7 +212,9 @@ class Session:
     def forgotten(self, at: float) -> "Session":
         """It can arrive late, so an answer to a later message stays parked."""
         parked = tuple(each for each in self.parked if each.until > at + KEPT_SECONDS)
-        return replace(self.cleared(at), forgotten_at=max(self.forgotten_at, at), parked=parked)
+        mode = self.mode if self.mode and self.mode.changed_at > at else None
+        forgotten_at = max(self.forgotten_at, at)
+        return replace(self.cleared(at), forgotten_at=forgotten_at, parked=parked, mode=mode)
 
     def without_user(self, user: str, before: float = math.inf) -> "Session":
         """Marked by turn, since a tap's messages are those of whoever caused its button."""
