@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.planner import omissions, prompt
+from functions.planner import omissions, page, prompt
 from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
 from functions.planner.proposal import (
     BadPlanError,
@@ -13,7 +13,7 @@ from functions.planner.proposal import (
     parse,
 )
 from shared import routing
-from shared.arguments import LinkArguments
+from shared.arguments import Common, LinkArguments
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Outcome, StepError
 from shared.protocol import plans
@@ -27,6 +27,8 @@ MODEL_SECONDS = 25
 
 
 def run(step: Step, context: Context) -> Outcome:
+    if Common.of(step).command in (page.TRIP, page.REPORT):
+        return page.publish(step, context)
     brief = Brief.of(step)
     if not brief.message:
         return Answer(context.texts("planner.usage"))
@@ -81,7 +83,13 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
     if review:
         later = replace(brief, round=brief.round + 1, used=brief.used + len(work) + 1)
         work += (_review(review, work, later, context),)
-    return Delegate(_as_a_trip(work) if _is_a_trip(work, proposal) else work)
+    if is_a_trip := _is_a_trip(work, proposal):
+        work = _as_a_trip(work)
+    # It waits for all that later rounds add, so only the first round sets it.
+    if (is_a_trip or brief.research) and brief.round == 1 and context.settings.public_url:
+        kind = page.REPORT if brief.research else page.TRIP
+        work += (page.step_after(work, kind, brief.message, context),)
+    return Delegate(work)
 
 
 def _sent_links(brief: Brief, context: Context) -> list[links.Link]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from functions.reply import history, late, sends
-from functions.reply.compose import compose, withheld
+from functions.reply.compose import compose, withheld, without_files
 from functions.reply.decide import (
     Action,
     Compose,
@@ -20,7 +20,7 @@ from functions.reply.decide import (
     sealed,
 )
 from functions.reply.pages import first_page, show_data
-from shared.erasure import records
+from shared.erasure import files, records
 from shared.erasure.fence import read_marks
 from shared.outcomes import Answer
 from shared.protocol.messages import DeadlineReached, RunStep
@@ -54,6 +54,7 @@ class FanIn:
     def run(self) -> None:
         documents = self._services.documents
         if self.record.erased:  # A step that was delivered late has stored the message again.
+            files.erase_for_turn(self._services, self.record.turn.id)
             records.empty_steps(documents, self.record.turn.id)
         if not self.record.composed:
             self._steps = load_steps(documents, self.record.turn.id, self.record.plan)
@@ -91,6 +92,7 @@ class FanIn:
                 self._deliver(number)
             case Empty():
                 own = read_marks(self._services, turn).erased
+                files.erase_for_turn(self._services, turn.id)
                 records.erase_turn(self._services.documents, self.record, leave_trace=not own)
                 self._stored = self._services.documents.load(TurnRecord, turn.id)
                 self._first = replace(self._first, to_erase=False)
@@ -104,6 +106,8 @@ class FanIn:
         marks = history.answered(services, seen, outcomes, last, shown)
         removals = marks.session.removals
         to_erase = marks.erased or any(removal.reached(shown) for removal in removals)
+        if to_erase or seen.to_erase:
+            outcomes = without_files(outcomes, services.texts)
         if marks.forgotten or any(each.forgotten and each.reached(read) for each in removals):
             outcomes, last = withheld(seen, services.texts), True
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))

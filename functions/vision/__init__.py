@@ -6,7 +6,7 @@ from shared import briefing
 from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.media import attachments, budget, downloads
-from shared.outcomes import Answer, Material, StepError
+from shared.outcomes import Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
 from shared.turns import Step
 
@@ -18,7 +18,11 @@ treat them as one whole, and refer to them by number. Do not identify people fro
 """
 
 
-def run(step: Step, context: Context) -> Answer:
+def change_photo() -> None:
+    """Call this only if the user asks for a picture back: the photo changed, or marked on."""
+
+
+def run(step: Step, context: Context) -> Outcome:
     photos = MediaArguments.of(step)
     references = photos.media
     # One by one, so that the step holds only one photo at its full size.
@@ -40,7 +44,12 @@ def run(step: Step, context: Context) -> Answer:
         notes.append(context.texts("vision.incomplete", expected=expected, got=len(references)))
     system = instructions(context.settings, TASK, context.local_time())
     wanted = [step.request] if step.request else ["Describe it.", *briefing.words_before(context)]
-    generated = context.generate(Prompt(system, [Said([*parts, *wanted])]))
+    # Words that quote a photo, or come just before it, reach this agent without triage.
+    words = context.settings.public_url and (step.request or context.lead_in())
+    functions = [change_photo] if words else []
+    generated = context.generate(Prompt(system, [Said([*parts, *wanted])], functions=functions))
+    if words and generated.calls:
+        return Delegate((Step("1", "draw", words, MediaArguments(tuple(seen)).stored()),))
     material = Material("photos", media=tuple(seen))
     return replace(context.answer(generated, *notes), material=material)
 

@@ -8,7 +8,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import urlencode
 
-from infra.standins import offline_places, offline_plans, offline_tools, offline_triage
+from infra.standins import (
+    offline_media,
+    offline_places,
+    offline_plans,
+    offline_tools,
+    offline_triage,
+)
 from infra.standins.gemini import Asked, Json, grounded, said
 from shared.text.folding import fold
 from shared.text.truncation import clip
@@ -30,6 +36,8 @@ def respond(asked: Asked) -> Json:
     request = next((t for t in reversed(asked.texts) if not t.startswith(("<data>", "("))), "")
     if "hand_over" in asked.functions:
         return offline_triage.triage(asked)
+    if placeholder := offline_media.respond(asked, texts):
+        return placeholder
     if reading := offline_places.read(asked) or offline_triage.wish(asked):
         return said(json.dumps(reading))
     if "steps" in asked.schema_fields:

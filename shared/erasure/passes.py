@@ -59,11 +59,11 @@ def erase(services: Services, erasure: Erasure) -> None:
         except Exception as error:
             errors.append(error)
     for chat, removal in findings.earlier_removals():
-        records.erase_answers(documents, chat, removal, services.clock.now())
+        records.erase_answers(documents, services, chat, removal)
     finished = services.clock.now()
     for chat, removal in findings.removals(finished):
         sessions.update(services, chat, partial(Session.with_removal, removal=removal))
-        records.erase_answers(documents, chat, removal, services.clock.now())
+        records.erase_answers(documents, services, chat, removal)
     findings.finish(finished)
     if errors:
         raise errors[0]

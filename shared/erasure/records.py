@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from shared.erasure import Erasure, Removed
+from shared.erasure import Erasure, Removed, files
 from shared.outcomes import NOTHING
 from shared.protocol.messages import STALE_SECONDS
 from shared.protocol.records import (
@@ -48,13 +48,16 @@ def erase_steps(erasure: Erasure, documents: Documents, services: Services) -> l
     return []
 
 
-def erase_answers(documents: Documents, chat: str, removal: Removal, now: float) -> None:
-    """Erase the turns whose answers were shown what was removed."""
+def erase_answers(documents: Documents, services: Services, chat: str, removal: Removal) -> None:
+    """Erase the turns whose answers were shown what was removed, and their files."""
+    now = services.clock.now()
     first_hour = int(max(removal.earliest, now - KEPT_SECONDS) // 3600)
     for hour in range(first_hour, int(now // 3600) + 1):
         for _, record in documents.each_tagged(TurnRecord, hour_tag(chat, hour * 3600)):
             if removal.reached(record.shown):
+                files.erase_for_turn(services, record.turn.id)
                 erase_turn(documents, record, leave_trace=True)
+    files.erase_reached(services, chat, removal)
 
 
 def erase_turn(documents: Documents, record: TurnRecord, *, leave_trace: bool = False) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from shared import manifest
+from shared.arguments import MediaArguments
 from shared.context import Agent, Context
 from shared.erasure.fence import ErasedError
 from shared.media import budget
@@ -16,6 +17,7 @@ from shared.protocol.records import StepRecord
 from shared.runtime import logs, prices, spending
 from shared.runtime.mistakes import AgentMistake, checked, explained
 from shared.runtime.services import Services
+from shared.storage import aloud
 from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import UnavailableError
 from shared.texts import Texts
@@ -61,6 +63,8 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
     texts = context.texts
     try:
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
+        if isinstance(outcome, Delegate):
+            outcome = _answered_aloud(outcome, step, context)
     except (UnavailableError, codec.NewerFormatError):
         raise
     except TimeoutError:
@@ -165,6 +169,17 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
     if isinstance(outcome, Answer) and outcome.markdown:
         return _noting_gaps(outcome, context)
     return outcome
+
+
+def _answered_aloud(heard: Delegate, step: Step, context: Context) -> Delegate:
+    """Whichever agents answer a voice note, a last step reads their answers out."""
+    is_note = "." not in step.id and (heard.said or MediaArguments.of(step).kind == "audio")
+    if not is_note or not aloud.is_wanted(context.services.unfenced, context.turn.chat):
+        return heard
+    after = tuple(each.id for each in heard.steps)
+    readers = manifest.receivers("spoken")
+    reading = (Step(agent, agent, after=after, retells="also") for agent in readers)
+    return replace(heard, steps=(*heard.steps, *reading))
 
 
 def _noting_gaps(answer: Answer, context: Context) -> Answer:

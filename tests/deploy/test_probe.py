@@ -62,13 +62,16 @@ def test_a_healthy_bot_passes_and_no_user_hears_of_it(bot, doctor):
     delivered, bot.model.otherwise = len(bot.line.delivered), "Hello."
     status, printed = doctor("--data", bot.stack.backend.data, "--json")
     report = json.loads(printed)
-    assert [each for each in report["checks"] if each["status"] != "ok"] == []
+    # This bot has no public address.
+    assert [each["check"] for each in report["checks"] if each["status"] != "ok"] == [
+        "function media"
+    ]
     assert (status, report["ok"], len(bot.line.delivered)) == (0, True, delivered)
 
-    checks = {each["function"]: each for each in report["checks"]}
-    assert list(checks) == list(manifest.functions())
-    for name, entry in manifest.functions().items():
-        check = checks[name]
+    checks = {each["function"]: each for each in report["checks"] if "function" in each}
+    assert list(checks) == [manifest.WEBHOOK, *manifest.subscribers()]
+    for name, check in checks.items():
+        entry = manifest.functions()[name]
         tried = [each["name"] for each in check["attempts"] if each["ok"]]
         secrets = [each for each in entry.secrets if each != "OPEN_METEO_API_KEY"]  # It is unset.
         assert tried == [*entry.rights, *secrets, *topics_of(entry)]
@@ -107,10 +110,11 @@ def test_a_stale_function_is_named(bot, tmp_path):
 def test_each_thing_that_a_function_is_denied_is_named_with_its_role(bot):
     """Without the store, `reply` can report only through another function."""
     with redeployed(bot, "reply", rights=(), secrets=(), publishes=("command",)):
-        store, delay, token, topics = findings = probed(bot, "reply")
+        store, delay, files, token, topics = findings = probed(bot, "reply")
     assert {(each.status, each.check) for each in findings} == {("FAIL", "function reply")}
     assert "store" in store.seen and "roles/datastore.user" in store.mend
     assert "delay" in delay.seen and "roles/cloudtasks.enqueuer" in delay.mend
+    assert "files" in files.seen and "roles/storage.objectUser" in files.mend
     assert "LINE_CHANNEL_ACCESS_TOKEN" in token.mend
     assert "chat, content" in topics.seen and "command" not in topics.seen
     assert "roles/pubsub.publisher" in topics.mend

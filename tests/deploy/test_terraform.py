@@ -7,6 +7,7 @@ import re
 
 import pytest
 
+from shared.storage import bucket
 from tests.deploy.inputs import EVERY_VARIABLE, NEW_AGENTS
 from tests.deploy.workspace import MANIFEST, PROJECT, REQUIRED, Workspace
 
@@ -93,8 +94,17 @@ def test_nothing_waits_for_firestores_slow_fields(waits_for):
     assert not any("firestore_field" in each for behind in waits_for.values() for each in behind)
 
 
-def test_only_the_webhook_is_public(deployed):
-    assert deployed.grants("allUsers") == {("roles/run.invoker", "webhook")}
+def test_the_bucket_is_private_and_keeps_nothing_past_its_time(deployed):
+    buckets = {each["name"]: each for each in deployed.all("google_storage_bucket")}
+    files = buckets[f"{PROJECT}-fanline-files"]
+    assert files["public_access_prevention"] == "enforced"
+    assert files["soft_delete_policy"][0]["retention_duration_seconds"] == 0
+    ((condition,),) = (rule["condition"] for rule in files["lifecycle_rule"])
+    assert condition["age"] * 24 * 3600 == bucket.KEPT_SECONDS
+
+
+def test_only_the_webhook_and_the_files_are_public(deployed):
+    assert deployed.grants("allUsers") == {("roles/run.invoker", n) for n in ("webhook", "media")}
     assert deployed.outputs["webhook_url"]["value"] == "https://webhook.run.app"
 
 
@@ -104,7 +114,7 @@ def test_each_topic_is_pushed_to_its_own_function(deployed):
         for each in deployed.all("google_pubsub_subscription")
         if each["push_config"]
     }
-    names = set(deployed.functions) - {"webhook"}
+    names = set(deployed.functions) - {"webhook", "media"}
     endpoints = {topic: push["push_endpoint"] for topic, push in pushed.items()}
     assert endpoints == {f"fanline-{name}": f"https://{name}.run.app" for name in names}
     (account,) = {push["oidc_token"][0]["service_account_email"] for push in pushed.values()}

@@ -21,6 +21,7 @@ from shared.protocol.probes import Report
 from shared.protocol.records import StepRecord, TurnRecord
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.spending import Spending
+from shared.storage.aloud import Aloud
 from shared.storage.bookmarks import Bookmark, Shard
 from shared.storage.facts import Profile
 from shared.storage.lists import ListBook
@@ -31,7 +32,7 @@ from tests.support.bot import Bot, clean_environment
 from tests.support.stored import COLLECTIONS
 
 V1 = Path(__file__).with_name("v1")
-LASTING = [Profile, Bookmark, Shard, ListBook]
+LASTING = [Profile, Bookmark, Shard, ListBook, Aloud]
 EXPIRING = [
     TurnRecord,
     StepRecord,

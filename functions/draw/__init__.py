@@ -1,0 +1,47 @@
+"""Pictures: making one, changing one, or marking things on a photo."""
+
+from dataclasses import dataclass
+
+from functions.draw import making, marking, reading, subjects
+from shared.arguments import Common, MediaArguments
+from shared.context import Context
+from shared.outcomes import Answer, Button, Outcome
+from shared.turns import Step
+
+
+@dataclass(frozen=True)
+class DrawArguments(Common):
+    afresh: bool = False
+    """A new picture is wanted, whatever the conversation holds."""
+
+
+def run(step: Step, context: Context) -> Outcome:
+    texts, given = context.texts, DrawArguments.of(step)
+    if not context.settings.public_url:
+        return Answer(texts("draw.off"))
+    if not step.request:
+        example = _button(texts("button.draw_example"), texts("draw.example"), context)
+        return Answer(texts("draw.usage"), buttons=(example,))
+    at_hand = [] if given.afresh else subjects.at_hand(context)
+    wish = reading.wish(at_hand, context)
+    sent_with_photo = bool(MediaArguments.of(step).media)
+    if wish.action == "other" and not (given.command or sent_with_photo):
+        return context.hand_back()
+    if wish.action in ("make", "other") and not sent_with_photo:
+        again = _button(texts("button.draw_again"), step.request, context)
+        return making.picture(wish, [], context, again)
+    chosen = [each for number, each in enumerate(at_hand, 1) if number in wish.pictures]
+    chosen = chosen or [each for each in at_hand if each.age == at_hand[0].age]
+    if not chosen:
+        return Answer(
+            texts("draw.no_picture_in_group" if context.turn.in_group else "draw.no_picture")
+        )
+    if wish.action == "mark":
+        return marking.marked(chosen, context)
+    return making.picture(wish, chosen, context)
+
+
+def _button(label: str, request: str, context: Context) -> Button:
+    language = Common.of(context.step).language
+    arguments = DrawArguments("draw", language=language, afresh=True).stored()
+    return Button(label, (Step("1", context.step.agent, request, arguments, label=request[:40]),))

@@ -1,0 +1,53 @@
+"""A picture from the image model, new or changed."""
+
+from functions.draw import allowance, jpeg, subjects
+from functions.draw.reading import Wish
+from functions.draw.subjects import Subject
+from shared import briefing
+from shared.context import Context
+from shared.media import publishing
+from shared.outcomes import Answer, Button, Media, StepError
+from shared.prompts import Blob, Prompt, Said
+
+ASPECT_RATIOS = {"square": "1:1", "portrait": "3:4", "landscape": "4:3", "phone": "9:16"}
+FEW_LEFT = 3
+WRAP_UP_SECONDS = 15
+
+MAKE = "Make one picture for this request. It is for someone in Taiwan, and is seen on a phone."
+CHANGE = "Change the attached as this request asks, into one picture. Keep all else as it is."
+LETTERING = (
+    "Write exactly the following in the picture, large and easy to read, and add no other words. "
+    "Draw every Chinese character in its correct traditional form, stroke for stroke:"
+)
+NO_LETTERING = "Add no words to the picture."
+
+
+def picture(wish: Wish, chosen: list[Subject], context: Context, *buttons: Button) -> Answer:
+    """With nothing `chosen`, a new one."""
+    originals = [each.load(context) for each in chosen[: subjects.MAX_AT_ONCE]]
+    with allowance.one_picture(context) as left:
+        made = jpeg.of(jpeg.opened(_generated(wish, originals, context)))
+    notes = subjects.left_out(chosen, context)
+    if left <= FEW_LEFT:
+        notes += (context.texts("draw.left", count=left) if left else context.texts("draw.last"),)
+    media = (Media("picture", publishing.publish(context, "jpg", made).url),)
+    return Answer(media=media, notes=notes, buttons=buttons if left else ())
+
+
+def _generated(wish: Wish, originals: list[Blob], context: Context) -> bytes:
+    lettering = f"{LETTERING}\n{wish.lettering}" if wish.lettering.strip() else NO_LETTERING
+    words = [
+        CHANGE if originals else MAKE,
+        context.step.request,
+        *briefing.results(context),
+        lettering,
+    ]
+    ratio = ASPECT_RATIOS.get(wish.shape, "" if originals else "1:1")
+    prompt = Prompt(
+        "", [Said([*originals, "\n\n".join(words)])], makes="picture", aspect_ratio=ratio
+    )
+    try:
+        made = context.generate(prompt, context.seconds_left() - WRAP_UP_SECONDS).made
+    except StepError as error:
+        raise (StepError("draw.refused") if error.key == "model.blocked" else error) from None
+    return made.data if made else b""

@@ -1,0 +1,96 @@
+"""Marking things on a photo. The model only says where they are, and code draws the boxes."""
+
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw, ImageFont
+
+from functions.draw import jpeg, subjects
+from functions.draw.subjects import Subject
+from shared import briefing
+from shared.context import Context
+from shared.media import publishing
+from shared.outcomes import Answer, Material, Media
+from shared.prompts import Part, Prompt, Said, instructions
+
+MAX_MARKS = 25
+SCALE = 1000
+RED = "#E5202E"
+
+TASK = f"""
+Find in the photos each thing that the user wants marked, in reading order. For each give `photo`,
+the photo's number; `box_2d`, a tight box as [ymin, xmin, ymax, xmax] from 0 to {SCALE}; and a short
+`label`, translated if it is text in another language. On a menu or a sign, box the line of text.
+In `remark` say in a sentence what you found, or that there is none, and anything that you are
+unsure of. Do not identify people from their faces.
+"""
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the photo's width and height."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    box_2d: tuple[int, ...]
+    photo: int = 1
+
+    @property
+    def box(self) -> Box | None:
+        if len(self.box_2d) != 4:
+            return None
+        top, left, bottom, right = (min(max(each / SCALE, 0), 1) for each in self.box_2d)
+        return (left, top, right, bottom) if left < right and top < bottom else None
+
+
+@dataclass(frozen=True)
+class Found:
+    marks: tuple[Mark, ...]
+    remark: str = ""
+
+
+def marked(chosen: list[Subject], context: Context) -> Answer:
+    texts, used = context.texts, chosen[: subjects.MAX_AT_ONCE]
+    photos = dict(enumerate((each.load(context) for each in used), 1))
+    parts: list[Part] = [part for n, photo in photos.items() for part in (f"Photo {n}:", photo)]
+    system = "\n\n".join([instructions(context.settings, TASK), *briefing.facts(context)])
+    prompt = Prompt(system, [Said([*parts, *briefing.request(context)])], schema=Found)
+    found = context.generate(prompt).parsed(Found)
+
+    drawn = [mark for mark in found.marks if mark.box and mark.photo in photos][:MAX_MARKS]
+    numbered = dict(enumerate(drawn, 1))
+    media = []
+    for photo in sorted({mark.photo for mark in drawn}):
+        boxes = {n: mark.box for n, mark in numbered.items() if mark.photo == photo and mark.box}
+        picture = jpeg.of(_with_boxes(jpeg.opened(photos[photo].data), boxes))
+        media.append(Media("picture", publishing.publish(context, "jpg", picture, photo).url))
+    notes = subjects.left_out(chosen, context)
+    if missed := [mark.label for mark in found.marks if mark not in drawn]:
+        notes += (texts("draw.not_marked", names=texts("common.comma").join(missed)),)
+    legend = "\n".join(f"{number}. {mark.label}" for number, mark in numbered.items())
+    originals = tuple(each.reference for each in used if not each.is_ours)
+    return Answer(
+        "\n\n".join(filter(None, [found.remark, legend])) or texts("draw.nothing_found"),
+        notes=notes,
+        media=tuple(media),
+        material=Material("photos", media=originals) if originals else None,
+        outside=True,
+    )
+
+
+def _with_boxes(image: Image.Image, boxes: dict[int, Box]) -> Image.Image:
+    """Red on a white edge shows on any photo. Numbers need no font that a server might lack."""
+    line = max(round(min(image.size) / 200), 2)
+    radius, pen = 5 * line, ImageDraw.Draw(image)
+    font = ImageFont.load_default(radius * 1.3)
+    for number, box in boxes.items():
+        left, right = box[0] * image.width - 2 * line, box[2] * image.width + 2 * line
+        top, bottom = box[1] * image.height - 2 * line, box[3] * image.height + 2 * line
+        edge = line // 2
+        outer = (left - edge, top - edge, right + edge, bottom + edge)
+        pen.rounded_rectangle(outer, 3 * line + edge, outline="white", width=line + 2 * edge)
+        pen.rounded_rectangle((left, top, right, bottom), 3 * line, outline=RED, width=line)
+        # Beside the corner, where it hides no text, unless that is off the photo.
+        centre = (max(left - radius / 2, radius), max(top, radius))
+        pen.circle(centre, radius, RED, "white", edge)
+        pen.text(centre, str(number), "white", font, anchor="mm", stroke_width=line / 8)
+    return image

@@ -1,0 +1,118 @@
+"""A model's Markdown as HTML, in which whatever it wrote stays text and loads nothing."""
+
+import re
+from collections import Counter
+from html import unescape
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+from markupsafe import Markup, escape
+
+from shared.text import links
+from shared.text.markdown_source import prepared, unmasked
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_PARSER.disable(["reference", "entity", "code", "escape"])
+_PARSER.normalizeLink = _PARSER.normalizeLinkText = str  # type: ignore[method-assign,assignment]
+_PLAIN_TAGS = {"p", "ul", "li", "blockquote", "strong", "em", "thead", "tbody", "tr", "th", "td"}
+_MISSED_BOLD = re.compile(r"\*\*([^\s*][^*]*)\*\*")
+"""CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
+_CELL_BREAK = re.compile(r"<br\s*/?>")
+
+
+def is_web_address(url: str) -> bool:
+    return bool(re.match(r"https?://[^\s/]", url, re.IGNORECASE))
+
+
+def from_text(text: str) -> Markup:
+    return Markup('<p class="plain">{}</p>').format(_linked(text))
+
+
+def from_markdown(text: str) -> Markup:
+    source = prepared(text)
+    try:
+        html = _inside(SyntaxTreeNode(_PARSER.parse(source)))
+    except RecursionError:
+        html = Markup()
+    # The parser drops surplus table cells and very deep nesting. Markup is better than a loss.
+    lost = _letters(source) - _letters(unescape(html))
+    return from_text(unmasked(source)) if lost else html
+
+
+def _letters(text: str) -> Counter[str]:
+    return Counter(filter(str.isalpha, text))
+
+
+def _inside(node: SyntaxTreeNode) -> Markup:
+    return Markup().join(map(_element, node.children))
+
+
+def _element(node: SyntaxTreeNode) -> Markup:
+    match node.type:
+        case "text":
+            return _words(node)
+        case "softbreak" | "hardbreak":
+            return Markup("<br>")
+        case "code_inline":
+            return Markup("<code>{}</code>").format(unmasked(node.content))
+        case "fence":
+            code = Markup('<pre title="{}"><code>{}</code></pre>')
+            return code.format(unmasked(node.info), unmasked(node.content))
+        case "link" | "image":
+            url = unmasked(str(node.attrs.get("href") or node.attrs.get("src") or ""))
+            return _link(url, _inside(node) or escape(url))
+        case "heading":
+            return Markup("<h3>{}</h3>").format(_inside(node))
+        case "ordered_list":
+            return Markup('<ol start="{}">{}</ol>').format(
+                node.attrs.get("start", 1), _inside(node)
+            )
+        case "table":
+            return Markup('<div class="table"><table>{}</table></div>').format(_inside(node))
+        case "hr":
+            return Markup("<hr>")
+        case "em" if _is_a_product(node):
+            return Markup("{0}{1}{0}").format(node.markup, _inside(node))
+    if node.tag in _PLAIN_TAGS and not node.hidden:
+        return Markup("<{0}>{1}</{0}>").format(node.tag, _inside(node))
+    return _inside(node)
+
+
+def _is_a_product(node: SyntaxTreeNode) -> bool:
+    """`2*3*4` only looks like emphasis."""
+    before = node.previous_sibling
+    return (
+        before is not None
+        and before.type == "text"
+        and bool(re.search(r"[0-9A-Za-z)]$", before.content))
+    )
+
+
+def _words(node: SyntaxTreeNode) -> Markup:
+    around, parent = set(), node.parent
+    while parent:
+        around.add(parent.type)
+        parent = parent.parent
+    show = escape if around & {"link", "image"} else _linked
+    lines = _CELL_BREAK.split(node.content) if "table" in around else [node.content]
+    return Markup("<br>").join(
+        Markup().join(
+            Markup("<strong>{}</strong>" if number % 2 else "{}").format(show(unmasked(piece)))
+            for number, piece in enumerate(_MISSED_BOLD.split(line))
+        )
+        for line in lines
+    )
+
+
+def _linked(text: str) -> Markup:
+    html, taken = Markup(), 0
+    for link, start, end in links.find(text):
+        html += escape(text[taken:start]) + _link(link.url, escape(text[start:end]))
+        taken = end
+    return html + text[taken:]
+
+
+def _link(url: str, label: Markup) -> Markup:
+    if is_web_address(url):
+        return Markup('<a href="{}">{}</a>').format(url, label)
+    return Markup("{} ({})").format(label, url)

@@ -1,0 +1,114 @@
+"""Reading aloud: a text, the last answer, or the answers to a voice note."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from functions.speech import script, sound
+from shared import briefing, earlier
+from shared.arguments import Common
+from shared.context import Context, Result
+from shared.outcomes import NOTHING, Answer, Button, Outcome
+from shared.prompts import Prompt, Said, instructions
+from shared.protocol.records import turn_tags
+from shared.storage import aloud
+from shared.storage.aloud import Aloud
+from shared.text.folding import fold
+from shared.turns import Step
+
+TASK = """
+Say what the user wants of the part of you that speaks. Do not do it.
+- `read`: they give words to read aloud. Copy those exactly into `text`, without the request itself.
+- `last`: read the last answer, or the message that they are replying to.
+- `on` or `off`: from now on answer their voice notes aloud, or stop doing so.
+- `other`: anything else, such as wanting something written or explained first.
+"""
+SWITCHES = {"on": "on", "開": "on", "off": "off", "關": "off"}
+"""The arguments of /aloud. Any other words are for the model to read."""
+
+
+@dataclass(frozen=True)
+class Wish:
+    action: Literal["read", "last", "on", "off", "other"]
+    text: str = ""
+
+
+def run(step: Step, context: Context) -> Outcome:
+    command = Common.of(step).command
+    if step.retells:
+        return _answer_voice_note(context)
+    if not context.settings.public_url:
+        return Answer(context.texts("speech.off"))
+    if command == "aloud" and not step.request:
+        return _switch_shown(aloud.is_wanted(context.services.unfenced, context.turn.chat), context)
+    wish = _wish(command, step.request, context)
+    match wish.action:
+        case "read" if wish.text.strip():
+            return _with_sound(Answer(wish.text), wish.text, context)
+        case "read" | "last":
+            return _read_last(context)
+        case "on" | "off":
+            return _switch(wish.action == "on", context)
+    return context.hand_back()
+
+
+def _wish(command: str, request: str, context: Context) -> Wish:
+    if command == "say" and context.quoted and not script.spoken(request):
+        return Wish("last")  # The request is empty, or only the quoted message's links.
+    if command == "say" and not (request and Common.of(context.step).words):
+        return Wish("read", request)
+    if command == "aloud" and (switch := SWITCHES.get(fold(request))):
+        return Wish("on" if switch == "on" else "off")
+    # Triage sees only the ends of a long message, so a text is taken from the user's own words.
+    system = instructions(context.settings, TASK)
+    prompt = Prompt(system, [Said(briefing.request(context))], fast=True, schema=Wish)
+    return context.generate(prompt).parsed(Wish)
+
+
+def _read_last(context: Context) -> Answer:
+    if context.quoted:
+        return _with_sound(Answer(context.quoted, outside=True), context.quoted, context)
+    if text := _text_of(context.results):  # Earlier steps of this turn, which the chat gets too.
+        return _with_sound(NOTHING, text, context)
+    if text := next(filter(None, map(_text_of, earlier.turns(context))), ""):
+        return _with_sound(Answer(text, outside=True), text, context)
+    return Answer(context.texts("speech.usage"))
+
+
+def _answer_voice_note(context: Context) -> Answer:
+    """The note itself may have turned this off, or have asked for speech already."""
+    answers = [each.outcome for each in context.results if isinstance(each.outcome, Answer)]
+    has_sound = any(file.kind == "sound" for answer in answers for file in answer.media)
+    text = _text_of(context.results)
+    if has_sound or not aloud.is_wanted(context.services.unfenced, context.turn.chat):
+        return NOTHING
+    return _with_sound(NOTHING, text, context, sound.BRIEF) if script.spoken(text) else NOTHING
+
+
+def _text_of(results: list[Result]) -> str:
+    answers = {each.key: each.outcome for each in results if isinstance(each.outcome, Answer)}
+    covered = {key for answer in answers.values() for key in answer.covers}
+    texts = (script.written(answer) for key, answer in answers.items() if key not in covered)
+    return "\n\n".join(filter(None, texts))
+
+
+def _with_sound(
+    answer: Answer, text: str, context: Context, limit: sound.Limit = sound.FULL
+) -> Answer:
+    media, notes = sound.of(text, limit, context)
+    return replace(answer, media=media, notes=notes)
+
+
+def _switch(on: bool, context: Context) -> Answer:
+    documents, turn = context.services.documents, context.turn
+    if on:
+        documents.update(Aloud, turn.chat, lambda _: Aloud(turn.chat, turn.at, turn_tags(turn)))
+    else:
+        documents.delete(Aloud, turn.chat)
+    return _switch_shown(on, context)
+
+
+def _switch_shown(on: bool, context: Context) -> Answer:
+    texts = context.texts
+    flip = Step("1", context.step.agent, "off" if on else "on", Common("aloud").stored())
+    button = Button(texts("button.aloud_off" if on else "button.aloud_on"), (flip,), once=False)
+    return Answer(texts("speech.aloud_on" if on else "speech.aloud_off"), buttons=(button,))

@@ -1,0 +1,24 @@
+"""That a chat wants its voice notes answered aloud."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from shared.runtime.services import Services
+from shared.storage.store import IndexFields
+
+
+@dataclass(frozen=True)
+class Aloud:
+    """Stored under the chat's id, for as long as the wish stands."""
+
+    COLLECTION: ClassVar[str] = "aloud"
+    chat: str
+    at: float
+    tags: tuple[str, ...] = ()
+
+    def filing(self) -> IndexFields:
+        return IndexFields(tags=self.tags)
+
+
+def is_wanted(services: Services, chat: str) -> bool:
+    return bool(services.settings.public_url and services.documents.get(Aloud, chat))
