@@ -39,6 +39,12 @@ def parser() -> argparse.ArgumentParser:
     serve.add_argument("--backend", choices=["embedded", "emulators"], default="embedded")
     serve.add_argument("--warm", action="store_true", help="start every function first")
 
+    send = command("send", "Run a request in a chat, and push the answer there.")
+    send.add_argument("text", metavar="TEXT", help="as a user would write it")
+    send.add_argument("--to", required=True, metavar="CHAT", help="a LINE user's or group's id")
+    _add_data(send)
+    send.add_argument("--project", help="send through this deployment instead")
+
     extract = command("extract", "Print the text that a model would be given.")
     extract.add_argument("sources", nargs="+", metavar="URL_OR_FILE")
     extract.add_argument("--json", action="store_true", help="one JSON line per source")

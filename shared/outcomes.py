@@ -93,6 +93,8 @@ class Answer:
     """Whether it was made from a page or photo that it does not itself hold as `material`."""
     joined_to: str = ""
     """The later turn that has taken this message over. The turn then sends nothing."""
+    can_wait: bool = False
+    """Not worth a push. In a turn that nobody is waiting for, it goes with the next reply."""
     media: tuple[Media, ...] = ()
     """Sent after the text."""
     warning: str = ""

@@ -23,6 +23,7 @@ from functions.reply.pages import first_page, show_data
 from shared.erasure import files, records
 from shared.erasure.fence import read_marks
 from shared.outcomes import Answer
+from shared.outcomes import Answer
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
 from shared.protocol.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
@@ -119,7 +120,9 @@ class FanIn:
         send, buttons = compose(
             replace(seen, usage=usage), outcomes, last, parked, services.texts, self._now()
         )
-        if send.due and (seen.sends or seen.turn.unprompted):
+        if send.due and last and seen.turn.unprompted and _can_wait(outcomes):
+            send = replace(send, state="parking")
+        elif send.due and (seen.sends or seen.turn.unprompted):
             send = sends.without_reply(send, self._situation())
         elif send.due:
             if last and any(each.late_turn for each in parked):
@@ -208,6 +211,10 @@ class FanIn:
 
     def _now(self) -> float:
         return max(self._services.clock.now(), self._not_before)
+
+
+def _can_wait(outcomes: Outcomes) -> bool:
+    return {isinstance(each, Answer) and each.can_wait for each in outcomes.values()} == {True}
 
 
 def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:

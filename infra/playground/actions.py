@@ -27,7 +27,17 @@ class Upload:
 @dataclass(frozen=True)
 class Action:
     kind: Literal[
-        "text", "photos", "audio", "video", "file", "location", "sticker", "tap", "unsend", "arrive"
+        "text",
+        "photos",
+        "audio",
+        "video",
+        "file",
+        "location",
+        "sticker",
+        "tap",
+        "unsend",
+        "arrive",
+        "jump",
     ]
     chat: Literal["direct", "group"] = "direct"
     member: str = people.OPERATOR
@@ -40,6 +50,8 @@ class Action:
     uploads: tuple[Upload, ...] = ()
     latitude: float = 0
     longitude: float = 0
+    picked: str = ""
+    """The time that was chosen, if the tapped button is a picker."""
 
     @property
     def sender(self) -> str:
@@ -65,6 +77,9 @@ def events_for(action: Action, line: LineSimulator, bot_name: str) -> list[Actio
             return [_location(action, person)]
         case "sticker":
             return [ActionEvent(person.sticker(), {"type": "sticker"})]
+        case "tap" if action.picked:
+            shown = {"type": "notice", "text": f"{action.sender} picked {action.picked}"}
+            return [ActionEvent(person.pick(action.target, action.picked), shown)]
         case "tap":
             shown = {"type": "text", "text": action.text} if action.text else {}
             return [ActionEvent(person.tap(action.target), shown)]

@@ -19,7 +19,7 @@ from shared import manifest
 from shared.protocol import codec
 from shared.protocol.messages import Message, RunStep
 from shared.protocol.records import StepRecord, TurnRecord
-from shared.turns import step_key
+from shared.turns import Turn, step_key
 
 SHORT_WINDOW_REPLY = "reply (short window)"
 """A second instance of `reply`, for the turns that begin while the model is slowed."""
@@ -36,6 +36,8 @@ class Deliveries:
         trouble: Trouble,
         proxy: ModelProxy,
     ) -> None:
+        self.on_unprompted: Callable[[Turn], None] = lambda turn: None
+        """Called for a firing or a `fanline send`, which no action on the page announces."""
         self._documents = Records(stack.services.store)
         self._usual_window = stack.settings.reply_window_seconds
         self._deliver_unwatched = stack.deliver
@@ -51,6 +53,8 @@ class Deliveries:
             message: Message = codec.loads(Message, delivery.parcel.data)
         except (codec.MalformedError, codec.NewerFormatError):
             return self._deliver_unwatched(delivery)
+        if isinstance(message, RunStep) and message.turn.unprompted and not message.hops:
+            self.on_unprompted(message.turn)
         watched = self._watch.turns.get(message.turn.id)
         if not watched or delivery.parcel.function not in self._instances:
             return self._deliver_unwatched(delivery)  # A timer, or left from an earlier run.

@@ -16,7 +16,7 @@ from infra.local.fleet import ROOT, Fleet
 from infra.local.sandbox import Sandbox
 from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Server
-from infra.playground import actions, connection, people
+from infra.playground import actions, connection, jump, people
 from infra.playground.actions import Action, RefusedError
 from infra.playground.deliveries import SHORT_WINDOW_REPLY, Deliveries, ensure_started
 from infra.playground.edits import EVERY_FUNCTION, Edits
@@ -79,6 +79,7 @@ class Playground:
             deliveries = Deliveries(
                 self.sandbox.stack, self.instances, self.watch, self.trouble, proxy
             )
+            deliveries.on_unprompted = self._follow
             proxy.window_is_open = deliveries.window_is_open
             self.sandbox.stack.deliver = deliveries.deliver  # type: ignore[method-assign]
             closing.enter_context(connection.published(data, self.settings))
@@ -89,6 +90,8 @@ class Playground:
 
     def act(self, action: Action) -> Sent:
         self._apply_edits()
+        if action.kind == "jump":
+            return Sent(jump.to_next_firing(self.sandbox.stack, self.watch).id, "")
         if action.kind == "unsend":
             self.transcript.unsend(action)
             self.watch.forget(action.target)
@@ -199,6 +202,10 @@ class Playground:
     def _begin(self, turn: Turn) -> Watched:
         usual = self.settings.reply_window_seconds
         return self.watch.begin(turn.id, self.short_window if self.trouble.slow else usual)
+
+    def _follow(self, turn: Turn) -> None:
+        self.transcript.expect(turn)
+        self._begin(turn).posted_at = time.time()
 
     def _post(self, events: Sequence[Event], watched: Sequence[Watched]) -> int:
         for each in watched:

@@ -36,10 +36,13 @@ class Transcript:
         """Turn ids by reply token and by retry key: a call to LINE names its turn no other way."""
         self._quoted: dict[str, str] = {}
 
+    def expect(self, turn: Turn, reply_token: str = "") -> None:
+        for key in (reply_token, retry_key(turn, 0), retry_key(turn, 1)):
+            self._turns[key] = turn.id
+
     def add(self, action: Action, made: ActionEvent, turn: Turn) -> None:
         event, message = made.event, made.event.get("message", {})
-        for key in (event.get("replyToken", ""), retry_key(turn, 0), retry_key(turn, 1)):
-            self._turns[key] = turn.id
+        self.expect(turn, event.get("replyToken", ""))
         if "quoteToken" in message:
             self._quoted[message["quoteToken"]] = message["id"]
         if made.shown:

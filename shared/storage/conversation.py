@@ -56,7 +56,7 @@ class Conversation:
         joined = {each.turn for each in self.session.fragments if each.answered_by != each.turn}
         own = [e for e in self.earlier if e.user == self.turn.user and e.turn not in joined]
         question = next((entry.question for entry in reversed(own) if entry.question), None)
-        if question is None or self.turn.received_at < question.asked_at:
+        if question is None or self.turn.unprompted or self.turn.received_at < question.asked_at:
             return None
         since = (entry.agent for entry in own if entry.received_at >= question.asked_at)
         return None if any(since) else question

@@ -44,7 +44,7 @@ def take(services: Services, turn: Turn, session: Session) -> list[Fragment]:
         waiting = _waiting_for(turn, current)
         return _settled(current, waiting, turn.id) if waiting else current
 
-    if _waiting_for(turn, session):
+    if not turn.unprompted and _waiting_for(turn, session):
         session = sessions.update(services, turn.chat, change)
     return taken_by(session, turn.id)
 

@@ -27,10 +27,8 @@ def run(step: Step, context: Context) -> Outcome:
     # A step that runs again may have offered its message already, and must keep to that.
     if fragments.offered(context.conversation.session, context.turn.id):
         return _wait(Wait(), message, context)
-    waited_long = len(earlier) + 1 >= fragments.MAX_JOINED
-    return _decide(
-        message, context, may_wait=not waited_long and not step.given and not context.quoted
-    )
+    no_more = len(earlier) + 1 >= fragments.MAX_JOINED or context.turn.unprompted
+    return _decide(message, context, may_wait=not no_more and not step.given and not context.quoted)
 
 
 def _decide(message: Message, context: Context, *, may_wait: bool) -> Outcome:

@@ -3,6 +3,7 @@
 import { byId, h } from "./dom.js";
 import { askForPlace } from "./places.js";
 import { act } from "./store.js";
+import { askForTime } from "./times.js";
 
 const OPENS = /^(https?|tel|line):/i;
 
@@ -20,6 +21,8 @@ function perform(action) {
   switch (action.type) {
     case "postback":
       return act({ kind: "tap", target: action.data, text: action.displayText ?? "" });
+    case "datetimepicker":
+      return askForTime(action);
     case "message":
       return act({ kind: "text", text: action.text });
     case "location":

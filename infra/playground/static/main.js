@@ -8,6 +8,7 @@ import { setUpPlaces } from "./places.js";
 import { keepAcrossReloads } from "./saved.js";
 import { page, start } from "./store.js";
 import { drawSwitches, setUpSwitches } from "./switches.js";
+import { setUpTimes } from "./times.js";
 import { drawTrace, setUpTrace } from "./trace.js";
 import { setUpVoice } from "./voice.js";
 
@@ -56,6 +57,7 @@ setUpChat();
 setUpKeyboard();
 setUpComposer();
 setUpPlaces();
+setUpTimes();
 setUpVoice();
 setUpSwitches();
 setUpTrace();
