@@ -16,10 +16,10 @@ Read what the user wants done with the facts that you keep about them.
 - change: they tell you something to keep, correct a fact, or want some forgotten. `add` has each
   new fact as one short statement in their words, with "tomorrow" and the like written as a date.
   `remove` has the numbers of the known facts to forget, and of those that a new fact makes untrue.
-- show: they ask what you know about them.
+- show: they want to see all that you know about them.
 - delete_everything: they want all their data deleted, not only facts.
 - stop_learning, start_learning: whether you may note facts from conversations unasked.
-- other: anything else, such as a question that only mentions remembering.
+- other: anything else, such as a question that one fact answers, or that only mentions remembering.
 """
 
 

@@ -86,7 +86,7 @@ class Tools:
     ) -> str:
         """Add one item to a list, creating the list if need be. `price` is for one unit.
 
-        Give a quantity, unit or price only if the user did.
+        Give a quantity, unit or price only if the user, or what they refer to, did.
         """
         turn, list_name = self._context.turn, " ".join(list_name.split())
         new = Item(

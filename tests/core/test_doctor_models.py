@@ -39,7 +39,8 @@ def failures(findings):
 @pytest.mark.parametrize("language", ["zh-TW", "en"])
 def test_requests_have_their_real_shapes_in_the_bots_language(check, service, language):
     assert failures(check(language=language)) == []
-    calls = service.respond.calls
+    (triage,) = service.respond.triages
+    calls = [*service.respond.calls, triage]
     assert {call.texts[-1].isascii() for call in calls} == {language == "en"}
     (maps,) = [call for call in calls if "googleMaps" in call.tools]
     assert language in maps.body["toolConfig"]["retrievalConfig"].values()
