@@ -23,7 +23,6 @@ from functions.reply.pages import first_page, show_data
 from shared.erasure import files, records
 from shared.erasure.fence import read_marks
 from shared.outcomes import Answer
-from shared.outcomes import Answer
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
 from shared.protocol.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of

@@ -12,6 +12,7 @@ from infra.standins import (
     offline_media,
     offline_places,
     offline_plans,
+    offline_reminders,
     offline_tools,
     offline_triage,
 )
@@ -38,7 +39,11 @@ def respond(asked: Asked) -> Json:
         return offline_triage.triage(asked)
     if placeholder := offline_media.respond(asked, texts):
         return placeholder
-    if reading := offline_places.read(asked) or offline_triage.wish(asked):
+    if (
+        reading := offline_reminders.read(asked)
+        or offline_places.read(asked)
+        or offline_triage.wish(asked)
+    ):
         return said(json.dumps(reading))
     if "steps" in asked.schema_fields:
         return said(json.dumps(offline_plans.plan(asked, request, texts)))

@@ -2,7 +2,7 @@
 
 import re
 
-from infra.standins import offline_media
+from infra.standins import offline_media, offline_reminders
 from infra.standins.gemini import Asked, Json, called
 from shared.arguments import Common
 from shared.routing import fallback
@@ -20,6 +20,8 @@ def triage(asked: Asked) -> Json:
     wants_place = pending and pending[1] in ("weather", "location")
     if pending and not links.split(text)[0] and (not wants_place or fallback.names_a_place(text)):
         return _hand_over(pending[1], text, answers_question=True)
+    if offline_reminders.is_wanted(text):
+        return _hand_over("reminders", text, answers_question=False)
     if agent := offline_media.agent_for(text):
         return _hand_over(agent, text, answers_question=False)
     step, command = steps[0], Common.of(steps[0]).command

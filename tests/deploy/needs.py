@@ -40,7 +40,7 @@ def calls(tree, name):
 @cache
 class Needs:
     def __init__(self, function):
-        package = f"functions.{function}"
+        self._function, package = function, f"functions.{function}"
         roots = {"webhook": [(package, "receive")], "reply": [(package, "wake")]}
         if manifest.functions()[function].route:
             roots[function] = [(package, "serve")]
@@ -88,7 +88,8 @@ class Needs:
             calls(unit, "services.schedule") and calls(unit, "DeadlineReached")
             for unit in self._units
         )
-        return set().union(*map(agents_named, timers), {manifest.REPLY} if deadlines else ())
+        own = {self._function} if self._uses("timers.start") or self._uses("timers.daily") else ()
+        return set().union(*map(agents_named, timers), own, {manifest.REPLY} if deadlines else ())
 
     def _uses(self, marker):
         return any(each.endswith(f".{marker}") for each in self._used)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from functions.content.cache import CachedSummary
+from functions.reminders.book import Book
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from infra.standins.gemini import called
@@ -34,6 +35,7 @@ from tests.support.stored import COLLECTIONS
 V1 = Path(__file__).with_name("v1")
 LASTING = [Profile, Bookmark, Shard, ListBook, Aloud]
 EXPIRING = [
+    Book,
     TurnRecord,
     StepRecord,
     Session,

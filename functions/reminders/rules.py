@@ -1,0 +1,151 @@
+"""When a reminder is due. Pure: a rule and a moment give the next moment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from itertools import pairwise, takewhile
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from shared import dates
+
+Repeat = Literal["once", "minutes", "days", "weeks", "months", "years", "working_days", "days_off"]
+LAST = -1
+"""As a day or a week of the month."""
+MAX_YEARS = 10
+DAY_MINUTES = 24 * 60
+_DAY = timedelta(days=1)
+_to_lunar = lru_cache(maxsize=512)(dates.to_lunar)
+_from_lunar = lru_cache(maxsize=512)(dates.from_lunar)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`once` and `minutes` count from `start`. The others go by the calendar and the wall clock."""
+
+    repeat: Repeat
+    start: float = 0
+    first_day: str = ""
+    """As YYYY-MM-DD. Every second week, say, is counted from here."""
+    last_day: str = ""
+    times: tuple[str, ...] = ()
+    """As HH:MM, in order."""
+    every: int = 1
+    weekdays: tuple[int, ...] = ()
+    """Monday is 0."""
+    week_of_month: int = 0
+    month_days: tuple[int, ...] = ()
+    """A day that a month lacks, such as the 31st or 29 February, is that month's last."""
+    month: int = 0
+    lunar: bool = False
+    """Whether `month` and `month_days` are lunar."""
+    zone: str = ""
+    """Only if the user named one. Otherwise the rule follows FANLINE_TIMEZONE."""
+
+    @property
+    def repeats(self) -> bool:
+        return self.repeat != "once"
+
+    def zone_or(self, usual: ZoneInfo) -> ZoneInfo:
+        return ZoneInfo(self.zone) if self.zone else usual
+
+
+def next_after(rule: Rule, after: float, usual: ZoneInfo) -> float:
+    """0 if the rule has run out."""
+    return next(occurrences(rule, after, usual), 0)
+
+
+def count_between(rule: Rule, after: float, until: float, usual: ZoneInfo) -> int:
+    return sum(1 for _ in takewhile(lambda at: at <= until, occurrences(rule, after, usual)))
+
+
+def occurrences(rule: Rule, after: float, usual: ZoneInfo) -> Iterator[float]:
+    """In order, strictly after `after`.
+
+    A time that daylight saving skips comes an hour later, and one that it repeats comes once.
+    """
+    zone = rule.zone_or(usual)
+    today = datetime.fromtimestamp(after, zone).date()
+    last = today + timedelta(days=366 * MAX_YEARS)
+    if rule.last_day:
+        last = min(last, date.fromisoformat(rule.last_day))
+    if not rule.repeats:
+        yield from [rule.start] if rule.start > after else []
+    elif rule.repeat == "minutes":
+        step = rule.every * 60
+        first = rule.start + max((after - rule.start) // step + 1, 0) * step
+        yield from range(int(first), int(at_local(last + _DAY, "00:00", zone)), step)
+    else:
+        day = max(today, date.fromisoformat(rule.first_day))
+        while day <= last:
+            if falls_on(rule, day):
+                moments = {at_local(day, each, zone) for each in rule.times}
+                yield from sorted(at for at in moments if at > after)
+            day += _DAY
+
+
+def at_local(day: date, clock: str, zone: ZoneInfo) -> float:
+    return datetime.combine(day, time.fromisoformat(clock), zone).timestamp()
+
+
+def falls_on(rule: Rule, day: date) -> bool:
+    first = date.fromisoformat(rule.first_day)
+    match rule.repeat:
+        case "days":
+            return (day - first).days % rule.every == 0
+        case "weeks":
+            weeks = ((day - first).days + first.weekday()) // 7
+            return day.weekday() in rule.weekdays and weeks % rule.every == 0
+        case "working_days" | "days_off":
+            return dates.is_working_day(day) == (rule.repeat == "working_days")
+        case "months":
+            months = (day.year - first.year) * 12 + day.month - first.month
+            return months % rule.every == 0 and _is_its_day_of_month(rule, day)
+    if rule.lunar:
+        years = (day.year - 1, day.year)
+        return any(day == _from_lunar(y, rule.month, d) for y in years for d in rule.month_days)
+    in_its_year = (day.year - first.year) % rule.every == 0
+    return in_its_year and day.month == rule.month and _is_its_day_of_month(rule, day)
+
+
+def _is_its_day_of_month(rule: Rule, day: date) -> bool:
+    if rule.week_of_month:
+        is_last = (day + 7 * _DAY).month != day.month
+        in_week = is_last if rule.week_of_month == LAST else _week(day) == rule.week_of_month
+        return in_week and day.weekday() in rule.weekdays
+    number, tomorrow = (_to_lunar(d).day if rule.lunar else d.day for d in (day, day + _DAY))
+    ends_month = tomorrow == 1 and any(each == LAST or each > number for each in rule.month_days)
+    return number in rule.month_days or ends_month
+
+
+def _week(day: date) -> int:
+    return (day.day + 6) // 7
+
+
+def shortest_gap(rule: Rule) -> int:
+    """In minutes, between two firings. A day if they are at least that far apart."""
+    if rule.repeat == "minutes":
+        return rule.every
+    minutes = [int(each[:2]) * 60 + int(each[3:]) for each in rule.times] or [0]
+    return min(b - a for a, b in pairwise([*minutes, minutes[0] + DAY_MINUTES]))
+
+
+def moved(rule: Rule, due: datetime, to: datetime) -> Rule:
+    """The rule with its next firing, `due`, moved. A series follows, as far as it can."""
+    if rule.repeat in ("once", "minutes"):
+        return replace(rule, start=to.timestamp())
+    day = to.date()
+    others = {*rule.times} - {f"{due:%H:%M}"} if rule.times[1:] else set()
+    rule = replace(rule, first_day=str(day), times=tuple(sorted({*others, f"{to:%H:%M}"})))
+    if falls_on(rule, day) or len(rule.weekdays) + len(rule.month_days) != 1:
+        return rule
+    on = _to_lunar(day) if rule.lunar else day
+    week = _week(day) if _week(day) < 5 else LAST
+    return replace(
+        rule,
+        weekdays=(day.weekday(),) if rule.weekdays else (),
+        week_of_month=week if rule.week_of_month else 0,
+        month_days=(on.day,) if rule.month_days else (),
+        month=on.month if rule.month else 0,
+    )

@@ -1,0 +1,80 @@
+"""Times and rules, in the user's language."""
+
+from datetime import date, datetime
+
+from functions.reminders.book import Reminder
+from functions.reminders.rules import LAST, Rule
+from shared.context import Context
+from shared.texts import Texts
+
+
+def local(at: float, rule: Rule, context: Context) -> datetime:
+    return datetime.fromtimestamp(at, rule.zone_or(context.settings.zone))
+
+
+def moment(at: float, rule: Rule, context: Context) -> str:
+    """With its weekday. In a zone that the user named, the bot's own time follows."""
+    own = _dated(datetime.fromtimestamp(at, context.settings.zone), context)
+    if not rule.zone:
+        return own
+    there = _dated(local(at, rule, context), context)
+    return context.texts("reminders.in_zone", there=there, zone=rule.zone, own=own)
+
+
+def schedule(reminder: Reminder, context: Context) -> str:
+    """The next time and, for a series, its rule."""
+    when = moment(reminder.due, reminder.rule, context)
+    if not reminder.rule.repeats:
+        return when
+    return context.texts("reminders.series", when=when, rule=spelled(reminder.rule, context.texts))
+
+
+def spelled(rule: Rule, texts: Texts) -> str:
+    comma = texts("common.comma")
+    weekdays = comma.join(_nth("repeat.weekdays", each, texts) for each in rule.weekdays)
+    days = comma.join(_month_day(each, rule, texts) for each in rule.month_days)
+    if rule.week_of_month:
+        week = _nth("repeat.week_numbers", max(rule.week_of_month, 0), texts)
+        days = texts("repeat.in_week", week=week, weekdays=weekdays)
+    months = "repeat.lunar_month_names" if rule.lunar else "repeat.month_names"
+    values = {"weekdays": weekdays, "days": days, "month": _nth(months, rule.month - 1, texts)}
+    if rule.repeat == "minutes" and rule.every % 60 == 0:
+        pattern = texts("repeat.hours", n=rule.every // 60)
+    elif rule.every > 1:
+        pattern = texts(f"interval.{rule.repeat}", n=rule.every, **values)
+    else:
+        pattern = texts(f"repeat.{rule.repeat}", **values)
+    if rule.lunar:
+        pattern = texts("repeat.lunar", rule=pattern)
+    words = f"{' '.join(pattern.split())} {comma.join(rule.times)}".strip()
+    if rule.last_day:
+        last = date.fromisoformat(rule.last_day)
+        words = texts("repeat.until", rule=words, day=f"{last.year}/{last.month}/{last.day}")
+    if not rule.lunar and max(rule.month_days, default=0) > (28 if rule.month in (0, 2) else 31):
+        words += texts("repeat.short_months")
+    return words
+
+
+def _dated(at: datetime, context: Context) -> str:
+    texts, today = context.texts, context.local_time().astimezone(at.tzinfo).date()
+    year = "" if at.year == today.year else f"{at.year}/"
+    days_away = (at.date() - today).days
+    return texts(
+        "reminders.moment",
+        near=_nth("repeat.near_days", days_away, texts) if days_away in (0, 1) else "",
+        date=f"{year}{at.month}/{at.day}",
+        weekday=_nth("repeat.weekdays", at.weekday(), texts),
+        time=f"{at:%H:%M}",
+    ).strip()
+
+
+def _month_day(number: int, rule: Rule, texts: Texts) -> str:
+    if number == LAST:
+        return texts("repeat.last_day")
+    if rule.lunar:
+        return _nth("repeat.lunar_day_names", number - 1, texts)
+    return texts("repeat.month_day", day=number)
+
+
+def _nth(key: str, index: int, texts: Texts) -> str:
+    return texts(key).split()[index]

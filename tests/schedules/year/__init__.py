@@ -1,0 +1,1 @@
+"""A year of schedules, simulated with crashes, edits and lost tasks."""
