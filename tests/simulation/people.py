@@ -12,6 +12,9 @@ from tests.simulation.ledger import Ledger, Sighting, Wish
 from tests.simulation.scenes import Scenes
 from tests.simulation.script import Part, Script
 
+MAX_EAGER_TAPS = 4
+"""For one wish. A tap's reply can offer more buttons, so tapping them all might never end."""
+
 _ANSWERED = re.compile(r"«(p\d+)»")
 _FAILED = re.compile(r"(p\d+)\n\n⚠️")
 _FAILED_ALONE = re.compile(r"(?<!\d\n\n)⚠️")
@@ -91,7 +94,7 @@ class People:
             if button[2]:  # "More" continues whatever it came with.
                 if self._first_time((button[0], asked_by)):
                     self._show(origin, button[0], asked_by)
-            elif self._chaos.happens(0.3):
+            elif len(origin.taps) < MAX_EAGER_TAPS and self._chaos.happens(0.3):
                 self._show(origin, button[0], None)
             else:
                 self._untapped.append((origin, button[0]))
