@@ -18,7 +18,7 @@ _Key = tuple[str, str, object, Callable[[str], Any]]
 
 
 def stored_as(key: str, default: T) -> T:
-    """For a field whose stored key differs from its name."""
+    """Declares a field whose stored key differs from its name."""
     return field(default=default, metadata={"key": key})
 
 
@@ -77,7 +77,7 @@ class Planned(Arguments):
 
     @classmethod
     def of(cls, step: Step) -> Self:
-        # Format 1 keeps a file's name under the same key, and the planner never plans a file.
+        # Release 1.0 stored a file's name under the same key. A planned step never has a file.
         return cls() if MediaArguments.of(step).media else super().of(step)
 
 
@@ -97,7 +97,7 @@ class LinkArguments(Arguments):
 
     url: str = ""
     other_reading: str = ""
-    """See `shared.text.links.Link`."""
+    """The link's other possible ending, tried after a 404. See `shared.text.links.Link`."""
     length: str = ""
     """The summary length that was asked for."""
 

@@ -15,7 +15,7 @@ MAX_RESULT_CHARS = 8000
 RECENT_ENTRIES = 3
 RECENT_CHARS = 500
 LAST_ANSWER_CHARS = 2000
-"""Enough for "the fifth one" to be in it."""
+"""How much of the last answer is shown: enough to resolve "the fifth one" in a list."""
 NOT_SHOWN = "(answered from a page, photo or search; not shown here)"
 
 
@@ -30,7 +30,7 @@ def abilities() -> str:
 
 
 def about_the_bot(context: Context) -> str:
-    """For a model that answers in words, and takes no action itself."""
+    """Describes the bot to a model that answers in words and takes no action itself."""
     spellings = " ".join(each.spellings[0] for each in commands() if not each.for_operators)
     return (
         f"Other parts of you do these, when the user asks in a message of its own:\n{abilities()}\n"
@@ -42,7 +42,7 @@ def about_the_bot(context: Context) -> str:
 
 
 def situation(context: Context) -> str:
-    """Whether this is a group, and what has become of earlier conversations."""
+    """Tells a model whether this is a group, and that old conversations expire."""
     chat = "This is a group chat." if context.turn.in_group else "This is a 1:1 chat."
     minutes = f"{context.settings.session_minutes:g}"
     return (
@@ -58,18 +58,18 @@ def facts(context: Context) -> list[str]:
 
 
 def dated(fact: Fact, context: Context) -> str:
-    """A "tomorrow" in a fact means the day after it was noted."""
+    """The fact with its date, so that a model can work out what "tomorrow" in it meant."""
     return f"{fact.text} (noted {datetime.fromtimestamp(fact.at, context.settings.zone):%Y-%m-%d})"
 
 
 def request(context: Context) -> list[str]:
-    """The user's own words, after triage's rewording of this step's share of them."""
+    """The user's own words, preceded by triage's rewording for this step if there is one."""
     reworded = context.step.request if context.step.request != context.own_words else ""
     return [*[f"(Your part of the next message: {reworded})"] * bool(reworded), context.own_words]
 
 
 def results(context: Context) -> list[str]:
-    """What the step waited for, and the message that the user quoted."""
+    """Prompt parts for the results that the step waited for, and for any quoted message."""
     quoted = [data("The message that the user is replying to", context.quoted)]
     return [data(*_described(result)) for result in context.results] + quoted * bool(context.quoted)
 
@@ -103,7 +103,7 @@ def answer_of(entry: Entry, shielded: bool) -> str:
 
 
 def words_before(context: Context) -> list[str]:
-    """For a photo, recording or file, which LINE sends with no caption."""
+    """The user's words just before a photo, recording or file, since LINE has no captions."""
     words = context.lead_in()
     return [
         f"(Just before sending it, the user wrote: {words}\n"

@@ -79,7 +79,7 @@ class Context:
 
     @cached_property
     def marks(self) -> Marks:
-        """What had been erased when the step began."""
+        """The erasure marks (/clear, /forget and unsend), read once for the step."""
         return read_marks(self._unfenced, self.turn)
 
     @cached_property
@@ -96,12 +96,12 @@ class Context:
 
     @cached_property
     def known_facts(self) -> tuple[Fact, ...]:
-        """As they were when first asked for. A group has none."""
+        """The user's facts, read once for the step. A group has none."""
         return self.lasting.facts.profile().facts if self.lasting.facts else ()
 
     @property
     def shown(self) -> Shown:
-        """All that the agent has read of what is stored."""
+        """A record of the stored data that the agent has read, for later erasures to check."""
         shown = combined([*self._shown, Shown(collections=tuple(self.services.found_in))])
         return shown and replace(shown, started=self._started, ended=self.services.clock.now())
 
@@ -118,8 +118,8 @@ class Context:
         return self.conversation
 
     def fragments(self) -> list[str]:
-        """The user's last messages, if they only began this request. This turn now answers them."""
-        taken = fragments.take(self._unfenced, self.turn, self._glimpse.session)
+        """Take over the user's last messages if they only began this request, and return them."""
+        taken = fragments.take(self._unfenced, self.turn, self._untracked_conversation.session)
         self._shown += [through(each.at, None) for each in taken]
         self.fragment_ids = tuple(id for each in taken for id in each.messages)
         return [each.text for each in taken]
@@ -128,8 +128,10 @@ class Context:
         """The words that came just before this turn's message, and that no specialist acted on."""
         if taken := self.fragments():
             return "\n".join(taken)
-        own = [e for e in self._glimpse.earlier if e.user == self.turn.user and e.said]
-        # An announced photo may be followed by more, which the same words apply to.
+        own = [
+            e for e in self._untracked_conversation.earlier if e.user == self.turn.user and e.said
+        ]
+        # Skip attachments: the words before one photo also apply to those that follow it.
         words = next((entry for entry in reversed(own) if not entry.attachment), None)
         if not words or words.agent != manifest.receiver("text"):
             return ""
@@ -139,8 +141,11 @@ class Context:
         return words.said
 
     @cached_property
-    def _glimpse(self) -> Conversation:
-        """The conversation, for code that picks out a little and shows a model none of the rest."""
+    def _untracked_conversation(self) -> Conversation:
+        """The conversation, without recording that the agent was shown all of it.
+
+        A caller records only the messages that it passes on to a model.
+        """
         if self._settled:
             return self.conversation
         unsettled = Conversation(self.turn, self.marks.session)
@@ -221,7 +226,7 @@ class Context:
         return conversation
 
     def _require(self, right: str) -> None:
-        """Deployed, Google Cloud would refuse the call. This makes a laptop refuse it too."""
+        """Raise unless the agent has this right, so a local run refuses what the cloud would."""
         function = manifest.functions().get(self.step.agent)
         if function and right not in function.rights:
             raise PermissionError(

@@ -121,7 +121,7 @@ def _festivals_of(year: int) -> list[tuple[date, str]]:
         (eve, "除夕"),
         (may + timedelta(13 - may.weekday()), "母親節"),  # The second Sunday.
         (_as_date(terms["清明"]), "清明節"),
-        (_as_date(terms["DONG_ZHI"]), "冬至"),  # Under "冬至" the table has last year's.
+        (_as_date(terms["DONG_ZHI"]), "冬至"),  # The table's "冬至" is last year's.
     ]
 
 

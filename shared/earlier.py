@@ -15,7 +15,7 @@ def turns(context: Context) -> Iterator[list[Result]]:
         entry for entry in context.settled_conversation().earlier if entry.agent or entry.said
     ]
     for entry in reversed(entries[-MAX_TURNS:]):
-        # Only its list of parts is used. `results_of` notes what the agent is shown.
+        # Unfenced, since only step ids are read here. `results_of` records what the agent sees.
         record = context.services.unfenced.documents.get(TurnRecord, entry.turn)
         parts = [id for send in record.sends for id in send.parts] if record else []
         yield context.results_of(tuple(step_key(entry.turn, id) for id in parts))

@@ -172,7 +172,7 @@ _COMMANDS_HINT = (
 
 
 def _fault(entry: dict[str, Any]) -> str:
-    """Why an entry did not decode."""
+    """Describes why an entry did not decode."""
     hints = typing.get_type_hints(Function)
     for name in (each.name for each in fields(Function) if each.name in entry):
         if found := mismatch(hints[name], entry[name], f'"{name}"'):

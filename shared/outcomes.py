@@ -53,7 +53,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Material:
-    """What an answer was made from, kept so that a later question can go back to it."""
+    """The page, file or photo behind an answer, kept so that a later question can use it."""
 
     kind: Literal["text", "photos", "recording", "youtube", "scan"]
     title: str = ""
@@ -90,7 +90,7 @@ class Answer:
     cut_off: bool = False
     """Whether the model stopped before it had finished."""
     outside: bool = False
-    """Whether it was made from a page or photo that it does not itself hold as `material`."""
+    """Whether it was made from a page or photo that is not stored here as `material`."""
     joined_to: str = ""
     """The later turn that has taken this message over. The turn then sends nothing."""
     can_wait: bool = False

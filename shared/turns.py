@@ -81,7 +81,10 @@ class Step:
     photos: int = 0
     """How many photos of a set it waits for."""
     retells: Literal["", "also", "instead"] = ""
-    """It gives the answers that it waits for another form. With `instead`, they wait for it."""
+    """Set if it presents earlier steps' answers in another form, such as speech or a page.
+
+    With `instead`, those answers are held back until it ends.
+    """
 
 
 Plan = tuple[Step, ...]

@@ -40,7 +40,7 @@ _ALSO_PRIVATE = tuple(
 )
 
 Wanted = Callable[[bytes], bool]
-"""Is shown a file's first bytes. If it says no, they are all that is downloaded."""
+"""Decides from a file's first bytes whether to download the rest."""
 
 
 class StatusError(StepError):
@@ -120,7 +120,7 @@ def fetch(
                 if response.status_code >= 300:
                     raise StatusError(response.status_code)
                 download = read_body(response, wanted=wanted, waiting=guard.paused)
-                guard.seconds_left()  # A connection cut at the deadline looks like a page's end.
+                guard.seconds_left()  # A connection cut at the deadline looks like a complete page.
                 if not (target := onward(download)):
                     return download
                 url = target
@@ -133,7 +133,9 @@ def read_body(
     wanted: Wanted = lambda _: True,
     waiting: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext,
 ) -> Download:
-    """`deadline` is on the monotonic clock. `waiting` is entered while there is no room.
+    """Read a response's body within the size limit and the instance's memory budget.
+
+    `deadline` is on the monotonic clock. `waiting` is entered while waiting for memory.
 
     The step's share of memory is taken before the body is read. When the size is not declared, as
     with a compressed page, it is taken as the body grows.
@@ -164,7 +166,7 @@ def read_body(
 
 
 def _chunks(response: requests.Response, deadline: float) -> Iterator[bytes]:
-    """Each but the last is long enough to tell a file's type from."""
+    """The body in chunks. Each but the last is long enough to detect the file's type."""
     pending = b""
     for chunk in response.iter_content(64 * 1024):
         if time.monotonic() > deadline:
@@ -176,7 +178,7 @@ def _chunks(response: requests.Response, deadline: float) -> Iterator[bytes]:
 
 
 class _Guard:
-    """Opens every connection of one fetch: to an address that it checked, until a deadline."""
+    """Opens a fetch's connections, only to checked addresses, and cuts them at the deadline."""
 
     def __init__(self, allowed: Collection[str], deadline: float) -> None:
         self._allowed = {each.lower().replace("[", "").replace("]", "") for each in allowed}
@@ -231,7 +233,8 @@ class _Guard:
                 seconds = min(self.seconds_left(), CONNECT_SECONDS)
                 connection = socket.create_connection((address, port), seconds)
                 connection.settimeout(self.seconds_left())
-                self._sockets.append(connection.dup())  # TLS takes the original over.
+                # A duplicate, because TLS detaches the original.
+                self._sockets.append(connection.dup())
                 return connection
         raise ConnectionError
 

@@ -53,7 +53,7 @@ class FirestoreStore:
             except (exceptions.Conflict, exceptions.FailedPrecondition) as error:
                 raise ConflictError from error
             except exceptions.NotFound as error:
-                # On an update it means deleted; on a create, that there is no such database.
+                # On an update, the document was deleted. On a create, the database does not exist.
                 if version is None:
                     raise
                 raise ConflictError from error

@@ -22,7 +22,8 @@ class Line:
         configuration = messaging.Configuration(
             host=settings.line_url or None, access_token=settings.channel_token
         )
-        configuration.retries = 0  # An attempt that we did not count would break rule 5.
+        # Every attempt must be counted, so the SDK may not retry (docs/guarantees.md, rule 5).
+        configuration.retries = 0
         configuration.connection_pool_maxsize = 64
         self.api: Any = messaging.MessagingApi(messaging.ApiClient(configuration))
 
@@ -42,7 +43,7 @@ class Line:
         )
 
     def show_loading(self, user: str) -> None:
-        """A courtesy, so a failure is only logged."""
+        """The loading animation is optional, so a failure is only logged."""
         self._send(
             "loading",
             self.api.show_loading_animation_with_http_info,
@@ -52,7 +53,7 @@ class Line:
         )
 
     def pushes_left(self) -> float | None:
-        """This month's, roughly. Infinite on a plan with no limit; None if LINE does not say."""
+        """Roughly how many pushes remain this month. Infinite if unlimited; None if unknown."""
         quota = self._read(self.api.get_message_quota)
         if quota and quota.value is None:
             return math.inf

@@ -1,4 +1,4 @@
-"""What an answer from LINE says about a send."""
+"""Classifying LINE's response to a reply or a push."""
 
 import json
 from dataclasses import dataclass

@@ -46,5 +46,5 @@ def _reaching() -> Iterator[None]:
     try:
         yield
     except (GoogleAPIError, requests.RequestException) as error:
-        # Its own text has the file's name, which is all that anyone needs to read the file.
+        # Hide the error's text: it has the file's name, with which anyone can read the file.
         raise UnavailableError(f"Cloud Storage: {type(error).__name__}") from error

@@ -25,21 +25,21 @@ class Erasure:
     user: str = ""
     before: float = math.inf
     only_tag: str = ""
-    """For a sweep that release 1.0 set, which names its message by tag alone."""
+    """Set only for a sweep scheduled by release 1.0, which identifies its message by tag alone."""
 
     @property
     def tag(self) -> str:
-        """Matches a document that is filed under `shared.protocol.records.turn_tags`."""
+        """The tag that finds the documents to erase. See `shared.protocol.records.turn_tags`."""
         return self.user or self.only_tag or message_tag(self.chat, self.message)
 
     def covers(self, at: float, messages: tuple[str, ...]) -> bool:
-        """Whether something in `chat` must go, given the time and messages that it came from."""
+        """Whether this erasure applies to something in `chat`, given its time and messages."""
         return at < self.before if self.user else self.message in messages
 
 
 @dataclass(frozen=True)
 class Removed:
-    """Where and when something that was erased had been said. Answers that read it go too."""
+    """The chat and time of something erased, used to find and erase the answers that read it."""
 
     chat: str
     at: float
@@ -48,7 +48,8 @@ class Removed:
 Eraser = Callable[[Erasure, Documents, Services], Iterable[Removed]]
 """Removes what an erasure covers from one collection. It runs again in every sweep.
 
-It yields each `Removed` before it removes the thing, so that a crash in between loses no track.
+It yields each `Removed` before deleting the thing itself. Otherwise a crash in between would leave
+no way to find the answers that read it.
 """
 
 

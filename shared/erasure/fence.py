@@ -26,11 +26,11 @@ class ErasedError(StepError):
 
 @dataclass(frozen=True)
 class Marks:
-    """What has been erased, as far as it concerns one turn."""
+    """The record of /clear, /forget and unsend that one turn is checked against."""
 
     turn: Turn
     session: Session
-    """The chat's."""
+    """The session of the turn's chat."""
     forgotten_at: float
     """When the turn's user last confirmed /forget, in any chat."""
 
@@ -45,7 +45,7 @@ class Marks:
 
     @property
     def withdrawn(self) -> bool:
-        """Whether nothing is left to answer. A photo set outlives the unsend of one photo."""
+        """Whether the request itself was erased. For a photo set, every photo must be unsent."""
         own = self.turn.messages if self.turn.attachment else self.turn.messages[:1]
         return self.forgotten or (bool(own) and all(each in self.session.unsent for each in own))
 
@@ -67,7 +67,7 @@ class FencedServices(Services):
         """`require` raises unless the agent's manifest entry has a right."""
         super().__init__(services.settings, services.clock)
         self.unfenced = services
-        """For the runtime's own bookkeeping, and for erasing."""
+        """The services without the check, for the runtime's own bookkeeping and for erasing."""
         self.found_in: set[str] = set()
         """The collections in which the step has found something."""
         self._turn = turn

@@ -1,4 +1,7 @@
-"""Deleting published files. A file goes before its record, so a crash in between loses no track."""
+"""Deleting published files.
+
+A file is deleted before its record, so after a crash the record still leads a retry to it.
+"""
 
 from collections.abc import Iterator
 
@@ -22,7 +25,7 @@ def erase_for_turn(services: Services, turn_id: str) -> None:
 
 
 def erase_reached(services: Services, chat: str, removal: Removal) -> None:
-    """The files that were made from what was removed, even if their turns have expired."""
+    """Delete the files made from what was removed, even if their turns have expired."""
     for id, file in services.documents.each_tagged(Published, chat_tag(chat)):
         if removal.reached(file.shown):
             _delete(services, id, file)

@@ -70,7 +70,7 @@ def erase(services: Services, erasure: Erasure) -> None:
 
 
 class _Findings:
-    """What the erasers have found, kept in the session until the answers that read it are gone."""
+    """What the erasers have found, kept in the session until answers that read it are erased."""
 
     def __init__(self, documents: Documents, services: Services, erasure: Erasure) -> None:
         self._documents = documents
@@ -92,7 +92,7 @@ class _Findings:
         self._store(lambda stored: (*(each for each in stored if each != known), found))
 
     def removals(self, finished: float) -> Iterator[tuple[str, Removal]]:
-        """This pass's, each with its chat."""
+        """What this pass removed, as (chat, removal) pairs."""
         return self._removals([replace(each, finished=finished) for each in self._found.values()])
 
     def earlier_removals(self) -> Iterator[tuple[str, Removal]]:
@@ -113,7 +113,8 @@ class _Findings:
         for chat, finished in sorted({(each.chat, each.finished) for each in everything}):
             found = [each for each in everything if (each.chat, each.finished) == (chat, finished)]
             collections = {each.collection for each in found}
-            if collections & _CONVERSATION:  # A message that is in one has been in both.
+            # These collections hold the same messages, so a find in one counts for both.
+            if collections & _CONVERSATION:
                 collections |= _CONVERSATION
             removal = Removal(
                 min(each.earliest for each in found),
@@ -149,12 +150,12 @@ def _erase_sessions(
     for chat in dict.fromkeys([erasure.chat, *others]):
         session = documents.get(Session, chat)
         while True:
-            going = _going(session or Session(), chat, erasure)
+            going = _times_to_erase(session or Session(), chat, erasure)
             yield from (Removed(chat, at) for at in going)
             session = documents.update(
                 Session, chat, partial(_mark, chat, erasure, going, services)
             ).value
-            if not _going(session or Session(), chat, erasure):
+            if not _times_to_erase(session or Session(), chat, erasure):
                 break
 
 
@@ -162,13 +163,13 @@ def _mark(
     chat: str, erasure: Erasure, noted: set[float], services: Services, stored: Session | None
 ) -> Session | None:
     before = stored or Session()
-    if not _going(before, chat, erasure) <= noted:
-        return None  # Another message has come meanwhile, and has to be noted first.
+    if not _times_to_erase(before, chat, erasure) <= noted:
+        return None  # A message has arrived meanwhile, and must be added to the findings first.
     after = _marked(before, chat, erasure)
     return None if after == before else replace(after, erased_at=services.clock.now())
 
 
-def _going(session: Session, chat: str, erasure: Erasure) -> set[float]:
+def _times_to_erase(session: Session, chat: str, erasure: Erasure) -> set[float]:
     """The times of the messages that the erasure would take out of the conversation."""
 
     def times(each: Session) -> set[float]:

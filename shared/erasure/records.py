@@ -1,4 +1,4 @@
-"""Emptying turn and step records. Their shells stay, so that a late duplicate is not answered."""
+"""Emptying turn and step records. A stub of each stays, so a late duplicate is not answered."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,7 +39,7 @@ def erase_turns(erasure: Erasure, documents: Documents, services: Services) -> I
 
 
 def erase_steps(erasure: Erasure, documents: Documents, services: Services) -> list[Removed]:
-    """Most steps go with their turn. Those of release 1.0, or with no turn, have to be found."""
+    """Empty the steps that `erase_turn` misses: those of release 1.0, or with no turn record."""
     for id, step in documents.each_tagged(StepRecord, erasure.tag):
         turn = documents.get(TurnRecord, step.turn.id)
         abandoned = services.clock.now() - step.turn.received_at > STALE_SECONDS
@@ -96,7 +96,7 @@ def _emptied_turn(leave_trace: bool, record: TurnRecord | None) -> TurnRecord | 
     )
     turn = record.turn
     trace = Trace(turn.chat, tuple(map(trace_tag, turn_tags(turn))))
-    # The photos' ids tell a duplicate of one from a late photo, which still needs its answer.
+    # Photo ids are kept to tell a duplicate event from a late photo, which needs an answer.
     return TurnRecord(
         _shell(turn),
         (),

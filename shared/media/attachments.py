@@ -1,4 +1,4 @@
-"""Photos, recordings and videos as parts of a prompt, for the first look and for later ones."""
+"""Photos, recordings and videos as parts of a prompt, when first sent and for later questions."""
 
 import contextlib
 import io
@@ -21,7 +21,7 @@ MAX_PIXELS = 25_000_000
 MAX_JPEG_PIXELS = 120_000_000
 """An ordinary JPEG can be decoded straight to a fraction of its size."""
 SMALL_IMAGE_BYTES = 700_000
-"""Sent as it is. Twenty of these stay within a request that Gemini accepts."""
+"""An image up to this size is not re-encoded. Twenty of them fit in one request to Gemini."""
 MAX_INLINE_IMAGE_BYTES = 7_000_000
 MAX_VIDEO_SECONDS = 30 * 60
 
@@ -55,7 +55,8 @@ def _for_the_model(data: bytes) -> Blob:
     with _opened(data) as image:
         size = _fitted(*image.size)
         small = size == image.size and len(data) <= SMALL_IMAGE_BYTES
-        if not image.info.get("progressive"):  # Which needs memory for every pixel all the same.
+        # Decoding at a reduced size saves no memory for a progressive JPEG.
+        if not image.info.get("progressive"):
             image.draft("RGB", size)
         if image.width * image.height > MAX_PIXELS:
             raise StepError("media.too_many_pixels")
@@ -67,7 +68,7 @@ def _for_the_model(data: bytes) -> Blob:
 
 
 def has_more_frames(data: bytes) -> bool:
-    """Whether `photo` shows only the start of it, as with an animation or a fax."""
+    """Whether the image has several frames, as an animation or a fax does. `photo` keeps one."""
     if downloads.media_type(data) not in ("image/gif", "image/tiff", "image/webp"):
         return False
     with _opened(data) as image:
@@ -76,7 +77,7 @@ def has_more_frames(data: bytes) -> bool:
 
 @contextlib.contextmanager
 def _opened(data: bytes) -> Iterator["Image"]:
-    from PIL import Image  # Not at the top: chat rarely needs it.
+    from PIL import Image  # Imported here, since most steps need no Pillow.
 
     # Pillow only warns at its limit and refuses at twice that; a warning would spoil the logs.
     Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS // 2
@@ -93,7 +94,8 @@ def _opened(data: bytes) -> Iterator["Image"]:
 def _fitted(width: int, height: int) -> tuple[int, int]:
     longer = max(width, height)
     scale = min(1, MAX_SIDE / longer)
-    if longer >= 3 * min(width, height):  # A long screenshot goes by area, to stay readable.
+    # A long screenshot is scaled by area, not by its longer side, to stay readable.
+    if longer >= 3 * min(width, height):
         scale = min(1, MAX_SIDE / (width * height) ** 0.5, MAX_STRIP_SIDE / longer)
     return max(1, round(width * scale)), max(1, round(height * scale))
 
@@ -101,7 +103,7 @@ def _fitted(width: int, height: int) -> tuple[int, int]:
 def _as_jpeg(image: "Image", size: tuple[int, int]) -> bytes:
     from PIL import Image, ImageOps
 
-    if image.mode.startswith("I;16"):  # Converting would clip it to white.
+    if image.mode.startswith("I;16"):  # Converting 16-bit grey directly would clip it to white.
         image = image.convert("I").point(lambda value: value / 256).convert("L")
     if image.mode not in ("RGB", "RGBA", "L") or "transparency" in image.info:
         image = image.convert("RGBA")

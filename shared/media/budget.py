@@ -1,7 +1,7 @@
-"""The memory that an instance lets files take, so that no crowd of them can end it.
+"""The memory budget for files, so that many at once cannot run an instance out of memory.
 
-Each step has a Share. A download is admitted against it before its body is read, and
-a model request before its attachments are encoded. A step with neither never waits here.
+Each step has a Share. A download is admitted against it before its body is read, and a model
+request before its attachments are encoded. A step with neither never waits here.
 """
 
 import contextlib
@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 MB = 2**20
 DOWNLOADS_PART = 0.15
-"""Of a function's memory. The rest of the first 70% is for its code, and decoding or parsing."""
+"""The fraction of a function's memory for downloads.
+
+With SENDING_PART it makes 45%. Another 25% is left for code, and for decoding or parsing.
+"""
 SENDING_PART = 0.3
 SENDING_COPIES = 5
 """Encoding an attachment for the model takes up to five times its size, besides the file itself."""
@@ -40,7 +43,7 @@ WORK_SECONDS = 10
 
 @dataclass(frozen=True)
 class Budget:
-    """One instance's. A step takes from `downloads` first, so the two cannot deadlock."""
+    """An instance's two pools. A step always takes from `downloads` first, to avoid deadlock."""
 
     downloads: Pool
     sending: Pool
@@ -150,6 +153,6 @@ def current() -> Share | None:
 
 
 def sending(attached: int, deadline: float) -> contextlib.AbstractContextManager[None]:
-    """Holds the room to encode this many bytes for the model, for one request."""
+    """Reserve the memory to encode this many bytes for the model, during one request."""
     share = current()
     return share.sending(attached, deadline) if share else contextlib.nullcontext()

@@ -1,4 +1,4 @@
-"""Giving a picture, a sound or a page an address. The agent needs the `files` right."""
+"""Publishing a picture, a sound or a page at a URL. The agent needs the `files` right."""
 
 from dataclasses import dataclass
 

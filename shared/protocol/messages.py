@@ -18,7 +18,7 @@ class RunStep:
     plan: Plan
     step: Step
     hops: int = 0
-    """For a timer that is still far off, how many more tasks it takes. The step waits for 0."""
+    """For a distant timer, how many more delayed tasks are needed. The step runs at 0."""
     timer: str = ""
     """That timer's name."""
 

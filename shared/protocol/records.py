@@ -19,17 +19,17 @@ FLAGGED_TAG = "flagged"
 
 
 def message_tag(chat: str, message_id: str) -> str:
-    """Finds what was made from, or sent as, a LINE message, and only from within its chat."""
+    """The tag on documents made from, or sent as, a LINE message. It is specific to the chat."""
     return digest(chat, message_id)
 
 
 def hour_tag(chat: str, at: float) -> str:
-    """Finds a chat's answers of one hour that were shown something stored."""
+    """The tag on a chat's answers of one hour that read stored data."""
     return digest(chat, "hour", str(int(at // 3600)))
 
 
 def trace_tag(tag: str) -> str:
-    """Finds the `Trace` of a turn that was filed under `tag`."""
+    """The tag on the `Trace` of a turn that used to have `tag`."""
     return digest(tag, "trace")
 
 
@@ -80,7 +80,7 @@ class Send:
 
     messages: tuple[LineMessage, ...]
     state: SendState
-    """The first three are still due. `presumed` is a reply whose success is inferred."""
+    """The first three states still need work. `presumed` is a reply whose success is inferred."""
     composed_at: float
     last: bool = True
     """False for the interim answer at the reply window."""
@@ -105,11 +105,11 @@ class Send:
     settled_at: float = 0
     sent_ids: tuple[str, ...] = ()
     origins: tuple[tuple[str, ...], ...] = ()
-    """For each of `messages`, the keys of the steps that it shows. A quote means those."""
+    """For each of `messages`, the keys of the steps that it shows. Used when it is quoted."""
     joined_to: str = ""
     """The later turn that answers this one too. Such a send is empty, and never goes out."""
     carried_tags: tuple[str, ...] = ()
-    """The tags of the turns whose late messages it shows, so that erasing those erases it."""
+    """The tags of the turns whose late messages it includes. Erasing those erases it too."""
 
     @property
     def due(self) -> bool:
@@ -118,7 +118,7 @@ class Send:
 
 @dataclass(frozen=True)
 class Trace:
-    """Left by a turn that was emptied for another message's sake.
+    """What remains of a turn that was emptied because it had read another, erased message.
 
     Its own message may be erased later, and that must still reach the answers that read it.
     """
@@ -143,7 +143,7 @@ class TurnRecord:
     """What each button sent in this turn does. A postback carries only the key."""
     usage: tuple[Usage, ...] = ()
     erased: bool = False
-    """Emptied by unsend or /forget. The shell stays, so that a late duplicate is ignored."""
+    """Emptied by unsend or /forget. The record stays, so that a late duplicate is ignored."""
     to_erase: bool = False
     """Erased while it was open. `reply` empties it once the answer has gone out."""
     shown: Shown | None = None

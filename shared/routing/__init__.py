@@ -79,7 +79,7 @@ def links_skipped(urls: list[str]) -> Step:
 
 
 def reading(found: list[links.Link], words: str, length: str) -> list[Step]:
-    """Like `link_steps`, for words that may only ask for a summary."""
+    """Like `link_steps`, but words that only ask for a summary are not treated as a question."""
     return link_steps(found, fallback.question_in(words), length)
 
 

@@ -97,14 +97,14 @@ def _starting(text: str) -> tuple[Command, str, bool] | None:
 
 
 def looks_like_one(text: str) -> bool:
-    """`/hlep` does; a path, a comment or an emoticon does not."""
+    """Whether text looks like a command: `/hlep` does; a path, comment or emoticon does not."""
     if may_be_a_word(text):
         return False
     return bool(re.match(r"/(?:[\w-]{1,30}[.。!?]*(?:\s|$)|$)", fold(text[:200])))
 
 
 def _ends_word(spelling: str, rest: str) -> bool:
-    """`/listen` is not `/list`."""
+    """Whether the command's name ends here, so that `/listen` is not read as `/list`."""
     if not spelling.isascii():
         return True
     if spelling.startswith("@"):  # In a group, `@G哥` is somebody's name.
@@ -113,6 +113,6 @@ def _ends_word(spelling: str, rest: str) -> bool:
 
 
 def _argument(rest: str) -> str:
-    """Without the colon that introduces it. A full stop alone is no argument."""
+    """The argument without a leading colon. A full stop alone is no argument."""
     argument = trim(trim(rest).lstrip(":：,，"))
     return argument if any(fold(each).strip(".。!?~ ") for each in set(argument)) else ""

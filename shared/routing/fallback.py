@@ -1,7 +1,7 @@
-"""Everything that the word lists are still asked. Each is imported on first use.
+"""The only entry points to the word lists, each of which is imported on first use.
 
-They answer when a model has failed, and recognise the few words beside a link that only ask for
-its summary.
+They answer when a model has failed, and recognise the few words beside a link that only ask for its
+summary.
 """
 
 from datetime import date

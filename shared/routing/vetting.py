@@ -16,18 +16,21 @@ def sent_links(context: Context, *texts: str) -> list[Link]:
 
 
 def only_sent_links(text: str, sent: list[Link]) -> bool:
-    """A page that a model has read could otherwise have it carry private words to any address."""
+    """Whether every link in the text was sent by the user.
+
+    Otherwise a page that a model has read could make it leak private text in a URL.
+    """
     known = [url for link in sent for url in link.readings]
     return all(
         any(_adds_nothing(url, original) for original in known)
         for link in links.split(text)[0]
-        # A longer second reading would be fetched after a 404.
+        # A longer `other_reading` is checked too, since it is fetched after a 404.
         for url in {link.url, max(link.url, link.other_reading, key=len)}
     )
 
 
 def left_out(message: str, steps: Plan) -> list[Link]:
-    """The message's links that no step has, and that would get no word in the reply."""
+    """The message's links that no step covers, and that the reply would therefore ignore."""
     planned = {each for s in steps for link in links.split(s.request)[0] for each in _forms(link)}
     # A repository's address may have been passed on as `owner/repo`.
     named = {
@@ -46,7 +49,10 @@ def _forms(link: Link) -> set[str]:
 
 
 def _adds_nothing(url: str, original: str) -> bool:
-    """A model may drop a tracking parameter, but not write one. YouTube is never fetched."""
+    """Whether `url` is `original` with no parameter added; a model may only drop them.
+
+    A YouTube link may have any, since it is never fetched.
+    """
 
     def extras(address: str) -> set[str]:
         return set(re.split("[?&#]", unquote(address))[1:])

@@ -28,7 +28,7 @@ class DailyUsage:
 
 
 _last_seen: WeakKeyDictionary[Services, dict[str, Versioned[DailyUsage]]] = WeakKeyDictionary()
-"""Each user's count as this instance last wrote it, which saves reading it again."""
+"""Each user's count as this instance last wrote it, cached to save a read."""
 
 
 def used_today(services: Services, turn: Turn) -> int:
@@ -64,7 +64,7 @@ def charge(services: Services, turn: Turn) -> None:
 
 
 def count(services: Services, turn: Turn, owner: str, limit: int) -> int | None:
-    """For a further allowance: the turn's number in `owner`'s day. None past `limit`."""
+    """Count the turn against another daily limit. Gives its number, or None past `limit`."""
     mark = turn.id[:16]
 
     def add(usage: DailyUsage | None) -> DailyUsage:
@@ -78,6 +78,6 @@ def count(services: Services, turn: Turn, owner: str, limit: int) -> int | None:
 
 
 def _usage_id(services: Services, turn: Turn, owner: str = "") -> str:
-    """Group members with no user id share their group's allowance."""
+    """Group members with no user id share one daily limit."""
     day = datetime.fromtimestamp(turn.received_at, services.settings.zone).date()
     return f"{owner or turn.user or turn.chat}:{day}"

@@ -50,7 +50,7 @@ def checked(outcome: object) -> Outcome:
 
 
 def explained(error: Exception, agent: str) -> str:
-    """The `detail` of the failure."""
+    """The failure's `detail`: the mistake's message, or a traceback."""
     if isinstance(error, AgentMistake):
         return f"{manifest.PATH.parent / agent / '__init__.py'}: {error}"
     report = traceback.TracebackException.from_exception(error)
@@ -61,7 +61,7 @@ def explained(error: Exception, agent: str) -> str:
 
 
 def _plans_in(outcome: Outcome) -> Iterator[Plan]:
-    """The steps that it starts now, after an answer, or on a tap."""
+    """Every plan in an outcome: delegated now, resumed after a question, or run by a button."""
     match outcome:
         case Delegate(steps):
             yield steps

@@ -164,7 +164,7 @@ def _stored(services: Services, report: Report) -> bool:
 
 
 def _relay(services: Services, report: Report) -> None:
-    """To every function within reach, since any of them may be broken too."""
+    """Ask every reachable function to store the report, since any of them may be broken too."""
     for name in topics_of(manifest.functions()[report.function]):
         if name != report.function and "store" in manifest.functions()[name].rights:
             with contextlib.suppress(Exception):

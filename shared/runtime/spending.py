@@ -43,7 +43,7 @@ class Spending:
     by_agent: dict[str, float] = field(default_factory=dict)
     """US dollars."""
     warned_of: float = 0
-    """In the first shard: the budget whose 80% the admins have been told of."""
+    """Only in the first shard: the budget for which the admins have had the 80% warning."""
 
     def filing(self) -> IndexFields:
         return IndexFields(self.expires_at)
@@ -139,9 +139,9 @@ class Meter:
         return self._month.warned_of != budget
 
     def _admit(self, services: Services, estimate: float) -> bool:
-        """False while the calls under way could use up all that is left."""
+        """Set money aside for a call. False if calls in progress could use up all that is left."""
         budget = services.settings.monthly_budget or 0
-        # Other instances spend too, so the copy is also stale once this one has had its share.
+        # Other instances spend too, so read again once this one has spent its share of the rest.
         share = max(budget - self._month.total, 0) / _instances()
         old = services.clock.now() - self._month.read_at >= FRESH_SECONDS
         if old or self._month.name != _month_name(services) or self._since_read > share > 0:
@@ -171,7 +171,7 @@ def meter(services: Services) -> Meter:
 
 
 def warnings(services: Services) -> list[tuple[RunStep, Answer]]:
-    """A turn for each admin, with its answer. Their ids make a second set change nothing."""
+    """A warning turn for each admin. Its id is deterministic, so a repeat sends nothing more."""
     settings, now, month = services.settings, services.clock.now(), this_month(services)
     budget = settings.monthly_budget or 0
     logs.warning("budget nearly spent", spent=round(month.total, 2), budget=budget)

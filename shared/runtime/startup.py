@@ -17,7 +17,7 @@ class Start:
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """For importing an SDK, whose many objects live as long as the process does.
+    """Wraps the import of an SDK, whose many objects live as long as the process does.
 
     The garbage collector would walk them again and again, during the import and ever after.
     """

@@ -14,7 +14,7 @@ DAY_SECONDS = 24 * 3600
 HOP_SECONDS = 29 * DAY_SECONDS
 """Cloud Tasks reaches 30 days ahead. A timer further off than this takes several tasks."""
 DAYS_AHEAD = (1, 2, 3, 7, 28)
-"""A daily step is set for all of these, so that a lost task or an outage does not end it."""
+"""A daily step is scheduled this many days ahead, so a lost task or an outage cannot end it."""
 NOBODY = "timers"
 """The chat and user of a step that concerns no chat."""
 
@@ -34,12 +34,12 @@ def start(services: Services, turn: Turn, step: Step, name: str = "") -> None:
 
 
 def hop(services: Services, order: RunStep) -> None:
-    """Pass on a timer that has come only part of the way."""
+    """Schedule the next task of a timer that is too far off for one task."""
     _schedule(services, order, order.timer, order.hops - 1)
 
 
 def later(services: Services, cause: Turn, at: float, command: str, **args: str) -> None:
-    """A step for the agent that receives `idle`, named after its cause."""
+    """Schedule a step for the agent that receives `idle`. The timer is named after its cause."""
     turn = Turn(digest(command, cause.id), cause.chat, cause.user, at, received_at=at, quiet=True)
     step = Step("1", manifest.receiver("idle"), args={**args, **Common(command).stored()})
     start(services, turn, step)

@@ -146,7 +146,10 @@ def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -
 
 
 def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> None:
-    """Only a saved outcome stops a save (docs/guarantees.md, rule 1). A newer claim does not."""
+    """Save the outcome, unless another is saved already (docs/guarantees.md, rule 1).
+
+    A newer claim on the step does not prevent the save.
+    """
 
     def save(stored: StepRecord | None) -> StepRecord:
         if stored is None:

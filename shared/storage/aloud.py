@@ -1,4 +1,4 @@
-"""That a chat wants its voice notes answered aloud."""
+"""A chat's setting to have its voice notes answered aloud."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -9,7 +9,7 @@ from shared.storage.store import IndexFields
 
 @dataclass(frozen=True)
 class Aloud:
-    """Stored under the chat's id, for as long as the wish stands."""
+    """Stored under the chat's id while the setting is on."""
 
     COLLECTION: ClassVar[str] = "aloud"
     chat: str

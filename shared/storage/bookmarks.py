@@ -80,7 +80,7 @@ class Bookmarks:
         summary: str = "",
         messages: tuple[str, ...] = (),
     ) -> Bookmark:
-        """Save a link, or give its text to one that has none. Anything else changes nothing."""
+        """Save a link. An existing bookmark changes only if it has no text yet."""
         title, summary = clip(title, MAX_TITLE_CHARS), clip(summary, MAX_SUMMARY_CHARS)
         new = Bookmark(self._chat, url, at, title, summary, messages)
 
@@ -88,7 +88,7 @@ class Bookmarks:
             if stored and (stored.summary or not summary):
                 return stored
             saved = replace(stored, title=title, summary=summary) if stored else new
-            # The index first: an entry with no bookmark is skipped, but the reverse is never found.
+            # The index first: a search skips a stray entry, but never finds an unindexed bookmark.
             self._index(saved, _searchable(f"{title}\n{summary}\n{clip(url, 200)}"))
             return saved
 

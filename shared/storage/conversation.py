@@ -100,7 +100,7 @@ class Conversation:
     def after_waiting(
         self, services: Services, seconds: Callable[["Conversation"], float]
     ) -> "Conversation":
-        """Read the session again and again, for as long as `seconds` says of the latest reading."""
+        """Poll the session until the wait is over. `seconds` gives the wait for each reading."""
         conversation, pause = self, 0.05
         started = services.clock.now()
         while services.clock.now() - started < seconds(conversation):

@@ -39,7 +39,7 @@ class Versioned(Generic[D]):
 
 
 ABSENT: Versioned[Any] = Versioned()
-"""Passed as `known`, it spares the read before creating what probably does not exist."""
+"""Pass as `known` to skip the read before creating a document that probably does not exist."""
 
 
 class Documents:

@@ -15,7 +15,7 @@ HISTORY = "sessions"
 class Shown:
     started: float = 0
     ended: float = 0
-    """Between these times the step did its reading."""
+    """The step read stored data between `started` and `ended`."""
     earliest: float = 0
     latest: float = 0
     """The times of the first and last earlier message behind what it read. Zero if none."""
@@ -27,7 +27,7 @@ class Shown:
 
 
 def combined(each: Iterable[Shown | None]) -> Shown:
-    """All that any of them was shown."""
+    """The union of several records of what was shown."""
     parts = [part for part in each if part]
     return Shown(
         min((part.started for part in parts if part.started), default=0),
@@ -39,7 +39,7 @@ def combined(each: Iterable[Shown | None]) -> Shown:
 
 
 def through(at: float, its_own: Shown | None) -> Shown:
-    """What reading an earlier turn shows: its message, and whatever its answer was shown."""
+    """What a step is shown by reading an earlier turn: its message, and what its answer read."""
     inherited = (
         Shown(0, 0, its_own.earliest, its_own.latest, its_own.collections) if its_own else None
     )
@@ -77,7 +77,7 @@ class Found:
     """
 
     tag: str
-    """The erasure's."""
+    """The tag of the erasure that found it."""
     chat: str
     collection: str
     earliest: float

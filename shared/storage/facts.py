@@ -64,7 +64,7 @@ class Facts:
                 return profile
             new = {fact.id: fact for fact in facts}
             kept = (f for f in profile.facts if f.id not in new and f.id not in replacing)
-            merged = _fitted([*kept, *new.values()])
+            merged = _within_limit([*kept, *new.values()])
             if len(merged) > MAX_FACTS:
                 raise StepError("memory.full", limit=MAX_FACTS)
             return replace(profile, facts=merged)
@@ -81,7 +81,7 @@ class Facts:
             kept = {fact.id: fact for fact in profile.facts if fact.id not in replacing}
             for fact in facts:
                 kept.setdefault(fact.id, fact)
-            return replace(profile, facts=_fitted(list(kept.values())), learn_after=up_to)
+            return replace(profile, facts=_within_limit(list(kept.values())), learn_after=up_to)
 
         self._update(change)
         self._drop_erased()
@@ -95,7 +95,7 @@ class Facts:
         )
 
     def erase(self) -> None:
-        """A user who turned learning off keeps that one choice."""
+        """Delete the user's facts. If they turned learning off, that setting stays."""
         if self.profile().learning:
             self._documents.delete(Profile, self._user)
         else:
@@ -117,7 +117,7 @@ class Facts:
         self._documents.update(Profile, self._user, apply)
 
 
-def _fitted(facts: list[Fact]) -> tuple[Fact, ...]:
+def _within_limit(facts: list[Fact]) -> tuple[Fact, ...]:
     """Past the limit, the oldest learned facts go. A dictated one never does."""
     spare = [fact for fact in facts if fact.learned][: max(len(facts) - MAX_FACTS, 0)]
     return tuple(fact for fact in facts if fact not in spare)

@@ -15,11 +15,11 @@ class Lasting:
         self.bookmarks = Bookmarks(documents, turn.chat)
         self.lists = Lists(documents, turn.chat)
         self.facts = None if turn.in_group else Facts(documents, turn.user)
-        """None in a group, which facts never reach."""
+        """None in a group, where personal facts are never used."""
         self._documents = documents
         self._turn = turn
 
     def forgotten(self) -> bool:
-        """Whether /forget has overtaken this turn. The fence refuses its writes then."""
+        """Whether /forget came after this turn's message. The fence then refuses its writes."""
         session = self._documents.get(Session, self._turn.chat)
         return session is not None and self._turn.at < session.forgotten_at

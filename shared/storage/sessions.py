@@ -79,7 +79,7 @@ class Entry:
 
     @property
     def was_shown(self) -> Shown:
-        """An entry from an earlier release has no record, so it may have been shown anything."""
+        """Release 1.0 did not record what an answer read, so assume that it read everything."""
         return Shown(latest=self.at) if self.shown is None else self.shown
 
     def without_answer(self) -> "Entry":
@@ -177,7 +177,7 @@ class Session:
         return next((entry for entry in self.entries if entry.turn == turn_id), None)
 
     def erases(self, at: float, messages: tuple[str, ...]) -> bool:
-        """/clear and unsend leave marks, since they can overtake what they erase (rule 9)."""
+        """Whether /clear or unsend covers a message, which may arrive after them (rule 9)."""
         return at < self.cleared_at or any(each in self.unsent for each in messages)
 
     def with_entry(self, entry: Entry, history_messages: int) -> "Session":
@@ -186,13 +186,15 @@ class Session:
         seen = self.seen if entry.turn in self.seen else (*self.seen, entry.turn)[-MAX_MARKS:]
         others = [each for each in self.entries if each.turn != entry.turn]
         if self.erases(entry.at, (entry.turn, *entry.messages)):
-            # A photo set's entry starts with one photo, so it can outlive the unsend of another.
+            # Drop any stored entry too: a photo set's lists only one photo at first, so the unsend
+            # of another misses it.
             return replace(self, seen=seen, entries=tuple(others))
         if known and known.done:
             return replace(self, seen=seen)
         if any(removal.reached(entry.shown) for removal in self.removals):
             entry = entry.without_answer()
-        if known and known.question and entry.question:  # It was asked at the reply window.
+        # Keep the time at which it was first asked, when the reply window closed.
+        if known and known.question and entry.question:
             entry = replace(
                 entry, question=replace(entry.question, asked_at=known.question.asked_at)
             )
@@ -200,7 +202,8 @@ class Session:
         return replace(self, seen=seen, entries=_trimmed(entries, history_messages))
 
     def with_heard(self, heard: Heard) -> "Session":
-        if self.mode and self.mode.covers(heard.at):  # They may be someone else's words.
+        # Words said during a mode may be someone else's, so no facts are learned from them.
+        if self.mode and self.mode.covers(heard.at):
             return self
         if self.erases(heard.at, heard.messages) or any(h.turn == heard.turn for h in self.heard):
             return self
@@ -210,14 +213,17 @@ class Session:
         return replace(self, cleared_at=max(self.cleared_at, at))._swept()
 
     def forgotten(self, at: float) -> "Session":
-        """It can arrive late, so an answer to a later message stays parked."""
+        """The session after a /forget at `at`. What is newer stays, since /forget may run late."""
         parked = tuple(each for each in self.parked if each.until > at + KEPT_SECONDS)
         mode = self.mode if self.mode and self.mode.changed_at > at else None
         forgotten_at = max(self.forgotten_at, at)
         return replace(self.cleared(at), forgotten_at=forgotten_at, parked=parked, mode=mode)
 
     def without_user(self, user: str, before: float = math.inf) -> "Session":
-        """Marked by turn, since a tap's messages are those of whoever caused its button."""
+        """The session without a user's entries and fragments.
+
+        They are marked as erased by turn id, because a tap's message ids may be another user's.
+        """
         gone = [entry for entry in self.entries if entry.user == user and entry.at < before]
         return replace(
             self,
@@ -239,7 +245,7 @@ class Session:
         return replace(self, entries=entries, unsent=unsent)._swept()
 
     def with_removal(self, removal: Removal) -> "Session":
-        """Blank the answers that it reached, and remember it for those still being written."""
+        """Blank the answers that read what was removed, and keep `removal` for unfinished ones."""
         entries = tuple(
             entry.without_answer() if removal.reached(entry.was_shown) else entry
             for entry in self.entries
@@ -252,7 +258,7 @@ class Session:
         return self.keeping(Parked(data, turn.received_at + KEPT_SECONDS))
 
     def keeping(self, new: Parked) -> "Session":
-        """Parking twice changes nothing, and a series keeps only its latest."""
+        """Park an answer. A repeat changes nothing, and a series keeps only its latest."""
         rivals = [each for each in self.parked if new.series and each.series == new.series]
         if any(p.data == new.data for p in self.parked) or any(p.until > new.until for p in rivals):
             return self
@@ -283,7 +289,8 @@ def update(services: Services, chat: str, change: Callable[[Session], Session]) 
     def apply(stored: Session | None) -> Session | None:
         before = _current(stored, services.clock.now())
         after = change(before)
-        # An ended conversation is only hidden from `change`, so an erasure must still write.
+        # An expired conversation looks empty to `change` but is still stored. Write anyway, so that
+        # an erasure really removes it.
         ended = stored and stored.entries and not before.entries
         return after if after != before or ended else None
 

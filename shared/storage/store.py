@@ -11,7 +11,7 @@ LAST_RANK = "~"
 
 
 class UnavailableError(Exception):
-    """The store or the queue failed. It is the one reason to refuse a message."""
+    """The store or the queue failed. It is the only reason to have a queue message redelivered."""
 
 
 class ConflictError(Exception):

@@ -40,10 +40,10 @@ def fold(text: str) -> str:
 
 def plain(text: str) -> str:
     """Ignores only width and invisible characters."""
-    return unicodedata.normalize("NFKC", _ENDLESS_MARKS.sub(_capped, _INVISIBLE.sub("", text)))
+    return unicodedata.normalize("NFKC", _ENDLESS_MARKS.sub(_limit_marks, _INVISIBLE.sub("", text)))
 
 
-def _capped(run: re.Match[str]) -> str:
+def _limit_marks(run: re.Match[str]) -> str:
     """Normalising sorts each run of combining marks in quadratic time, so long runs are cut."""
     kept, marks = [], 0
     for character in run[0]:

@@ -73,7 +73,7 @@ def to_unicode(latex: str) -> str | None:
 
 
 def _until(tokens: Tokens, end: str | None) -> str:
-    """Converts the tokens before `end`, and removes `end` too. None stands for the last one."""
+    """Converts and consumes the tokens up to and including `end`, or all of them if it is None."""
     parts: list[str] = []
     while tokens if end is None else tokens[0] != end:
         token = tokens[0]
@@ -91,7 +91,10 @@ def _until(tokens: Tokens, end: str | None) -> str:
 
 
 def _touches_a_factor(before: str, tokens: Tokens) -> bool:
-    """Without brackets, half of x would read as 1/2x, and two and a half as 21/2."""
+    """Whether a fraction or root needs brackets.
+
+    Without brackets, half of x would read as 1/2x, and two and a half as 21/2.
+    """
     if before.rstrip().endswith(("/", "÷")):
         return True
     before = before or " "
@@ -160,7 +163,7 @@ def _command(name: str, tokens: Tokens) -> str:
 
 def _environment(braced_name: str, tokens: Tokens) -> str:
     """Aligned equations and cases keep a line each. A matrix is written as [1 2; 3 4]."""
-    if braced_name == "{cases}":  # A comma parts each value from its condition.
+    if braced_name == "{cases}":  # A comma separates each value from its condition.
         for index, token in enumerate(list(tokens)):
             if token == "\\end{cases}":
                 break

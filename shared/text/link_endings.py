@@ -44,7 +44,10 @@ def without_punctuation(path: str) -> str:
 
 
 def _is_sure_to_end(origin: str, path: str, at: int) -> bool:
-    """Before everyday words or an aside, and after a file's extension or an id in the query."""
+    """Whether the link certainly ends at `at`.
+
+    It does before everyday words or a bracketed remark, and after a file extension or a query's id.
+    """
     rest = path[at:].lstrip(".:")
     aside = rest.startswith(("(", "[", "（")) and rest.endswith((")", "]", "）"))
     if aside or _TO_THE_BOT.match(rest) or _COULD_BE_A_TITLE.match(rest):

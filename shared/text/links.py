@@ -102,7 +102,7 @@ def _path(text: str, origin: re.Match[str]) -> str:
 
 
 def _end(text: str, start: int) -> int:
-    """At what no link contains, at the next link, or at a bracket that is not one of a pair."""
+    """Where the link ends: at a character no link has, the next link, or an unpaired bracket."""
     opened: list[int] = []
     for at in range(start, len(text)):
         if text[at] in _OPENERS.values() and len(opened) < MAX_NESTING:

@@ -36,7 +36,8 @@ _PARSER.disable(["reference", "entity", "code", "escape"])
 
 
 def to_text(markdown: str) -> str:
-    if unmasked(markdown) != markdown:  # It already has the characters that serve as masks.
+    # The text contains the characters used as masks, so it cannot be parsed safely.
+    if unmasked(markdown) != markdown:
         return markdown
     source = prepared(markdown)
     unparsed = unmasked(source)
@@ -51,7 +52,7 @@ def to_text(markdown: str) -> str:
 
 
 def _letters(text: str) -> Counter[str]:
-    """All that cannot be markup, emoji included."""
+    """Counts the characters that cannot be markup, emoji included."""
     return Counter(c for c in text if c.isalnum() or not (c.isascii() or c.isspace()))
 
 

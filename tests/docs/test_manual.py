@@ -35,7 +35,9 @@ def test_the_settings_page_has_every_setting_with_its_default():
     assert documented.keys() == variable_names().keys()
     assert Settings.read(documented) == Settings()
     for each in fields(Settings):
-        assert bool(documented[each.metadata["variable"]]) == (each.default not in ("", (), None)), each.name
+        assert bool(documented[each.metadata["variable"]]) == (
+            each.default not in ("", (), None)
+        ), each.name
 
 
 def test_the_command_table_has_every_spelling():

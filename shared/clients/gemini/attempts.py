@@ -18,11 +18,11 @@ from shared.runtime.clock import Clock
 from shared.runtime.prices import Usage
 
 ATTEMPTS = 8
-"""For a busy model. The pauses between them add up to about 50 s, unless it asks for longer."""
+"""The most attempts on a busy model. Their pauses total about 50 s, unless it asks for longer."""
 MALFORMED_ATTEMPTS = 3
 MAX_PAUSE_SECONDS = 16
 SHORT_PAUSE_SECONDS = 5
-"""An optional feature is worth waiting this long for."""
+"""The longest pause worth making to keep an optional feature."""
 ANSWER_SECONDS = 2
 """A pause has to leave this much time for the answer."""
 
@@ -65,7 +65,7 @@ class Attempts:
                     logs.warning("model feature refused", model=self.model, features=without)
                 self.refusals.learn(self.model, prompt, known, without)
                 return result, without
-            fault = self._blamed(result, prompt)
+            fault = self._diagnosed(result, prompt)
             fault.log(self.model, attempt)
             pause = _pause(fault, attempt)
             if (
@@ -79,13 +79,19 @@ class Attempts:
         raise fault.for_the_user() from fault.error
 
     def _suspects_a_feature(self, fault: Fault, attempt: int) -> bool:
-        """A first busy answer is more often chance, so the request is repeated as it is."""
+        """Whether to try again without an optional feature.
+
+        A first "busy" error is usually chance, so that request is repeated unchanged.
+        """
         pause = max(fault.retry_delay, 1)
         repeat = fault.key == BUSY and attempt == 1 and pause <= SHORT_PAUSE_SECONDS
         return fault.may_be_a_features and not (repeat and self._fits(pause))
 
-    def _blamed(self, fault: Fault, prompt: Prompt) -> Fault:
-        """A private video and a missing role are both a 403. A plain request tells them apart."""
+    def _diagnosed(self, fault: Fault, prompt: Prompt) -> Fault:
+        """The fault, with its cause corrected where an attachment may be to blame.
+
+        A private video and a missing IAM role are both a 403. A plain request tells them apart.
+        """
         has_video = bool(optional.videos(prompt))
         attached = has_video or prompt.attached_bytes > 0
         in_doubt = (fault.key == REFUSED and attached) or (fault.key == DENIED and has_video)

@@ -13,7 +13,7 @@ MAX_REMEMBERED = 200
 
 
 def features(prompt: Prompt) -> tuple[str, ...]:
-    """By their names in `Generated.without`."""
+    """The prompt's optional features, named as in `Generated.without`."""
     return (*([prompt.tool] if prompt.tool else []), *(["clip"] if videos(prompt) else []))
 
 
@@ -23,14 +23,14 @@ def videos(prompt: Prompt) -> list[str]:
 
 
 def plainer(prompt: Prompt, without: Collection[str]) -> list[tuple[str, ...]]:
-    """Each way to leave out more than `without`, the smallest loss first."""
+    """The sets of features to try leaving out next: supersets of `without`, smallest first."""
     used = features(prompt)
     choices = (each for size in range(len(used)) for each in combinations(used, size + 1))
     return [each for each in choices if set(each) > set(without)]
 
 
 class Refusals:
-    """One instance's memory, so that not every turn pays for the same refusal."""
+    """The features refused lately, cached per instance so that later turns do not ask again."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
@@ -45,7 +45,10 @@ class Refusals:
     def learn(
         self, model: str, prompt: Prompt, known: Collection[str], without: Collection[str]
     ) -> None:
-        """The prompt was answered `without` these, of which `known` were not tried."""
+        """Record that the prompt succeeded `without` these features.
+
+        Those in `known` were left out without being tried, so their entries do not change.
+        """
         if len(self._until) > MAX_REMEMBERED:
             self._until.clear()
         for feature in (each for each in features(prompt) if each not in known):
@@ -57,5 +60,5 @@ class Refusals:
 
 
 def _key(model: str, prompt: Prompt, feature: str) -> tuple[str, ...]:
-    """A clip is refused for one video. The others keep theirs, which limits what they cost."""
+    """A refused clip is remembered per video, so other videos are still clipped to limit cost."""
     return (model, feature, *(videos(prompt) if feature == "clip" else ()))

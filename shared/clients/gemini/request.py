@@ -44,7 +44,7 @@ def config(
         },
     }
     if prompt.makes:
-        return types.GenerateContentConfig(**fields, **_making(prompt))
+        return types.GenerateContentConfig(**fields, **_media_config(prompt))
     # Only the Flash-Lite models accept `minimal`; on the others it is a 400.
     level = "MINIMAL" if "flash-lite" in model else "LOW"
     fields |= {
@@ -63,8 +63,8 @@ def config(
     return types.GenerateContentConfig(**fields)
 
 
-def _making(prompt: Prompt) -> dict[str, Any]:
-    """No thinking level is sent: the image and speech models refuse the ones that we use."""
+def _media_config(prompt: Prompt) -> dict[str, Any]:
+    """The config for making a picture or speech. Those models refuse our thinking levels."""
     if prompt.makes == "sound":
         voice = {"voice_config": types.VoiceConfig(voice=VOICE)}
         return {"response_modalities": ["AUDIO"], "speech_config": voice}

@@ -70,7 +70,7 @@ def generated(response: types.GenerateContentResponse, without: tuple[str, ...])
 
 
 def made(response: types.GenerateContentResponse) -> Generated:
-    """A picture or a sound. A refusal is a response with neither, and a finish reason."""
+    """The generated picture or sound. A refusal has neither, only a finish reason."""
     content, reason = _candidate(response).content, _finish_reason(response)
     for part in (content.parts if content else None) or []:
         if (found := part.inline_data) and found.data and not part.thought:

@@ -1,4 +1,4 @@
-"""Telling that words name somewhere. Where it is, is for an agent to find out."""
+"""Detecting that words name a place. Locating it is left to the agents."""
 
 import re
 

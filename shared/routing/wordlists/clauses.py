@@ -1,4 +1,4 @@
-"""Cutting a message where one wish may end and another begin."""
+"""Splitting a message into clauses, each of which may be a separate request."""
 
 import re
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def _spans(cuts: set[int], text: str) -> list[tuple[int, int]]:
 
 
 def _between(text: str, start: int, end: int) -> Iterator[int]:
-    """An "and" more often joins two things than two wishes, so both sides have to ask."""
+    """Where to split at an "and": only if both sides are requests, as it usually joins nouns."""
     for joint in list(_AND.finditer(text, start, end))[:MAX_JOINTS]:
         left, right = text[start : joint.start()], text[joint.end() : end]
         if _both_ask(left, right, by_a_space=joint[0].isspace()):
@@ -77,7 +77,7 @@ def _both_ask(left: str, right: str, *, by_a_space: bool) -> bool:
     other = right if first else left
     if ABOUT_THE_LINK.search(other):
         return True
-    if by_a_space:  # Which people type for a comma, but between search terms too.
+    if by_a_space:  # People type a space for a comma, but also between search terms.
         return bool(speech.REQUEST.search(other) and forecasts.unknown_words(other))
     if "weather" in (first, second):
         # Beside a forecast, anything but another place or day is another subject.

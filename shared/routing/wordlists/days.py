@@ -12,7 +12,7 @@ from shared.text.folding import fold
 DEFAULT_DAYS = 3
 MAX_SPAN = 31
 RECENT_DAYS = 30
-"""A date with no year that passed so lately is that one, and not next year's."""
+"""A date with no year that passed at most this many days ago is not moved to next year."""
 
 _OFFSETS = {
     **dict.fromkeys(["昨天", "昨晚", "yesterday"], -1),
@@ -39,7 +39,7 @@ Reader = Callable[[re.Match[str], date], list[date]]
 
 
 def wanted_days(request: str, today: date) -> list[date]:
-    """In order, and never none."""
+    """The days asked about, in order. Never empty."""
     text = _in_digits(fold(request))
     named = list(_named(text, today))
     for (_, end, earlier), (start, _, later) in pairwise(named):
@@ -87,7 +87,7 @@ def _named(text: str, today: date) -> Iterator[tuple[int, int, list[date]]]:
         start, at = at, at + 1
         for pattern, read in _READERS:
             if found := pattern.match(text, start):
-                with contextlib.suppress(ValueError, OverflowError):  # As with 2/30.
+                with contextlib.suppress(ValueError, OverflowError):  # No such date, as with 2/30.
                     yield start, found.end(), read(found, today)
                 at = found.end()
                 break

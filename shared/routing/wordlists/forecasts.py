@@ -14,12 +14,12 @@ MAX_PLACE_SIZE = 7
 _TOPICS = Words("""
     天氣, 氣溫, 氣象, 降雨機率, 降雨, 體感溫度, weather, weather forecast, chance of rain
 """)
-"""These ask by themselves, as in 台北天氣."""
+"""Words that make a weather question on their own, as in 台北天氣."""
 _EVENTS = Words("""
     下雨, 有雨, 下大雨, 下雪, 帶傘, 帶雨傘, 帶雨具, 放晴, 出太陽, 晴天, 雨會停
     rain, raining, rainy, snow, snowing, sunny, umbrella, like outside, need a coat, need a jacket
 """)
-"""These need a question round them."""
+"""Words that count only inside a question."""
 _VAGUE = Words("溫度, 幾度, 冷, 熱, 涼, 預報, forecast, temperature, cold, hot, warm, degree")
 """These could be about an oven or a share price, so the place has to be a known one."""
 _ANY = Words(_TOPICS, _EVENTS, _VAGUE)
@@ -86,6 +86,6 @@ def unknown_words(text: str) -> str:
 
 
 def _is_a_heading(text: str) -> bool:
-    """台北天氣 asks, but 天氣好冷 and 明天會下雨 tell."""
+    """Whether a bare phrase asks: 台北天氣 does, but 天氣好冷 and 明天會下雨 are statements."""
     noun = _TOPICS.search(text) or _VAGUE.search(text)
     return bool(noun and not _AN_OPINION.search(areas.KNOWN.remove(text)))

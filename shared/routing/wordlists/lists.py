@@ -26,8 +26,8 @@ _LOOKS = Words("""
 """)
 _BOUGHT = re.compile(r"(?:買好[了囉啦]|買到[了囉啦]|(?<=..)買了)[喔囉啦唷~!。 ]*$")
 _NEWS_OF_A_PURCHASE = Words("票, 房子, 新房, 車, 終於, 我買了")
-_AN_ORDER = Words("把…到待辦, 把…到購物清單, 把…到採買清單, 把…到清單")
-"""Whatever the item is called."""
+_ADD_TO_LIST = Words("把…到待辦, 把…到購物清單, 把…到採買清單, 把…到清單")
+"""A clear instruction to add to a list, even if the item's name has a word in `_NOT_OURS`."""
 _HOW_TO = Words("怎麼, 如何, python, javascript")
 _NOT_OURS = Words("""
     播放清單, 願望清單, 下拉, 好友清單, 封鎖, 程式, 怎麼, 如何, 意思, 解釋, 挑, 排序
@@ -38,7 +38,7 @@ _ONLY_THE_NAME = Words(_NAMES, "購物, 採買, 看, 一下, 我的, 給我, 幫
 
 
 def changed(text: str) -> bool:
-    vetoes = _HOW_TO if _AN_ORDER.search(text) else _NOT_OURS
+    vetoes = _HOW_TO if _ADD_TO_LIST.search(text) else _NOT_OURS
     return bool(_CHANGES.search(text)) and not vetoes.search(text)
 
 

@@ -54,10 +54,10 @@ _WHEREABOUTS = Words("""
     ^我在, ^我家在, ^我住, ^我現在在, ^我人在, ^在
     ^i'm at, ^i'm in, ^i'm near, ^i am at, ^i am in
 """)
-_BUSY = Words(
+_NOT_A_PLACE = Words(
     "開會, 上班, 上課, 開車, 吃飯, 忙, 想, ^家$, 家裡, ^公司$, ^學校$, 路上, 外面, home, work"
 )
-"""What else may follow 我在, and is on no map."""
+"""Words after 我在 that name an activity or something else that is not on a map."""
 _CLAUSE_END = re.compile(r"[,。!?;\n]")
 _NEAREST_TO = re.compile("(?:near|clos)est .{1,40} to (?!me)")
 _JUDGEMENT = Words("很, 好, 太, 了")
@@ -101,25 +101,25 @@ def says_where(text: str) -> bool:
 
 
 def is_a_landmark(text: str) -> bool:
-    """士林夜市 and 新店 end in a kind of place, but name one instead of seeking some."""
+    """Whether it names one place, as 士林夜市 and 新店 do, despite ending in a kind of place."""
     if _SEEKING.search(text) or NEARBY.search(text):
         return False
     return areas.named_in(text) and bool(_LANDMARK.search(text) or not areas.KNOWN.leftover(text))
 
 
 def could_be_a_name(text: str) -> bool:
-    """Of a place. No list holds them all, so a few words that are nothing else will do."""
+    """Whether it could name a place. No list has them all, so any short, unknown phrase may."""
     name = _WHEREABOUTS.remove(text).strip()
     if says_where(text):
         return True
-    vetoes = (speech.REMARK, speech.SMALL_TALK, _BUSY, _NOT_A_SEARCH)
+    vetoes = (speech.REMARK, speech.SMALL_TALK, _NOT_A_PLACE, _NOT_A_SEARCH)
     if any(words.search(name) for words in vetoes):
         return False
     return areas.named_in(name) or 2 <= size(name) <= _MAX_NAME_SIZE
 
 
 def _is_looking(text: str) -> bool:
-    """附近的餐廳 is, and 附近的餐廳都好貴 is not."""
+    """Whether it is a search: 附近的餐廳 is, and 附近的餐廳都好貴 is not."""
     return bool(speech.REQUEST.search(text) or _SEEKING.search(text) or _ends_in_a_kind(text))
 
 

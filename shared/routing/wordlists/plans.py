@@ -35,7 +35,7 @@ def route(text: str) -> Plan:
             return (_step("planner", text),)
         return (Step("1", "memory", order[remember.end() :], Common("remember").stored()),)
 
-    length, found_links, words = _dissect(text)
+    length, found_links, words = _split_message(text)
     if not found_links:
         return (replace(_step(wishes.agent_for(text), text), may_answer=True),)
     if _SAVE.search(fold(words)) and wishes.asks_only_for_a_summary(_SAVE.remove(fold(words))):
@@ -49,7 +49,7 @@ def route(text: str) -> Plan:
 
 def without_planner(text: str) -> Plan:
     """The best that rules can do with a message that was meant for the planner."""
-    length, found_links, words = _dissect(text)
+    length, found_links, words = _split_message(text)
     if not found_links:
         if wishes.is_trip(text):
             return (_step("chat", text),)
@@ -73,7 +73,7 @@ def _step(agent: str, words: str) -> Step:
     return Step("1", agent, request, label=clip(request, LABEL_CHARS))
 
 
-def _dissect(text: str) -> tuple[str, list[links.Link], str]:
+def _split_message(text: str) -> tuple[str, list[links.Link], str]:
     """The length asked for, the links, and the other words with LINK where each link stood."""
     length, untagged = take_length(text)
     return length, *links.split(untagged, LINK)

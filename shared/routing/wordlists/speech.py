@@ -42,7 +42,7 @@ REMARK = Words("""
     yesterday, last night, last week, last month, last year, ago, i had, we had, i went, we went
     i ate, we ate, i hate, i love, was, were
 """)
-"""Telling, not asking."""
+"""Signs of a statement, as opposed to a request."""
 
 SMALL_TALK = Words("""
     謝, 算了, 不用, 不要, 不想, 不知道, 沒事, 沒有, 取消, 等等, 等一下, 隨便, 秘密, 再見, 掰, 晚安

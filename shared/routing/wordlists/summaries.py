@@ -14,7 +14,7 @@ ABOUT_THE_LINK = Words("""
     say, mention, summarise, summarize, summary, translate
 """)
 HEADLINE = Words("【, |, 快訊, 必訪, 攻略, 總整理")
-"""Shared along with its link, so whatever it mentions is not being asked for."""
+"""Signs of a headline shared with its link. The topics that it mentions are not requests."""
 COMPARISON = Words("""
     比較, 對比, 比一比, 差別, 差異, 差在, 異同, 不同, 共同點, 綜合, 哪一
     哪篇, 哪個, 哪支, 哪家, 哪間, 哪款, 哪台, 哪部, 哪本, 哪邊

@@ -45,5 +45,5 @@ def wanted(text: str) -> bool:
 
 
 def ordered(text: str) -> bool:
-    """Asked for in so many words, as a headline such as 台南三天兩夜 is not."""
+    """Whether a plan is asked for explicitly. A headline such as 台南三天兩夜 is not enough."""
     return wanted(text) and bool(_PLANNING.search(text))

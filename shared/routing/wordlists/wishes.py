@@ -121,7 +121,7 @@ def names_a_place(text: str) -> bool:
 
 
 def _agent(clause: Clause) -> str | None:
-    """None for a courtesy, a detail or the background to a wish."""
+    """The agent for a clause. None for a courtesy, a detail or background to a request."""
     words = clause.folded.replace(LINK, " ")
     if agent := wanted_agent(words):
         return agent
@@ -158,13 +158,16 @@ def _across_clauses(folded: str) -> str:
 
 
 def _is_framed_by_a_wish(folded: str) -> bool:
-    """A long message can still be a list's items or a trip's details, and says so at one end."""
+    """Whether a long message starts or ends with a request to change a list or plan a trip."""
     ends = (folded[:END_CHARS], folded[-END_CHARS:])
     return any(lists.changed(end) or trips.ordered(end) for end in ends)
 
 
 def _hands_over_a_text(folded: str) -> bool:
-    """As in 翻成英文：附近有廁所嗎, where the wish in the text is not the user's."""
+    """Whether it gives a text to work on, whose own request is not the user's.
+
+    An example is 翻成英文：附近有廁所嗎.
+    """
     head, colon, _ = folded[:MAX_CHARS].partition(":")
     if not colon:
         head = _QUOTED.sub(" ", head)
