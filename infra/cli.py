@@ -66,6 +66,9 @@ def parser() -> argparse.ArgumentParser:
 
     setup = command("setup", "Point the LINE channel at the webhook, and test it.")
     setup.add_argument("url", nargs="?", metavar="URL", help="default: Terraform's webhook_url")
+    setup.add_argument(
+        "--menu", action="store_true", help="install the rich menu; with no URL, only that"
+    )
 
     doctor = command("doctor", "Explain why the bot is silent.")
     where = doctor.add_mutually_exclusive_group()

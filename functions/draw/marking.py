@@ -79,9 +79,9 @@ def marked(chosen: list[Subject], context: Context) -> Answer:
 
 def _with_boxes(image: Image.Image, boxes: dict[int, Box]) -> Image.Image:
     """Red on a white edge shows on any photo. Numbers need no font that a server might lack."""
-    line = max(round(min(image.size) / 200), 2)
-    radius, pen = 5 * line, ImageDraw.Draw(image)
-    font = ImageFont.load_default(radius * 1.3)
+    line = max(round(min(image.size) / 160), 2)
+    radius, pen = 4.5 * line, ImageDraw.Draw(image)
+    font = ImageFont.load_default(radius * 1.2)
     for number, box in boxes.items():
         left, right = box[0] * image.width - 2 * line, box[2] * image.width + 2 * line
         top, bottom = box[1] * image.height - 2 * line, box[3] * image.height + 2 * line

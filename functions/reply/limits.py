@@ -32,7 +32,7 @@ def fits(message: LineMessage) -> bool:
     if message["type"] == "text":
         return _within(message["text"], TEXT)
     if url := message.get("originalContentUrl"):
-        return url.startswith("https://") and len(url) <= MEDIA_URL and bool(_URI.fullmatch(url))
+        return len(url) <= MEDIA_URL and bool(_URI.fullmatch(url))
     bubbles = [node for node in nodes if node.get("type") == "bubble"]
     return (
         _within(message["altText"], ALT_TEXT)

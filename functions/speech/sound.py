@@ -41,7 +41,7 @@ def of(text: str, limit: Limit, context: Context) -> tuple[tuple[Media, ...], tu
     try:
         generated = context.generate(Prompt("", [Said([words])], makes="sound"), limit.seconds)
         file = publishing.publish(
-            context, "mp3", _mp3(generated.made.data if generated.made else b"")
+            context, "mp3", mp3(generated.made.data if generated.made else b"")
         )
     except ErasedError:
         raise
@@ -56,7 +56,7 @@ def of(text: str, limit: Limit, context: Context) -> tuple[tuple[Media, ...], tu
     return media, () if words == whole else (texts("speech.cut", ending=ending),)
 
 
-def _mp3(wav: bytes) -> bytes:
+def mp3(wav: bytes) -> bytes:
     """The model gives WAV, which LINE does not play."""
     encoder = lameenc.Encoder()
     try:

@@ -6,7 +6,7 @@ from functions.reply import limits
 from functions.reply.compose import compose
 from functions.reply.pages import first_page, show_data
 from functions.reply.plain import as_plain
-from shared.outcomes import Answer, Ask, Button, Card, Failure, Outcome, Source
+from shared.outcomes import Answer, Ask, Button, Card, Failure, Media, Outcome, Source
 from shared.protocol.records import LineMessage, TurnRecord
 from shared.storage.sessions import Parked
 from shared.texts import Texts
@@ -18,6 +18,10 @@ _STEP = Step("1", "chat", "sample", label="範例 sample")
 _URL = "https://example.com/範例?a=1&b=2"
 _RUN, _OPEN = Button("再一次 Again", (_STEP,)), Button("開啟 Open", url=_URL)
 _CARD = Card("範例 Sample", "第一行\nSecond line", (_OPEN, _RUN), credit="Google Maps")
+_MEDIA = (
+    Media("picture", "https://example.com/media/sample.jpg"),
+    Media("sound", "https://example.com/media/sample.mp3", 1000),
+)
 
 
 def samples(texts: Texts) -> dict[str, list[LineMessage]]:
@@ -29,6 +33,7 @@ def samples(texts: Texts) -> dict[str, list[LineMessage]]:
         "single": _page(texts, Answer(cards=(_CARD,))),
         "carousel": _page(texts, carousel),
         "sources": _page(texts, Answer("Sample", sources=(Source("範例 Sample", _URL),))),
+        "picture and sound": _page(texts, Answer(media=_MEDIA, buttons=(_RUN,))),
         "failure and retry": _page(texts, Failure(texts("step.timed_out"), retry=True)),
         "still working": _page(texts, None),
         "parked answer": _page(texts, Answer("Sample"), parked=parked),

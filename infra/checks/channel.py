@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import urllib3
@@ -73,8 +74,35 @@ class Channel:
             raise ChannelError(400, "LINE's SDK refused it.") from None
         self._call("validate_reply", request)
 
-    def _call(self, name: str, *request: object) -> Json:
-        method = getattr(self._api, f"{name}_with_http_info")
+    def menus(self) -> list[Json]:
+        return list(self._call("get_rich_menu_list").get("richmenus", ()))
+
+    def default_menu(self) -> str:
+        """Its id, or nothing. For one made in the Official Account Manager, LINE answers 403."""
+        try:
+            return str(self._call("get_default_rich_menu_id").get("richMenuId", ""))
+        except ChannelError as error:
+            if error.status == 404:
+                return ""
+            raise
+
+    def install_menu(self, menu: Json, png: bytes) -> str:
+        """Makes it the default, and returns its id."""
+        created = self._call("create_rich_menu", messaging.RichMenuRequest.from_dict(menu))
+        id, uploads = (
+            str(created.get("richMenuId")),
+            messaging.MessagingApiBlob(self._api.api_client),
+        )
+        headers = {"Content-Type": "image/png"}
+        self._call("set_rich_menu_image", id, png, api=uploads, _headers=headers)
+        self._call("set_default_rich_menu", id)
+        return id
+
+    def delete_menu(self, id: str) -> None:
+        self._call("delete_rich_menu", id)
+
+    def _call(self, name: str, *request: object, api: object = None, **options: object) -> Json:
+        method = partial(getattr(api or self._api, f"{name}_with_http_info"), **options)
         try:
             # Unparsed, so that a field which LINE adds or drops cannot break a check.
             response = method(*request, _request_timeout=TIMEOUT_SECONDS, _preload_content=False)

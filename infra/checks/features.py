@@ -12,7 +12,9 @@ from PIL import Image
 
 from functions.chat.triage import prompt as triage
 from functions.chat.triage.decisions import offered
+from functions.draw import jpeg
 from functions.planner import proposal
+from functions.speech import sound
 from shared import briefing, tools
 from shared.clients import fetch
 from shared.media import attachments
@@ -53,6 +55,8 @@ class Feature:
     optional: bool = False
     """Whether the bot answers without it when it is refused."""
     seconds: int = 60
+    variable: str = ""
+    """The setting that names its model, if that is neither the main nor the fast one."""
 
 
 def in_use(settings: Settings) -> Iterator[Feature]:
@@ -80,6 +84,26 @@ def in_use(settings: Settings) -> Iterator[Feature]:
     )
     mend = "Where only the clip is refused, the bot sends the whole video, which can cost more."
     yield Feature("YouTube input", describe(_VIDEO), mend=mend)
+
+
+def making(settings: Settings) -> Iterator[Feature]:
+    """The models that make files. Each answer has to be in a format that the agent can convert."""
+    for name, variable, use in (
+        (f"image model {settings.image_model}", "FANLINE_IMAGE_MODEL", _drawing),
+        (f"speech model {settings.speech_model}", "FANLINE_SPEECH_MODEL", _speaking),
+    ):
+        mend = f"Until then, users are told that it failed. {variable} names the model."
+        yield Feature(name, use, mend=mend, optional=True, seconds=120, variable=variable)
+
+
+def _drawing(generate: Generate) -> bool:
+    made = generate(Prompt("", [Said(["A red circle."])], makes="picture", aspect_ratio="1:1")).made
+    return bool(made and jpeg.opened(made.data))
+
+
+def _speaking(generate: Generate) -> bool:
+    made = generate(Prompt("", [Said(["早安。"])], makes="sound")).made
+    return bool(made and sound.mp3(made.data))
 
 
 def asking(settings: Settings, question: str, *attached: Part) -> Prompt:

@@ -38,6 +38,9 @@ def check(settings: Settings, credentials: Credentials | None) -> Iterator[Findi
         )
         yield (finding := _tried(greeting, gemini, clock, settings))
         working[fast] = not finding.failed
+    if settings.public_url or settings.project:  # A deployment always has a public address.
+        for feature in features.making(settings):
+            yield _tried(feature, gemini, clock, settings)
     for feature in features.in_use(settings):
         if working[feature.fast]:
             yield _tried(feature, gemini, clock, settings)
@@ -90,7 +93,7 @@ def _seen(error: StepError) -> str:
 
 def _mend(error: StepError, feature: Feature, settings: Settings) -> str:
     if error.key == "model.retired":
-        variable = "FANLINE_FAST_MODEL" if feature.fast else "FANLINE_MODEL"
+        variable = feature.variable or ("FANLINE_FAST_MODEL" if feature.fast else "FANLINE_MODEL")
         where = "" if settings.gemini_key else f" that is served at {settings.model_location}"
         return f"Set {variable} to a current model{where}."
     if error.key == "model.not_set_up":

@@ -11,6 +11,7 @@ from infra.checks import webhook
 from infra.checks.channel import Channel
 from infra.checks.findings import Finding, report
 from infra.errors import OperatorError
+from infra.menu import installing
 from shared import manifest
 from shared.settings import Settings
 
@@ -33,6 +34,10 @@ Then send the bot a message. If it stays silent, run `fanline doctor`."""
 def run(arguments: argparse.Namespace) -> int:
     settings = Settings.read(os.environ)
     settings.require("LINE_CHANNEL_ACCESS_TOKEN")
+    if arguments.menu:
+        report([installing.install(Channel(settings), settings.language)], settings)
+        if arguments.url is None:
+            return 0
     url = _checked(_from_terraform() if arguments.url is None else arguments.url.strip())
     channel = Channel(settings)
     before = channel.webhook()

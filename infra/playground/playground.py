@@ -65,6 +65,7 @@ class Playground:
                 "GOOGLE_GEMINI_BASE_URL": closing.enter_context(Server(proxy.handle)).url,
                 "FANLINE_FETCH_ALLOW": ",".join([*given.fetch_allow, address]),
                 "FANLINE_ADMINS": ",".join([*given.admins, people.MEMBERS[people.OPERATOR]]),
+                "FANLINE_PUBLIC_URL": f"http://{address}",
                 "FANLINE_ALLOW": "",  # Nobody here has a real LINE id.
             }
             self._edits = Edits(ROOT, manifest.functions())
@@ -72,6 +73,7 @@ class Playground:
             self.settings = self.sandbox.stack.settings
             self.records = Records(self.sandbox.stack.services.store)
             self.short_window = min(SHORT_WINDOW_SECONDS, self.settings.reply_window_seconds)
+            self.sandbox.line.as_if_https = self.settings.public_url
             self.sandbox.line.group_size = len(people.MEMBERS)
             self.transcript = Transcript(self.sandbox.line)
             self.logs = TurnLogs(self.sandbox.log_path)
@@ -86,7 +88,8 @@ class Playground:
             # The last run may have used the other model, and the cache cannot tell them apart.
             self._drop_summaries()
             self._closing = closing.pop_all()
-        self._start_soon(manifest.WEBHOOK, manifest.REPLY)
+        routed = (name for name, each in manifest.functions().items() if each.route)
+        self._start_soon(manifest.WEBHOOK, manifest.REPLY, *routed)
 
     def act(self, action: Action) -> Sent:
         self._apply_edits()

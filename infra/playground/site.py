@@ -1,16 +1,19 @@
-"""The playground's HTTP server: the page, its API, the samples and the webhook."""
+"""The playground's HTTP server: the page, its API, the samples, the webhook and the bot's files."""
 
 import json
+import re
 import threading
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from infra import menu
 from infra.loopback import HOST, Request, Response, Server, json_response
 from infra.playground import files, guard, view
 from infra.playground.actions import Action, RefusedError
 from infra.playground.playground import Playground
+from shared import manifest
 from shared.clients.line_signature import is_signed
 from shared.media.downloads import media_type
 from shared.protocol import codec
@@ -82,8 +85,12 @@ class Site:
                 return json_response({})
             case "POST", "/webhook":
                 return self._webhook(request)
-            case "GET", path if path.startswith("/media/"):
-                return self._media(path.removeprefix("/media/"))
+            case "GET", "/menu.png":
+                return Response(200, menu.PICTURE.read_bytes(), {"Content-Type": "image/png"})
+            case "GET", path if sent := re.fullmatch(r"/media/(\d+)", path):
+                return self._media(sent[1])
+            case _, path if manifest.serving(path):
+                return self.playground.sandbox.stack.routed(request)
             case "GET", path:
                 return files.serve(path)
         return _error(405, "The method is not allowed.")
@@ -98,6 +105,7 @@ class Site:
         return _error(400, "The body has no list of events.")
 
     def _media(self, id: str) -> Response:
+        """What a person sent, by its message id."""
         content = self.playground.sandbox.line.contents.get(id)
         if not content or content.status != 200:
             return _error(404, "There is no such message.")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from infra import menu
 from infra.local.fleet import ROOT
 from infra.playground import people
 from infra.playground.playground import Playground
@@ -33,6 +34,7 @@ def setting(playground: Playground) -> Json:
         "offline": playground.offline,
         "model": settings.model,
         "bot": settings.bot_name,
+        "menu": menu.definition(settings.language),
         "members": list(people.MEMBERS),
         "operator": people.OPERATOR,
         "group": people.GROUP_NAME,

@@ -82,6 +82,8 @@ class LineSimulator:
         self.contents: dict[str, Content] = {}
         self.sites: dict[str, Callable[[Request], Response]] = {}
         """What answers under each https address that a picture or a sound may have."""
+        self.as_if_https = ""
+        """An http address that passes for https: the playground's, which has no certificate."""
         self.menus = Menus()
         self.delivered: list[Delivered] = []
         self.refused: list[Refused] = []
@@ -230,7 +232,10 @@ class LineSimulator:
         return json_response({**result, "detail": str(status), "timestamp": "2026-01-01T00:00:00Z"})
 
     def _malformed(self, request: Request, chat: str, body: dict[str, Any]) -> Response | None:
-        found = violations(body.get("messages"))
+        messages = json.dumps(body.get("messages"))
+        if self.as_if_https:
+            messages = messages.replace(self.as_if_https, self.as_if_https.replace("http", "https"))
+        found = violations(json.loads(messages))
         if not found and "/validate/" not in request.path:
             found = list(line_media.faults(body["messages"], self.sites))
         if not found:

@@ -15,15 +15,17 @@ from typing import Any
 from functions.content.cache import CachedSummary
 from infra.errors import OperatorError
 from infra.local import emulators
+from infra.local.backends import EMBEDDED, Backend
 from infra.loopback import HOST, Server
 from infra.playground import connection, files
 from infra.standins import offline_model
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
-from infra.tracing.scratch import DroppingQueue, ScratchStore
+from infra.tracing.scratch import DroppingQueue, ScratchBucket, ScratchStore
 from shared import manifest
 from shared.arguments import MediaArguments
 from shared.context import Agent
+from shared.outcomes import Answer, Delegate
 from shared.protocol import codec
 from shared.protocol.records import StepRecord
 from shared.runtime import mistakes, prices, worker
@@ -65,12 +67,17 @@ def replay(record: StepRecord, store: Store, settings: Settings, data: Path | No
     agent = _agent(record.step.agent)
     # A cached summary would hide the very edit that the step is replayed to see.
     scratch = ScratchStore(store, hidden={CachedSummary.COLLECTION})
+    bucket = ScratchBucket(Backend(EMBEDDED, data, 0).bucket if data else None)
     with contextlib.ExitStack() as closing:
         adjusted = closing.enter_context(_with_stand_ins(settings, data))
         if data:
             adjusted = closing.enter_context(_serving_samples(adjusted, record.step))
         services = Services(
-            adjusted, store=lambda: scratch, publisher=DroppingQueue, scheduler=DroppingQueue
+            _with_address(adjusted, record),
+            store=lambda: scratch,
+            bucket=lambda: bucket,
+            publisher=DroppingQueue,
+            scheduler=DroppingQueue,
         )
         started = time.monotonic()
         with contextlib.redirect_stdout(sys.stderr):  # The agent's log is not the result.
@@ -91,6 +98,18 @@ def replay(record: StepRecord, store: Store, settings: Settings, data: Path | No
         record.outcome is not None,
         [_MEDIA_GONE] if media_gone else [],
     )
+
+
+def _with_address(settings: Settings, record: StepRecord) -> Settings:
+    """A step that published a file, or set a step to, had an address. Nothing calls this one."""
+    match record.outcome:
+        case Answer(media=media, covers=covers) if media or covers:
+            had_one = True
+        case Delegate(steps):
+            had_one = any(step.retells for step in steps)
+        case _:
+            had_one = False
+    return replace(settings, public_url=settings.public_url or "https://replay.invalid" * had_one)
 
 
 def _agent(name: str) -> Agent:

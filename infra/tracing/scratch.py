@@ -1,9 +1,10 @@
-"""A store and a queue that let a step run and leave nothing behind."""
+"""A store, a bucket and a queue that let a step run and leave nothing behind."""
 
 import secrets
 from collections.abc import Collection, Sequence
 
 from shared.protocol.queue import QueueMessage
+from shared.storage.bucket import Bucket
 from shared.storage.store import ConflictError, IndexFields, Row, Store
 
 
@@ -60,6 +61,23 @@ class ScratchStore:
         if collection in self._hidden:
             return []
         return [row for row in rows if (collection, row.id) not in self._touched]
+
+
+class ScratchBucket:
+    """Reads through to `real`, if there is one. What is created stays in memory."""
+
+    def __init__(self, real: Bucket | None) -> None:
+        self._real = real
+        self._created: dict[str, bytes] = {}
+
+    def create(self, name: str, data: bytes) -> bool:
+        return self._created.setdefault(name, data) is data
+
+    def read(self, name: str) -> bytes | None:
+        return self._created.get(name) or (self._real.read(name) if self._real else None)
+
+    def delete(self, name: str) -> None:
+        self._created.pop(name, None)
 
 
 class DroppingQueue:

@@ -6,6 +6,7 @@ from collections import deque
 from google.auth.exceptions import DefaultCredentialsError
 
 from infra.loopback import Response
+from infra.standins import offline_model
 from infra.standins.gemini import called, grounded, said
 from shared.clients.line_signature import is_signed
 
@@ -14,6 +15,8 @@ SECRET, TOKEN, KEY = "the-channel-secret", "the-channel-token", "the-gemini-key"
 
 def capable(asked):
     """A model that uses whatever it is offered."""
+    if asked.makes != "TEXT":
+        return offline_model.respond(asked)
     if "functionDeclarations" in asked.tools and asked.texts:
         return called([("count_items", {"list_name": "shopping"})])
     if asked.tools & {"googleSearch", "googleMaps"}:

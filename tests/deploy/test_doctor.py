@@ -288,5 +288,7 @@ class TestDeployment:
         with Server(webhook) as server:
             scene.line.endpoint = server.url
             printed = doctor("--project", bot.stack.settings.project)[1]
-        assert {f"function {each}" for each in manifest.functions()} <= set(marked("ok", printed))
+        probed = [manifest.WEBHOOK, *manifest.subscribers()]
+        assert {f"function {each}" for each in probed} <= set(marked("ok", printed))
+        assert "function media" in marked("skip", printed)  # This bot has no public address.
         assert "a delayed task" in line_about("function reply", printed)

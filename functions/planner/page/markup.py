@@ -25,7 +25,8 @@ def is_web_address(url: str) -> bool:
 
 
 def from_text(text: str) -> Markup:
-    return Markup('<p class="plain">{}</p>').format(_linked(text))
+    paragraph = Markup('<p class="plain">{}</p>')
+    return Markup().join(paragraph.format(_linked(each)) for each in text.split("\n\n"))
 
 
 def from_markdown(text: str) -> Markup:

@@ -12,18 +12,20 @@ export function excerpt(message) {
 }
 
 export function body({ id, message, pieces }, quoted) {
-  const src = `/media/${id}`;
+  const made = message.originalContentUrl && new URL(message.originalContentUrl).pathname;
+  const src = made || `/media/${id}`;
   switch (message.type) {
     case "text":
       return h("div.bubble", { lang }, quoted && quotation(quoted), h("p", {}, words(pieces, message.mention)));
     case "flex":
       return h("div.flex", { lang }, flex(message));
     case "image":
+      if (made) return h("a.picture", { href: src, target: "_blank" }, h("img", { src, alt: "Picture" }));
       return h("img.photo", { src, alt: "Photo" });
     case "video":
       return h("video.photo", { src, controls: "", "aria-label": "Video" });
     case "audio":
-      return h("audio", { src, controls: "", "aria-label": "Voice note" });
+      return h("audio", { src, controls: "", "aria-label": made ? "Speech" : "Voice note" });
     case "file":
       return attachment("📄", message.fileName, bytes(message.fileSize));
     case "location":

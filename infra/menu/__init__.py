@@ -1,0 +1,41 @@
+"""The rich menu: six things that people would not think to ask for. A tap sends a message."""
+
+from pathlib import Path
+from typing import Any
+
+from shared.settings import LANGUAGES
+
+PICTURE = Path(__file__).with_name("menu.png")
+"""It has both languages, and is drawn from menu.svg."""
+WIDTH, HEIGHT = 2400, 1440
+COLUMNS, ROWS = 3, 2
+
+_BAR = ("選單", "Menu")
+_ENTRIES = (
+    (("我的提醒", "/reminders"), ("Reminders", "/reminders")),
+    (("查證真假", "我想查證一則訊息"), ("Is it a scam?", "I want to check a message")),
+    (("畫早安圖", "/畫"), ("Draw", "/draw")),
+    (("唸給我聽", "/唸"), ("Read aloud", "/say")),
+    (("附近美食", "附近有什麼好吃的？"), ("Food nearby", "What is good to eat near me?")),
+    (("所有功能", "/說明"), ("Everything", "/help")),
+)
+"""In the picture's order: each one's label and message, in each language."""
+
+
+def definition(language: str) -> dict[str, Any]:
+    """LINE's rich menu object, without its name."""
+    column, width, height = LANGUAGES.index(language), WIDTH // COLUMNS, HEIGHT // ROWS
+    areas = [
+        {
+            "bounds": {
+                "x": n % COLUMNS * width,
+                "y": n // COLUMNS * height,
+                "width": width,
+                "height": height,
+            },
+            "action": {"type": "message", "label": label, "text": text},
+        }
+        for n, (label, text) in enumerate(entry[column] for entry in _ENTRIES)
+    ]
+    size = {"width": WIDTH, "height": HEIGHT}
+    return {"size": size, "selected": True, "chatBarText": _BAR[column], "areas": areas}
