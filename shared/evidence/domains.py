@@ -1,0 +1,126 @@
+"""What an address alone gives away. Nothing here touches the network."""
+
+import contextlib
+import ipaddress
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from shared.evidence.institutions import institutions, is_known
+from shared.text import addresses
+
+MIN_BRAND_CHARS = 6
+"""A shorter name, such as the `bot` of bot.com.tw, is part of too many innocent ones."""
+_GOVERNMENT = "gov.tw"
+_LOOKS_LIKE = str.maketrans(
+    "асԁеһіјкӏморԛѕтυуԝхαεικνορτχıɡ0135i", "acdehljklmopqstuywxaelkvoptxlgolesl"
+)
+
+
+@dataclass(frozen=True)
+class Sign:
+    kind: str
+    """The catalogue words it as `sign.<kind>`."""
+    domain: str = ""
+    other: str = ""
+    """The official domain or the institution that it concerns."""
+
+
+def host_of(url: str) -> str:
+    """As a browser would show it: in lower case, with punycode decoded."""
+    labels = unicodedata.normalize("NFKC", addresses.host(url)).lower().split(".")
+    for number, label in enumerate(labels):
+        if label.startswith("xn--"):
+            with contextlib.suppress(UnicodeError):
+                labels[number] = label[4:].encode("ascii").decode("punycode")
+    return ".".join(labels)
+
+
+def registered(host: str) -> str:
+    """The part that someone had to register. Whatever stands before it is theirs to make up."""
+    return host if _is_number(host) else _suffixes().privatesuffix(host) or host
+
+
+def signs(url: str) -> Iterator[Sign]:
+    host = host_of(url)
+    if not host or is_known(host):
+        return
+    domain = registered(host)
+    if _is_number(host):
+        yield Sign("number", domain)
+    if official := _spelled_in(f"{unquote(urlsplit(url).username or '')}.{host}"):
+        yield Sign("disguised", domain, official)
+    elif imitation := _imitation(host, domain):
+        yield imitation
+    if any(map(_mixes_alphabets, host.split("."))):
+        yield Sign("mixed_alphabets", domain)
+    elif not host.isascii():
+        yield Sign("punycode", domain)
+
+
+def _spelled_in(name: str) -> str:
+    """An official domain that is only a part of the name, as in `post.gov.tw.example.com`."""
+    dotted = _skeleton(f".{name}.").replace("-", ".")
+    for official in [*_official_domains(), _GOVERNMENT]:
+        # `apple.com` also begins `apple.com.cn`, so a country's ending does not count.
+        spelled = re.escape(_skeleton(f".{official}.").replace("-", "."))
+        if re.search(spelled + r"(?![a-z]{2}\.$)" * official.endswith(".com"), dotted):
+            return official
+    return ""
+
+
+def _imitation(host: str, domain: str) -> Sign | None:
+    words = re.split(r"[.-]", host)
+    for official in _official_domains():
+        brand = official.partition(".")[0]
+        if _skeleton(domain) == _skeleton(official):
+            return Sign("look_alike", domain, official)
+        if len(brand) < MIN_BRAND_CHARS:
+            continue
+        if any(word != brand and _skeleton(word) == _skeleton(brand) for word in words):
+            return Sign("look_alike", domain, official)
+        if brand in words or (len(brand) >= 8 and any(_one_slip(w, brand) for w in words)):
+            return Sign("similar", domain, official)
+    return None
+
+
+def _one_slip(word: str, brand: str) -> bool:
+    """Whether a letter added, dropped, changed or moved would make the one the other."""
+
+    def shortened(text: str) -> set[str]:
+        return {text[:n] + text[n + 1 :] for n in range(len(text) + 1)}
+
+    return abs(len(word) - len(brand)) <= 1 and bool(shortened(word) & shortened(brand))
+
+
+def _skeleton(name: str) -> str:
+    """The same for names that the eye takes for each other."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return plain.translate(_LOOKS_LIKE).replace("rn", "m").replace("vv", "w")
+
+
+def _mixes_alphabets(label: str) -> bool:
+    alphabets = {unicodedata.name(character, "").partition(" ")[0] for character in label}
+    return "LATIN" in alphabets and bool(alphabets & {"CYRILLIC", "GREEK"})
+
+
+def _is_number(host: str) -> bool:
+    with contextlib.suppress(ValueError):
+        return bool(ipaddress.ip_address(host))
+    return False
+
+
+def _official_domains() -> list[str]:
+    return [domain for each in institutions() for domain in each.domains]
+
+
+@cache
+def _suffixes() -> Any:
+    """The package's own copy of the Public Suffix List."""
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
