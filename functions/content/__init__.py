@@ -64,7 +64,10 @@ def _cached_or_new(step: Step, context: Context) -> Outcome:
         outcome = answers.of_link(step, context)
     else:
         outcome = cache.summary(context, link.url, link.length or "normal")
-    return replace(outcome, link=link.url) if isinstance(outcome, Answer) else outcome
+    # The bot does not repeat a link that it warns of.
+    if isinstance(outcome, Answer) and not outcome.warning:
+        return replace(outcome, link=link.url)
+    return outcome
 
 
 def _other_reading(step: Step) -> Step:
@@ -82,6 +85,9 @@ def _other_reading(step: Step) -> Step:
 def _with_buttons(outcome: Outcome, step: Step, context: Context) -> Outcome:
     if not isinstance(outcome, Answer):
         return outcome
+    if outcome.warning:
+        check = routing.command("check", LinkArguments.of(step).url)
+        return replace(outcome, buttons=(Button(context.texts("button.check"), (check,)),))
     texts, shown = context.texts, "" if step.request else LinkArguments.of(step).length or "normal"
     again = Step("1", "content", args=step.args, label=step.label)
     buttons = [

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.content import summaries
+from functions.content import screening, summaries
 from functions.content.reading import (
     Omission,
     Reading,
@@ -14,6 +14,7 @@ from functions.content.reading import (
 from shared.arguments import LinkArguments, MediaArguments
 from shared.clients.fetch import Download
 from shared.context import Context
+from shared.evidence import pages
 from shared.media import attachments, budget, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, data
@@ -29,11 +30,27 @@ PICTURES_NOT_KEPT = (
 
 
 def of_link(step: Step, context: Context) -> Outcome:
+    """A link with strong signs of a scam gets its warning even if it cannot be read."""
+    seen, texts = screening.Seen([LinkArguments.of(step).url]), context.texts
+    try:
+        outcome = _read_and_answered(step, seen, context)
+    except StepError as error:
+        if not seen.warning(texts):
+            raise
+        outcome = Answer(texts(error.key, **error.values))
+    return screening.warned(outcome, seen.warning(texts))
+
+
+def _read_and_answered(step: Step, seen: screening.Seen, context: Context) -> Outcome:
     budget.share_of(context)  # So that the download waits for room in the instance's memory.
     try:
         download = read_link(
-            LinkArguments.of(step).url, context.settings.fetch_allow, context.seconds_left()
+            LinkArguments.of(step).url,
+            context.settings.fetch_allow,
+            context.seconds_left(),
+            seen.trail,
         )
+        seen.page = pages.read(download)
         return of_download(step, download, download.url, context)
     except VideoLinkError as video:
         return _of_video(step, video.url, context)

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from functions.content import forwarding, rewriting
+from functions.content import rewriting
 from functions.content.isolation import Isolated
-from shared.clients import fetch
+from shared.clients import fetch, forwarding
 from shared.clients.fetch import Download, StatusError
 from shared.media import downloads
 from shared.outcomes import StepError
@@ -76,8 +76,14 @@ def is_ours(head: bytes) -> bool:
     return downloads.agent_for(head) == "content"
 
 
-def read_link(url: str, allowed: Collection[str], seconds: float = fetch.MAX_SECONDS) -> Download:
-    visited: list[str] = []
+def read_link(
+    url: str,
+    allowed: Collection[str],
+    seconds: float = fetch.MAX_SECONDS,
+    trail: list[str] | None = None,
+) -> Download:
+    """Each address that is fetched is added to `trail`, even if the last one fails."""
+    visited = [] if trail is None else trail
 
     def visit(address: str) -> str:
         """A short link can lead anywhere, so each hop is looked at afresh."""

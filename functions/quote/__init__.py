@@ -2,16 +2,14 @@
 
 from dataclasses import replace
 
+from functions.quote import overhearing
 from functions.quote.finding import Quoted, stored
 from shared import routing
 from shared.arguments import Common, MediaArguments, QuoteArguments, TextArguments
 from shared.context import Context
 from shared.media import downloads
-from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
-from shared.protocol.records import message_tag
+from shared.outcomes import Delegate, Outcome, StepError
 from shared.routing import commands, fallback
-from shared.storage.documents import ABSENT
-from shared.storage.overheard import Overheard
 from shared.text import links
 from shared.turns import Plan, Step
 
@@ -21,7 +19,7 @@ PATIENCE_SECONDS = 2
 
 def run(step: Step, context: Context) -> Outcome:
     if Common.of(step).command == "overhear":
-        return _overhear(step, context)
+        return overhearing.run(step, context)
     request, message_id = step.request, QuoteArguments.of(step).message_id
     if message_id not in context.marks.session.unsent:
         if quoted := stored(message_id, context):
@@ -39,22 +37,17 @@ def run(step: Step, context: Context) -> Outcome:
     return Delegate(tuple(steps), text=context.texts("quote.unknown"))
 
 
-def _overhear(step: Step, context: Context) -> Answer:
-    turn = context.turn
-    heard = Overheard(turn.user, turn.at, turn.received_at, step.request, turn.chat)
-    id = message_tag(turn.chat, turn.messages[0])
-    context.services.documents.update(Overheard, id, lambda _: heard, known=ABSENT)
-    return NOTHING
-
-
 def _about(request: str, quoted: Quoted, context: Context) -> Plan:
     """The request is routed as if it stood alone, and its steps are shown what it quotes."""
     # The pages behind our own answer are stored with it, so a question need not fetch them.
     rereads = not quoted.steps or commands.parse(request) or links.split(request)[0]
     if quoted.links and rereads:
-        return routing.message_steps(" ".join([request, *quoted.links]))
+        # The words round a link can matter too, as when it is checked for a scam.
+        words = quoted.text if not quoted.steps and links.split(quoted.text)[1].strip() else ""
+        with_links = routing.message_steps(" ".join([request, *quoted.links]))
+        return tuple(map(Common(quoted=words).added_to, with_links))
     arguments = Common(quoted=quoted.text, position=quoted.place)
-    unasked = context.texts("quote.explain") if quoted.steps else quoted.text
+    unasked = context.texts("quote.explain") if quoted.steps or quoted.overheard else quoted.text
     steps = routing.message_steps(request or unasked)
     return tuple(replace(arguments.added_to(step), given=quoted.steps) for step in steps)
 

@@ -1,20 +1,43 @@
-"""How this agent's collection is erased."""
+"""How this agent's collections are erased."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from shared.erasure import Erasure, Removed, by_tag
 from shared.runtime.services import Services
+from shared.storage import groups
 from shared.storage.documents import Documents
+from shared.storage.groups import Group
 from shared.storage.overheard import Overheard
+from shared.storage.store import tagged_ids
+
+
+def _groups(erasure: Erasure, documents: Documents, services: Services) -> list[Removed]:
+    """Leaves the marks that keep a late message out. A group's document holds no words.
+
+    Nothing tells which groups a user is in, so /forget marks every one that is listening.
+    """
+
+    def marked(chat: str, group: Group | None) -> Group | None:
+        key = groups.mark(chat, erasure.user or erasure.message)
+        if not group or not group.listening or (erasure.message and key in group.erased):
+            return None
+        return group.with_mark(key, erasure.before if erasure.user else services.clock.now())
+
+    chats = [erasure.chat]
+    if erasure.user:
+        chats = tagged_ids(services.store, Group.COLLECTION, groups.LISTENING)
+    for chat in chats:
+        documents.update(Group, chat, partial(marked, chat))
+    return []
 
 
 def _overheard(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
-    """A message's links are stored under the message's tag, and filed under their sender's."""
-    if erasure.user:
-        yield from by_tag(Overheard)(erasure, documents, services)
-    elif found := documents.get(Overheard, erasure.tag):
+    """A message is stored under its own tag, and filed under its sender's and its period's."""
+    if not erasure.user and (found := documents.get(Overheard, erasure.tag)):
         yield Removed(erasure.chat, found.at)
         documents.delete(Overheard, erasure.tag)
+    yield from by_tag(Overheard)(erasure, documents, services)
 
 
-ERASERS = {Overheard.COLLECTION: _overheard}
+ERASERS = {Group.COLLECTION: _groups, Overheard.COLLECTION: _overheard}

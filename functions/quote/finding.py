@@ -6,6 +6,7 @@ from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.outcomes import Answer
 from shared.protocol.records import Send, TurnRecord, message_tag
+from shared.storage import overheard
 from shared.storage.overheard import Overheard
 from shared.text import links
 from shared.text.truncation import bounded
@@ -21,12 +22,14 @@ class Quoted:
     place: Place | None = None
     steps: tuple[str, ...] = ()
     """For an answer of the bot's, the keys of the steps that made it."""
+    overheard: bool = False
+    """It was never addressed to the bot, so it must not be taken for a request."""
 
 
 def stored(message_id: str, context: Context) -> Quoted | None:
     documents, tag = context.services.documents, message_tag(context.turn.chat, message_id)
-    if overheard := documents.get(Overheard, tag):
-        return _said(overheard.links)
+    if (kept := documents.get(Overheard, tag)) and (found := _overheard(tag, kept, context)):
+        return found
     for _, record in documents.each_tagged(TurnRecord, tag):
         if send := next((each for each in record.sends if message_id in each.sent_ids), None):
             return _our_answer(record, send, send.sent_ids.index(message_id), context)
@@ -38,6 +41,22 @@ def stored(message_id: str, context: Context) -> Quoted | None:
     # A message that is still being answered has no record yet.
     entries = (e for e in context.conversation.earlier if e.messages[:1] == (message_id,))
     return next((_said(entry.said, entry.place) for entry in entries if not entry.attachment), None)
+
+
+def is_ours(message_id: str, context: Context) -> bool:
+    tag = message_tag(context.turn.chat, message_id)
+    records = context.services.unfenced.documents.tagged(TurnRecord, tag).values()
+    return any(message_id in send.sent_ids for record in records for send in record.sends)
+
+
+def _overheard(id: str, kept: Overheard, context: Context) -> Quoted | None:
+    documents = context.services.documents
+    if not (kept.text and context.settings.group_memory):
+        return _said(kept.links)
+    if not overheard.is_within_limit(documents, kept):
+        return None
+    overheard.note_reading(documents, context.turn, context.services.clock.now(), {id: kept})
+    return Quoted(kept.text, tuple(kept.links.split()), overheard=True)
 
 
 def _said(text: str, place: Place | None = None) -> Quoted | None:

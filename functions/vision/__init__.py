@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from functions.vision import doubts
 from shared import briefing
 from shared.arguments import MediaArguments
 from shared.context import Context
@@ -23,6 +24,8 @@ def change_photo() -> None:
 
 
 def run(step: Step, context: Context) -> Outcome:
+    if doubts.were_announced(step, context):
+        return doubts.handed_over(step)
     photos = MediaArguments.of(step)
     references = photos.media
     # One by one, so that the step holds only one photo at its full size.
@@ -45,10 +48,13 @@ def run(step: Step, context: Context) -> Outcome:
     system = instructions(context.settings, TASK, context.local_time())
     wanted = [step.request] if step.request else ["Describe it.", *briefing.words_before(context)]
     # Words that quote a photo, or come just before it, reach this agent without triage.
-    words = context.settings.public_url and (step.request or context.lead_in())
-    functions = [change_photo] if words else []
+    words = step.request or context.lead_in()
+    offered = [doubts.check_photo, *[change_photo] * bool(context.settings.public_url)]
+    functions = offered if words else []
     generated = context.generate(Prompt(system, [Said([*parts, *wanted])], functions=functions))
-    if words and generated.calls:
+    if words and any(call.name == doubts.check_photo.__name__ for call in generated.calls):
+        return doubts.handed_over(step)
+    if words and generated.calls and change_photo in offered:
         return Delegate((Step("1", "draw", words, MediaArguments(tuple(seen)).stored()),))
     material = Material("photos", media=tuple(seen))
     return replace(context.answer(generated, *notes), material=material)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functions.webhook import mentions
 from functions.webhook.fields import Fields, MalformedEventError
 from shared import manifest, routing
-from shared.arguments import Common, MediaArguments, QuoteArguments, UnsendArguments
+from shared.arguments import Common, MediaArguments, OverheardArguments, UnsendArguments
 from shared.routing import commands
 from shared.settings import Settings
 from shared.text import links
@@ -16,7 +16,7 @@ from shared.turns import Place, Plan, Step, Turn, digest
 MAX_TEXT_CHARS = 10_000
 MAX_PHOTOS = 20
 _TYPED_TAP = re.compile(r"/more\s+(\S+)")
-_TOKENLESS = ("unsend", "unfollow", "leave")
+_TOKENLESS = ("messageEdited", "unsend", "unfollow", "leave")
 _MEDIA: tuple[manifest.Input, ...] = ("image", "audio", "video", "file")
 
 
@@ -52,7 +52,7 @@ def read_event(value: object, settings: Settings, received_at: float) -> Event |
     if event is None or settings.allows(turn.user, turn.chat) or event.turn.tap:
         return event
     command = commands.run_by(event.plan[0])
-    if kind in _TOKENLESS or (command and command.open_to_all):
+    if (kind in _TOKENLESS and kind != "messageEdited") or (command and command.open_to_all):
         return event
     return None if event.turn.quiet else Event(turn, (routing.notice("not_allowed", id=turn.chat),))
 
@@ -76,10 +76,17 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
     message = fields["message"]
     turn = replace(turn, messages=(message.required_id("id"),))
     message_type = message.text("type")
+    if kind == "messageEdited":
+        text, _ = mentions.read(message.text("text", MAX_TEXT_CHARS), message, settings.bot_name)
+        return _overheard(text, message, turn, settings, edited=True) if turn.in_group else None
     if message_type == "text":
         return _text(message, turn, settings)
     if message_type == "location":
         return _location(message, turn)
+    if turn.in_group and message_type == "audio" and settings.group_memory:
+        note = _media("audio", message, turn).plan[0]
+        step = replace(note, agent=manifest.receiver("overheard"))
+        return Event(replace(turn, quiet=True), (Common("overhear").added_to(step),))
     if turn.in_group:
         return None
     if message_type in _MEDIA:
@@ -96,7 +103,7 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
         return Event(replace(turn, tap=tap[1]), ())
     if turn.in_group:
         if not called and not commands.parse(text):
-            return _overheard(text, turn)
+            return _overheard(text, message, turn, settings)
         turn = replace(turn, quote_token=message.text("quoteToken"))
     if len(typed) > MAX_TEXT_CHARS:
         return Event(turn, (routing.notice("too_long", limit=str(MAX_TEXT_CHARS)),))
@@ -109,8 +116,7 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     if wants_quote and (quoted := message.id("quotedMessageId")):
         messages = (*turn.messages, quoted)
         turn = replace(turn, text=text or "[quote]", typed=not is_command, messages=messages)
-        step = Step("1", manifest.receiver("quote"), text, QuoteArguments(quoted).stored())
-        return Event(turn, (step,))
+        return Event(turn, (routing.quote_step(text, quoted),))
     if not commands.in_history(plan[0]):
         return Event(turn, plan)
     # Words beside a link are often its headline, so they do not count as the user's own.
@@ -118,14 +124,24 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     return Event(replace(turn, text=text, typed=typed_by_user), plan)
 
 
-def _overheard(text: str, turn: Turn) -> Event | None:
-    """Of a group message that is not for the bot, only the links leave this function."""
-    found, _ = links.split(text)
-    if not found:
-        return None
-    urls = " ".join(link.url for link in found)
-    step = Step("1", manifest.receiver("overheard"), urls, Common("overhear").stored())
-    return Event(replace(turn, quiet=True, reply_token=""), (step,))
+def _overheard(
+    text: str, message: Fields, turn: Turn, settings: Settings, *, edited: bool = False
+) -> Event | None:
+    """A group message that is not for the bot. Without group memory, only its links leave here.
+
+    With it, all of it does, since only the store knows whether the group has opted in.
+    """
+    quoted = ""
+    if settings.group_memory:
+        quoted = message.id("quotedMessageId")
+        messages = (*turn.messages, quoted) if quoted else turn.messages
+        turn = replace(turn, messages=messages, quote_token=message.text("quoteToken"))
+    else:
+        text = " ".join(link.url for link in links.split(text)[0])
+        turn = replace(turn, reply_token="")
+    arguments = OverheardArguments("overhear", replies_to=quoted, edited=edited).stored()
+    step = Step("1", manifest.receiver("overheard"), text, arguments)
+    return Event(replace(turn, quiet=True), (step,)) if text else None
 
 
 def _location(message: Fields, turn: Turn) -> Event:

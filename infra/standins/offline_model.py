@@ -9,6 +9,7 @@ from itertools import pairwise
 from urllib.parse import urlencode
 
 from infra.standins import (
+    offline_family,
     offline_media,
     offline_places,
     offline_plans,
@@ -35,6 +36,8 @@ _OWN_FACT = re.compile(
 def respond(asked: Asked) -> Json:
     texts = Texts("en" if "Write in English" in asked.system else "zh-TW")
     request = next((t for t in reversed(asked.texts) if not t.startswith(("<data>", "("))), "")
+    if answer := offline_family.respond(asked, texts):
+        return answer
     if "hand_over" in asked.functions:
         return offline_triage.triage(asked)
     if placeholder := offline_media.respond(asked, texts):
@@ -49,8 +52,10 @@ def respond(asked: Asked) -> Json:
         return said(json.dumps(offline_plans.plan(asked, request, texts)))
     if asked.schema_fields:
         return said(json.dumps(_facts(asked) if "facts" in asked.schema_fields else {}))
-    if "functionDeclarations" in asked.tools and (
-        calls := offline_tools.calls(asked, request, texts)
+    if (
+        "functionDeclarations" in asked.tools
+        and not asked.blobs
+        and (calls := offline_tools.calls(asked, request, texts))
     ):
         return calls
     if "urlContext" in asked.tools:
@@ -83,7 +88,7 @@ def _terms(text: str) -> set[str]:
 
 
 def _prose(asked: Asked, request: str, texts: Texts) -> str:
-    if "functionDeclarations" in asked.tools:
+    if "functionDeclarations" in asked.tools and not asked.blobs:
         return texts(
             "offline.noted" if offline_tools.changed_something(asked) else "offline.unchanged"
         )
@@ -133,7 +138,7 @@ def _comes_with_its_text(asked: Asked) -> bool:
 def _fenced(asked: Asked, texts: Texts) -> Iterator[tuple[str, str]]:
     """Each piece of data's heading and its sentences, without titles, addresses and remarks."""
     for text in asked.texts:
-        if text.startswith("<data>") and "user's location" not in text:
+        if text.startswith("<data>") and not text.startswith("<data>\nThe user's "):
             heading, _, body = (
                 text.removeprefix("<data>\n").removesuffix("</data>").partition("\n\n")
             )

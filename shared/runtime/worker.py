@@ -5,7 +5,7 @@ import itertools
 from dataclasses import replace
 from functools import partial
 
-from shared import manifest
+from shared import manifest, modes
 from shared.arguments import MediaArguments
 from shared.context import Agent, Context
 from shared.erasure.fence import ErasedError
@@ -163,6 +163,8 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
     turn = context.turn
     if (turn.unprompted or not turn.quiet) and context.marks.withdrawn:
         raise ErasedError
+    if taken := modes.in_direct_chat(step, context):
+        return taken
     # A shared location answers a pending question. Whether words do is for triage to say.
     if step.may_answer and turn.place and (question := context.settled_conversation().question):
         return Delegate(question.resumed(""))

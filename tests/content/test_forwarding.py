@@ -2,7 +2,7 @@
 
 import pytest
 
-from functions.content import forwarding
+from shared.clients import forwarding
 from shared.clients.fetch import Download
 from tests.support.web import PARAGRAPH, Web
 

@@ -121,6 +121,7 @@ ALSO_SOMETHING_ELSE = {
     "location": "LINE's name for a kind of message and of action, and an HTTP header",
     "command": "the name of a function in shared.routing",
     "bookmarks": "a collection",
+    "check": "a stage of a probe",
     "quote": "a kind of input in the manifest",
 }
 
@@ -129,7 +130,8 @@ def test_generic_code_names_no_agent():
     agents = set(manifest.subscribers()) - {manifest.REPLY}
     for path in GENERIC:
         tree = ast.parse(path.read_text())
-        assert not {*strings(path)} & (agents - ALSO_SOMETHING_ELSE.keys()), path
+        html = {"content"} if path.name == "forwarding.py" else set()  # A meta tag's attribute.
+        assert not {*strings(path)} & (agents - ALSO_SOMETHING_ELSE.keys() - html), path
         assert not needs.literal_agents(tree), path
 
 

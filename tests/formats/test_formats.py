@@ -25,6 +25,7 @@ from shared.runtime.spending import Spending
 from shared.storage.aloud import Aloud
 from shared.storage.bookmarks import Bookmark, Shard
 from shared.storage.facts import Profile
+from shared.storage.groups import Group
 from shared.storage.lists import ListBook
 from shared.storage.overheard import Overheard
 from shared.storage.published import Published
@@ -42,6 +43,7 @@ EXPIRING = [
     DailyUsage,
     CachedSummary,
     Overheard,
+    Group,
     Report,
     Published,
     Spending,

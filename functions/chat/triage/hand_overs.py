@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from functions.chat import materials
+from functions.chat.triage import link_above
 from functions.chat.triage.decisions import BadDecisionError, HandOver
 from functions.chat.triage.message import Message
 from shared import manifest, routing
@@ -21,7 +22,8 @@ def steps(wanted: list[HandOver], message: Message, context: Context) -> Plan:
     wanted = _merged(
         [replace(each, request=message.with_real_links(each.request)) for each in wanted]
     )
-    sent = vetting.sent_links(context, message.words, context.quoted)
+    wanted, above = link_above.filled_in(wanted, message, context)
+    sent = vetting.sent_links(context, message.words, context.quoted, above)
     for each in wanted:
         if len(each.request) > MAX_REQUEST_CHARS or not vetting.only_sent_links(each.request, sent):
             raise BadDecisionError("a link that the user did not send, or too long a request")

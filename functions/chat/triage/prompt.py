@@ -4,9 +4,9 @@ It never sees a page, a photo, or an answer made from one, so none of them can m
 """
 
 from functions.chat import materials
-from functions.chat.triage import decisions
+from functions.chat.triage import decisions, link_above
 from functions.chat.triage.message import Message
-from shared import briefing
+from shared import briefing, members
 from shared.context import Context
 from shared.prompts import Prompt, Said, data, instructions
 from shared.text.truncation import fair_share
@@ -52,6 +52,7 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
     task += (
         ITEMS * bool(items) + QUESTION * bool(question) + WAIT * may_wait + JOINED * message.joined
     )
+    task += link_above.RULE * context.turn.in_group
     system = instructions(
         context.settings, task + briefing.situation(context), context.local_time()
     )
@@ -76,7 +77,8 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
 
 def _exchanges(context: Context) -> list[str]:
     lines = []
-    for entry, speaker in context.conversation.with_speakers()[-MAX_EXCHANGES:]:
+    names = members.speakers(context)
+    for entry, speaker in context.conversation.with_speakers(names)[-MAX_EXCHANGES:]:
         lines.append(f"{speaker or 'User'}: {entry.said}")
         if entry.answer:
             lines.append(f"{entry.agent}: {briefing.answer_of(entry, shielded=True)}")

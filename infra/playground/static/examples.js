@@ -26,6 +26,7 @@ export async function setUpExamples() {
 
 function run(example) {
   document.querySelector(".phone").scrollIntoView({ block: "nearest" });
+  if (example.script) return playInGroup(example.script);
   if (example.shared) return quoteInGroup(example);
   if (example.text) return say(filled(example.text));
   change({ chat: "direct", quoting: null }); // In a group the bot leaves media alone.
@@ -45,6 +46,19 @@ async function quoteInGroup({ shared, text }) {
   const member = members.find((name) => name !== operator);
   const sent = await act({ kind: "text", member, text: filled(shared) });
   if (sent) say(text, sent.message);
+}
+
+// Each member waits until the bot has dealt with the line before, as people would.
+async function playInGroup(script) {
+  change({ chat: "group", member: page.setting.operator, quoting: null });
+  for (const [member, text] of script) {
+    const sent = await act({ kind: "text", chat: "group", member, text });
+    if (!sent) return;
+    const ended = (turn) => turn.id === sent.turn && turn.state !== "running";
+    for (let waits = 0; waits < 300 && !page.state.turns.some(ended); waits++) {
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+  }
 }
 
 // LINE sends photos as JPEG, so the drawing is turned into one.

@@ -1,0 +1,25 @@
+"""A warning ahead of the answer about a link with strong signs of a scam."""
+
+from dataclasses import dataclass, field, replace
+
+from shared import evidence
+from shared.evidence.pages import Page
+from shared.outcomes import Answer, Delegate, Outcome
+from shared.texts import Texts
+
+
+@dataclass
+class Seen:
+    """All that a warning follows from. It fills up as the link is read, and outlasts a failure."""
+
+    trail: list[str]
+    page: Page = field(default_factory=Page)
+
+    def warning(self, texts: Texts) -> str:
+        return evidence.warning(evidence.examine(self.trail, self.page), texts)
+
+
+def warned(outcome: Outcome, warning: str) -> Outcome:
+    if isinstance(outcome, Answer):
+        return replace(outcome, warning=warning)
+    return replace(outcome, text=warning) if isinstance(outcome, Delegate) else outcome

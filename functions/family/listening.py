@@ -1,0 +1,93 @@
+"""A group's choice to have its messages kept."""
+
+from dataclasses import replace
+
+from shared import manifest, modes, routing
+from shared.arguments import UnsendArguments
+from shared.context import Context
+from shared.erasure import Erasure, passes
+from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
+from shared.storage.groups import Group
+from shared.storage.overheard import KEPT_SECONDS, MAX_MESSAGES
+from shared.turns import Step
+
+LIMITS = {"hours": KEPT_SECONDS // 3600, "limit": MAX_MESSAGES}
+
+
+def current(context: Context) -> Group:
+    return context.services.unfenced.documents.get(Group, context.turn.chat) or Group()
+
+
+def refusal(context: Context) -> Answer | None:
+    if not context.turn.in_group:
+        return Answer(context.texts("listen.only_groups"))
+    return None if context.settings.group_memory else Answer(context.texts("listen.disabled"))
+
+
+def status(context: Context) -> Answer:
+    if refused := refusal(context):
+        return refused
+    texts = context.texts
+    if current(context).listening:
+        return _with_terms(texts("listen.is_on"), context)
+    button = Button(texts("button.listen"), (routing.command("listen", "on"),), lasting=True)
+    return replace(_with_terms(texts("listen.is_off"), context), buttons=(button,))
+
+
+def start(context: Context) -> Answer:
+    if refused := refusal(context):
+        return refused
+    turn = context.turn
+
+    def begin(stored: Group | None) -> Group:
+        group = stored or Group()
+        if group.listening or group.changed_at > turn.at:
+            return group
+        return replace(group, listening=True, changed_at=turn.at, period=f"listening-{turn.id}")
+
+    group = context.services.documents.update(Group, turn.chat, begin).value
+    if not group or not group.listening:  # A later /listen off has overtaken it.
+        return status(context)
+    return _with_terms(context.texts("listen.started"), context)
+
+
+def stop(context: Context) -> Outcome:
+    """It works with FANLINE_GROUP_MEMORY off too, for a group that opted in before."""
+    if not context.turn.in_group:
+        return Answer(context.texts("listen.only_groups"))
+    group = _stopped(context)
+    if group.listening:  # A later /listen on has overtaken it.
+        return status(context)
+    if not group.period:
+        return Answer(context.texts("listen.was_off"))
+    erasing = UnsendArguments("unsend", message_id=group.period).stored()
+    step = Step("1", manifest.receiver("unsend"), args=erasing)
+    return Delegate((step,), text=context.texts("listen.stopped"))
+
+
+def left(step: Step, context: Context) -> Answer:
+    """Nobody can be answered any more, so this erases without a step of its own."""
+    modes.stop(context)
+    if context.turn.in_group and current(context) != Group():
+        group = _stopped(context, leaving=True)
+        if group.period and not group.listening:
+            erasure = Erasure(context.turn.chat, message=group.period)
+            passes.erase(context.services.unfenced, erasure)
+    return NOTHING
+
+
+def _stopped(context: Context, *, leaving: bool = False) -> Group:
+    turn = context.turn
+
+    def end(stored: Group | None) -> Group:
+        group = stored or Group()
+        if group.changed_at > turn.at:
+            return group
+        has_mode = group.has_mode and not leaving
+        return Group(changed_at=turn.at, period=group.period, has_mode=has_mode)
+
+    return context.services.unfenced.documents.update(Group, turn.chat, end).value or Group()
+
+
+def _with_terms(opening: str, context: Context) -> Answer:
+    return Answer(f"{opening}\n{context.texts('listen.terms', **LIMITS)}")

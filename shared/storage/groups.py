@@ -1,0 +1,54 @@
+"""What a group has chosen, in the one document that an overheard message reads.
+
+It also holds copies of the marks of unsend and /forget, which the fence keeps in two sessions. So
+that one read is enough to tell whether a message may be kept, and no message writes here.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+from shared.storage.store import IndexFields
+from shared.turns import KEPT_SECONDS, Turn, digest
+
+LISTENING = "listening"
+"""The tag of every group that has opted in."""
+MAX_MARKS = 2000
+
+
+@dataclass(frozen=True)
+class Group:
+    """Its id is the chat's."""
+
+    COLLECTION: ClassVar[str] = "groups"
+    listening: bool = False
+    changed_at: float = 0
+    """When `listening` was last set."""
+    period: str = ""
+    """Names the latest time of listening. Erasing it, as if it were a message, erases all of it."""
+    has_mode: bool = False
+    """Whether the session may hold a `Mode`, and so is worth reading."""
+    erased: dict[str, float] = field(default_factory=dict)
+    """By `mark`: an unsent message, or a user who said /forget, and when."""
+
+    def filing(self) -> IndexFields:
+        in_use = self.listening or self.has_mode
+        expires_at = None if in_use else self.changed_at + KEPT_SECONDS
+        return IndexFields(expires_at, tags=(LISTENING,) * self.listening)
+
+    def keeps(self, turn: Turn) -> bool:
+        """Whether the group was listening when the message was sent."""
+        return self.listening and turn.at >= self.changed_at
+
+    def erases(self, turn: Turn) -> bool:
+        forgotten_at = self.erased.get(mark(turn.chat, turn.user), 0)
+        return turn.at < forgotten_at or mark(turn.chat, turn.messages[0]) in self.erased
+
+    def with_mark(self, key: str, at: float) -> "Group":
+        if self.erased.get(key, 0) >= at:
+            return self
+        recent = [pair for pair in self.erased.items() if pair[1] > at - KEPT_SECONDS]
+        return replace(self, erased={**dict(recent[-MAX_MARKS:]), key: at})
+
+
+def mark(chat: str, message_or_user: str) -> str:
+    return digest(chat, message_or_user)[:16]
