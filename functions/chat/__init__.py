@@ -10,7 +10,7 @@ from shared.turns import Step
 
 def run(step: Step, context: Context) -> Outcome:
     context.settled_conversation()
-    # Release 1.0 marked a message as the user sent it with `may_answer`.
+    # Release 1.0 had no `triage` argument, and set `may_answer` on such a step instead.
     if TextArguments.of(step).triage or step.may_answer:
         return triage.run(step, context)
     return answering.answer(step, context)

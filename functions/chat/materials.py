@@ -13,7 +13,7 @@ MAX_MATERIALS = 8
 MAX_CHARS = 100_000
 MAX_PHOTOS = 20
 HEAVY_FOR_ENTRIES = 3
-"""A video, recording or scan is costly to send, so unasked it goes with only a few turns."""
+"""For how many turns a video, recording or scan is sent again unasked, since it is costly."""
 
 
 def available(conversation: Conversation) -> dict[str, str]:
@@ -61,7 +61,7 @@ def recall(
 
 
 def _materials(results: list[Result]) -> list[Material]:
-    """Each once, at the place where it was last sent."""
+    """The results' materials without repeats, ordered by when each was last sent."""
     answers = [each.outcome for each in reversed(results) if isinstance(each.outcome, Answer)]
     return list(dict.fromkeys(each.material for each in answers if each.material))[::-1]
 

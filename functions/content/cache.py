@@ -28,7 +28,7 @@ class Key:
     length: str
     language: str
     writer: str
-    """A stand-in's summary must not be served once the real model is set up."""
+    """`gemini` or `stand-in`, so that a stand-in's summary is not served once Gemini is set up."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ def summary(context: Context, url: str, length: str) -> Outcome:
     context.texts = Texts(key.language)
     step = Step("1", context.step.agent, args=LinkArguments(key.url, length=key.length).stored())
     outcome = answers.of_link(replace(step, label=key.url), context)
-    # Neither an answer that was cut off nor one that Gemini fetched for is shown to anyone else.
+    # Not cached: an answer that was cut off, or one whose page Gemini fetched for us.
     if isinstance(outcome, Answer) and outcome.material and not outcome.cut_off:
         new = CachedSummary(outcome, context.services.clock.now() + KEPT_SECONDS)
-        with contextlib.suppress(ErasedError):  # Its reader is still answered.
+        with contextlib.suppress(ErasedError):  # The user still gets the answer.
             documents.update(CachedSummary, id, lambda stored: stored or new, known=ABSENT)
     return outcome
 

@@ -81,7 +81,8 @@ class Isolated:
                 env={
                     **os.environ,
                     "PYTHONPATH": os.pathsep.join(sys.path),
-                    "MALLOC_ARENA_MAX": "1",  # Each further arena would count 64 MB.
+                    # Each further arena would count 64 MB against the ceiling.
+                    "MALLOC_ARENA_MAX": "1",
                 },
             )
         return self._child

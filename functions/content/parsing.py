@@ -54,7 +54,7 @@ def _read_text(download: Download, name: str) -> Reading:
     elif _is_binary(text):
         raise StepError("content.unsupported")
     elif labelled and download.url:
-        page = pages.Page(text=text)  # A bare "Access denied" is a wall too.
+        page = pages.Page(text=text)  # Checked like a page, to catch a bare "Access denied".
     else:
         return Reading(text=text)
     return walls.content_of(page, download.url)
@@ -68,7 +68,8 @@ def _is_binary(text: str) -> bool:
 
 def _bounded(reading: Reading) -> Reading:
     """Tidies the text, and keeps the start and end of one that is too long."""
-    rough = keep_ends(reading.text, 25 * MAX_CHARS)  # Enough, however much of it is padding.
+    # A rough cut first, with ample room for padding.
+    rough = keep_ends(reading.text, 25 * MAX_CHARS)
     text = _tidy(rough)
     if not text and not reading.scanned:
         raise StepError("content.empty_file")

@@ -36,7 +36,7 @@ def run(step: Step, context: Context) -> Outcome:
 
 
 def _link(repository: str) -> str:
-    """As a link, even a name such as `ci/cd` is read as a repository's."""
+    """The name as a link, so that even one such as `ci/cd` is read as a repository."""
     return f"github.com/{repository}"
 
 

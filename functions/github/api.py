@@ -42,7 +42,7 @@ class GitHub:
             "since": f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
             "per_page": "100",
         }
-        # By number, since an issue opened meanwhile pushes another on to the next page too.
+        # Keyed by number: an issue opened meanwhile shifts the pages, so one can appear twice.
         issues: dict[int, Issue] = {}
         for _ in range(MAX_PAGES):
             try:
@@ -53,13 +53,16 @@ class GitHub:
                     raise
                 break  # The newest are worth having, and the answer says that there are more.
             url, query = response.links.get("next", {}).get("url", ""), None
-            # The token goes with the next page, so that has to be on the same host.
+            # The token is sent with the next request, so the next page must be on the same host.
             if len(issues) >= MAX_ISSUES or not url.startswith(f"{self._url}/"):
                 break
         return list(issues.values())[:MAX_ISSUES], bool(url) or len(issues) > MAX_ISSUES
 
     def _token_for(self, repository: str) -> str:
-        """The token raises the rate limit for everyone, but opens private repositories too."""
+        """The token to use, if any.
+
+        It raises the rate limit, but must not expose private issues.
+        """
         if self._private_too or not self._token:
             return self._token
         response = _get(f"{self._url}/repos/{repository}", self._token)

@@ -70,7 +70,7 @@ def _button(label: str, request: str, where: Place | str, step: Step) -> Button:
 
 
 def _search(step: Step, where: Place | str, context: Context, *notes: str) -> Answer:
-    """With no places from Maps, its text is the model's own guess, so the web is searched."""
+    """Search Maps. If it finds no places, the text is only a guess, so search the web instead."""
     settings, texts = context.settings, context.texts
     near = where if isinstance(where, Place) else None
     spelled = f"{where.latitude},{where.longitude}" if isinstance(where, Place) else where
@@ -105,7 +105,8 @@ def _prompt(step: Step, where: Place | str, form: str, context: Context) -> Prom
 
 
 def _next_steps(step: Step, where: Place | str, best: str, context: Context) -> tuple[Button, ...]:
-    if Planned.of(step).name or Common.of(step).command:  # Part of a plan, or a tap already.
+    # No follow-up buttons for a planned step, or for one that a button started.
+    if Planned.of(step).name or Common.of(step).command:
         return ()
     texts, request = context.texts, step.request
     return (

@@ -28,7 +28,8 @@ def read(step: Step, context: Context) -> Reading:
     except TimeoutError:
         return _by_rules(step, context)
     except StepError as error:
-        if not error.key.startswith("model."):  # Such as the daily limit.
+        # Not the model's failure: the daily limit, for example.
+        if not error.key.startswith("model."):
             raise
         return _by_rules(step, context)
 

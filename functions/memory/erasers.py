@@ -9,7 +9,7 @@ from shared.storage.facts import Facts, Profile
 
 
 def _facts(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
-    """A user who turned learning off keeps that one choice."""
+    """Erases facts. If the user turned learning off, that setting stays."""
     facts = Facts(documents, erasure.chat)
     if going := [each for each in facts.profile().facts if erasure.covers(each.at, each.messages)]:
         yield from (Removed(erasure.chat, each.at) for each in going)

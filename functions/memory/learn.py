@@ -45,13 +45,13 @@ def run(step: Step, context: Context) -> Answer:
     if not session.heard or facts is None:
         return NOTHING
     if session.idle_at > max(services.clock.now(), turn.at):  # A timer can be a little early.
-        _again(context, session.idle_at)
+        _reschedule(context, session.idle_at)
         return NOTHING
 
     def done(current: Session) -> Session:
-        # Whoever spoke meanwhile found words waiting, and so set no timer of their own.
+        # A message that came meanwhile saw words still waiting and set no timer, so set one.
         if rest := tuple(each for each in current.heard if each not in session.heard):
-            _again(context, current.idle_at)
+            _reschedule(context, current.idle_at)
         return replace(current, heard=rest)
 
     try:
@@ -63,8 +63,8 @@ def run(step: Step, context: Context) -> Answer:
     return NOTHING
 
 
-def _again(context: Context, at: float) -> None:
-    """Messages sent together may each have set a timer. Named by chat and time, they become one."""
+def _reschedule(context: Context, at: float) -> None:
+    """Set the timer again. It is named by chat and time, so several timers merge into one."""
     cause = replace(context.turn, id=digest(context.turn.chat, repr(at)))
     timers.later(context.services, cause, at, "learn")
 

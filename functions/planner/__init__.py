@@ -53,7 +53,7 @@ def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> 
             raise BadPlanError("neither steps nor text")
         return NOTHING
     if proposal.action == "ask":
-        # The question joins the message, where a link in it would pass for the user's.
+        # The question is later added to the message, where a link would pass for the user's.
         check_links(proposal.text, _sent_links(brief, context))
         return Ask(proposal.text, replace(step, args=brief.as_args(asked=proposal.text)))
     if proposal.action == "run" and brief.round == 1:
@@ -85,7 +85,7 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
         work += (_review(review, work, later, context),)
     if is_a_trip := _is_a_trip(work, proposal):
         work = _as_a_trip(work)
-    # It waits for all that later rounds add, so only the first round sets it.
+    # The page step waits for all later rounds too, so only the first round adds it.
     if (is_a_trip or brief.research) and brief.round == 1 and context.settings.public_url:
         kind = page.REPORT if brief.research else page.TRIP
         work += (page.step_after(work, kind, brief.message, context),)
@@ -105,7 +105,7 @@ def _with_length(step: Step, brief: Brief) -> Step:
 
 
 def _review(review: Step, work: Plan, brief: Brief, context: Context) -> Step:
-    """It sees every result so far, whichever the model said that it should wait for."""
+    """The review step. It sees every result so far, whatever the model listed in `after`."""
     behind = plans.behind({review.id}, (*work, review))
     return replace(
         review,

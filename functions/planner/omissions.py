@@ -9,8 +9,9 @@ from shared.turns import Plan
 
 
 def unread_links(brief: Brief, steps: Plan) -> Plan:
-    """Steps that summarise the links which no step has, and so would get no word in the reply."""
-    if brief.round > 1 or brief.answered:  # An answer may have withdrawn the request.
+    """Steps that summarise the links which the plan left out, so the reply covers them too."""
+    # The user's answer to a question may have withdrawn the request.
+    if brief.round > 1 or brief.answered:
         return ()
     length, words = routing.take_length(brief.message)
     reading = routing.link_steps(vetting.left_out(words, steps), "", length)

@@ -43,7 +43,7 @@ class Proposal:
 
 
 def agents_for(round: int) -> tuple[str, ...]:
-    """A review has read pages and search results, which must not be able to cause a write."""
+    """The agents that a round may plan. A review has read pages, so it gets none that writes."""
     functions = manifest.functions()
     names = (name for name in manifest.plannable() if name != manifest.receiver("notice"))
     return tuple(name for name in names if round == 1 or not functions[name].writes)
@@ -94,7 +94,8 @@ def checked_steps(
 
 
 def _step(step: ProposedStep, ids: dict[str, str], finished: dict[str, str]) -> Step:
-    # Models start again from "a" in each round, so a step after itself means its namesake.
+    # Models reuse ids in each round, so a step that waits for its own id means the earlier round's
+    # step.
     earlier = [n for n in step.after if n in finished and (n not in ids or n == step.id)]
     waits_for = [name for name in step.after if name not in earlier]
     if any(name not in ids for name in waits_for):

@@ -64,7 +64,7 @@ def _open_tap(services: Services, message: Opened) -> None:
 
 
 def _open_photo(services: Services, message: Opened) -> None:
-    """A photo set is one turn, and the first of its events to be stored gives the header."""
+    """Add a photo to its set's turn. The first event to be stored supplies the reply token."""
     turn, photo = message.turn, message.turn.messages[0]
 
     def add(record: TurnRecord) -> TurnRecord:
@@ -74,10 +74,10 @@ def _open_photo(services: Services, message: Opened) -> None:
 
     fan_in = FanIn(services, TurnRecord(turn, message.plan))
     fan_in.update(add)
-    # Release 1.0 kept no photo ids in an emptied record, so there any photo may be a duplicate.
+    # Release 1.0 kept no photo ids in an emptied record, so treat any photo as a duplicate.
     photos = fan_in.record.photos.values()
     if photo not in photos and (photos or not fan_in.record.erased):
-        # The set was closed, or its place taken, so it is answered alone, with its own token.
+        # The set is closed, or this position is taken: answer the photo alone, with its token.
         alone = replace(turn, id=digest(turn.id, photo))
         step = Step("1", message.plan[0].agent, args=MediaArguments((photo,)).stored())
         fan_in = FanIn(services, TurnRecord(alone, (step,)))

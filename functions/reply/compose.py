@@ -37,7 +37,7 @@ def compose(
     if last:
         ended |= {step.id: Failure(texts("step.timed_out"), retry=True) for step in unfinished}
     shown = {id for send in record.sends for id in send.parts}
-    shown |= _told_otherwise(record, steps, ended)
+    shown |= _moved_to_page(record, steps, ended)
     # Every send of an unprompted turn costs a push, so it says everything in its last.
     waits = record.turn.unprompted and not last
     parts = [] if waits else _parts(record, steps, ended, shown, texts)
@@ -49,7 +49,7 @@ def compose(
     if last and len(parts) == 1:
         parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)
-    # Only a turn's first send can be a reply, and parked answers ride on replies.
+    # Only a turn's first send can be a reply, and only replies offer parked answers.
     offers = tuple(each.data for each in parked if not each.late_turn)[:MAX_PARKED_OFFERS]
     if record.sends or record.turn.unprompted:
         offers = ()
@@ -62,7 +62,7 @@ def compose(
 
 
 def withheld(record: TurnRecord, texts: Texts) -> Outcomes:
-    """The outcomes to show in place of a turn's own, once /forget has overtaken it."""
+    """The outcomes to show instead of a turn's own, if /forget came while it was running."""
     notice = Answer(texts("notice.forgotten"))
     return {step.id: NOTHING if n else notice for n, step in enumerate(record.plan)}
 
@@ -79,8 +79,8 @@ def without_files(outcomes: Outcomes, texts: Texts) -> Outcomes:
     return {id: without(outcome) for id, outcome in outcomes.items()}
 
 
-def _told_otherwise(record: TurnRecord, steps: Plan, ended: Outcomes) -> set[str]:
-    """The steps whose answers are on a page, or may yet be."""
+def _moved_to_page(record: TurnRecord, steps: Plan, ended: Outcomes) -> set[str]:
+    """The steps to leave out of the chat, because their answers are or may soon be on a page."""
     answers = {id: outcome for id, outcome in ended.items() if isinstance(outcome, Answer)}
     covered = {key for answer in answers.values() for key in answer.covers}
     coming = [step for step in plans.unfinished(steps, ended) if step.retells == "instead"]
@@ -105,7 +105,7 @@ def _send(
     quick = [button for button in buttons if _can_be_quick(button)][: limits.QUICK_REPLIES]
     others = [button for button in buttons if button not in quick]
     answered = any(isinstance(outcomes.get(part.step.id), Answer) for part in parts)
-    # Only a model can be wrong, and the button is not worth a card of its own.
+    # Offer "report" only on a model's answer, and only if it fits in the quick replies.
     if record.usage and turn.text and len(quick) < limits.QUICK_REPLIES and answered:
         quick.append(Button(texts("button.report"), (routing.command("flag", turn.id),)))
     lasting = [store.postback(button) for button in others if button.steps]

@@ -44,8 +44,11 @@ class SetDeadline:
 
     @property
     def key(self) -> str:
-        """With the time in it. Two copies of an event differ in when they were received, and a
-        task set for the earlier would otherwise displace the later's, and wake it too soon."""
+        """The deadline's name and time.
+
+        Two copies of an event are received at different times. Without the time in the key, the
+        earlier copy's task would take the place of the later copy's, and wake it too soon.
+        """
         return f"{self.name}@{self.at!r}"
 
 
@@ -65,7 +68,7 @@ def decide(record: TurnRecord, outcomes: Outcomes, now: float, window: float) ->
     if record.composed:
         return _missing_deadline(record, (), window)
     steps = plans.expand(record.plan, outcomes)
-    # Speaking comes before dispatching, so a topic that keeps failing cannot silence the turn.
+    # Compose before dispatching, so a topic that keeps failing cannot silence the turn.
     if due := _sealing(record, now) or _composing(record, steps, outcomes, now, window):
         return due
     dispatch = _dispatch(record, steps, outcomes)
@@ -121,7 +124,7 @@ def _missing_deadline(record: TurnRecord, steps: Plan, window: float) -> SetDead
 
 
 def sealed(record: TurnRecord) -> TurnRecord:
-    """The record with its photo step given the photos that came, in the order they were sent."""
+    """The record with its photo set closed: the step gets the photos that came, in order."""
     step = _gathering(record)
     if step is None:
         return record
@@ -141,10 +144,10 @@ def _gather_deadline(record: TurnRecord) -> SetDeadline:
 
 
 def _next_deadline(record: TurnRecord, steps: Plan, window: float) -> SetDeadline:
-    """The window, and once that has closed the final one, so most turns cost one task (rule 2).
+    """The reply window, and only then the final deadline, so most turns cost one task (rule 2).
 
-    The final one moves out as the plan grows. It counts from when the window was seen to close,
-    so that steps which sat out an outage in the queue still get their time.
+    The final deadline moves later as the plan grows. It counts from when the window was seen to
+    close, so that steps held in the queue by an outage still get their time.
     """
     if not record.sends:
         return window_deadline(record.turn.received_at, window)

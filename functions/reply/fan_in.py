@@ -53,7 +53,8 @@ class FanIn:
 
     def run(self) -> None:
         documents = self._services.documents
-        if self.record.erased:  # A step that was delivered late has stored the message again.
+        # Empty it again: a step that was delivered late may have stored the message.
+        if self.record.erased:
             files.erase_for_turn(self._services, self.record.turn.id)
             records.empty_steps(documents, self.record.turn.id)
         if not self.record.composed:
@@ -71,7 +72,7 @@ class FanIn:
         )
 
     def _do(self, action: Action) -> None:
-        """Steps and deadlines are done, then recorded; sends are the reverse (rule 4)."""
+        """Record steps and deadlines after they go out, but a send before it does (rule 4)."""
         turn, plan = self.record.turn, self.record.plan
         match action:
             case SealPhotos():
@@ -112,7 +113,8 @@ class FanIn:
             outcomes, last = withheld(seen, services.texts), True
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
         elif last and (later := fragments.taken_over(marks.session, seen.turn.id)):
-            # The session decides, even if the step has since failed, or answered in a second run.
+            # A later turn took the message over. That holds even if this step has since failed, or
+            # answered in a second run.
             outcomes = {step.id: Answer(joined_to=later) for step in seen.plan}
         parked = marks.session.parked
         usage = tuple(call for step in self._steps.values() for call in step.usage)
@@ -175,8 +177,8 @@ class FanIn:
             after = sends.after_reply(send, receipt, plain, self._situation())
             newly_presumed = after.state == "presumed" and send.state != "presumed"
             if newly_presumed and sends.worth_keeping(send):
-                # Wrong if LINE refused a young token that was never used, so a button stays.
-                # It is parked first, because nothing wakes a send that is no longer due.
+                # The presumption is wrong if LINE refused an unused token, so park the answer too.
+                # Park it first, because nothing wakes a send that is no longer due.
                 self._park(number)
             return after
 
@@ -188,7 +190,7 @@ class FanIn:
     def _settle(self, number: int, change: Callable[[Send], Send]) -> None:
         self._update_send(number, change)
         turn, send = self.record.turn, self.record.sends[number]
-        # Another attempt may have parked this very send, while its fate was unknown.
+        # Another attempt may have parked this same send while its result was unknown.
         shown = (*send.unparks, show_data(turn.id, number)) if send.attempts > 1 else send.unparks
         if shown and send.state in ("replied", "pushed"):
             history.unpark(self._services, turn, shown)

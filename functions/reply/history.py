@@ -42,7 +42,7 @@ def handed_over(services: Services, turn: Turn, steps: Plan) -> None:
 def answered(
     services: Services, record: TurnRecord, outcomes: Outcomes, last: bool, shown: Shown
 ) -> Marks:
-    """Record the answer. The marks that come back are as fresh as that write."""
+    """Record the answer in the session, and return the erasure marks as of that write."""
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
     entry = replace(_entry(turn, record.plan), done=last, shown=shown)
@@ -137,7 +137,7 @@ def _passage(outcome: object) -> str:
 
 
 def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Question | None:
-    """The asking steps and those behind them, pointed at the results that exist already."""
+    """The pending question: the asking steps and those that wait for them, with their results."""
     asks = [(step, ask) for step in steps if isinstance(ask := outcomes.get(step.id), Ask)]
     if not asks:
         return None

@@ -1,4 +1,4 @@
-"""A message that nobody was waiting for, and that could not be pushed, rides on the next reply."""
+"""Adding to the next reply the scheduled messages that could not be pushed."""
 
 from dataclasses import replace
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""LINE's limits on a message. One over them sinks the whole reply, and the SDK checks few."""
+"""LINE's limits on a message. Exceeding one fails the whole reply, and the SDK checks few."""
 
 import json
 import re

@@ -11,7 +11,7 @@ from shared.turns import Turn, may_push
 YOUNG_SINCE_RECEIPT_SECONDS = 60
 YOUNG_SINCE_EVENT_SECONDS = 20 * 60
 BACKOFF_SECONDS = (0, 0.5, 1, 2, 4, 8, 15)
-"""The pause after each failure worth repeating. When they run out, the next means is tried."""
+"""The pause after each retryable failure. After the last, the send falls back."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def before_reply(send: Send) -> Send:
 
 def without_reply(send: Send, situation: Situation) -> Send:
     """For a new send whose turn has used its reply token, or never had one."""
-    return _giving_up(send, situation)
+    return _fall_back(send, situation)
 
 
 def after_reply(send: Send, receipt: Receipt, was_plain: bool, situation: Situation) -> Send:
@@ -67,11 +67,11 @@ def after_reply(send: Send, receipt: Receipt, was_plain: bool, situation: Situat
     if send.token_refused:
         # Every attempt refused: the token is dead, even if another wake presumed delivery.
         if send.refusals >= send.attempts:
-            return _giving_up(send, situation)
+            return _fall_back(send, situation)
         if send.state == "presumed" or situation.token_is_young:
             return _settled(send, "presumed", situation, receipt)
         # Too old to tell an expired token from a used one: a duplicate beats silence.
-        return _giving_up(send, situation)
+        return _fall_back(send, situation)
     return _after_failure(send, verdict, was_plain, situation)
 
 
@@ -98,11 +98,11 @@ def _after_failure(send: Send, verdict: Verdict, was_plain: bool, situation: Sit
     ):
         pause = BACKOFF_SECONDS[min(send.failures, len(BACKOFF_SECONDS) - 1)]
         return replace(send, failures=send.failures + 1, retry_at=situation.now + pause)
-    return _giving_up(send, situation)
+    return _fall_back(send, situation)
 
 
-def _giving_up(send: Send, situation: Situation) -> Send:
-    """On to the next means: reply, then push, then park."""
+def _fall_back(send: Send, situation: Situation) -> Send:
+    """Fall back to the next way to deliver: from reply to push, and from push to parking."""
     if not worth_keeping(send):
         return replace(send, state="parked", settled_at=situation.now)
     state: SendState = "parking" if send.state == "pushing" else situation.without_token

@@ -21,17 +21,17 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     origin = services.documents.get(TurnRecord, data[2]) if data else None
     if not data or not origin or origin.erased or origin.turn.chat != turn.chat:
         return _notice(turn, "button_expired")
-    # The tap's turn shows or acts on the origin's content, so whatever erases that erases it.
+    # The tap shows or acts on the origin turn's content, so erasing that must erase it too.
     turn = replace(turn, messages=origin.turn.messages)
     if data[1] == "show" and data[3] in ("0", "1"):
         record = _show(services, turn, origin, int(data[3]), int(data[4] or 0))
     else:
         record = _do(services, turn, origin, data[3] if data[1] == "do" else "")
-    return replace(record, shown=_behind(origin), to_erase=origin.to_erase)
+    return replace(record, shown=_shown_by(origin), to_erase=origin.to_erase)
 
 
-def _behind(origin: TurnRecord) -> Shown | None:
-    """A tap's content comes from the origin's message too, whose sender may say /forget."""
+def _shown_by(origin: TurnRecord) -> Shown | None:
+    """What a tap counts as having read: the origin turn's message, and whatever that turn read."""
     if not origin.turn.text:
         return origin.shown
     at, read = origin.turn.at, origin.shown or Shown()
@@ -44,7 +44,7 @@ def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRec
         return _notice(turn, "button_expired")
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")
-    if _works_once(button) and not _use(services, turn, origin, button.choice or key):
+    if _works_once(button) and not _claim_button(services, turn, origin, button.choice or key):
         return _notice(turn, "button_used")
     # As when typed, commands stay out of history.
     if any(map(commands.in_history, button.steps)):
@@ -61,8 +61,8 @@ def _works_once(button: Button) -> bool:
     return bool(button.choice) or any(step.agent in writers for step in button.steps)
 
 
-def _use(services: Services, turn: Turn, origin: TurnRecord, key: str) -> bool:
-    """Whether this tap is the first. The same tap, delivered again, still is."""
+def _claim_button(services: Services, turn: Turn, origin: TurnRecord, key: str) -> bool:
+    """Claim a single-use button. True for the first tap, and for a redelivery of that tap."""
 
     def claim(stored: TurnRecord | None) -> TurnRecord | None:
         if stored is None or stored.erased:

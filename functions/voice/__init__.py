@@ -39,7 +39,10 @@ def run(step: Step, context: Context) -> Outcome:
 
 
 def _is_note(step: Step, blob: Blob) -> bool:
-    """Only what users send themselves acts for them: a link or a quote is another's words."""
+    """Whether it is a short recording of the user's own, to be handled as a request.
+
+    A linked or quoted recording is someone else's words, so it is never acted on.
+    """
     sent = MediaArguments.of(step)
     own, seconds = sent.kind in ("audio", "file") and not step.request, sent.seconds
     short = seconds <= MAX_NOTE_SECONDS if seconds else len(blob.data) <= MAX_NOTE_BYTES

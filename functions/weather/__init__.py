@@ -84,7 +84,10 @@ def _position(step: Step, context: Context, *, named: bool) -> Place | None:
 
 
 def _by_rules(step: Step, context: Context, failure: StepError) -> Outcome:
-    """Rules misread dates, so this lists every day up to their guess, and claims none of them."""
+    """The forecast when the model has failed.
+
+    Word lists misread dates, so it lists every day up to their guess instead of picking one.
+    """
     position, today = Common.of(step).position, context.local_time().date()
     if position:
         found = [whereabouts.shared(position, context)]

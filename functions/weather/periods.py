@@ -14,7 +14,7 @@ SOON_HOURS = 6
 @dataclass(frozen=True)
 class Period:
     days: tuple[date, ...]
-    """In order, and never none."""
+    """In order, and never empty."""
     hours: range | None = None
     """Counted from each day's midnight, so an overnight period passes 24."""
     relative: bool = False
@@ -62,7 +62,7 @@ def _run(first: str, last: str, today: date) -> tuple[date, ...]:
     start, end = date.fromisoformat(first), date.fromisoformat(last or first)
     if end < start:
         raise ValueError("ends before it starts")
-    # Of the days that no forecast has, one at either end is enough to say so.
+    # Keep only a day or so outside the forecast's range: enough to report that it is exceeded.
     reach = span(today - timedelta(1), MAX_DAYS + 3)
     end = min(end, max(start, reach[-1]))
     return (start, *(day for day in reach if start < day < end), end)

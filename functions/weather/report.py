@@ -100,7 +100,7 @@ class Report:
     def _line(self, label: str, rows: Sequence[Conditions]) -> str:
         code, chance = most(rows, "sky"), most(rows, "rain_chance")
         sky = SKIES.get(code) if code is not None else None
-        # One wet hour names the whole day, so the chance of rain goes beside it.
+        # One wet hour makes the whole day's code "rain", so the chance of rain is shown too.
         words = [
             self.texts(f"sky.{sky}") if sky else "",
             degrees(rows, self.texts),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functions.weather.open_meteo import SKIES, Conditions
 from shared.texts import Texts
 
-# Each scale lists its steps from the top, with the least value that reaches each.
+# Each scale lists its levels from the highest, with the least value that reaches each.
 _RAIN = ((60, "rain_likely"), (30, "rain_possible"), (0, "rain_unlikely"))
 _CLOTHES = ((24, "wear_light"), (19, "wear_layer"), (13, "wear_coat"), (-99, "wear_warm"))
 _COLD = ((21, "not_cold"), (16, "cool"), (11, "cold"), (-99, "very_cold"))

@@ -1,4 +1,4 @@
-"""The public door. LINE allows it 2 seconds, cold start included, so it only publishes."""
+"""The public endpoint. LINE allows it 2 seconds, cold start included, so it only publishes."""
 
 import re
 from dataclasses import replace
@@ -44,7 +44,7 @@ def receive(services: Services, request: Request) -> tuple[str, int]:
             logs.warning("malformed event")
             continue
         if event:
-            # A microsecond each keeps events of one request in order when their times are equal.
+            # Adding a microsecond per event keeps one request's events in order if their times tie.
             turn = replace(
                 event.turn, at=event.turn.at + position / 1e6, trace=trace[0] if trace else ""
             )

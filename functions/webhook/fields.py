@@ -13,7 +13,7 @@ class MalformedEventError(Exception):
 
 
 def events_in(body: bytes) -> list[object] | None:
-    """None unless the body is a webhook. One absurd value must not cost the other events."""
+    """The events, or None if the body is not a webhook. One bad value must not lose the rest."""
     text = body.decode(errors="replace")
     try:
         try:

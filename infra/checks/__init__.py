@@ -1,1 +1,1 @@
-"""What `fanline setup` and `fanline doctor` check, one module for each thing that is asked."""
+"""What `fanline setup` and `fanline doctor` check, one module for each subject."""

@@ -45,7 +45,7 @@ def samples(texts: Texts) -> dict[str, list[LineMessage]]:
 def _page(
     texts: Texts, outcome: Outcome | None, parked: tuple[Parked, ...] = (), plain: bool = False
 ) -> list[LineMessage]:
-    """With no outcome, it is the interim reply of a turn whose step is still running."""
+    """A reply's messages. With no outcome, the interim reply of a turn that is still running."""
     record = TurnRecord(_TURN, (_STEP,))
     outcomes = {_STEP.id: outcome} if outcome else {}
     send, _ = compose(record, outcomes, bool(outcome), parked, texts, now=0)

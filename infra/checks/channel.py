@@ -54,7 +54,10 @@ class Channel:
         self._call("set_webhook_endpoint", messaging.SetWebhookEndpointRequest(endpoint=url))
 
     def test_webhook(self, url: str) -> Json:
-        """The address is named, because one that was just set takes a minute to apply."""
+        """Have LINE call `url`.
+
+        It is passed explicitly, as a newly set one takes a minute to apply.
+        """
         request = messaging.TestWebhookEndpointRequest(endpoint=url)
         return self._call("test_webhook_endpoint", request)
 

@@ -25,7 +25,7 @@ from shared.turns import Place
 Generate = Callable[[Prompt], Generated]
 
 _VIDEO = attachments.youtube("https://www.youtube.com/watch?v=jNQXAC9IVRw")
-"""It lasts 19 seconds, so the clip ends far past its end, as it does for most videos."""
+"""19 seconds long, so the requested clip runs far past its end, as it does for most videos."""
 _TAIPEI_101 = Place(25.0340, 121.5645)
 _TONE = Path(__file__).parents[1] / "samples" / "voice_note.m4a"
 """One second at 400 Hz, as AAC in an M4A file, which is what a LINE voice note is."""
@@ -114,14 +114,14 @@ def asking(settings: Settings, question: str, *attached: Part) -> Prompt:
 
 
 def _triage(settings: Settings, generate: Generate) -> object:
-    """With its own declarations, which nearly every message is sent with."""
+    """A request with triage's real function declarations, which nearly every message uses."""
     system = instructions(settings, triage.TASK.format(abilities=briefing.abilities()))
     functions = offered(may_wait=True)
     return generate(replace(asking(settings, "weather"), system=system, functions=functions)).calls
 
 
 def _structured(settings: Settings, generate: Generate) -> bool:
-    """With the planner's own schema, since Gemini honours only some of JSON Schema."""
+    """A request with the planner's real schema, since Gemini honours only some of JSON Schema."""
     schema = proposal.schema()
     text = generate(replace(asking(settings, "plan"), schema=schema)).text
     try:
@@ -131,7 +131,7 @@ def _structured(settings: Settings, generate: Generate) -> bool:
 
 
 def _function_calling(settings: Settings, generate: Generate) -> bool:
-    """There and back: the second call is the one that needs the thought signature."""
+    """A full round trip, since only the second request needs the thought signature."""
 
     def count_items(list_name: str) -> int:
         """Count the items of one of the user's lists."""
@@ -168,6 +168,6 @@ def _picture(kind: str) -> bytes:
 
 
 def _padded(m4a: bytes, size: int) -> bytes:
-    """Players skip a `free` box, so the file is large and is still billed as one second."""
+    """The file padded with an MP4 `free` box, so it is large but still billed as one second."""
     box = size - len(m4a)
     return m4a + box.to_bytes(4, "big") + b"free" + bytes(box - 8)

@@ -68,7 +68,7 @@ def _tried(feature: Feature, gemini: Gemini, clock: Clock, settings: Settings) -
         with contextlib.redirect_stdout(io.StringIO()):
             shown = feature.use(generate)
     except StepError as error:
-        return Finding("FAIL", feature.name, _seen(error), _mend(error, feature, settings))
+        return Finding("FAIL", feature.name, _described(error), _mend(error, feature, settings))
     except TimeoutError:
         return Finding("FAIL", feature.name, f"no answer in {feature.seconds} s.", _AGAIN)
     except GoogleAuthError:
@@ -82,8 +82,8 @@ def _tried(feature: Feature, gemini: Gemini, clock: Clock, settings: Settings) -
     return Finding("ok", feature.name, f"answered in {clock.now() - started:.1f} s.")
 
 
-def _seen(error: StepError) -> str:
-    """Gemini's own reason is kept from users and logs, but it is what the operator needs."""
+def _described(error: StepError) -> str:
+    """What went wrong, in Gemini's own words. Users and logs never get those, but operators do."""
     if isinstance(cause := error.__cause__, APIError):
         return f"Gemini answered {cause.code} {cause.status} ({cause.message})."
     if error.key == "model.busy":

@@ -59,8 +59,8 @@ def _subscriber(credentials: Credentials) -> SubscriberClient:
 
 
 def _peek(client: SubscriberClient, subscription: str) -> list[ReceivedMessage]:
-    """Every message is handed back, so looking changes nothing."""
-    # An empty subscription and a dead connection both time a pull out. This tells them apart.
+    """The dead letters. Each is returned to the subscription, so looking changes nothing."""
+    # A pull times out both when empty and when disconnected, so check the connection first.
     client.get_subscription(subscription=subscription, retry=None, timeout=TIMEOUT_SECONDS)
     try:
         pulled = client.pull(

@@ -43,7 +43,7 @@ def _typed() -> Iterator[str]:
 
 
 def _answered(sandbox: Sandbox, turn: str) -> TurnRecord:
-    """The final deadline guarantees an end."""
+    """Wait for the turn to close. Its final deadline guarantees that it does."""
     while not (record := sandbox.record(turn)) or not record.closed:
         time.sleep(0.03)
     return record

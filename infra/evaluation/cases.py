@@ -47,13 +47,13 @@ class Case:
     before: tuple[Exchange, ...] = ()
     group: bool = False
     waits: bool | None = None
-    """Whether triage should wait for more. It, `dates` and `place` are scored if stated."""
+    """Whether triage should wait for more. Like `dates` and `place`, it is scored only if set."""
     today: str = ""
     """An ISO date, with a time if that matters."""
     dates: tuple[str, ...] | None = None
     """Every day that the forecast should cover. Empty if the user should be asked."""
     place: str | None = None
-    """What the name of the place read should contain. Empty if there should be none."""
+    """Text that the place read by the model should contain. Empty if there should be no place."""
 
     @property
     def label(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from shared.text.folding import fold
 
 
 def wanted(case: Case) -> tuple[str, ...]:
-    """Nothing if the case states neither dates nor a place."""
+    """The case's expected dates and place. Empty if it states neither."""
     places = None if case.place is None else [case.place]
     return tuple(_described(case.dates, places))
 

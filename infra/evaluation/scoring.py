@@ -21,7 +21,7 @@ class Trial:
     seconds: float
     usage: tuple[Usage, ...] = ()
     expected: tuple[str, ...] = ()
-    """If it is not the case's agents."""
+    """What was expected, if that is something other than the case's agents."""
 
 
 def try_rules(cases: list[Case]) -> list[Trial]:

@@ -59,7 +59,8 @@ class _FastModel:
             self.answers += 1
             return self.generated
         finally:
-            if self.stop_after_call:  # After a failure too, or the agent's fallback would fetch.
+            # Stop after a failure too, or the agent's fallback would fetch.
+            if self.stop_after_call:
                 raise _Stop
 
 
@@ -98,7 +99,7 @@ class Examiner:
         seconds = time.perf_counter() - started
         steps = outcome.steps if isinstance(outcome, Delegate) else ()
         agents = [step.agent for step in steps if step.agent != "planner"]
-        # Only a model's steps have names. What the rules saved is no credit to it.
+        # Only a model's steps have names. A plan from the word lists does not count for it.
         fell_back = steps and not any(Planned.of(step).name for step in steps)
         verdict = Verdict.FELL_BACK if fell_back else verdicts.of_plan(case, outcome, agents)
         return Trial(case, agents, verdict, seconds, tuple(context.usage))

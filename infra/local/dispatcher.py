@@ -43,7 +43,7 @@ def new_bell() -> socket.socket:
 
 
 class Dispatcher:
-    """What is in flight is known only here, so after a crash all of it is delivered again."""
+    """Messages in flight are tracked only in memory, so a crash redelivers all of them."""
 
     def __init__(self, queue: SqliteQueue, bell: socket.socket, deliver: Deliver) -> None:
         self._queue = queue

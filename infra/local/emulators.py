@@ -95,7 +95,7 @@ def _command(name: str, jar: Path, port: int) -> list[str]:
 
 
 def _is_ours(recorded: dict[str, int]) -> bool:
-    """The process id must not have passed to another program since it was written down."""
+    """Whether the recorded process is still the emulator, since process ids are reused."""
     try:
         leads_group = os.getpgid(recorded["pid"]) == recorded["pid"]
     except ProcessLookupError:

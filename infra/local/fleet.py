@@ -33,7 +33,7 @@ class FunctionProcess:
         self._function = function
         self._environment = {
             **grants.environment_of(function, environment),
-            # Fixed now, as an apply fixes a deployed function's grants.
+            # Its rights are fixed at start, as `terraform apply` fixes a deployed function's.
             "FANLINE_LOCAL_ENTRY": codec.dumps(function).decode(),
             "THREADS": str(threads),
         }

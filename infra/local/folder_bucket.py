@@ -36,7 +36,7 @@ class FolderBucket:
         return sorted(path.name for path in self._folder.glob("*"))
 
     def expire(self, now: float) -> None:
-        """What the bucket's lifecycle rule does in a deployment."""
+        """Delete expired files, as the bucket's lifecycle rule does in a deployment."""
         for name in self.names():
             if not is_current(name, now):
                 self.delete(name)

@@ -36,7 +36,8 @@ def services_in(data: Path) -> Services:
             record = json.loads((data / _RECORD).read_text())
         except (OSError, ValueError):
             raise OperatorError(f"The bot in {data} is still starting. Try again.") from None
-        os.environ.update(record["environment"])  # Google's clients read nothing else.
+        # Google's clients find the emulators only through the environment.
+        os.environ.update(record["environment"])
         backend = Backend(record["kind"], data.resolve(), record["bell_port"])
         return backend.services(Settings.read(record["environment"]))
     except OSError:

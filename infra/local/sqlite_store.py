@@ -74,7 +74,7 @@ class SqliteStore:
         return self._select(condition, collection, low, high, limit)
 
     def expire(self, now: float) -> None:
-        """What Firestore's TTL policies do."""
+        """Delete expired rows, as Firestore's TTL policies do."""
         self.database.run("DELETE FROM documents WHERE expires_at <= ?", now)
 
     def _select(self, condition: str, *values: object) -> list[Row]:

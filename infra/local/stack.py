@@ -158,7 +158,8 @@ class Stack:
             if not own.adopted:  # Delayed messages are about turns that the old emulators held.
                 for stale in backend.data.glob(f"{backend.queue_path.name}*"):
                     stale.unlink()
-        os.environ.update(hosts)  # Google's clients read nothing else.
+        # Google's clients find the emulators only through the environment.
+        os.environ.update(hosts)
         return {**hosts, "FANLINE_PROJECT": f"fanline-{digest(str(backend.data))[:8]}"}
 
     def _keep_tidy(self, store: SqliteStore | None) -> None:

@@ -86,7 +86,8 @@ class Deliveries:
             return self._call_and_kill(call, instance, message, watched)
         acknowledged = call()
         if message.turn.quiet and isinstance(message, RunStep):
-            watched.saw(row, "run", since=began)  # It may leave no record to draw from.
+            # A quiet turn may store no record for the trace to be drawn from.
+            watched.saw(row, "run", since=began)
         if self._trouble.twice and acknowledged:
             watched.saw(row, "note", "message delivered twice")
             call()

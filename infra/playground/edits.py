@@ -34,7 +34,8 @@ class Edits:
         for path in (*self._root.glob("functions/**/*"), *self._root.glob("shared/**/*")):
             scratch = path.name.startswith((".", "#")) or path.name.endswith("~")
             if not scratch and "__pycache__" not in path.parts and path.is_file():
-                with contextlib.suppress(FileNotFoundError):  # Editors save by renaming.
+                # Editors save by renaming, so a file can vanish.
+                with contextlib.suppress(FileNotFoundError):
                     status = path.stat()
                     found[path] = (status.st_mtime_ns, status.st_size)
         return found

@@ -33,7 +33,7 @@ def relay_to(base_url: str) -> Model:
                 allow_redirects=False,  # A redirect could send the key to another host.
             )
         except requests.RequestException:
-            return HANG_UP  # To the function, as if it had failed to connect itself.
+            return HANG_UP  # The function then sees a connection failure of its own.
         return Response(answer.status_code, answer.content, {"Content-Type": "application/json"})
 
     return relay

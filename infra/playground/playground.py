@@ -176,7 +176,8 @@ class Playground:
             checked = {manifest.WEBHOOK, manifest.REPLY} if everything else edited
             checked |= {name for name, instance in self.instances.items() if instance.problem}
             if self.trouble.slow:
-                checked.add(SHORT_WINDOW_REPLY)  # Its start could take up the whole short window.
+                # Start it now, or its cold start could take up the whole short window.
+                checked.add(SHORT_WINDOW_REPLY)
             with ThreadPoolExecutor() as pool:
                 results = list(pool.map(lambda name: self.instances[name].start(), checked))
         if not all(results):

@@ -18,7 +18,7 @@ def new_id(prefix: str, name: str = "") -> str:
 
 
 def turn_id(event: Event) -> str:
-    """Of any event but a photo of a set."""
+    """The id of the event's turn. Not for a photo in a set, whose turn is named after the set."""
     return digest(event["webhookEventId"])
 
 

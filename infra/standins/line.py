@@ -63,7 +63,7 @@ def signed(events: list[Any], secret: str, path: str = "/webhook") -> Request:
 
 
 class LineSimulator:
-    """Serve `handle` with a loopback Server. Everything else is the scene, to set and to read."""
+    """Serve `handle` with a loopback Server. Tests set and read the other attributes."""
 
     def __init__(
         self, secret: str, access_token: str, now: Callable[[], float] = time.time

@@ -41,7 +41,7 @@ def _research(request: str, texts: Texts) -> Json:
     found, words = links.split(request)
     read = [_step(f"read{n}", "content", link.url) for n, link in enumerate(found)]
     topic = " ".join(words.split())
-    # Of a link alone, the topic is whatever the step before has read.
+    # For a link with no words, the topic is whatever the previous step has read.
     questions = [q.lstrip("：: ") for q in texts("offline.research", topic=topic).splitlines()]
     searches = [
         _step(f"ask{n}", "chat", question, *(step["id"] for step in read))

@@ -12,7 +12,7 @@ _AMOUNT = re.compile(r"(\d+|[一兩二三四五六七八九十])\s*([個盒瓶�
 
 
 def calls(asked: Asked, request: str, texts: Texts) -> Json | None:
-    """None once the calls have been made."""
+    """The function calls for a request, or None once their results have come back."""
     if any("functionResponse" in part for part in asked.parts):
         return None
     if adding := _ADD.fullmatch(request):

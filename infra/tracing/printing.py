@@ -117,7 +117,7 @@ def _table(rows: list[list[str]]) -> str:
 
 
 def _clipped(text: str, columns: int) -> str:
-    """On one line, so that a message cannot pass for a row."""
+    """Shortened to one line, so that a message cannot be mistaken for a row of the trace."""
     line = " ".join(text.split())
     if width(line) <= columns:
         return line

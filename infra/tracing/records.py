@@ -71,6 +71,6 @@ def _step(row: Row, reason: str) -> StepRecord:
 
 
 def _turn(row: Row) -> Turn:
-    """As much as the row's id and expiry tell."""
+    """A placeholder for an unreadable turn, made from the row's id and expiry."""
     received_at = row.expires_at - KEPT_SECONDS if row.expires_at else 0
     return Turn(row.id.partition(":")[0], "", "", received_at, received_at)

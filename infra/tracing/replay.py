@@ -125,7 +125,7 @@ def _agent(name: str) -> Agent:
 def _with_stand_ins(settings: Settings, data: Path | None) -> Iterator[Settings]:
     """The settings, with a local stand-in for each service that they have no credentials for."""
     os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), HOST]))
-    settings = replace(settings, allow=())  # The webhook let this turn in.
+    settings = replace(settings, allow=())  # The turn has passed the allow list already.
     with contextlib.ExitStack() as closing:
         has_vertex = data is None and not os.environ.get(emulators.FIRESTORE)
         if not settings.gemini_key and not has_vertex:

@@ -22,7 +22,8 @@ def local(data: Path) -> Store:
     if not host and not backend.store_path.is_file() and backend.queue_path.is_file():
         host = os.environ.get(emulators.FIRESTORE, "")
     if host:
-        os.environ[emulators.FIRESTORE] = host  # Google's client reads nothing else.
+        # Google's client finds the emulator only through the environment.
+        os.environ[emulators.FIRESTORE] = host
         return firestore(f"fanline-{digest(str(backend.data))[:8]}", "(default)")
     if not backend.store_path.is_file():
         raise OperatorError(

@@ -16,7 +16,7 @@ from tests.support.model import Model
 PATIENCE_SECONDS = 90
 """Only a failing test waits this long."""
 BOTS = []
-"""Those of the running test, which conftest.py checks for unscripted model calls."""
+"""The running test's bots, which conftest.py checks for unscripted model calls."""
 
 
 def clean_environment(**settings):
@@ -37,7 +37,8 @@ def eventually(look, what="the condition"):
     while not (found := look()):
         waited = time.monotonic() - started
         assert waited < PATIENCE_SECONDS, f"gave up waiting for {what}"
-        time.sleep(min(0.02 + waited / 5, 0.25))  # Looking takes CPU from what is waited for.
+        # Polling takes CPU from the processes that are waited for.
+        time.sleep(min(0.02 + waited / 5, 0.25))
     return found
 
 

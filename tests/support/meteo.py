@@ -25,7 +25,7 @@ class Meteo:
         self.key = None
         """The paid plan's, which every request must then have."""
         self.queries = []
-        """Of the forecasts that were served."""
+        """The queries of the forecasts that were served."""
         self.broken = {}
         """A response to give instead, by latitude."""
         self.daily = {

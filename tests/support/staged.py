@@ -117,7 +117,7 @@ class Stage:
         return self._respond(function, request)[1]
 
     def routed(self, request):
-        """What the public address answers."""
+        """The response to a request at the bot's public address."""
         served, status = self._respond(manifest.serving(request.path), request)
         return loopback.Response(status, b"".join(served.response), dict(served.headers))
 

@@ -1,4 +1,4 @@
-"""How plain text shows what a document says by its look: 10^5, CO₂, ~~990~~, ☑ and tables."""
+"""Plain-text notation for formatting that carries meaning: 10^5, CO₂, ~~990~~, ☑ and tables."""
 
 import re
 from collections.abc import Iterable
@@ -110,7 +110,10 @@ def table_row(cells: Iterable[str]) -> str:
 
 
 def merged(text: str) -> str:
-    """For the further cells that a merged cell covers. A number must not be added up twice."""
+    """The text for the other cells that a merged cell covers.
+
+    A number is marked as merged, so that a model does not add it up twice.
+    """
     if len(text) > MAX_REPEATED_CHARS:
         return "(merged)"
     return f"(merged: {text})" if re.search(r"\d", text) else text

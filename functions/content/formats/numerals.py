@@ -38,7 +38,7 @@ def written(number: int, style: str) -> str:
     if not 0 < number < 10_000:
         return str(number)
     if style in _COUNTING:
-        return _counted(number, _COUNTING[style])
+        return _in_chinese(number, _COUNTING[style])
     if style in _DIGIT_BY_DIGIT:
         return "".join(_DIGIT_BY_DIGIT[style][int(digit)] for digit in str(number))
     if number <= len(_SERIES.get(style, "")):
@@ -57,8 +57,8 @@ def written(number: int, style: str) -> str:
     return text.lower() if style.startswith("lower") else text
 
 
-def _counted(number: int, signs: str) -> str:
-    """十一, 二十, 一百零五. `signs` has 0 to 9, then ten, hundred and thousand."""
+def _in_chinese(number: int, signs: str) -> str:
+    """The number in Chinese, as 十一 or 一百零五. `signs` has 0 to 9, then 10, 100 and 1,000."""
     zero, text = signs[0], ""
     for digit, unit in zip(f"{number:04}", (*signs[:9:-1], ""), strict=True):
         text += signs[int(digit)] + unit if digit != "0" else zero

@@ -79,7 +79,7 @@ def _reduced(data: bytes) -> bytes:
 
 
 def _is_icon(data: bytes) -> bool:
-    """Bullets, rules and spacers. Only the header is read."""
+    """Whether it is as small as a bullet, rule or spacer. Only the image's header is read."""
     with (
         contextlib.suppress(OSError, ValueError, Image.DecompressionBombError),
         Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF")) as image,

@@ -65,7 +65,8 @@ def _labelled_notes(notes: Element) -> Element:
 
 def _edit_text(root: Element) -> None:
     for placeholder in list(root.iter("{*}ph")):
-        if placeholder.get("type") in ("ftr", "dt"):  # Footers are read once they are plain boxes.
+        # anydoc skips footer placeholders, so make them plain text boxes.
+        if placeholder.get("type") in ("ftr", "dt"):
             placeholder.getparent().remove(placeholder)
     for run in root.iter("{*}r"):
         settings, text = run.find("{*}rPr"), run.find("{*}t")

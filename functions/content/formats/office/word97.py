@@ -25,7 +25,8 @@ def read(data: bytes) -> Reading:
     reading = converter.read_body_only(_EQUATION_FIELD.sub(_as_text, data))
     try:
         asides = _asides(data)
-    except (CompDocError, struct.error, LookupError):  # The note on the reading covers them.
+    # The reading's note already says that this text may be missing.
+    except (CompDocError, struct.error, LookupError):
         return reading
     return replace(reading, text="\n\n".join(filter(None, [reading.text, *asides])))
 

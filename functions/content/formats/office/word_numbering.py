@@ -1,4 +1,4 @@
-"""The labels of Word's numbered paragraphs, which a file does not store but has to be counted."""
+"""The labels of Word's numbered paragraphs. A file does not store them, so they are counted."""
 
 import re
 

@@ -33,7 +33,7 @@ def _text(form: Any, annotation: Any) -> str:
         return ""
     if kind == raw.FPDF_ANNOT_STRIKEOUT:
         return notation.aside("a reviewer struck out text here", entry(b"Contents") or "no comment")
-    if kind == raw.FPDF_ANNOT_FREETEXT:  # How a form without fields gets filled in.
+    if kind == raw.FPDF_ANNOT_FREETEXT:  # People fill in a form that has no fields with these.
         return notation.aside("typed in", entry(b"Contents"))
     if kind != raw.FPDF_ANNOT_WIDGET:
         return notation.comment("", entry(b"Contents"))

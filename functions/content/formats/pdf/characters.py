@@ -6,7 +6,7 @@ import unicodedata
 _RANGES = (range(0x2E80, 0x2FD6), range(0xF900, 0xFB07))
 _RADICALS = "⺟⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻫⻬⻭⻮⻯⻰⻲"
 _MEANT = "母民虎西见角贝车長镸长门青韦页风飞食马骨鬼鱼鸟卤麦黄斉齐歯齿竜龙亀"
-"""Unicode gives no equivalents for these."""
+"""The character that each of `_RADICALS` stands for. Unicode gives no equivalents for these."""
 _TABLE = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for codes in _RANGES for code in codes},
     **dict(zip(map(ord, _RADICALS), _MEANT, strict=True)),

@@ -14,9 +14,9 @@ from shared.outcomes import StepError
 
 MAX_SHOWN_PAGES = 100
 STAMP_CHARS = 50
-"""A page with a picture and no more text than this is that picture, with a number or caption."""
+"""A page with a picture and less text than this counts as a scan with a number or caption."""
 PRINT_FOOTER_CHARS = 400
-"""The same for a picture that fills most of a page, around which a browser or scanner prints."""
+"""The same limit when the picture fills much of the page: browsers and scanners add footers."""
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,12 @@ def _page(document: Any, page: Any) -> _Page:
         left, bottom, right, top = _outermost(image).get_bounds()
         pictured += (right - left) * (top - bottom) / (page.get_width() * page.get_height() or 1)
     is_scan = pictured > 0 and len(text) < (PRINT_FOOTER_CHARS if pictured > 0.4 else STAMP_CHARS)
-    # Letters that were turned into outlines, or a font that does not say which letters it draws.
+    # No usable text: the letters are drawn as outlines, or the font has no Unicode mapping.
     is_drawn = len(text) < STAMP_CHARS and raw.FPDFPage_CountObjects(page) > 20 * bool(text)
     is_garbled = text.count("\ufffd") > len(text) / 4
     return _Page("" if is_garbled else text, is_scan or is_drawn or is_garbled, pictured > 0.02)
 
 
 def _outermost(item: Any) -> Any:
-    """Only the bounds of an object that lies directly on the page are in the page's units."""
+    """The top-level object that holds `item`. Only its bounds are in the page's units."""
     return _outermost(item.container) if item.container else item

@@ -1,4 +1,4 @@
-"""A PDF page's text, with what only positions tell: a table's columns, and exponents."""
+"""A PDF page's text, with table columns and exponents recovered from character positions."""
 
 import contextlib
 import ctypes

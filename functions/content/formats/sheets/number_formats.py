@@ -60,7 +60,7 @@ def shown(value: float, code: str = "", *, from_1904: bool = False) -> str:
     if re.search("[ymdhsegb]|aaa", section.symbols) and not re.search(
         r"(?<![.0])0|#", section.symbols
     ):
-        return _moment(value, section, from_1904) or plain(value)
+        return _date_or_time(value, section, from_1904) or plain(value)
     return _number(value, section)
 
 
@@ -93,7 +93,7 @@ def _sections(code: str) -> list[_Section]:
 
 
 def _section_for(value: float, sections: list[_Section]) -> _Section:
-    """Without conditions of their own, they are for positive numbers, negative ones and zero."""
+    """The section that applies. By default they are for positive, negative and zero values."""
     usual = [(">", 0.0) if len(sections) > 2 else (">=", 0.0), ("<", 0.0)]
     for section, default in zip(sections[:-1], usual, strict=False):
         sign, bound = section.condition or default
@@ -104,7 +104,7 @@ def _section_for(value: float, sections: list[_Section]) -> _Section:
     return last if applies else _sections("")[0]
 
 
-def _moment(value: float, section: _Section, from_1904: bool) -> str:
+def _date_or_time(value: float, section: _Section, from_1904: bool) -> str:
     """A date, time or duration, or nothing if the number cannot be one."""
     symbols, milliseconds = section.symbols, round(abs(value) * _MS_A_DAY)
     has_time = bool(re.search(r"[hs]|\[m", symbols))

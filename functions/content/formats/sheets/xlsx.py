@@ -21,7 +21,7 @@ from shared.outcomes import StepError
 
 MAX_SHEET_XML_BYTES = 3_000_000
 MAX_WORKBOOK_XML_BYTES = 12_000_000
-"""How much of the rows' XML is parsed. Either holds more text than the model is given."""
+"""How much row XML is parsed per sheet and per workbook. Both exceed what the model is given."""
 
 _PREFIX = re.compile(rb"(?<=<)(/?)\w+:")
 _HAS_CONTENT = re.compile(rb"<[vtf](?:\s[^>]*)?(?<!/)>(?!</)")
@@ -73,7 +73,7 @@ class _Splitter:
 def read(archive: Archive, main: str) -> Reading:
     book, pictures = archive.xml(main), Pictures()
     parts = {each.id: each.part for each in archive.relations(main)}
-    entries = book.iterfind("{*}sheets/{*}sheet")  # One that is left over from macros has no id.
+    entries = book.iterfind("{*}sheets/{*}sheet")  # A sheet left over from macros has no id.
     listed = [(each, parts[relation_id(each)]) for each in entries if relation_id(each)]
     limit = min(MAX_SHEET_XML_BYTES, MAX_WORKBOOK_XML_BYTES // max(len(listed), 1))
     sheets, kept = [], []
@@ -85,7 +85,8 @@ def read(archive: Archive, main: str) -> Reading:
         rows, count = both_ends(filled, lambda each: len(each[1]), limit)
         sheet = Sheet(entry.get("name", ""), [], count, entry.get("state", "visible") != "visible")
         if (rest := _fragment(splitter.rest)).find("{*}sheetData/*") is not None:
-            raise StepError("content.unsupported")  # Rows that were not found, as in UTF-16.
+            # The splitter missed the rows, as it does in UTF-16.
+            raise StepError("content.unsupported")
         xlsx_extras.add(sheet, archive, part, rest, pictures)
         sheets.append(sheet)
         kept.append(rows)

@@ -72,7 +72,7 @@ def _is_title(heading: Element, tree: Element) -> bool:
 
 
 def _standard(value: str) -> str:
-    """The time is kept if it has a zone, since the day in Taiwan may then be the next one."""
+    """The date in ISO form. A time with a zone is kept, since the day in Taiwan may differ."""
     if not (parts := _DATE.search(value)):
         return ""
     year, month, day = map(int, filter(None, parts.groups()))

@@ -24,7 +24,8 @@ def write_out(tree: Element) -> None:
         if not is_citation:
             _rewrite(element, look)
         elif (text := "".join(element.itertext()).strip()).isdecimal():
-            _set_text(element, f"[{text}]")  # Or note 3 of "in 2020" would make it 20203.
+            # Otherwise "in 2020" with footnote 3 would read as 20203.
+            _set_text(element, f"[{text}]")
     for element in _struck_by_style(tree):
         _rewrite(element, "struck")
     for formula in list(tree.iter("{*}math")):

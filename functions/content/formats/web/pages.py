@@ -40,7 +40,7 @@ class Page:
     has_scripts: bool = False
     cut: bool = False
     table_rows: int = 0
-    """Of a page that was cut, which may be a spreadsheet exported as HTML."""
+    """The row count of a page that was cut, which may be a spreadsheet exported as HTML."""
     dated: str = ""
     """When the page says that it was published and updated."""
 

@@ -49,7 +49,8 @@ def _mark_spans(rows: list[list[Element]]) -> None:
             down, across = _span(cell, "rowspan"), _span(cell, "colspan")
             covered |= {(y + i, x + j) for i in range(1, down) for j in range(across)}
             cell.attrib.pop("rowspan", None)
-            if len(cells) > 1 and cell.attrib.pop("colspan", None):  # Alone, it is a title.
+            # A cell that is alone in its row is a title, and is not repeated.
+            if len(cells) > 1 and cell.attrib.pop("colspan", None):
                 for _ in range(across - 1):
                     cell.addnext(_filler(cell, AS_LEFT))
             x += across
