@@ -12,7 +12,6 @@ from shared.turns import may_push
 FOR_LATE_ANSWERS = 20
 """Pushes that scheduled requests leave for answers which outlast their reply token."""
 MAX_CHATS_COUNTED = 100
-MONTH_SECONDS = 30 * 24 * 3600
 
 
 def refusal(context: Context) -> str:
@@ -41,9 +40,9 @@ def notes(saved: list[Reminder], push_cost: int, context: Context) -> list[str]:
     series = [each for each in saved if each.rule.repeats]
     lines = []
     if series:
-        used = sum(_count(each, each.due + MONTH_SECONDS - 1, context) for each in series)
-        seldom = all(each.rule.repeat == "years" for each in series)
-        key = "reminders.uses_a_year" if seldom else "reminders.uses_a_month"
+        key, used = "reminders.uses_a_month", _count_within(series, 30, context)
+        if used <= len(series) and (yearly := _count_within(series, 365, context)) < 12:
+            key, used = "reminders.uses_a_year", yearly
         lines.append(texts(key, count=used * push_cost))
     if left is None or left == math.inf:
         return lines
@@ -75,6 +74,10 @@ def _leaves_enough(left: float, context: Context) -> bool:
 
 def _count(reminder: Reminder, until: float, context: Context) -> int:
     return rules.count_between(reminder.rule, reminder.due - 1, until, context.settings.zone)
+
+
+def _count_within(series: list[Reminder], days: int, context: Context) -> int:
+    return sum(_count(each, each.due + days * 24 * 3600 - 1, context) for each in series)
 
 
 def _end_of_month(context: Context) -> float:

@@ -6,8 +6,10 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from functions.reminders.book import Book
-from infra.standins.gemini import failed
+from infra.standins import offline_model
+from infra.standins.gemini import called, failed
 from shared.protocol.messages import Finished, RunStep
+from shared.storage.store import UnavailableError
 from tests.schedules.conftest import DAY, add, ask, at, pushes
 from tests.support.bot import Reply
 from tests.support.stored import everything_stored
@@ -138,6 +140,52 @@ def test_a_scheduled_request_runs_through_the_usual_agents(monday):
     assert "今天的新聞" in last_push(bot).text and "頭條一" in last_push(bot).text
     assert bot.line.quota_used == 1
     assert "1/200" in bot.say(person, "/status").text
+
+
+def test_a_scheduled_request_neither_takes_nor_answers_what_the_user_is_saying(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "一分鐘後給我新聞", add("今天的新聞", "request", in_seconds=60))
+    ask(bot, person, "明天提醒我繳費", add("繳費", date="2027-01-05"))
+    bot.wait(57)
+    bot.model.will_triage(called([("wait_for_more", {"if_nothing_follows": "請說"})]), of="欸")
+    bot.model.will_triage("頭條一", of="今天的新聞")
+    assert "請說" in bot.say(person, "欸").text
+    assert "頭條一" in last_push(bot).text
+    assert "Pending question" not in str(bot.model.triages[-1].texts)
+    assert "wait_for_more" not in bot.model.triages[-1].functions
+
+
+def test_a_step_that_runs_again_changes_nothing_twice(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 1h 一")
+    bot.say(person, "/remind 2h 二")
+    put, failures = bot.sandbox.store.put, [UnavailableError()]
+
+    def failing_once(collection, id, body, *rest):
+        if collection == "steps" and "已取消" in body and failures:
+            raise failures.pop()
+        return put(collection, id, body, *rest)
+
+    bot.sandbox.store.put = failing_once
+    ask(bot, person, "取消第一個", {"action": "cancel", "numbers": [1]})
+    bot.wait(DAY)
+    assert not failures and pushes(bot) == [("01-04 12:00", "⏰ 二")]
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("明天下午三點提醒我看牙醫", "⏰ 看牙醫\n明天 1/5（週二）15:00"),
+        ("半小時後叫我關火", "⏰ 關火\n今天 1/4（週一）10:30"),
+        ("每天早上7點傳台北天氣給我", "📬 台北天氣\n下一次：明天 1/5（週二）07:00"),
+    ],
+)
+def test_the_offline_model_manages_the_simplest(monday, words, shown):
+    bot = monday()
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    assert shown in bot.say(bot.person(), words).text
 
 
 def test_a_firing_cannot_set_a_reminder(monday):
