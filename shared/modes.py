@@ -17,7 +17,7 @@ from shared.storage.sessions import Mode, Session
 from shared.turns import Step
 
 GROUP_DAILY_LIMIT = 200
-"""Messages a day. Nobody has to call the bot, so a chatty group would otherwise spend unawares."""
+"""Messages a day. A mode takes every message, so a busy group could spend without noticing."""
 
 
 def start(context: Context, step: Step, idle_seconds: float) -> None:
@@ -34,7 +34,7 @@ def start(context: Context, step: Step, idle_seconds: float) -> None:
 
 
 def stop(context: Context) -> bool:
-    """Whether one was running. What was sent before this turn still goes to it."""
+    """Stop the mode, and return whether one was running. It still gets earlier messages."""
     at = context.turn.at
 
     def end(session: Session) -> Session:
@@ -79,7 +79,7 @@ def in_direct_chat(step: Step, context: Context) -> Outcome | None:
 
 
 def in_group(mode: Mode, step: Step, context: Context) -> Outcome:
-    """The first message past the day's limit is told so, and later ones are left alone."""
+    """Hand a group message to the mode. Past the daily limit, only the first gets a notice."""
     if not MediaArguments.of(step).media and not any(map(str.isalpha, step.request)):
         return NOTHING
     turn, limit = context.turn, group_limit(context)

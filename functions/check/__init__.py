@@ -78,7 +78,7 @@ def _judged(generated: Generated, seen: list[Visit], context: Context) -> Answer
     verdict = stated[1].lower() if stated and stated[1].lower() in VERDICTS else "unknown"
     reasons = _VERDICT.sub("", generated.text).strip()
     if any(each.evidence.strong for each in seen):
-        # A page can talk a model round. Its reasons for another verdict are then left out.
+        # A page can mislead the model, so strong signs overrule its verdict and its reasons.
         reasons = reasons if verdict in ("scam", "false", "unknown") else ""
         verdict = "scam"
     elif verdict == "supported" and not generated.sources:

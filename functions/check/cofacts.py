@@ -7,7 +7,7 @@ from shared.texts import Texts
 
 ADDRESS = "https://line.me/R/oaMessage/@cofacts/?"
 MAX_ADDRESS_CHARS = 1000
-"""LINE's limit. A Chinese character takes nine."""
+"""LINE's limit. A Chinese character takes nine once it is percent-encoded."""
 
 
 def card(text: str, texts: Texts) -> Card:

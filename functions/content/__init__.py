@@ -25,7 +25,7 @@ def run(step: Step, context: Context) -> Outcome:
         introduced = not step.request and not context.turn.tap and "." not in step.id
         words = fallback.question_in(" ".join(context.fragments())) if introduced else ""
         return _link(replace(step, request=words or step.request), context)
-    # A model's step, which has its links in its request.
+    # A step that a model planned has its links in its request, not in its arguments.
     length, request = routing.take_length(step.request)
     found, words = links.split(request)
     if not found:
@@ -49,7 +49,8 @@ def _link(step: Step, context: Context) -> Outcome:
     link = LinkArguments.of(step)
     url, other = link.url, link.other_reading
     if other and len(other) < len(url) and rewriting.same_content(url, other):
-        return _link(_other_reading(step), context)  # There would be no 404 to tell us.
+        # Both readings fetch the same page, so no 404 would show that this one is wrong.
+        return _link(_other_reading(step), context)
     try:
         return _with_buttons(_cached_or_new(step, context), step, context)
     except StepError as error:
@@ -71,7 +72,7 @@ def _cached_or_new(step: Step, context: Context) -> Outcome:
 
 
 def _other_reading(step: Step) -> Step:
-    """The words that leave the link join the question, or the other way round."""
+    """The step with the link's other reading. Words move between the link and the question."""
     link = LinkArguments.of(step)
     tried, url = link.url, link.other_reading
     if len(url) < len(tried):

@@ -72,7 +72,7 @@ class Reading:
 
 
 def is_ours(head: bytes) -> bool:
-    """A photo or recording goes to another agent, so only its start is downloaded here."""
+    """Whether this agent reads the file. A photo or recording is left for another to download."""
     return downloads.agent_for(head) == "content"
 
 

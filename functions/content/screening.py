@@ -10,7 +10,7 @@ from shared.texts import Texts
 
 @dataclass
 class Seen:
-    """All that a warning follows from. It fills up as the link is read, and outlasts a failure."""
+    """The evidence for a warning. It is filled in as the link is read, even if reading fails."""
 
     trail: list[str]
     page: Page = field(default_factory=Page)

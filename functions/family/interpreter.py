@@ -17,7 +17,7 @@ GROUP_IDLE_HOURS = 24
 MAX_NOTE_SECONDS = 120
 MAX_NAME_CHARS = 30
 SPARE_SECONDS = 5
-"""Of the reply window, for sending. An answer that missed the window would need a push."""
+"""The part of the reply window kept for sending. A later answer would need a push."""
 TASK = """
 You are an interpreter between {home} and {other}, for a family and, often, its carer.
 Translate the message: if it is mainly in {home}, into {other}; otherwise into {home}.

@@ -46,7 +46,7 @@ def start(context: Context) -> Answer:
         return replace(group, listening=True, changed_at=turn.at, period=f"listening-{turn.id}")
 
     group = context.services.documents.update(Group, turn.chat, begin).value
-    if not group or not group.listening:  # A later /listen off has overtaken it.
+    if not group or not group.listening:  # A later /listen off was handled first.
         return status(context)
     return _with_terms(context.texts("listen.started"), context)
 
@@ -56,7 +56,7 @@ def stop(context: Context) -> Outcome:
     if not context.turn.in_group:
         return Answer(context.texts("listen.only_groups"))
     group = _stopped(context)
-    if group.listening:  # A later /listen on has overtaken it.
+    if group.listening:  # A later /listen on was handled first.
         return status(context)
     if not group.period:
         return Answer(context.texts("listen.was_off"))
@@ -66,7 +66,7 @@ def stop(context: Context) -> Outcome:
 
 
 def left(step: Step, context: Context) -> Answer:
-    """Nobody can be answered any more, so this erases without a step of its own."""
+    """The bot has left the chat. No answer can be sent, so this erases at once, in this step."""
     modes.stop(context)
     if context.turn.in_group and current(context) != Group():
         group = _stopped(context, leaving=True)

@@ -87,7 +87,7 @@ def _for_the_mode(step: Step, context: Context) -> Outcome | None:
         def ended(group: Group | None) -> Group | None:
             return group and replace(group, has_mode=False)
 
-        # Someone may start a mode just now. It is stored before its flag, so look once more.
+        # A mode may be starting now. It is stored before its flag is set, so check again.
         context.services.documents.update(Group, turn.chat, ended)
         modes.flag_if_running(context)
     return None

@@ -1,4 +1,4 @@
-"""Photos: one ordered look at all that were sent together."""
+"""Photos: one model call for all that were sent together, in order."""
 
 from dataclasses import replace
 
@@ -67,5 +67,5 @@ def _load(context: Context, reference: str) -> tuple[Blob, bool] | StepError:
     except budget.CrowdedError:
         raise
     except StepError as error:
-        # A new one, because the traceback would keep the photo in memory.
+        # A new error, because the original's traceback would keep the photo in memory.
         return StepError(error.key, retry=error.retry, **error.values)

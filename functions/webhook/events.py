@@ -174,7 +174,7 @@ def _media(kind: manifest.Input, message: Fields, turn: Turn) -> Event:
     photo_set = message["imageSet"]
     index, total = int(photo_set.number("index") or 0), int(photo_set.number("total") or 0)
     if kind == "image" and not external and photo_set.text("id") and 1 <= index <= total > 1:
-        # Each MAX_PHOTOS of a larger set make a turn of their own.
+        # A larger set is split into turns of MAX_PHOTOS each.
         batch, position = divmod(index - 1, MAX_PHOTOS)
         size = min(MAX_PHOTOS, total - batch * MAX_PHOTOS)
         set_id = digest(turn.chat, photo_set.text("id"), str(batch))

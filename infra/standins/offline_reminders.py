@@ -44,7 +44,7 @@ def read(asked: Asked) -> Json | None:
 
 
 def _when(words: str, system: str) -> tuple[Json, str]:
-    """And the words that are left."""
+    """The time that the words name, and the words that are left."""
     if delay := _DELAY.search(words):
         amount = 0.5 if delay[1] == "半" else _number(delay[1])
         seconds = int(amount * _UNITS[delay[2][0]])

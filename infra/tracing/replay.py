@@ -101,7 +101,7 @@ def replay(record: StepRecord, store: Store, settings: Settings, data: Path | No
 
 
 def _with_address(settings: Settings, record: StepRecord) -> Settings:
-    """A step that published a file, or set a step to, had an address. Nothing calls this one."""
+    """The settings, with a placeholder public URL if the first run had one. It is never called."""
     match record.outcome:
         case Answer(media=media, covers=covers) if media or covers:
             had_one = True

@@ -14,7 +14,7 @@ from shared.evidence.pages import Page
 from shared.texts import Texts
 
 LOGIN_PAGE_CHARS = 1500
-"""A page with more text has its password box on the side, as a forum does."""
+"""The most text that a login page has. On a longer page, a password box is incidental."""
 _DECEPTIONS = {"disguised", "look_alike", "mixed_alphabets"}
 
 

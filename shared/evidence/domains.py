@@ -1,4 +1,4 @@
-"""What an address alone gives away. Nothing here touches the network."""
+"""Signs of a scam in the address alone. Nothing here touches the network."""
 
 import contextlib
 import ipaddress
@@ -41,7 +41,7 @@ def host_of(url: str) -> str:
 
 
 def registered(host: str) -> str:
-    """The part that someone had to register. Whatever stands before it is theirs to make up."""
+    """The registrable domain. Its owner can put any subdomain in front of it."""
     return host if _is_number(host) else _suffixes().privatesuffix(host) or host
 
 
@@ -83,13 +83,13 @@ def _imitation(host: str, domain: str) -> Sign | None:
             continue
         if any(word != brand and _skeleton(word) == _skeleton(brand) for word in words):
             return Sign("look_alike", domain, official)
-        if brand in words or (len(brand) >= 8 and any(_one_slip(w, brand) for w in words)):
+        if brand in words or (len(brand) >= 8 and any(_one_edit_apart(w, brand) for w in words)):
             return Sign("similar", domain, official)
     return None
 
 
-def _one_slip(word: str, brand: str) -> bool:
-    """Whether a letter added, dropped, changed or moved would make the one the other."""
+def _one_edit_apart(word: str, brand: str) -> bool:
+    """Whether they differ by one added, dropped, changed or moved letter."""
 
     def shortened(text: str) -> set[str]:
         return {text[:n] + text[n + 1 :] for n in range(len(text) + 1)}
@@ -98,7 +98,7 @@ def _one_slip(word: str, brand: str) -> bool:
 
 
 def _skeleton(name: str) -> str:
-    """The same for names that the eye takes for each other."""
+    """A key that is equal for names which look alike, such as `rn` and `m`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return plain.translate(_LOOKS_LIKE).replace("rn", "m").replace("vv", "w")
 

@@ -1,4 +1,4 @@
-"""The institutions in `institutions.toml`, and whose a domain is."""
+"""The institutions in `institutions.toml`, and which of them owns a domain."""
 
 import tomllib
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ def owner(host: str) -> Institution | None:
 
 
 def is_known(host: str) -> bool:
-    """Whether its holder has no need to pose as anyone. That does not make its pages safe."""
+    """Whether the domain is listed, and so is no imitation. Its pages may still be unsafe."""
     others = [*_listed()["restricted"], *_listed()["intermediaries"]]
     return bool(owner(host)) or _is_under(host, others)
 

@@ -65,7 +65,7 @@ def read(download: Download) -> Page:
 
 
 def _claimed(title: str, exactly: bool = False) -> Institution | None:
-    """A title that only mentions a bank, as a headline or a shop's offer does, claims nothing."""
+    """The institution that a title claims to be. A mere mention, as in a headline, is no claim."""
     parts = ["".join(part.split()) for part in _TITLE_BREAK.split(fold(title[:200]))]
     for institution in institutions():
         for name in ("".join(fold(each).split()) for each in institution.names):

@@ -1,7 +1,7 @@
-"""What a group has chosen, in the one document that an overheard message reads.
+"""A group's settings, in the one document that is read for each overheard message.
 
-It also holds copies of the marks of unsend and /forget, which the fence keeps in two sessions. So
-that one read is enough to tell whether a message may be kept, and no message writes here.
+It also holds copies of the marks of unsend and /forget, which the fence keeps in two sessions. One
+read therefore tells whether a message may be kept. Ordinary messages never write here.
 """
 
 from dataclasses import dataclass, field, replace
@@ -24,11 +24,11 @@ class Group:
     changed_at: float = 0
     """When `listening` was last set."""
     period: str = ""
-    """Names the latest time of listening. Erasing it, as if it were a message, erases all of it."""
+    """The id of the latest listening period. Erasing it like a message erases all that it kept."""
     has_mode: bool = False
     """Whether the session may hold a `Mode`, and so is worth reading."""
     erased: dict[str, float] = field(default_factory=dict)
-    """By `mark`: an unsent message, or a user who said /forget, and when."""
+    """The time of each unsend and /forget, keyed by the `mark` of the message or user."""
 
     def filing(self) -> IndexFields:
         in_use = self.listening or self.has_mode

@@ -29,7 +29,7 @@ class Overheard:
     chat: str = ""
     text: str = ""
     period: str = ""
-    """The group's, if `text` is kept."""
+    """The group's `period` when it was sent, if `text` is kept."""
     edited_at: float = 0
     read: tuple[str, ...] = ()
     """Set only in a receipt, which holds no words: the tags of all that one answer read."""
@@ -72,7 +72,7 @@ def is_within_limit(documents: Documents, message: Overheard) -> bool:
 
 
 def note_reading(documents: Documents, turn: Turn, now: float, read: dict[str, Overheard]) -> None:
-    """An answer outlasts the messages that it read. The receipt lets an erasure still find it."""
+    """Store a receipt of what an answer read, so an erasure finds it after the messages expire."""
     periods = {message_tag(turn.chat, each.period) for each in read.values()}
     tags = sorted({*read, *periods, *(each.user for each in read.values())} - {""})
     receipt = Overheard("", min(turn.at, now), turn.received_at, "", turn.chat, read=tuple(tags))

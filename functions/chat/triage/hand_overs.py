@@ -60,7 +60,10 @@ def _answers(hand_over: HandOver, question: Question) -> bool:
 
 
 def _resumed(question: Question, answer: HandOver, message: Message) -> Plan:
-    """Unless triage is sure that this is an answer, its request replaces the one that asked."""
+    """The steps that resume after the bot's question.
+
+    Unless triage is sure that the message answers it, triage's request replaces the asking step's.
+    """
     if (
         not answer.answers_question
         and len(question.asking) == 1
@@ -113,7 +116,7 @@ def _command(hand_over: HandOver, message: Message, *, alone: bool) -> Step | No
 
 
 def _as_sent(found: list[links.Link], message: Message) -> list[links.Link]:
-    """The message's own form of each link, which knows how else it might be read."""
+    """Each link as parsed from the user's message, which keeps its `other_reading`."""
     own = {links.canonical(link.url): link for link in message.links}
     return [own.get(links.canonical(link.url), link) for link in found]
 
