@@ -1,18 +1,23 @@
-"""The simulation can fail: with any of rules 1 to 7 broken, it finds parts lost or doubled."""
+"""The simulation can fail: with a rule broken, it finds something lost, doubled or leaked."""
 
 import uuid
 from dataclasses import replace
 
 import pytest
 
-from functions.reply import decide, fan_in, sends
+from functions.reply import decide, fan_in, sends, taps
+from shared.erasure import fence, passes, records
 from shared.runtime import worker
+from shared.storage import fragments
 from shared.storage.documents import Documents
 from tests.simulation.chaos import Weather
+from tests.simulation.scenes import ERASING, SCENES
 from tests.simulation.world import World
 
 ROUGH = Weather(crash=0.04, outage=0.02, stall=0.05, duplicate=0.4, line_fault=0.3, late_event=0.2)
 DEAD_TOKENS = Weather(duplicate=0.4, dead_token=0.5)
+SLOW = Weather(stall=0.1)
+DELIVERY = {k: v for k, v in SCENES.items() if k not in ("fragments", "quote", "unsend", "forget")}
 MAX_WORLDS = 60
 
 
@@ -132,16 +137,52 @@ def rule_7_the_key_ignores_which_send_it_is(patch):
     patch.setattr(sends, "retry_key", lambda turn, number: retry_key(turn, 0))
 
 
-BREAKS = [value for name, value in list(globals().items()) if name.startswith("rule_")]
+def rule_9_there_is_no_fence(patch):
+    patch.setattr(fence.FencedServices, "check", lambda self: None)
+    patch.setattr(fence.Marks, "withdrawn", False)
+    return Weather(late_event=0.4)
+
+
+def rule_9_answers_that_read_it_are_kept(patch):
+    patch.setattr(records, "erase_answers", lambda *_: None)
+    return SLOW
+
+
+def rule_9_an_agents_eraser_is_missing(patch):
+    patch.delitem(passes.erasers(), "lists")
+    return SLOW
+
+
+def rule_9_reply_ignores_the_marks(patch):
+    patch.setattr(fence.Marks, "erased", False)
+    return SLOW
+
+
+def rule_14_a_fragment_that_was_taken_is_answered_too(patch):
+    patch.setattr(fragments, "taken_over", lambda *_: "")
+    return SLOW
+
+
+def rule_14_the_later_turn_drops_what_it_took(patch):
+    patch.setattr(fragments, "taken_by", lambda *_: [])
+    return SLOW
+
+
+def button_works_every_time(patch):
+    patch.setattr(taps, "_use", lambda *_: True)
+    return SLOW
+
+
+BREAKS = [each for name, each in list(globals().items()) if name.startswith(("rule_", "button_"))]
 
 
 @pytest.mark.parametrize("break_rule", BREAKS, ids=lambda each: each.__name__)
 def test_a_broken_rule_is_caught(break_rule, monkeypatch):
     weather = break_rule(monkeypatch) or ROUGH
+    scenes = ERASING if break_rule.__name__.startswith(("rule_9", "rule_14")) else DELIVERY
 
     def faults(seed):
-        tally = World(seed, weather, "always", redelivers=False).play()
-        return tally.lost + tally.doubled
+        return World(seed, weather, "always", redelivers=False).play(scenes).faults
 
     seed = next(filter(faults, range(MAX_WORLDS)), None)
 

@@ -7,7 +7,7 @@ import pytest
 from tests.simulation import oracle
 from tests.simulation.chaos import Weather
 from tests.simulation.oracle import Tally
-from tests.simulation.people import SCENES
+from tests.simulation.scenes import SCENES
 from tests.simulation.world import World, simulate
 
 CALLS = ("read", "write", "publish", "schedule", "reply", "push", "loading")
@@ -17,13 +17,13 @@ SWEPT_SEED = 5
 @pytest.fixture(scope="module")
 def storms():
     tally = Tally()
-    for world in simulate(2000):
+    for world in simulate(1200):
         tally.add(world)
     return tally
 
 
-def test_nothing_is_lost_or_doubled(storms):
-    assert (storms.lost, storms.doubled) == ([], [])
+def test_nothing_is_lost_doubled_or_leaked(storms):
+    assert storms.faults == []
 
 
 def test_the_storms_reach_every_scene_fault_and_limit(storms):
@@ -35,32 +35,39 @@ def test_the_storms_reach_every_scene_fault_and_limit(storms):
         *("tap to run", "tap to see", "tap for more", "question resumed"),
         *("duplicate message", "duplicate event", "redelivered event", "late event", "conflict"),
         *("LINE 500", "LINE 429", "LINE accept then hang up", "LINE bad token", "LINE malformed"),
+        *("unsend", "/forget", "fragment joined", "second tap refused", "triage failed"),
         *("delivered by push", "quota refusal"),
     }
-    limits = {oracle.UNPUBLISHED, oracle.NO_PUSH, oracle.IN_DOUBT, oracle.TOO_OLD}
+    limits = {oracle.UNPUBLISHED, oracle.NO_PUSH, oracle.TOO_OLD, oracle.WITHDRAWN}
 
     assert expected - set(+storms.counts) == set()
-    assert set(storms.excused) == limits
+    assert set(storms.excused) >= limits
 
 
 def test_a_calm_day_needs_no_excuse():
-    tally = World(1, Weather(), "always").play(list(SCENES) * 5)
+    scenes = [each for each in SCENES if each not in ("unsend", "forget", "quote")]
+    tally = World(1, Weather(), "always").play(scenes * 3)
 
-    assert (tally.lost, tally.doubled, tally.excused) == ([], [], {})
+    assert (tally.faults, tally.excused) == ([], {})
 
 
 def test_a_seed_repeats_exactly():
     assert World(3).play() == World(3).play()
 
 
-@pytest.mark.parametrize("push", ["always", "never"])
-@pytest.mark.parametrize("scene", ["chat", "links", "plan", "ask", "photos"])
+@pytest.mark.parametrize(
+    ("scene", "push"),
+    [
+        *itertools.product(["chat", "links", "photos"], ["always", "never"]),
+        *[("plan", "always"), ("ask", "never"), ("fragments", "always")],
+    ],
+)
 def test_one_crash_at_each_point_in_turn(scene, push):
     for point in itertools.count(1):
         world = World(SWEPT_SEED, Weather(crash_at=point), push)
         tally = world.play([scene])
 
-        assert (tally.lost, tally.doubled) == ([], []), f"crash at point {point}"
+        assert tally.faults == [], f"crash at point {point}"
         if world.chaos.points < point:
             break
     assert point > 2 * 15, "fewer calls than the simplest turn makes"

@@ -6,6 +6,7 @@ import itertools
 import random
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from random import Random
 from unittest.mock import patch
 
@@ -18,6 +19,7 @@ from infra.standins.line import LineSimulator, signed
 from shared.arguments import UnsendArguments
 from shared.media import downloads
 from shared.outcomes import StepError
+from shared.protocol import codec
 from shared.protocol.messages import Message, Opened, RunStep
 from shared.runtime import worker
 from shared.runtime.services import Services
@@ -94,6 +96,8 @@ class World:
             contextlib.redirect_stdout(self.log),
             patch.object(webhook, "_recent", RecentTurns()),
             patch.object(downloads, "load", _no_file),
+            # Steps that wait read the same session again and again. Records are frozen.
+            patch.object(codec, "loads", lru_cache(256)(codec.loads)),
         ):
             self.kernel.run()
             self._come_back()

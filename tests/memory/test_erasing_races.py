@@ -1,0 +1,70 @@
+"""Erasures that meet taps, fragments and other erasures."""
+
+import pytest
+
+from functions.memory.erasing import SWEEP_AFTER_SECONDS
+from infra.standins.events import turn_id
+from infra.standins.gemini import called
+from shared.protocol.records import TurnRecord
+from shared.storage.bookmarks import Bookmark, Bookmarks
+from tests.memory.test_erasing import SECRET, adding, forget, gone, unsend
+from tests.support.model import handing_over
+
+
+@pytest.fixture
+def bot(staged):
+    return staged()
+
+
+def test_forget_reaches_another_members_tap_on_the_users_answer(bot):
+    amy, bob = bot.group()
+    bot.model.will_triage(SECRET)
+    bot.send(event := amy.text("@小幫手 你好"))
+    assert bot.send(bob.tap(f"show:{turn_id(event)}:0")).text == SECRET
+    forget(bot, bot.person(amy.user))
+    assert gone(bot)
+
+
+def test_a_turn_emptied_for_another_message_can_still_be_unsent(bot):
+    person = bot.person()
+    bot.model.will_triage("一", "二", f"你說{SECRET}")
+    bot.send(first := person.text("第一句"))
+    bot.send(second := person.text(SECRET))
+    unsend(bot, person, first)
+    bot.say(person, "我說什麼")
+    bot.say(person, "/clear")
+    unsend(bot, person, second)
+    assert gone(bot)
+
+
+def test_the_sweep_finds_an_answer_that_was_stored_during_the_pass(bot):
+    person = bot.person()
+    bot.model.will_triage("好", f"你說{SECRET}")
+    bot.send(first := person.text(SECRET))
+    bot.send(second := person.text("我說什麼"))
+    landing_late = bot.documents.get(TurnRecord, turn_id(second))
+    unsend(bot, person, first)
+    bot.documents.update(TurnRecord, turn_id(second), lambda _: landing_late)
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert gone(bot)
+
+
+def test_unsend_removes_an_index_entry_whose_bookmark_never_landed(bot):
+    person = bot.person()
+    event = person.text("存這個")
+    bookmarks = Bookmarks(bot.documents, person.chat)
+    saved = bookmarks.save("https://a.tw", bot.now, SECRET, "", (event["message"]["id"],))
+    bot.documents.delete(Bookmark, saved.id)
+    unsend(bot, person, event)
+    assert gone(bot)
+
+
+def test_unsending_a_fragment_removes_what_its_request_stored(bot):
+    person = bot.person()
+    bot.model.will_triage(called([("wait_for_more", {})]), handing_over("notes"))
+    bot.model.will(adding(SECRET), "好")
+    bot.post(first := person.text(SECRET))
+    bot.wait(1)
+    assert SECRET in bot.say(person, "加到購物清單").text
+    unsend(bot, person, first)
+    assert gone(bot)
