@@ -1,10 +1,13 @@
 """Erasures that meet taps, fragments and other erasures."""
 
+from dataclasses import replace
+
 import pytest
 
 from functions.memory.erasing import SWEEP_AFTER_SECONDS
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
+from shared.erasure import records
 from shared.protocol.records import TurnRecord
 from shared.storage.bookmarks import Bookmark, Bookmarks
 from tests.memory.test_erasing import SECRET, adding, forget, gone, unsend
@@ -68,3 +71,12 @@ def test_unsending_a_fragment_removes_what_its_request_stored(bot):
     assert SECRET in bot.say(person, "加到購物清單").text
     unsend(bot, person, first)
     assert gone(bot)
+
+
+def test_an_erasure_that_saw_a_turn_open_leaves_nothing_due_once_it_is_empty(bot):
+    person = bot.person()
+    bot.send(event := person.text("/help"))
+    seen_open = replace(bot.documents.get(TurnRecord, turn_id(event)), sends=())
+    unsend(bot, person, event)
+    records.erase_turn(bot.documents, seen_open)
+    assert not bot.documents.get(TurnRecord, turn_id(event)).to_erase
