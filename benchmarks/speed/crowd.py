@@ -19,12 +19,15 @@ class Crowd:
         self.world = world
         self._stack = Stack(world.environment, data, log=data / "functions.log")
         self.documents = self._stack.services.documents
+        self.worked: set[str] = set()
+        """The agents that had a step in the last events sent."""
 
     def send(self, events: Sequence[Event]) -> None:
         """Each in a request of its own. It returns once all are answered, with no failure."""
         with ThreadPoolExecutor(len(events)) as pool:
             if set(pool.map(self._post, events)) != {200}:
                 raise RuntimeError("the webhook refused a message")
+        self.worked = set()
         give_up_at = time.monotonic() + PATIENCE_SECONDS
         for event in events:
             while not self._answered(event):
@@ -51,6 +54,7 @@ class Crowd:
         if not record or not record.closed:
             return False
         for step in load_steps(self.documents, record.turn.id, record.plan).values():
+            self.worked.add(step.step.agent)
             if isinstance(step.outcome, Failure):
                 raise RuntimeError(f"{step.step.agent} failed: {step.outcome.cause}")
         return True

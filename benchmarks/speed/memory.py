@@ -47,6 +47,8 @@ def peaks(world: World, data: Path, only: Collection[str] = ()) -> Iterator[Peak
             events = load.events(crowd, manifest.functions()[load.function].concurrency)
             process = crowd.restarted(load.function)
             crowd.send(events)
+            if load.function not in {manifest.WEBHOOK, manifest.REPLY, *crowd.worked}:
+                raise RuntimeError(f"triage did not hand {load.name} to {load.function}")
             yield Peak(load, megabytes(psutil.Process(process), peak=True) + _cloud_clients())
             crowd.restarted(load.function)  # Gives the machine its memory back.
 
@@ -76,6 +78,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(World()) as world:
         worst = show(peaks(world, Path(folder), only))
     print(f"\nEach peak includes {_cloud_clients():.0f} MB for Google Cloud's libraries.")
+    if unloaded := manifest.functions().keys() - {load.function for load in LOADS}:
+        print(f"Not measured: {', '.join(sorted(unloaded))}.")
     return int(worst > BAR)
 
 
