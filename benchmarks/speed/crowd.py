@@ -13,11 +13,16 @@ from shared.outcomes import Failure
 from shared.protocol.records import TurnRecord, load_steps
 from shared.turns import digest
 
+PUBLIC_URL = "https://bot.example"
+"""Never connected to: the LINE simulator is told what answers there."""
+
 
 class Crowd:
     def __init__(self, world: World, data: Path) -> None:
         self.world = world
-        self._stack = Stack(world.environment, data, log=data / "functions.log")
+        environment = {**world.environment, "FANLINE_PUBLIC_URL": PUBLIC_URL}
+        self._stack = Stack(environment, data, log=data / "functions.log")
+        world.line.sites[PUBLIC_URL] = self._stack.routed
         self.documents = self._stack.services.documents
         self.worked: set[str] = set()
         """The agents that had a step in the last events sent."""

@@ -38,7 +38,9 @@ def _saying(text: str) -> Events:
     return _each(lambda person: person.text(text))
 
 
-def _follow_ups(send: Callable[[Person], list[Event]], large: Callable[[], bytes]) -> Events:
+def _follow_ups(
+    send: Callable[[Person], list[Event]], large: Callable[[], bytes], text: str = "裡面有幾個人？"
+) -> Events:
     """The files are small when first sent, which spares the set-up the work."""
 
     def events(crowd: Crowd, users: int) -> list[Event]:
@@ -46,7 +48,7 @@ def _follow_ups(send: Callable[[Person], list[Event]], large: Callable[[], bytes
         crowd.send(sent := [event for person in people for event in send(person)])
         for event in sent:
             crowd.world.line.contents[event["message"]["id"]].data = large()
-        return [person.text("裡面有幾個人？") for person in people]
+        return [person.text(text) for person in people]
 
     return events
 
@@ -150,6 +152,12 @@ LOADS = (
     Load("weather", "Forecasts", _saying("台南天氣")),
     Load("github", "Digests of 100 issues", _saying("@g owner/repo")),
     Load("planner", "`/research`", _saying("/research 離岸風電")),
+    Load(
+        "draw",
+        "Changes to a 15 MB photo",
+        _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15), "改成水彩畫"),
+    ),
+    Load("speech", "1,000 characters read aloud", _saying("/say " + "菜價正在回穩當中了。" * 100)),
     Load("notes", "List changes", _saying("把牛奶加到購物清單")),
     Load("bookmarks", "`/search`", _saying("/search 菜價")),
     Load("memory", "One `/forget` of 300 turns of five long pages, and `/remember`s", _forgetting),

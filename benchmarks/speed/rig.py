@@ -17,9 +17,9 @@ import psutil
 from infra import loopback
 from infra.local.fleet import ROOT
 from infra.loopback import Request, Response, Server, json_response
-from infra.standins import offline_model
+from infra.standins import offline_media, offline_model
 from infra.standins.events import Event, Person, new_id
-from infra.standins.gemini import Asked, GeminiStandIn, Json, Responder, called, said
+from infra.standins.gemini import Asked, GeminiStandIn, Json, Responder, called, made, said
 from infra.standins.line import LineSimulator, signed
 from shared.settings import Settings, variable_names
 
@@ -113,8 +113,10 @@ def _respond(asked: Asked) -> Json:
             return said("不客氣！")
         if asked.texts[-1] == QUESTION:
             return called([("hand_over", {"agent": "chat", "request": QUESTION})])
+    if asked.makes == "AUDIO":  # Four characters a second, which is about how people read aloud.
+        return made(offline_media.chime(len(asked.texts[-1]) / 4), "audio/wav")
     shaped = asked.schema_fields or asked.tools & {"functionDeclarations", "googleMaps"}
-    return offline_model.respond(asked) if shaped else said(ANSWER)
+    return offline_model.respond(asked) if shaped or asked.makes else said(ANSWER)
 
 
 def megabytes(master: psutil.Process, *, peak: bool) -> float:
