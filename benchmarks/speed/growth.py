@@ -58,7 +58,8 @@ def soak(served: Served, data: Path) -> list[Sample]:
         time.sleep(settings.reply_window_seconds + 2)
         seconds = median(map(timed, people[: SMALL[0]]))
         with contextlib.redirect_stdout(io.StringIO()):
-            counts = inline.turn(people[0].text(QUESTION))
+            # An instance's first turn with a user also has to read their daily count.
+            counts = [inline.turn(people[0].text(QUESTION)) for _ in range(2)][-1]
         sizes = served.megabytes(peak=False)
         megabytes = sum(sizes[name] for name in ("webhook", "chat", "reply"))
         return Sample(users, turns, seconds * 1000, counts["reads"], counts["writes"], megabytes)
