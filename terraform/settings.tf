@@ -14,7 +14,7 @@ variable "model" {
 }
 
 variable "fast_model" {
-  description = "The Gemini model that plans, transcribes and learns facts."
+  description = "The Gemini model for triage, plans, transcripts, facts, lists and YouTube videos."
   type        = string
   default     = "gemini-3.5-flash-lite"
   nullable    = false

@@ -62,7 +62,7 @@ class Feature:
 def in_use(settings: Settings) -> Iterator[Feature]:
     yield Feature("triage", partial(_triage, settings), fast=True)
     yield Feature("structured output", partial(_structured, settings), fast=True)
-    yield Feature("function calling", partial(_function_calling, settings))
+    yield Feature("function calling", partial(_function_calling, settings), fast=True)
     if settings.search:
         mend = "Until then, answers come without it and say so. FANLINE_SEARCH=off stops the note."
         yield Feature("Search grounding", partial(_search, settings), mend=mend, optional=True)
@@ -83,7 +83,7 @@ def in_use(settings: Settings) -> Iterator[Feature]:
         seconds=180,
     )
     mend = "Where only the clip is refused, the bot sends the whole video, which can cost more."
-    yield Feature("YouTube input", describe(_VIDEO), mend=mend)
+    yield Feature("YouTube input", describe(_VIDEO), fast=True, mend=mend)
 
 
 def making(settings: Settings) -> Iterator[Feature]:

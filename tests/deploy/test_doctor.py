@@ -100,7 +100,14 @@ def test_a_retired_model_is_named_and_its_features_skipped(doctor):
     status, printed = doctor()
     assert (status, marked("FAIL", printed)) == (1, ["fast model gemini-2.5-flash-lite"])
     assert "Set FANLINE_FAST_MODEL" in printed
-    assert marked("skip", printed) == ["triage", "structured output", "audio input", "dead letters"]
+    assert marked("skip", printed) == [
+        "triage",
+        "structured output",
+        "function calling",
+        "audio input",
+        "YouTube input",
+        "dead letters",
+    ]
 
 
 @pytest.mark.parametrize(
