@@ -48,10 +48,11 @@ def examine(trail: Sequence[str], page: Page | None = None) -> Evidence:
         signs += [Sign("claims", domain, page.claims.names[0])] if page.claims else []
         signs += [Sign(f"asks_{each}") for each in page.asks_for]
     kinds = {sign.kind for sign in signs}
-    poses = any(sign.kind in ("claims", "similar") and sign.domain == domain for sign in signs)
+    posing = {sign.kind for sign in signs if sign.domain == domain} & {"claims", "similar"}
+    # Banks abroad share names with Taiwan's, so a login page needs more than a similar name.
     is_login = "asks_password" in kinds and len(page.text) < LOGIN_PAGE_CHARS
-    collects = is_login or bool(kinds & {"asks_card", "asks_code"})
-    strong = bool(kinds & _DECEPTIONS) or (poses and collects)
+    collects = kinds & {"asks_card", "asks_code"} or (is_login and "claims" in posing)
+    strong = bool(kinds & _DECEPTIONS or (posing and collects))
     return Evidence(domain, tuple(dict.fromkeys(signs)), strong)
 
 

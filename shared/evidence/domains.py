@@ -66,9 +66,10 @@ def _spelled_in(name: str) -> str:
     """An official domain that is only a part of the name, as in `post.gov.tw.example.com`."""
     dotted = _skeleton(f".{name}.").replace("-", ".")
     for official in [*_official_domains(), _GOVERNMENT]:
-        # `apple.com` also begins `apple.com.cn`, so a country's ending does not count.
         spelled = re.escape(_skeleton(f".{official}.").replace("-", "."))
-        if re.search(spelled + r"(?![a-z]{2}\.$)" * official.endswith(".com"), dotted):
+        # `chat-bot.com.tw` and `apple.com.cn` are not disguises, so a further name must follow.
+        further = "" if official == _GOVERNMENT else r"(?!$|[a-z]{2}\.$)"
+        if re.search(spelled + further, dotted):
             return official
     return ""
 

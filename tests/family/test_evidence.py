@@ -45,6 +45,7 @@ def test_a_deceptive_address_is_enough(url, kind):
         "https://www.apple.com.cn/",
         "https://news.example/post.gov.tw?from=paypal.com",
         "https://robot.com.tw/",
+        "https://example-bot.com.tw/",
         "https://netflix.fans.example/",
         "https://中文.example/",
         "https://пример.example/",
@@ -81,6 +82,7 @@ def test_posing_as_an_institution_and_asking_for_secrets(title, body, asked, enc
 @pytest.mark.parametrize(
     ("url", "title", "body"),
     [
+        ("https://firstbank.example/", "Sign in", '<input type="password">'),
         ("https://shop.example/", "結帳｜好物商店", CARD),
         ("https://shop.example/", "國泰世華卡友95折｜好物商店", CARD),
         ("https://www.cathaybk.com.tw/", "國泰世華銀行", CARD + '<input type="password">'),
