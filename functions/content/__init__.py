@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.content import answers, cache, reading, rewriting, summaries
+from functions.content import answers, cache, reading, rewriting, screening, summaries
 from shared import briefing, routing
 from shared.arguments import LinkArguments, MediaArguments
 from shared.clients import fetch
@@ -23,6 +23,8 @@ def run(step: Step, context: Context) -> Outcome:
     if asked.url:
         # "Translate this", sent just before a bare link, is the question about it.
         introduced = not step.request and not context.turn.tap and "." not in step.id
+        if introduced and (check := screening.awaited_check(asked.url, context)):
+            return check
         words = fallback.question_in(" ".join(context.fragments())) if introduced else ""
         return _link(replace(step, request=words or step.request), context)
     # A step that a model planned has its links in its request, not in its arguments.

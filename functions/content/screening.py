@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from shared import evidence
+from shared import evidence, routing
+from shared.context import Context
 from shared.evidence.pages import Page
 from shared.outcomes import Answer, Delegate, Outcome
+from shared.storage.conversation import Conversation
 from shared.texts import Texts
 
 
@@ -23,3 +25,11 @@ def warned(outcome: Outcome, warning: str) -> Outcome:
     if isinstance(outcome, Answer):
         return replace(outcome, warning=warning)
     return replace(outcome, text=warning) if isinstance(outcome, Delegate) else outcome
+
+
+def awaited_check(url: str, context: Context) -> Delegate | None:
+    """A link that comes after /check has asked what to check is not for a summary."""
+    check = routing.command("check", url)
+    question = Conversation(context.turn, context.marks.session).question
+    asked = question and any(step.agent == check.agent for step in question.asking)
+    return Delegate((check,)) if asked else None

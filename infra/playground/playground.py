@@ -66,6 +66,7 @@ class Playground:
                 "FANLINE_FETCH_ALLOW": ",".join([*given.fetch_allow, address]),
                 "FANLINE_ADMINS": ",".join([*given.admins, people.MEMBERS[people.OPERATOR]]),
                 "FANLINE_PUBLIC_URL": f"http://{address}",
+                "FANLINE_GROUP_MEMORY": "on",
                 "FANLINE_ALLOW": "",  # Nobody here has a real LINE id.
             }
             self._edits = Edits(ROOT, manifest.functions())
@@ -75,6 +76,7 @@ class Playground:
             self.short_window = min(SHORT_WINDOW_SECONDS, self.settings.reply_window_seconds)
             self.sandbox.line.as_if_https = self.settings.public_url
             self.sandbox.line.group_size = len(people.MEMBERS)
+            self.sandbox.line.names = {id: name for name, id in people.MEMBERS.items()}
             self.transcript = Transcript(self.sandbox.line)
             self.logs = TurnLogs(self.sandbox.log_path)
             self.instances = self._instances(local, closing)

@@ -162,3 +162,11 @@ def test_plain_words_check_the_earlier_page_only_if_they_mean_it(bot, web, items
     bot.say(person, web.file(PHISHING))
     bot.model.will_hand_over("check", items=items)
     assert bot.say(person, "這是真的嗎").text.startswith(verdict_shown)
+
+
+def test_a_link_after_a_bare_command_is_checked_and_not_summarised(bot, web):
+    person = bot.person()
+    bot.say(person, "/check")
+    bot.wait(5)
+    bot.model.will(verdict("misleading"))
+    assert bot.say(person, web.page("熱水")).text.startswith("⚠️ 這個說法容易誤導")
