@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from functions.quote import overhearing
 from functions.quote.finding import Quoted, stored
-from shared import routing
+from shared import manifest, routing
 from shared.arguments import Common, MediaArguments, QuoteArguments, TextArguments
 from shared.context import Context
 from shared.media import downloads
@@ -40,8 +40,10 @@ def run(step: Step, context: Context) -> Outcome:
 def _about(request: str, quoted: Quoted, context: Context) -> Plan:
     """The request is routed as if it stood alone, and its steps are shown what it quotes."""
     # The pages behind our own answer are stored with it, so a question need not fetch them.
-    rereads = not quoted.steps or commands.parse(request) or links.split(request)[0]
-    if quoted.links and rereads:
+    command = commands.parse(request)
+    rereads = not quoted.steps or command or links.split(request)[0]
+    is_read_aloud = command and command[0].agent in manifest.receivers("spoken")
+    if quoted.links and rereads and not is_read_aloud:
         # The words round a link can matter too, as when it is checked for a scam.
         words = quoted.text if not quoted.steps and links.split(quoted.text)[1].strip() else ""
         with_links = routing.message_steps(" ".join([request, *quoted.links]))

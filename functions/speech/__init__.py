@@ -52,8 +52,6 @@ def run(step: Step, context: Context) -> Outcome:
 
 
 def _wish(command: str, request: str, context: Context) -> Wish:
-    if command == "say" and context.quoted and not script.spoken(request):
-        return Wish("last")  # The request is empty, or only the quoted message's links.
     if command == "say" and not (request and Common.of(context.step).words):
         return Wish("read", request)
     if command == "aloud" and (switch := SWITCHES.get(fold(request))):

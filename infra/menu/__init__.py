@@ -13,7 +13,7 @@ COLUMNS, ROWS = 3, 2
 _BAR = ("選單", "Menu")
 _ENTRIES = (
     (("我的提醒", "/reminders"), ("Reminders", "/reminders")),
-    (("查證真假", "我想查證一則訊息"), ("Is it a scam?", "I want to check a message")),
+    (("查證真假", "/查證"), ("Is it a scam?", "/check")),
     (("畫早安圖", "/畫"), ("Draw", "/draw")),
     (("唸給我聽", "/唸"), ("Read aloud", "/say")),
     (("附近美食", "附近有什麼好吃的？"), ("Food nearby", "What is good to eat near me?")),

@@ -11,10 +11,12 @@ import pytest
 
 from infra import loopback
 from infra.local.backends import EMBEDDED
+from infra.local.folder_bucket import FolderBucket
 from infra.loopback import Request, Server
 from infra.standins.events import Person, new_id
 from infra.standins.gemini import GeminiStandIn, said
 from infra.standins.line import LineSimulator, signed
+from shared.storage.bucket import new_name
 from tests.support.bot import PATIENCE_SECONDS, clean_environment, eventually
 
 FANLINE = [sys.executable, "-P", "-m", "infra"]
@@ -94,6 +96,11 @@ def test_serve_answers_and_ctrl_c_leaves_no_process(tmp_path, backend):
             request = signed([Person(line, new_id("U")).text("嗨")], "secret")
             assert loopback.call(port, request, 60).status == 200
             assert "嗨" in eventually(lambda: line.delivered)[0].messages[0]["text"]
+            name = new_name("mp3", 2**32 - 1)
+            FolderBucket(tmp_path / "資料 夾" / "files").create(name, b"sound")
+            part = loopback.call(port, Request("GET", f"/media/{name}", {"range": "bytes=1-2"}), 60)
+            assert (part.status, part.body) == (206, b"ou")
+            assert loopback.call(port, Request("GET", "/media/"), 60).status == 404
             second = fanline(
                 tmp_path,
                 "serve",

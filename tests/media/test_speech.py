@@ -1,12 +1,14 @@
 """Reading aloud."""
 
+import json
+
 import pytest
 
 from functions.speech import script
 from infra.checks.features import _TONE
 from infra.standins.gemini import failed, made
 from infra.standins.line_media import mp3_milliseconds
-from tests.media.scripts import kinds, only_file, research, speech, wish
+from tests.media.scripts import ADDRESS, kinds, only_file, research, speech, wish
 
 
 def voice_note(bot, person, words, agent, *answers):
@@ -47,10 +49,10 @@ def test_after_a_report_its_conclusion_is_read(bot):
     assert bot.model.calls[-1].texts == ["結論\n值得買。"]
 
 
-def test_a_quoted_answer_is_the_one_read(bot):
+def test_a_quoted_answer_is_the_one_read(bot, web):
     person = bot.person()
     bot.model.will("茶要用熱水泡。", "第二個回答。", speech())
-    summary = bot.say(person, "茶怎麼泡", to="chat")
+    summary = bot.say(person, web.page("泡茶", "烏龍茶要用滾水沖泡，第一泡約一分鐘。" * 20))
     bot.say(person, "還有呢", to="chat")
     bot.say(person, "/say", quote=summary.ids[0])
     assert "茶要用熱水泡。" in bot.model.calls[-1].texts[0]
@@ -118,3 +120,17 @@ def test_voice_notes_are_answered_aloud_from_when_that_is_asked_until_it_is_not(
     assert bot.tap(person, status, bot.texts("button.aloud_on")).text == bot.texts(
         "speech.aloud_on"
     )
+
+
+@pytest.mark.parametrize("in_group", [False, True])
+def test_the_interpreter_speaks_its_translation_of_a_voice_note(staged, in_group):
+    bot = staged(FANLINE_PUBLIC_URL=ADDRESS, FANLINE_GROUP_MEMORY="on")
+    elder, carer = bot.group() if in_group else [bot.person()] * 2
+    bot.say(elder, "/語音回覆 開")
+    bot.model.will(wish("interpret", language="印尼文", greeting="Halo"))
+    bot.say(elder, "/translate 印尼文")
+    bot.wait(1)
+    bot.model.will(json.dumps({"translation": "吃藥了嗎", "heard": "Sudah minum obat?"}), speech())
+    reply = bot.send(carer.audio(_TONE.read_bytes()))
+    assert kinds(reply) == ["text", "audio"] and bot.model.calls[-1].texts == ["吃藥了嗎"]
+    assert [each.via for each in reply.deliveries] == ["reply"]
