@@ -63,7 +63,9 @@ class Agents:
         shown = " ".join([showing([*begun, *own]), *repeated])
         if _too_soon(part, context):
             shown = "too soon"  # With no name, the oracle counts it as lost.
-        clock.sleep(10_000 if part.kind == "hangs" else part.seconds)
+        # Slow reads must not push a step that is meant to answer past its deadline.
+        in_time = min(part.seconds, context.seconds_left() * 0.99)
+        clock.sleep(10_000 if part.kind == "hangs" else in_time)
         if part.stores and step.agent == "notes":
             _store(part, markers_in(words), context)
         return _outcome(part, shown)
