@@ -1,9 +1,10 @@
 """The offline model's readings of dates and places, from the fallback's rules."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from infra.standins.gemini import Asked, Json
+from shared import dates
 from shared.routing import fallback
 from shared.routing.wordlists import areas
 from shared.text.folding import fold
@@ -17,7 +18,7 @@ _CONCERNS = {
 }
 _HOURS = {
     "早上|上午|morning": (6, 12),
-    "下午|afternoon": (12, 18),
+    "下午|午後|afternoon": (12, 18),
     "晚|evening|tonight": (18, 24),
 }
 _PROPER_NAME = re.compile(r"(?<!^)\b[A-Z][a-z]+(?: [A-Z][a-z]+)*|^[A-Z][a-z]+(?= ?天氣| weather|$)")
@@ -38,7 +39,9 @@ def _forecast(asked: Asked, question: str) -> Json:
     today = date.fromisoformat(re.findall(r"Today is \w+ (\S+)", asked.system)[0])
     text = fold(question)
     hours = next((hours for words, hours in _HOURS.items() if re.search(words, text)), (None, None))
-    days = fallback.days_in(question, today)
+    days = fallback.days_in(_with_plain_dates(text, today), today)
+    if hours[0] and days == fallback.days_in("", today):
+        days = [today]  # A time with no day.
     return {
         "topic": "forecast",
         "places": _places(question) or _earlier_places(asked, question),
@@ -48,6 +51,17 @@ def _forecast(asked: Asked, question: str) -> Json:
         "to_hour": hours[1],
         "concerns": [name for name, words in _CONCERNS.items() if re.search(words, text)],
     }
+
+
+def _with_plain_dates(text: str, today: date) -> str:
+    """Festivals and shortened dates, written out in the forms that the fallback can read."""
+    for day, name in dates.festivals(today - timedelta(7)):
+        text = text.replace(name.split()[0], f" {day} ")
+    next_month = today.replace(day=28) + timedelta(4)
+    text = re.sub(r"下個?月(\d\d?)[日號]", rf"{next_month:%Y-%m}-\1", text)
+    text = re.sub(r"(?<![\d月來])([12]\d|3[01])日", r"\1號", text)
+    text = re.sub(r"(下?(?:週|星期|禮拜))(.[到至~])([一二三四五六日])", r"\1\2\1\3", text)
+    return text.replace("午後", "下午")
 
 
 def _places(text: str) -> list[Json]:

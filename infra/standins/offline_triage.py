@@ -9,6 +9,8 @@ from shared.routing import fallback
 from shared.text import links
 
 _PENDING = re.compile(r"<data>\nPending question\n\n(\w+) asked")
+_LAST_AGENT = re.compile(r"<data>\nThe conversation so far\n.*\n(\w+): [^\n]*\s*</data>", re.DOTALL)
+_FOLLOW_UP = re.compile(r"(?:.{1,8}[呢勒咧]|(?:and|what about) .{1,20})[?？]?", re.IGNORECASE)
 _KEYWORD = re.compile(r"(?:存的|收藏過?的|把)(?:那篇)?(.+?)(?:的|那篇|$)")
 
 
@@ -24,6 +26,9 @@ def triage(asked: Asked) -> Json:
         return _hand_over("reminders", text, answers_question=False)
     if agent := offline_media.agent_for(text):
         return _hand_over(agent, text, answers_question=False)
+    last = next(filter(None, map(_LAST_AGENT.match, asked.texts)), None)
+    if last and last[1] == "weather" and _FOLLOW_UP.fullmatch(text):
+        return _hand_over("weather", text, answers_question=False)
     step, command = steps[0], Common.of(steps[0]).command
     request = f"/{command} {step.request}" if command else text
     if not command and not links.split(text)[0] and re.search("收藏|書籤|bookmark", text):

@@ -1,6 +1,7 @@
 """The offline model is what a newcomer meets first."""
 
 import re
+from datetime import datetime
 
 import pytest
 
@@ -52,3 +53,27 @@ def test_it_reads_a_forecast_and_a_search_for_places_by_the_rules(bot):
     assert re.match(r"屏東墾丁 明天 .+）12–18 點", bot.say(person, "明天下午會下雨嗎").text)
     assert bot.say(person, "台北車站附近的拉麵").links
     assert bot.say(bot.person(), "附近的停車場").text == bot.texts("location.where")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("台北午後天氣如何", "今天 12/26（六）12–18 點"),
+        ("下週一到五台中天氣", "12/28（一）到 1/1（五）"),
+        ("30日高雄天氣", "高雄市 12/30（三）"),
+        ("下個月28號台北天氣", "1/28"),
+        ("除夕台北天氣", "2/5"),
+    ],
+)
+def test_it_reads_festivals_and_shortened_dates(staged, text, expected):
+    bot = staged(start=datetime.fromisoformat("2026-12-26T09:00+08:00").timestamp())
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    assert expected in bot.say(bot.person(), text).text
+
+
+def test_a_short_follow_up_goes_on_with_a_forecast(bot):
+    person = bot.person()
+    assert bot.texts("offline.mark") in bot.say(person, "高雄勒").text
+    bot.say(person, "明天台北冷嗎")
+    assert bot.say(person, "那後天呢").text.startswith("台北市 後天")
+    assert bot.say(person, "高雄勒").text.startswith("高雄市")
