@@ -7,7 +7,7 @@ from functions.bookmarks import listing, saving
 from functions.bookmarks.arguments import step_for
 from shared import briefing
 from shared.context import Context
-from shared.outcomes import Answer, Outcome
+from shared.outcomes import Outcome
 from shared.prompts import Prompt, Said, instructions
 from shared.text import links
 from shared.turns import Step
@@ -52,6 +52,5 @@ def run(step: Step, context: Context) -> Outcome:
 
 def _links_meant(step: Step, context: Context) -> list[links.Link]:
     """Those of the quoted summary, or else those in the request."""
-    answers = (result.outcome for result in context.results if isinstance(result.outcome, Answer))
-    quoted = [links.Link(answer.link) for answer in answers if answer.link]
+    quoted = saving.quoted_links(context)
     return quoted or links.split(step.request)[0] or links.split(context.own_words)[0]

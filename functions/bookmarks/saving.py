@@ -17,7 +17,14 @@ def run(step: Step, context: Context) -> Outcome:
     found = links.split(step.request)[0]
     if found and step.given:
         return _finish_saving(step, context)
+    found = found or quoted_links(context)
     return save(found, context) if found else save_latest(context)
+
+
+def quoted_links(context: Context) -> list[links.Link]:
+    """Those of the summaries that the user quoted."""
+    answers = (result.outcome for result in context.results if isinstance(result.outcome, Answer))
+    return [links.Link(answer.link) for answer in answers if answer.link]
 
 
 def save_latest(context: Context) -> Outcome:
@@ -53,7 +60,8 @@ def save(found: list[links.Link], context: Context) -> Outcome:
 def _summaries_in_conversation(context: Context) -> dict[str, str]:
     """The step that summarised each link, which need not be read or shown again."""
     entries = [entry for entry in context.conversation.earlier if entry.materials][-2:]
-    results = context.results_of(tuple(key for entry in entries for key in entry.materials))
+    keys = tuple(key for entry in entries for key in entry.materials)
+    results = [*context.results_of(keys), *context.results]
     return {
         r.outcome.link: r.key for r in results if isinstance(r.outcome, Answer) and r.outcome.link
     }
@@ -66,10 +74,8 @@ def _finish_saving(step: Step, context: Context) -> Answer:
         return Answer(
             context.texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS)
         )
-    if BookmarkArguments.of(step).saved and not bookmarks.find(
-        url
-    ):  # Deleted while it was summarised.
-        return NOTHING
+    if BookmarkArguments.of(step).saved and not bookmarks.find(url):
+        return NOTHING  # It was deleted while it was summarised.
     read = next((r for r in context.results if isinstance(r.outcome, Answer)), None)
     title = summary = ""
     if read and isinstance(answer := read.outcome, Answer):

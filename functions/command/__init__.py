@@ -17,8 +17,16 @@ from shared.turns import KEPT_SECONDS, Step
 
 
 def run(step: Step, context: Context) -> Answer:
-    """A request in words that names none of the commands gets the help."""
-    return _COMMANDS[Common.of(step).command or "help"](step, context)
+    return _COMMANDS[Common.of(step).command](step, context)
+
+
+def _which(step: Step, context: Context) -> Answer:
+    """Triage passed on words instead of a command. This agent has no model, so the user picks."""
+    buttons = tuple(
+        Button(context.texts(f"button.{name}"), (routing.command(name),))
+        for name in ("clear", "status", "help")
+    )
+    return Answer(context.texts("command.which"), buttons=(*buttons, *report.offer(context)))
 
 
 def _welcome(step: Step, context: Context) -> Answer:
@@ -74,6 +82,7 @@ def _notice(step: Step, context: Context) -> Answer:
 
 
 _COMMANDS: dict[str, Callable[[Step, Context], Answer]] = {
+    "": _which,
     "help": help.overview,
     "commands": help.all_commands,
     "clear": _clear,

@@ -14,10 +14,10 @@ def overview(step: Step, context: Context) -> Answer:
     abilities += [
         _line(each, context) for each in _listed(context) if f"help.{each.name}" not in texts
     ]
-    closing = texts("command.in_groups" if context.turn.in_group else "command.just_ask", name=name)
+    closing = [texts("command.in_groups", name=name)] if context.turn.in_group else []
     button = Button(texts("button.commands"), (routing.command("commands"),), lasting=True)
     return Answer(
-        "\n".join([texts("command.help_intro", name=name), *abilities, closing]), buttons=(button,)
+        "\n".join([texts("command.help_intro", name=name), *abilities, *closing]), buttons=(button,)
     )
 
 

@@ -5,17 +5,20 @@ from dataclasses import replace
 from shared import routing
 from shared.context import Context
 from shared.outcomes import Answer, Button
-from shared.protocol.records import TurnRecord
+from shared.protocol.records import TurnRecord, message_tag
 from shared.turns import KEPT_SECONDS, Step
 
 
 def latest(step: Step, context: Context) -> Answer:
-    """/report, or the same in words: the conversation's last answer."""
-    answered = [entry for entry in context.settled_conversation().earlier if entry.answer]
-    own = [entry for entry in answered if entry.agent != context.step.agent]
-    if not own:
-        return Answer(context.texts("report.nothing"))
-    return _flag(own[-1].turn, context)
+    """/report, or the same in words."""
+    turn_id = _answer_meant(context)
+    return _flag(turn_id, context) if turn_id else Answer(context.texts("report.nothing"))
+
+
+def offer(context: Context) -> list[Button]:
+    """A button that does what /report would do now, if there is an answer to report."""
+    label, turn_id = context.texts("button.report_earlier"), _answer_meant(context)
+    return [Button(label, (routing.command("flag", turn_id),))] if turn_id else []
 
 
 def flag(step: Step, context: Context) -> Answer:
@@ -26,6 +29,18 @@ def flag(step: Step, context: Context) -> Answer:
 def unflag(step: Step, context: Context) -> Answer:
     _mark(step.request, context, flagged=False)
     return Answer(context.texts("report.withdrawn"))
+
+
+def _answer_meant(context: Context) -> str:
+    """The turn of the quoted answer, or else of the conversation's last one."""
+    turn = context.turn
+    for quoted in turn.messages[1:]:
+        tag = message_tag(turn.chat, quoted)
+        for id, record in context.services.documents.each_tagged(TurnRecord, tag):
+            if any(quoted in send.sent_ids for send in record.sends):
+                return id
+    latest_first = reversed(context.settled_conversation().earlier)
+    return next((e.turn for e in latest_first if e.answer and e.agent != context.step.agent), "")
 
 
 def _flag(turn_id: str, context: Context) -> Answer:

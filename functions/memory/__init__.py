@@ -1,5 +1,6 @@
 """What is known about a user: /remember, /memory, learning when idle, unsend and /forget."""
 
+import re
 from collections.abc import Callable
 
 from functions.memory import actions, erasing, in_words, learn
@@ -19,6 +20,7 @@ _SWITCH = {
     "关闭": False,
 }
 """The spellings of /memory's one argument."""
+_NOT_INSIDE_A_WORD = "(?!(?<=[a-z0-9])[a-z0-9])"
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -50,7 +52,10 @@ def _forget(step: Step, context: Context) -> Outcome:
     """Alone it means everything. With words, it means the fact that they name."""
     if not step.request:
         return actions.confirm_forgetting(context)
-    named = [f for f in context.known_facts if fold(step.request) in fold(f.text)]
+    # English words must be whole, or `/forget all` would delete "I like football".
+    words = re.escape(fold(step.request))
+    whole = re.compile(rf"{_NOT_INSIDE_A_WORD}{words}{_NOT_INSIDE_A_WORD}")
+    named = [fact for fact in context.known_facts if whole.search(fold(fact.text))]
     return actions.change(context, [], named) if named else in_words.forget(step, context)
 
 

@@ -156,6 +156,10 @@ class Tools:
     def changed(self) -> bool:
         return bool(self._changes)
 
+    @property
+    def did_anything(self) -> bool:
+        return bool(self.touched or self.found or self._facts)
+
     def _whole(self, entry: Entry) -> str:
         """History keeps only the start of a very long answer, and its steps keep the rest."""
         documents = self._context.services.documents

@@ -104,7 +104,8 @@ def _send(
     buttons = gathered(offered)
     quick = [button for button in buttons if _can_be_quick(button)][: limits.QUICK_REPLIES]
     others = [button for button in buttons if button not in quick]
-    answered = any(isinstance(outcomes.get(part.step.id), Answer) for part in parts)
+    not_notices = [part for part in parts if part.step.agent != manifest.receiver("notice")]
+    answered = any(isinstance(outcomes.get(part.step.id), Answer) for part in not_notices)
     # Offer "report" only on a model's answer, and only if it fits in the quick replies.
     if record.usage and turn.text and len(quick) < limits.QUICK_REPLIES and answered:
         quick.append(Button(texts("button.report"), (routing.command("flag", turn.id),)))

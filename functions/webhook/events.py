@@ -110,9 +110,7 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
 
     plan = routing.message_steps(text)
     is_command, command = bool(Common.of(plan[0]).command), commands.run_by(plan[0])
-    wants_quote = (
-        not is_command or not text or (command and command.takes_quote and not plan[0].request)
-    )
+    wants_quote = not is_command or not text or (command and command.is_for_quote(plan[0].request))
     if wants_quote and (quoted := message.id("quotedMessageId")):
         messages = (*turn.messages, quoted)
         turn = replace(turn, text=text or "[quote]", typed=not is_command, messages=messages)

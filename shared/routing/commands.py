@@ -43,6 +43,11 @@ class Command:
     def for_operators(self) -> bool:
         return self.spellings[0] in manifest.functions()[self.agent].for_operators
 
+    def is_for_quote(self, argument: str) -> bool:
+        """A `whole_word` command takes no words, so those after it are only a remark."""
+        has_own_subject = links.split(argument)[0] if self.whole_word else argument
+        return self.takes_quote and not has_own_subject
+
 
 @cache
 def commands() -> list[Command]:

@@ -60,7 +60,6 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
     """Run an agent. Whatever it does, short of the store or the queue failing, is an outcome."""
     seconds = manifest.functions()[step.agent].deadline_seconds
     context = Context(services, turn, step, services.clock.now() + seconds)
-    texts = context.texts
     try:
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):
@@ -69,13 +68,13 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
         raise
     except TimeoutError:
         logs.warning("step failed", step=step.id, cause="step.timed_out")
-        return Failure(texts("step.timed_out"), retry=True), context
+        return Failure(context.texts("step.timed_out"), retry=True), context
     except Exception as error:
-        return _failure(error, step, texts), context
+        return _failure(error, step, context.texts), context
     if len(codec.dumps(outcome)) > MAX_OUTCOME_BYTES:
-        return Failure(texts("step.too_large")), context
+        return Failure(context.texts("step.too_large")), context
     if isinstance(outcome, Delegate) and step.id.count(".") >= MAX_DEPTH:
-        return Failure(texts("step.too_deep")), context
+        return Failure(context.texts("step.too_deep")), context
     return outcome, context
 
 

@@ -89,7 +89,7 @@ def test_bad_calls_go_back_to_the_model_as_errors(bot):
     person = bot.person()
     calls = [("drop_tables", {}), ("add_item", {}), add(7), add("蛋", quantity=-1), add("長" * 61)]
     bot.model.will(called(calls), "抱歉")
-    assert bot.say(person, "把蛋加到購物清單").text == "抱歉"
+    assert bot.say(person, "把蛋加到購物清單").text == "抱歉\n\n（清單沒有變動。）"
     responses = [part["functionResponse"]["response"] for part in bot.model.calls[-1].parts]
     assert [list(each) for each in responses] == [["error"]] * 5
     assert items(bot, person) == {}

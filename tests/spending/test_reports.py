@@ -44,6 +44,8 @@ def test_a_report_in_words_is_of_the_last_answer(bot):
 
 def test_only_an_answer_that_a_model_had_a_part_in_has_the_button(bot):
     assert bot.texts("button.report") not in bot.say(bot.person(), "/status").labels
+    bot.model.will_hand_over("command", "/status")
+    assert bot.texts("button.report") not in bot.say(bot.person(), "我用了幾次").labels
 
 
 @pytest.mark.parametrize("ending", ["unsend", "forget", "expiry"])
@@ -80,3 +82,22 @@ def test_trace_lists_reported_turns_and_writes_them_as_cases(bot, tmp_path, caps
     assert case.before == (cases.Exchange("最高的山", "玉山"),)
     with pytest.raises(trace.OperatorError, match="File exists"):
         run("--flagged", "--cases", str(path))
+
+
+@pytest.mark.parametrize("text", ["這個不對", "/report", "/回報 數字錯了"])
+def test_a_report_that_quotes_an_answer_is_of_that_answer(bot, text):
+    person = bot.person()
+    bot.model.will("雪山", "濁水溪")
+    wrong = bot.say(person, "最高的山", to="chat")
+    bot.say(person, "最長的河", to="chat")
+    bot.model.will_hand_over("command", "/report")
+    bot.say(person, text, quote=wrong.ids[0])
+    assert reported(bot) == ["最高的山"]
+
+
+def test_a_complaint_passed_on_unchanged_offers_the_report(bot):
+    person = bot.person()
+    bot.model.will("雪山")
+    bot.say(person, "最高的山", to="chat")
+    bot.tap(person, bot.say(person, "你答錯了", to="command"), bot.texts("button.report_earlier"))
+    assert reported(bot) == ["最高的山"]

@@ -10,6 +10,7 @@ from shared.storage.bookmarks import Bookmarks
 from shared.storage.facts import Facts
 from shared.storage.lists import Lists
 from tests.conftest import ADMIN
+from tests.support.model import hand_over
 
 
 def wish(action, **fields):
@@ -237,3 +238,43 @@ def test_a_one_line_answer_names_its_sources_without_a_card(bot, person):
     short, long = (bot.say(person, "最高的山", to="chat") for _ in range(2))
     assert (short.text, short.links) == ("玉山\n\n資料來源：nps.gov.tw", ["https://a.tw/1"])
     assert [[m["type"] for m in r.messages] for r in (short, long)] == [["text"], ["text", "flex"]]
+
+
+def test_forget_with_an_english_word_matches_only_the_whole_word(bot, person):
+    remember(bot, person, "I like football", "我的車停B2")
+    bot.model.will(wish("delete_everything"))
+    assert bot.texts("forget.confirm") in bot.say(person, "/forget all").text
+    assert known(bot, person) == ["I like football", "我的車停B2"]
+    bot.say(person, "/forget Football")
+    bot.say(person, "/忘記 車停")
+    assert known(bot, person) == []
+
+
+def test_words_passed_to_the_controls_unchanged_get_a_choice(bot, person):
+    asked = bot.say(person, "我們重新開始", to="command")
+    assert asked.text == bot.texts("command.which")
+    assert bot.tap(person, asked, bot.texts("button.clear")).text == bot.texts("command.cleared")
+
+
+def test_a_claim_that_no_list_tool_backs_is_corrected(bot, person):
+    bot.model.will("已經幫你加好了！", adding("雞蛋"), "加好了")
+    assert bot.texts("lists.unchanged") in bot.say(person, "加雞蛋", to="notes").text
+    assert bot.texts("lists.unchanged") not in bot.say(person, "加雞蛋", to="notes").text
+
+
+def test_two_commands_for_one_agent_are_not_read_as_one(bot, person):
+    facts = ["我吃素", "我住新竹"]
+    bot.model.will_triage(called([hand_over("memory", f"/remember {fact}") for fact in facts]))
+    bot.model.will(wish("change", add=facts))
+    bot.say(person, "記住我吃素，還有我住新竹")
+    assert known(bot, person) == facts
+
+
+@pytest.mark.parametrize("text", ["/收藏 這篇", "這篇存起來"])
+def test_saving_means_the_quoted_summary(bot, person, web, text):
+    bot.model.will("摘要一", "摘要二")
+    first = bot.say(person, web.page("芒果"))
+    bot.say(person, web.page("鳳梨"))
+    bot.model.will_hand_over("bookmarks", "/save")
+    bot.say(person, text, quote=first.ids[0])
+    assert saved(bot, person) == ["芒果"]

@@ -11,6 +11,7 @@ from shared import manifest
 from shared.outcomes import Answer, Ask
 from shared.storage.facts import MAX_FACT_CHARS, MAX_FACTS, Fact, Facts
 from shared.storage.lists import MAX_LISTS, Item, Lists
+from shared.texts import Texts
 from tests.support.model import hand_over
 
 VIDEO = "https://youtu.be/abcdefghijk"
@@ -281,3 +282,24 @@ def test_a_chat_turn_costs_8_reads_and_7_writes(bot, person, monkeypatch):
         bot.say(person, "問題")
         bot.wait(60)
         assert counts == {"get": 8 * turns, "put": 7 * turns}
+
+
+def test_a_name_in_latin_letters_does_not_change_the_conversations_language(bot, person):
+    bot.model.will_triage("你好")
+    bot.say(person, "嗨")
+    bot.model.will(json.dumps({"look_in": "unknown", "area": ""}))
+    assert "你在哪裡" in bot.say(person, "Costco", to="location").text
+
+
+def test_a_failure_of_the_main_model_is_in_the_senders_language(bot, person):
+    bot.model.will(called([("launch", {})]))
+    assert Texts("en")("model.empty") in bot.say(person, "how tall is Yushan", to="chat").text
+
+
+@pytest.mark.parametrize("number", [0, 2])
+def test_a_page_is_not_withheld_because_triage_miscounted(bot, person, web, number):
+    bot.model.will("摘要", "六月")
+    bot.say(person, web.page("水果月曆", "愛文芒果六月盛產。"))
+    bot.model.will_hand_over("chat", items=[number])
+    bot.say(person, "幾月盛產")
+    assert "愛文芒果六月盛產" in bot.model.sent()

@@ -15,6 +15,7 @@ from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
 from shared.routing import fallback
 from shared.runtime import logs
 from shared.storage import fragments
+from shared.texts import Texts
 from shared.turns import Plan, Step
 
 SECONDS = 5
@@ -81,6 +82,7 @@ def _carry_out(steps: Plan, message: Message, context: Context) -> Outcome:
     # The main model has the whole conversation, so it is given the user's words as they are.
     context.own_words = message.words
     context.step = replace(own, request=message.words, args=first.args)
+    context.texts = Texts(Common.of(first).language or context.settings.language)
     return answering.answer(context.step, context)
 
 

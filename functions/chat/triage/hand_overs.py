@@ -109,7 +109,9 @@ def _steps_for(
 
 def _command(hand_over: HandOver, message: Message, *, alone: bool) -> Step | None:
     """One of the agent's own commands, if the request or the message is written as one."""
-    for text in (message.words if alone else "", hand_over.request):
+    # Several commands that were merged into one request are for the agent to read as words.
+    several = any(map(commands.parse, hand_over.request.splitlines()[1:]))
+    for text in (message.words if alone else "", "" if several else hand_over.request):
         if (parsed := commands.parse(text)) and parsed[0].agent == hand_over.agent:
             return routing.command_step(text)
     return None
@@ -130,4 +132,6 @@ def _materials(hand_over: HandOver, context: Context) -> tuple[str, ...] | None:
     keys = list(materials.available(context.conversation))
     if hand_over.items is None or not keys:
         return None
+    if not all(1 <= number <= len(keys) for number in hand_over.items):
+        return None  # Triage miscounted, so which are meant is not known.
     return tuple(key for number, key in enumerate(keys, 1) if number in hand_over.items)

@@ -11,6 +11,8 @@ from shared.turns import Step
 
 MAX_SHOWN_CHARS = 500
 MAX_SHOWN_LINK_CHARS = 120
+MAX_NAME_WORDS = 2
+"""So few words may be only a name, such as "Costco", in a conversation held in Chinese."""
 
 _CHINESE = re.compile(r"[\u3105-\u312f\u3400-\u9fff]")
 _JAPANESE = re.compile(r"[\u3041-\u306d\u306f-\u30fa]")  # Not の, which people in Taiwan use too.
@@ -51,6 +53,8 @@ class Message:
         """The step, with all that its agent should know of the message."""
         given = Common.of(context.step)
         language = _language_of(f"{links.split(self.words)[1]} {links.split(step.request)[1]}")
+        if language == "en" and len(self.words.split()) <= MAX_NAME_WORDS:
+            language = _language_of(" ".join([self.words, *_said_before(context)]))
         arguments = Common(
             quoted=given.quoted,
             position=given.position,
@@ -73,6 +77,11 @@ class Message:
         for alias, url in self._aliases.items():
             text = text.replace(url, alias)
         return text
+
+
+def _said_before(context: Context) -> list[str]:
+    own = (entry for entry in context.conversation.earlier if entry.user == context.turn.user)
+    return [entry.said for entry in own]
 
 
 def _language_of(text: str) -> str:
