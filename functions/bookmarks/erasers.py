@@ -12,7 +12,7 @@ def _bookmarks(erasure: Erasure, documents: Documents, services: Services) -> It
     bookmarks = Bookmarks(documents, erasure.chat)
     if erasure.user:
         if bookmarks.any_before(erasure.before):
-            yield Removed(erasure.chat, 0)  # Any earlier answer may have listed one.
+            yield Removed(erasure.chat, 0)  # Time 0, since any earlier answer may have listed one.
         bookmarks.erase(erasure.before)
         return
     for _, bookmark in documents.each_tagged(Bookmark, erasure.tag):

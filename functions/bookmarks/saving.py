@@ -68,7 +68,7 @@ def _summaries_in_conversation(context: Context) -> dict[str, str]:
 
 
 def _finish_saving(step: Step, context: Context) -> Answer:
-    """With the summary that the button was under, or that /save waited for."""
+    """Store the link with its summary, from the button's answer or the step /save waited for."""
     bookmarks, url = context.lasting.bookmarks, step.request
     if len(url) > MAX_URL_CHARS:
         return Answer(
@@ -80,12 +80,14 @@ def _finish_saving(step: Step, context: Context) -> Answer:
     title = summary = ""
     if read and isinstance(answer := read.outcome, Answer):
         title = answer.title
-        # An answer to somebody's question does not describe the page, but its opening does.
+        # An answer to a question does not describe the page, so the page's opening is used.
         opening = answer.material.text if answer.material else ""
         summary = opening if read.step.request and opening else markdown.to_text(answer.text)
-        if answer.material and answer.material.kind == "youtube":  # Its title is never fetched.
+        # A video's title is never fetched.
+        if answer.material and answer.material.kind == "youtube":
             title = clip(summary, 60)
-        if answer.link and answer.link != url:  # It was the link's other reading.
+        # The link turned out to end elsewhere, so replace the bookmark.
+        if answer.link and answer.link != url:
             if mistaken := bookmarks.find(url):
                 bookmarks.delete(mistaken)
             url = answer.link
@@ -97,5 +99,5 @@ def _finish_saving(step: Step, context: Context) -> Answer:
 
 
 def _saved_at(context: Context, position: int = 0) -> float:
-    """The same on every attempt, which tells this turn's own bookmark from an older one."""
+    """The bookmark's time. It is the same on every attempt, so a retry recognises its own."""
     return context.turn.at + position / 1000

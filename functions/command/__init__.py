@@ -42,7 +42,7 @@ def _welcome(step: Step, context: Context) -> Answer:
 
 def _clear(step: Step, context: Context) -> Answer:
     turn = context.turn
-    if step.request:  # As in `/clear bookmarks`, which must not seem to have worked.
+    if step.request:  # An argument, as in `/clear bookmarks`: explain instead of seeming to obey.
         button = Button(context.texts("button.clear"), (routing.command("clear"),))
         return Answer(context.texts("command.clears_only_conversation"), buttons=(button,))
     sessions.update(context.services, turn.chat, lambda session: session.cleared(turn.at))

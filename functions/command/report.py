@@ -52,7 +52,7 @@ def _flag(turn_id: str, context: Context) -> Answer:
 
 
 def _mark(turn_id: str, context: Context, *, flagged: bool) -> bool:
-    """Whether there is such a turn in this chat."""
+    """Set or clear a turn's flag. False if this chat has no such turn."""
 
     def change(record: TurnRecord | None) -> TurnRecord | None:
         ours = record is not None and record.turn.chat == context.turn.chat

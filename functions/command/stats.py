@@ -1,4 +1,4 @@
-"""/stats. It counts by reading, since a shared counter would be every turn's hot spot."""
+"""/stats. It counts stored records, since every turn would contend for a shared counter."""
 
 from shared.context import Context
 from shared.outcomes import Answer

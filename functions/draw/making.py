@@ -23,7 +23,7 @@ NO_LETTERING = "Add no words to the picture."
 
 
 def picture(wish: Wish, chosen: list[Subject], context: Context, *buttons: Button) -> Answer:
-    """With nothing `chosen`, a new one."""
+    """Change the `chosen` pictures, or make a new one if there are none."""
     originals = [each.load(context) for each in chosen[: subjects.MAX_AT_ONCE]]
     with allowance.one_picture(context) as left:
         made = jpeg.of(jpeg.opened(_generated(wish, originals, context)))

@@ -20,7 +20,7 @@ class Subject:
     """A photo's LINE message id or address, or the address of a picture that we made."""
     description: str
     age: int = 0
-    """How many turns ago it came. The photos of one set have the same."""
+    """How many turns ago it came. The photos of one set have the same age."""
     is_ours: bool = False
 
     def load(self, context: Context) -> Blob:
@@ -30,12 +30,14 @@ class Subject:
 
 
 def at_hand(context: Context) -> list[Subject]:
-    """The latest first. Those that came with the request, or that it quotes, rule out the rest."""
-    if named := _photos(MediaArguments.of(context.step).media, 0) or _in(context.results, 0):
+    """The candidates, latest first. If the request brings or quotes any, only those count."""
+    if named := _photos(MediaArguments.of(context.step).media, 0) or _subjects_in(
+        context.results, 0
+    ):
         return named
     found: dict[str, Subject] = {}
     for age, results in enumerate(earlier.turns(context)):
-        for subject in _in(results, age):
+        for subject in _subjects_in(results, age):
             found.setdefault(subject.reference, subject)
     return list(found.values())
 
@@ -45,8 +47,8 @@ def left_out(chosen: list[Subject], context: Context) -> tuple[str, ...]:
     return (context.texts("draw.too_many", limit=MAX_AT_ONCE),) * (len(chosen) > MAX_AT_ONCE)
 
 
-def _in(results: list[Result], age: int) -> list[Subject]:
-    """A marked photo stands for its original, so that marks do not pile up."""
+def _subjects_in(results: list[Result], age: int) -> list[Subject]:
+    """The pictures in results. A marked photo gives its original, so marks do not pile up."""
     found = []
     for result in results:
         if not isinstance(answer := result.outcome, Answer):

@@ -49,7 +49,7 @@ def _drop(step: Step, context: Context) -> Answer:
 
 
 def _forget(step: Step, context: Context) -> Outcome:
-    """Alone it means everything. With words, it means the fact that they name."""
+    """/forget alone erases everything. With words, it deletes the facts that they name."""
     if not step.request:
         return actions.confirm_forgetting(context)
     # English words must be whole, or `/forget all` would delete "I like football".
@@ -60,7 +60,7 @@ def _forget(step: Step, context: Context) -> Outcome:
 
 
 def _erase(step: Step, context: Context) -> Answer:
-    # A button from release 1.0 neither expires nor knows of its cancel button, so it asks again.
+    # A button from release 1.0 has no expiry and cannot be cancelled, so ask again.
     if actions.Confirmed.of(step).user != context.turn.user or not context.turn.user:
         return actions.confirm_forgetting(context)
     return erasing.forget(step, context)

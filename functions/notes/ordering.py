@@ -21,7 +21,8 @@ def wait_for_earlier_changes(context: Context) -> None:
         if changing(conversation):
             return MAX_QUEUE_SECONDS
         if any(entry.user == context.turn.user for entry in conversation.pending):
-            return MAX_WAIT_SECONDS  # It may yet turn out to be a change, or be what "them" means.
+            # The pending message may turn out to be a change, or be what "them" refers to.
+            return MAX_WAIT_SECONDS
         return SHORT_WAIT_SECONDS if conversation.previous_is_missing else 0
 
     if changing(context.wait_for_earlier(patience)):

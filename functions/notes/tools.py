@@ -50,7 +50,7 @@ class Tools:
         return tools
 
     def earlier_answers(self, shielded: bool = True) -> list[str]:
-        """Whole, since "add them all" means all of them."""
+        """The recent exchanges with their answers uncut, since "add them all" needs every item."""
         lines = [
             f"User: {clip(entry.said, 500)}\nAssistant: "
             + (
@@ -77,7 +77,8 @@ class Tools:
             return self._draft
         self.skipped = None
         lists = lasting.lists.apply(self._context.key, self._replay)
-        if self.skipped is None:  # An earlier run's changes stand, whichever lists they were to.
+        # An earlier attempt stored its changes, perhaps to other lists, so show them all.
+        if self.skipped is None:
             self.touched = dict.fromkeys(lists) or self.touched
         return lists
 
@@ -117,7 +118,7 @@ class Tools:
     def clear_list(self, list_name: str) -> str:
         """Empty a list."""
         name = self._existing(list_name)
-        # What another member adds meanwhile was not asked to go.
+        # Remove only the items seen now, not those that another member adds meanwhile.
         seen = {item.name for item in self._draft.get(name, ())}
         return self._change(name, lambda lists: shopping.without(lists, name, seen))
 

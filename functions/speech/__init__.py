@@ -73,7 +73,7 @@ def _read_last(context: Context) -> Answer:
 
 
 def _answer_voice_note(context: Context) -> Answer:
-    """The note itself may have turned this off, or have asked for speech already."""
+    """Read the answers aloud, unless the voice note turned that off or got speech already."""
     answers = [each.outcome for each in context.results if isinstance(each.outcome, Answer)]
     has_sound = any(file.kind == "sound" for answer in answers for file in answer.media)
     text = _text_of(context.results)

@@ -16,7 +16,7 @@ from shared.runtime import logs
 from shared.storage.store import UnavailableError
 
 KILOBITS = 48
-"""A second. The rate is constant, so a file's size gives its duration."""
+"""The bit rate, per second. It is constant, so a file's size gives its duration."""
 QUOTED_CHARS = 12
 
 

@@ -25,7 +25,7 @@ SECONDS = 5
 def run(step: Step, context: Context) -> Outcome:
     earlier = context.fragments()
     message = Message.of(step, earlier)
-    # A step that runs again may have offered its message already, and must keep to that.
+    # An earlier attempt may have offered the message as a fragment. If so, go on waiting.
     if fragments.offered(context.conversation.session, context.turn.id):
         return _wait(Wait(), message, context)
     no_more = len(earlier) + 1 >= fragments.MAX_JOINED or context.turn.unprompted
@@ -39,7 +39,8 @@ def _decide(message: Message, context: Context, *, may_wait: bool) -> Outcome:
         if wanted := [each for each in decided if isinstance(each, HandOver)]:
             steps = hand_overs.steps(wanted, message, context)
         elif message.links or message.is_shortened or generated.cut_off:
-            steps = hand_overs.for_main_model(message, context)  # Triage has not seen enough.
+            # Triage saw only part of it, or was cut off.
+            steps = hand_overs.for_main_model(message, context)
         elif decided and isinstance(decided[0], Wait):
             steps = ()
         else:

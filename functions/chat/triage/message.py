@@ -15,7 +15,8 @@ MAX_NAME_WORDS = 2
 """So few words may be only a name, such as "Costco", in a conversation held in Chinese."""
 
 _CHINESE = re.compile(r"[\u3105-\u312f\u3400-\u9fff]")
-_JAPANESE = re.compile(r"[\u3041-\u306d\u306f-\u30fa]")  # Not の, which people in Taiwan use too.
+# Excludes の, which people in Taiwan use too.
+_JAPANESE = re.compile(r"[\u3041-\u306d\u306f-\u30fa]")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Message:
 
     @cached_property
     def _aliases(self) -> dict[str, str]:
-        """A short stand-in for each long link, which would use up triage's tokens."""
+        """A short alias for each long link, which would otherwise use up triage's tokens."""
         long = [link.url for link in self.links if len(link.url) > MAX_SHOWN_LINK_CHARS]
         return {f"https://{links.host(url)}/long-{n}-link": url for n, url in enumerate(long, 1)}
 

@@ -35,7 +35,7 @@ def publish(step: Step, context: Context) -> Answer:
     answers = {
         result.key: (result.step, _headed(result.step, result.outcome))
         for result in context.results
-        if isinstance(result.outcome, Answer) and _belongs(result, result.outcome, context)
+        if isinstance(result.outcome, Answer) and _goes_on_page(result, result.outcome, context)
     }
     if len(answers) < 2:
         return NOTHING
@@ -63,8 +63,11 @@ def publish(step: Step, context: Context) -> Answer:
     )
 
 
-def _belongs(result: Result, answer: Answer, context: Context) -> bool:
-    """The chat still gets pictures, word of what was changed, and the planner's own remarks."""
+def _goes_on_page(result: Result, answer: Answer, context: Context) -> bool:
+    """Whether an answer goes on the page.
+
+    Pictures, confirmations of changes and the planner's own remarks go to the chat instead.
+    """
     function = manifest.functions().get(result.step.agent)
     is_remark = result.step.agent == context.step.agent and not answer.markdown
     writes = function is not None and function.writes
