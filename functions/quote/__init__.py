@@ -31,10 +31,12 @@ def run(step: Step, context: Context) -> Outcome:
         context.services.clock.sleep(PATIENCE_SECONDS)
         if quoted := stored(message_id, context):
             return Delegate(_about(request, quoted, context))
+    could_be_kept = context.turn.in_group and not overhearing.is_listening(context)
+    unknown = "quote.not_kept" if could_be_kept else "quote.unknown"
     if not request or commands.parse(request):
-        raise StepError("quote.unknown")
+        raise StepError(unknown)
     steps = map(TextArguments(quote_is_missing=True).added_to, routing.message_steps(request))
-    return Delegate(tuple(steps), text=context.texts("quote.unknown"))
+    return Delegate(tuple(steps), text=context.texts(unknown))
 
 
 def _about(request: str, quoted: Quoted, context: Context) -> Plan:

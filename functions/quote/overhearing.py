@@ -48,6 +48,11 @@ def run(step: Step, context: Context) -> Outcome:
     return NOTHING
 
 
+def is_listening(context: Context) -> bool:
+    group = context.services.unfenced.documents.get(Group, context.turn.chat)
+    return bool(context.settings.group_memory and group and group.listening)
+
+
 def _store(documents: Documents, turn: Turn, new: Overheard) -> None:
     """An edit and its message can come in any order. The latest wording wins."""
 

@@ -181,3 +181,8 @@ def test_the_one_above_is_the_latest_link_in_any_group(staged, web, agent, reque
     bot.model.will("摘要")
     assert bot.say(son, "@小幫手 上面那篇在說什麼").text.startswith(f"新的\n{url}")
     assert url not in "".join(bot.model.triages[0].texts)
+
+
+def test_a_quote_that_was_not_kept_says_how_to_change_that(bot, family):
+    quoted = chat(bot, family[0], SECRET)
+    assert "/listen" in bot.say(family[1], "/check", quote=quoted).text
