@@ -36,6 +36,8 @@ def _welcome(step: Step, context: Context) -> Answer:
         f"command.kept_{place}", minutes=f"{settings.session_minutes:g}", days=KEPT_SECONDS // 86400
     )
     greeting = texts(f"command.welcome_{place}", name=settings.bot_name)
+    if context.turn.in_group and settings.group_memory:
+        kept += texts("command.may_listen")
     button = Button(texts("button.help"), (routing.command("help"),))
     return Answer(f"{greeting}\n\n{kept}", buttons=(button,))
 
