@@ -89,9 +89,7 @@ def commit(
             return None
         if turn.at < book.left_at:
             raise StepError("reminders.left")
-        if not all(book.find(each.id) for each in changed):
-            raise StepError("reminders.gone")
-        for each in saved:
+        for each in (*added, *(_kept_in_step(each, book) for each in changed)):
             book = book.with_reminder(each)
         book = book.without(lambda each: each.id in going)
         if len(book.pending) > MAX_REMINDERS:
@@ -110,6 +108,16 @@ def commit(
     if saved:
         lines.append(context.texts("reminders.set" if added else "reminders.changed"))
     return confirmed(book, lines, context)
+
+
+def _kept_in_step(changed: Reminder, book: Book) -> Reminder:
+    """It may have fired while the model was reading the change, and must not fire again."""
+    stored = book.find(changed.id)
+    if stored and stored.rule != changed.rule:
+        return changed
+    if not stored or not stored.due:
+        raise StepError("reminders.gone")
+    return replace(changed, due=stored.due)
 
 
 def confirmed(book: Book, lines: list[str], context: Context) -> Answer:

@@ -1,6 +1,10 @@
 """What happens when a timer comes. A reminder calls no model."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from functions.reminders import alarms, cards, pushes, rules, wording
 from functions.reminders.arguments import ReminderArguments
@@ -11,11 +15,16 @@ from shared.outcomes import NOTHING, Answer, Delegate, Outcome
 from shared.turns import Step
 
 LATE_SECONDS = 120
+MAX_WAIT_SECONDS = 20
+
+_locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+_locks_lock = threading.Lock()
 
 
 def fire(step: Step, context: Context) -> Outcome:
     timer, turn = ReminderArguments.of(step), context.turn
-    reminder = _advance(timer, context)
+    with _one_at_a_time(turn.chat):
+        reminder = _advance(timer, context)
     if not reminder or not context.settings.allows(turn.user, turn.chat):
         return NOTHING
     texts, late = context.texts, ""
@@ -28,6 +37,19 @@ def fire(step: Step, context: Context) -> Outcome:
         return Answer(texts("reminders.paused", text=reminder.text), can_wait=True)
     heading = "\n".join(filter(None, [texts("reminders.running", text=reminder.text), late]))
     return Delegate(routing.message_steps(reminder.text), heading, said=reminder.text)
+
+
+@contextmanager
+def _one_at_a_time(chat: str) -> Iterator[None]:
+    """A chat's firings all write its book. The lock only saves them retrying after conflicts."""
+    with _locks_lock:
+        lock = _locks.setdefault(chat, threading.RLock())
+    acquired = lock.acquire(timeout=MAX_WAIT_SECONDS)
+    try:
+        yield
+    finally:
+        if acquired:
+            lock.release()
 
 
 def _advance(timer: ReminderArguments, context: Context) -> Reminder | None:

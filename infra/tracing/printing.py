@@ -39,7 +39,7 @@ def waterfall(trace: Trace, zone: tzinfo) -> str:
     spans = [span for step in trace.steps for span in step.spans]
     total = max([turn.seconds, 0.001, *(span.end for span in spans)])
     routed = f"by rules to {', '.join(turn.routed_to)}" if turn.routed_to else "to a stored answer"
-    rows = [["webhook", _bar([Span("run", 0, 0)], total), "", f"routed {routed}"]]
+    rows = [[turn.started_by, _bar([Span("run", 0, 0)], total), "", f"routed {routed}"]]
     for step in trace.steps:
         name = f"{'  ' * step.id.count('.')}{step.id} {step.agent}"
         rows.append([name, _bar(step.spans, total), _worked(step.spans), _remarks(step)])

@@ -77,6 +77,8 @@ class Summary:
     seconds: float
     tokens: int
     cost: float
+    started_by: str = "webhook"
+    """Or else `schedule` or `operator`."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ def summary(record: TurnRecord, now: float, usage: list[Usage] | None = None) ->
         0 if record.erased else _since(turn.received_at, ended),
         prices.tokens(calls),
         prices.cost(calls),
+        turn.origin if turn.unprompted else "webhook",
     )
 
 

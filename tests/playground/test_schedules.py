@@ -16,6 +16,6 @@ def test_a_reminder_is_moved_with_the_picker_and_jumped_to(screen):
 
     expect(screen.answers).to_contain_text(["⏰ 看牙醫"])
     expect(screen.answers).to_contain_text(["05:06"])
-    expect(screen.rows.locator("b")).to_contain_text(["reminders", "reply"])
+    expect(screen.rows.locator("b")).to_have_text(["schedule", "reminders", "reply"])
     screen.button("Jump to the next firing").click()
     expect(page.locator("#refusal")).to_contain_text("Nothing is scheduled")

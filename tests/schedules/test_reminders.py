@@ -10,7 +10,7 @@ from infra.standins import offline_model
 from infra.standins.gemini import called, failed
 from shared.protocol.messages import Finished, RunStep
 from shared.storage.store import UnavailableError
-from tests.schedules.conftest import DAY, add, ask, at, pushes
+from tests.schedules.conftest import DAY, add, ask, at, pushes, reading
 from tests.support.bot import Reply
 from tests.support.stored import everything_stored
 
@@ -74,6 +74,17 @@ def test_changing_and_cancelling_in_words(monday):
     assert "不確定" in ask(bot, person, "取消那個", {"action": "cancel", "numbers": [7]}).text
     bot.wait(DAY)
     assert pushes(bot) == [("01-04 16:00", "⏰ 開會")]
+
+
+def test_a_reminder_that_fires_while_it_is_reworded_does_not_fire_again(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    bot.wait(at("2027-01-05 07:59:57") - bot.now)
+    bot.model.will(bot.after(6, reading({"action": "change", "numbers": [1], "text": "量血壓"})))
+    bot.say(person, "改成量血壓", to="reminders")
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥"), ("01-06 08:00", "⏰ 量血壓")]
 
 
 def test_cancelling_many_is_confirmed_first(monday):

@@ -10,7 +10,7 @@ from tests.schedules.year.world import World
 
 
 def test_a_year_misses_nothing_doubles_nothing_and_obeys_every_cancel():
-    tally = World(seed=1, people=1, actions=12).play()
+    tally = World(seed=2, people=3, actions=30).play()
     assert tally.faults == []
     assert tally.counts["fired on time"] > 100 and tally.counts["crashes"] > 100
     assert tally.counts["fired late and said so, after a lost task"] and tally.counts["edit"]
@@ -35,4 +35,4 @@ def never_sweeps(patch):
 @pytest.mark.parametrize("mistake", [never_arms_the_next, reuses_a_lost_tasks_name, never_sweeps])
 def test_broken_rearming_is_noticed(mistake, monkeypatch):
     mistake(monkeypatch)
-    assert World(seed=1, days=45, actions=10).play().missed
+    assert World(seed=2, days=45, actions=10).play().missed

@@ -20,7 +20,7 @@ function webhookRow(turn, observations) {
   const agents = [...new Set(turn.routed_to)].join(", ");
   return {
     id: "webhook",
-    name: "webhook",
+    name: turn.started_by,
     label: agents ? `routed by rules to ${agents}` : "a button's stored answer",
     spans: drawable(observations),
     tags: tagsOf(observations),

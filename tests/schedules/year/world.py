@@ -57,7 +57,8 @@ class World:
 
     def __init__(self, seed: int, days: float = 365, people: int = 2, actions: int = 24) -> None:
         self.seed, self.random, self.kernel = seed, Random(seed), Kernel()
-        self.chaos = Chaos(self.kernel, self.random, WEATHER)
+        # Chaos draws apart, so that what people do stays the same when the product changes.
+        self.chaos = Chaos(self.kernel, Random(f"chaos {seed}"), WEATHER)
         self.line = LineSimulator("secret", "token", self.kernel.now)
         self.line.quota = 10**9
         self.end = START + days * DAY
@@ -198,7 +199,9 @@ class World:
     def _send(self, via, body, headers):
         with self.chaos.call(via, can_fail=False):
             if self.chaos.happens(WEATHER.line_fault):
-                self.line.faults[via].append(self.random.choice(("500", "accept then 500", "429")))
+                self.line.faults[via].append(
+                    self.chaos.random.choice(("500", "accept then 500", "429"))
+                )
             headers = {**headers, "authorization": f"Bearer {self.line.access_token}"}
             sent = Request("POST", f"/v2/bot/message/{via}", headers, json.dumps(body).encode())
             response = self.line.handle(sent)
