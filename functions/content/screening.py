@@ -28,7 +28,7 @@ def warned(outcome: Outcome, warning: str) -> Outcome:
 
 
 def awaited_check(url: str, context: Context) -> Delegate | None:
-    """A link that comes after /check has asked what to check is not for a summary."""
+    """Send the link to /check instead of summarising it, if /check has just asked for one."""
     check = routing.command("check", url)
     question = Conversation(context.turn, context.marks.session).question
     asked = question and any(step.agent == check.agent for step in question.asking)

@@ -37,7 +37,7 @@ def run(step: Step, context: Context) -> Answer:
     notes = [*showing.written(lists, list(tools.touched), texts), *answer.notes]
     if tools.asked_for_a_missing_list and not tools.touched:
         notes.append(showing.names(lists, texts))
-    elif not tools.did_anything:  # The model's words may claim a change all the same.
+    elif not tools.did_anything:  # Say so, since the model's text may claim a change.
         notes.append(texts("lists.unchanged"))
     if tools.skipped or tools.overflowed:
         notes.append(texts("lists.not_applied"))

@@ -28,7 +28,7 @@ def turn_id(reminder: Reminder, due: float) -> str:
 
 
 def arm(services: Services, chat: str, reminder: Reminder, due: float, again: str = "") -> None:
-    """`again` is a new name, for a timer that takes the place of a lost one."""
+    """Set a firing's timer. To replace a lost timer, `again` makes its name a new one."""
     turn = Turn(
         turn_id(reminder, due),
         chat,

@@ -49,7 +49,7 @@ class Book:
     """When the bot was last blocked or removed. A request from before then sets nothing."""
 
     def filing(self) -> IndexFields:
-        """Ranked by the earliest time that needs the sweep's attention once it has passed."""
+        """Ranked by its earliest due or unconfirmed firing, so the sweep can find overdue ones."""
         if not self.reminders:
             return IndexFields(self.changed_at + KEPT_SECONDS)
         earliest = min(at for each in self.reminders for at in (each.due, each.fired_at) if at)

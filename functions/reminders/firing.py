@@ -53,7 +53,7 @@ def _one_at_a_time(chat: str) -> Iterator[None]:
 
 
 def _advance(timer: ReminderArguments, context: Context) -> Reminder | None:
-    """The reminder, if this firing still stands. Its next timer is set before it moves on.
+    """Set the next timer, then record this firing. None if the firing no longer applies.
 
     The book is read unfenced, or erasing any one reminder would erase the others' firings too.
     """
@@ -63,7 +63,8 @@ def _advance(timer: ReminderArguments, context: Context) -> Reminder | None:
         found = book.find(timer.ids[0]) if book else None
         if not found or found.version != timer.version:
             return None
-        # A timer is ahead of the book if the firing before it died just after setting it.
+        # A timer can be later than the stored `due`, if the previous firing set it and then
+        # crashed.
         return found if 0 < found.due <= timer.due or found.fired == timer.due else None
 
     held = services.documents.load(Book, chat)

@@ -25,7 +25,7 @@ LISTED_CHARS = 80
 def run(step: Step, context: Context) -> Outcome:
     context.settled_conversation()  # "Make that four" may be about a reminder still being set.
     book = changing.read(context)
-    if context.key in book.applied:  # It is running again, and the list is no longer the same.
+    if context.key in book.applied:  # A retry of a step whose changes are already stored.
         return changing.confirmed(book, [context.texts("reminders.updated")], context)
     try:
         prompt = reading.prompt(_parts(book, context), _asked_at(context))

@@ -10,7 +10,7 @@ from shared.storage.store import time_rank
 from shared.turns import may_push
 
 FOR_LATE_ANSWERS = 20
-"""Pushes that scheduled requests leave for answers which outlast their reply token."""
+"""How many pushes are reserved for answers that outlast their reply token."""
 MAX_CHATS_COUNTED = 100
 
 
@@ -59,7 +59,7 @@ def notes(saved: list[Reminder], push_cost: int, context: Context) -> list[str]:
 
 
 def _leaves_enough(left: float, context: Context) -> bool:
-    """For late answers, and for every chat's reminders until the month ends."""
+    """Whether `left` covers late answers, and every chat's reminders until the month ends."""
     if left == math.inf or left < FOR_LATE_ANSWERS:
         return left == math.inf
     end, documents = _end_of_month(context), context.services.unfenced.documents

@@ -12,7 +12,7 @@ from shared import dates
 
 Repeat = Literal["once", "minutes", "days", "weeks", "months", "years", "working_days", "days_off"]
 LAST = -1
-"""As a day or a week of the month."""
+"""Stands for the last day, or the last week, of a month."""
 MAX_YEARS = 10
 DAY_MINUTES = 24 * 60
 _DAY = timedelta(days=1)
@@ -124,7 +124,7 @@ def _week(day: date) -> int:
 
 
 def shortest_gap(rule: Rule) -> int:
-    """In minutes, between two firings. A day if they are at least that far apart."""
+    """The fewest minutes between two firings. For a calendar rule it is at most a day."""
     if rule.repeat == "minutes":
         return rule.every
     minutes = [int(each[:2]) * 60 + int(each[3:]) for each in rule.times] or [0]
@@ -132,7 +132,7 @@ def shortest_gap(rule: Rule) -> int:
 
 
 def moved(rule: Rule, due: datetime, to: datetime) -> Rule:
-    """The rule with its next firing, `due`, moved. A series follows, as far as it can."""
+    """The rule with its next firing moved from `due` to `to`. A series moves too, if it can."""
     if rule.repeat in ("once", "minutes"):
         return replace(rule, start=to.timestamp())
     day = to.date()

@@ -78,7 +78,8 @@ def empty_steps(documents: Documents, turn_id: str) -> None:
 
 
 def _emptied_turn(leave_trace: bool, record: TurnRecord | None) -> TurnRecord | None:
-    if record and record.erased:  # An erasure that saw it open may have marked it since.
+    # Another erasure, which saw it open, may have set `to_erase` since.
+    if record and record.erased:
         return replace(record, to_erase=False)
     # A send that was presumed delivered can become due again, which reopens the turn.
     if record is None or not record.closed:

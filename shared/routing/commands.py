@@ -44,7 +44,10 @@ class Command:
         return self.spellings[0] in manifest.functions()[self.agent].for_operators
 
     def is_for_quote(self, argument: str) -> bool:
-        """A `whole_word` command takes no words, so those after it are only a remark."""
+        """Whether the command applies to the quoted message, having no subject of its own.
+
+        After a `whole_word` command, only a link counts as a subject. Other words are a remark.
+        """
         has_own_subject = links.split(argument)[0] if self.whole_word else argument
         return self.takes_quote and not has_own_subject
 

@@ -34,7 +34,7 @@ class Agents:
         return self._specialist(step, context)
 
     def _note_tap(self, step: Step, context: Context) -> None:
-        """Any step but the notice that refuses a tap is the button acting."""
+        """Record that a button acted. Any step counts, except the notice that refuses a tap."""
         if not step.request.startswith("button_"):
             self._ledger.wish_of(context.turn).acted.add(context.turn.id)
 

@@ -10,12 +10,12 @@ from shared.storage.store import UnavailableError
 from tests.simulation.kernel import Crash, Kernel
 
 ERASING_SHARE = 0.15
-"""Of the rates of crashes and outages. An erasure makes so many calls that it would never end."""
+"""Scales crashes and outages for an erasure, whose many calls would otherwise never finish."""
 
 
 @dataclass(frozen=True)
 class Weather:
-    """Each rate is a chance from 0 to 1. The defaults are a day on which nothing goes wrong."""
+    """The fault rates, each a probability from 0 to 1. By default nothing goes wrong."""
 
     crash: float = 0
     """Before, and again after, each store, queue and LINE call."""
@@ -64,7 +64,7 @@ class Chaos:
 
     @contextmanager
     def call(self, name: str, *, can_fail: bool = True) -> Iterator[None]:
-        """Round the moment at which a call takes effect."""
+        """Wraps a call, to inject faults before and after it takes effect."""
         self.counts[name] += 1
         self._point("before", name, can_fail)
         yield

@@ -90,7 +90,7 @@ class Ledger:
         """By turn and step id: what each step that went out was for."""
 
     def deepest_parts(self, turn_id: str) -> list[Part]:
-        """A lone failure has no heading. It is of the one step that delegated nothing."""
+        """The parts of the most deeply delegated step, which a failure with no heading is for."""
         steps = self.steps[turn_id]
         return steps[max(steps, key=len)] if steps else self.by_id[turn_id].parts
 

@@ -179,7 +179,10 @@ def _may_fail(wish: Wish, part: Part) -> bool:
 
 
 def _could_not_be_known(sightings: list[Sighting]) -> bool:
-    """One reply and one push, with the token old by the push and by the reply being recorded."""
+    """Whether a double is excused: one reply and one push, with the token too old to tell.
+
+    The token must have been old both at the push and when the reply was recorded.
+    """
     tokens = [each.token for each in sightings if each.token]
     pushes = [each for each in sightings if not each.token]
     if len(tokens) != 1 or len(pushes) != 1:

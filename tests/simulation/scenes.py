@@ -90,7 +90,7 @@ class Scenes:
             self._hands.message(wish, [part], event, at + lag)
 
     def _fragments(self, person: Person, at: float) -> None:
-        """They end in words, in a photo, or in nothing."""
+        """Send fragments, followed by words, by a photo or by nothing."""
         for _ in range(self._random.randint(1, 3)):
             self._chat(person, at, "begins")
             at += self._random.choice(FRAGMENT_GAPS)
@@ -100,7 +100,7 @@ class Scenes:
             self._photos(person, 1, at)
 
     def _quote(self, at: float) -> None:
-        """Of anyone's words in the chat, or of one of the bot's bubbles."""
+        """Quote anyone's words in the chat, or one of the bot's bubbles."""
         person = self._random.choice(self.regulars)
         bubbles = [
             id for each in self._line.delivered if each.chat == person.chat for id in each.ids
@@ -114,7 +114,7 @@ class Scenes:
         self._chat(person, at, quote=self._random.choice(quotable) if quotable else "")
 
     def _unsend(self, at: float) -> None:
-        """Of one of the latest messages, or of the next, while it is still being answered."""
+        """Unsend one of the latest messages, or the next one while it is still being answered."""
         mine = [each for each in self._ledger.markers.said.values() if each.person in self.regulars]
         earlier = sorted((each for each in mine if each.at < at), key=lambda each: each.at)[-5:]
         coming = sorted((each for each in mine if each.at >= at), key=lambda each: each.at)[:3]

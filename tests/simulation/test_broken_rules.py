@@ -1,4 +1,4 @@
-"""The simulation can fail: with a rule broken, it finds something lost, doubled or leaked."""
+"""With a rule of docs/guarantees.md broken, the simulation finds a loss, a double or a leak."""
 
 import uuid
 from dataclasses import replace

@@ -49,7 +49,7 @@ class World:
     def __init__(
         self, seed: int, weather: Weather | None = None, push: str = "", *, redelivers: bool = True
     ) -> None:
-        """With no `weather` it is stormy, and LINE's quota and habits are drawn from the seed."""
+        """With no `weather`, the fault rates and LINE's quota and habits are drawn from the seed."""
         self.seed = seed
         self.log = io.StringIO()
         draw = self._random = Random(seed)
@@ -107,7 +107,7 @@ class World:
         return tally
 
     def _come_back(self) -> None:
-        """The storm passes, and whoever is still waiting comes back."""
+        """Stop injecting faults, and have whoever is still waiting come back."""
         self.chaos.weather = Weather()
         for _ in range(MAX_RETURNS):
             if not (waiting := self._oracle.waiting()):
