@@ -46,7 +46,7 @@ def test_every_spelling_however_it_is_typed(command, spelling):
         ("請記住：我對花生過敏", ("remember", "我對花生過敏")),
         ("記住我喜歡三天兩夜的旅行", ("remember", "我喜歡三天兩夜的旅行")),
         ("記住我吃素，不要推薦肉", ("remember", "我吃素，不要推薦肉")),
-        ("/listen", ("unknown", "/listen")),
+        ("/listing", ("unknown", "/listing")),
         ("/hlep me", ("unknown", "/hlep")),
         ("\u200b ", ("help", "")),
     ],
