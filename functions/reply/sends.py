@@ -1,4 +1,7 @@
-"""What each answer from LINE means for a send. Pure: every function gives its next state."""
+"""What each answer from LINE means for a send. Pure: every function gives its next state.
+
+Rule numbers refer to docs/guarantees.md.
+"""
 
 import uuid
 from dataclasses import dataclass, replace

@@ -78,7 +78,7 @@ class Summary:
     tokens: int
     cost: float
     started_by: str = "webhook"
-    """Or else `schedule` or `operator`."""
+    """The turn's origin. For a turn that no user started, `schedule` or `operator`."""
 
 
 @dataclass(frozen=True)

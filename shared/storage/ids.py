@@ -1,7 +1,7 @@
 """The ids of stored bookmarks and facts.
 
-These rules are part of storage format 1, and must never change: a stored thing is found by
-working its id out again. That is why they repeat parts of `shared.text` instead of calling it.
+Release 1.0 stored ids made by these rules, and a stored thing is found by working its id out
+again, so they must never change. They therefore repeat parts of `shared.text` instead of using it.
 """
 
 import re

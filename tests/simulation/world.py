@@ -49,7 +49,7 @@ class World:
     def __init__(
         self, seed: int, weather: Weather | None = None, push: str = "", *, redelivers: bool = True
     ) -> None:
-        """With no `weather`, the fault rates and LINE's quota and habits are drawn from the seed."""
+        """With no `weather`, the seed decides the fault rates and LINE's quota and habits."""
         self.seed = seed
         self.log = io.StringIO()
         draw = self._random = Random(seed)
