@@ -30,10 +30,16 @@ def abilities() -> str:
 
 
 def about_the_bot(context: Context) -> str:
-    """Describes the bot to a model that answers in words and takes no action itself."""
+    """Describes the bot to a model that answers in words and takes no action itself.
+
+    It gets the agents' names without their purposes, which would be over half of a plain question's
+    tokens. Questions about the bot are for triage, which has both.
+    """
+    others = ", ".join(name for name in manifest.plannable() if name != context.step.agent)
     spellings = " ".join(each.spellings[0] for each in commands() if not each.for_operators)
     return (
-        f"Other parts of you do these, when the user asks in a message of its own:\n{abilities()}\n"
+        f"Other parts of you act when the user asks in a message of its own: {others}. "
+        "They also read the links, files, photos and recordings that the user sends.\n"
         f"Commands: {spellings}\n"
         "You can do nothing else, such as booking, paying, calling or using other apps: say so, "
         "and offer what you can. In this answer you take no action at all, so never say that you "

@@ -227,9 +227,11 @@ def test_the_bot_is_told_what_it_can_do_and_where_it_is(bot):
     member, _ = bot.group()
     bot.model.will("答案")
     bot.say(member, "@小幫手 剛剛第二個點子再展開", to="chat")
-    for call in (*bot.model.triages, *bot.model.calls):
-        assert all(purpose in call.system for purpose in manifest.plannable().values())
-        assert manifest.functions()["vision"].purpose in call.system
+    (triage,), (main,) = bot.model.triages, bot.model.calls
+    assert all(purpose in triage.system for purpose in manifest.plannable().values())
+    assert manifest.functions()["vision"].purpose in triage.system
+    assert all(each in main.system for each in (*manifest.plannable(), "/help", "photos"))
+    for call in (triage, main):
         assert all(
             each in call.system for each in ("group chat", "has expired", "another language")
         )
