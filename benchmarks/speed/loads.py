@@ -57,8 +57,10 @@ def _photo_sets(crowd: Crowd, users: int) -> list[Event]:
     return [e for _ in range(users) for e in crowd.world.person().photos([_photo(15)] * 3)]
 
 
-def _huge_pages(crowd: Crowd, users: int) -> list[Event]:
-    return [crowd.world.person().text(crowd.world.link("huge")) for _ in range(users)]
+def _huge_pages(before: str = "") -> Events:
+    return lambda crowd, users: [
+        crowd.world.person().text(before + crowd.world.link("huge")) for _ in range(users)
+    ]
 
 
 def _quotes(crowd: Crowd, users: int) -> list[Event]:
@@ -142,7 +144,7 @@ LOADS = (
         "Questions about a 15 MB photo",
         _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15)),
     ),
-    Load("content", "10 MB pages", _huge_pages),
+    Load("content", "10 MB pages", _huge_pages()),
     Load("content", "19 MB text files", _each(lambda p: p.file(_text_file(), "notes.txt"))),
     Load("content", "18 MB scanned PDFs", _each(lambda p: p.file(_scan(), "scan.pdf"))),
     Load("vision", "Sets of three 15 MB photos", _photo_sets),
@@ -158,7 +160,9 @@ LOADS = (
         _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15), "改成水彩畫"),
     ),
     Load("speech", "1,000 characters read aloud", _saying("/say " + "菜價正在回穩當中了。" * 100)),
+    Load("check", "`/check` of 10 MB pages", _huge_pages("/check ")),
     Load("notes", "List changes", _saying("把牛奶加到購物清單")),
+    Load("reminders", "`/remind`", _saying("/remind 明天早上九點繳電費")),
     Load("bookmarks", "`/search`", _saying("/search 菜價")),
     Load("memory", "One `/forget` of 300 turns of five long pages, and `/remember`s", _forgetting),
 )

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -133,19 +134,22 @@ def _resident(pid: int, peak: bool) -> int:
 class Served:
     def __init__(self, world: World, data: Path, *options: str, release: Path = ROOT) -> None:
         self.world = world
-        self._port = loopback.free_port()
         self._arrived: dict[str, float] = {}
-        command = [sys.executable, "-m", "infra", "serve", "--port", str(self._port)]
-        self._process = subprocess.Popen(
-            [*command, "--data", str(data), *options],
-            cwd=release,
-            env={**world.environment, "PYTHONPATH": str(release)},
-            stdout=subprocess.DEVNULL,
-        )
-        while not loopback.is_listening(self._port):
+        # It picks its own port: one chosen here could be taken while the functions start.
+        command = [sys.executable, "-m", "infra", "serve", "--port", "0", "--data", str(data)]
+        data.mkdir(exist_ok=True)
+        with (log := data / "served.log").open("wb") as output:
+            self._process = subprocess.Popen(
+                [*command, *options],
+                cwd=release,
+                env={**world.environment, "PYTHONPATH": str(release)},
+                stdout=output,
+            )
+        while not (listening := re.search(rb":(\d+)/webhook", log.read_bytes())):
             if self._process.poll() is not None:
                 raise RuntimeError("fanline serve did not start")
             time.sleep(0.02)
+        self._port = int(listening[1])
 
     def seconds(self, event: Event) -> float:
         """From posting the webhook until LINE has accepted the reply."""
