@@ -35,4 +35,4 @@ def never_sweeps(patch):
 @pytest.mark.parametrize("mistake", [never_arms_the_next, reuses_a_lost_tasks_name, never_sweeps])
 def test_broken_rearming_is_noticed(mistake, monkeypatch):
     mistake(monkeypatch)
-    assert World(seed=2, days=45, actions=10).play().missed
+    assert World(seed=2, days=80, people=20, actions=20).play().missed

@@ -52,6 +52,14 @@ class Tasks(MemoryQueue):
         super().schedule(parcel, at, name)
 
 
+class Store(MemoryStore):
+    def expire(self):
+        """Firestore's TTL policies, run once a day."""
+        now = self._chaos.kernel.now()
+        for key in [key for key, row in self._rows.items() if (row.expires_at or now) < now]:
+            del self._rows[key], self._filing[key]
+
+
 class World:
     """It also plays LINE and the model, for the functions."""
 
@@ -64,8 +72,10 @@ class World:
         self.end = START + days * DAY
         self.wishes, self.lost = {}, set()
         self._asked, self._messages = {}, {}
-        self._outage = self.random.uniform(START, self.end)
-        store, queue = MemoryStore(self.chaos), Tasks(self.chaos, self._admit, self._handle)
+        self._outage = START + self.random.uniform(0.4, 0.6) * days * DAY
+        store, queue = Store(self.chaos), Tasks(self.chaos, self._admit, self._handle)
+        for day in range(int(days)):
+            self.kernel.at(START + day * DAY, store.expire)
         services = Services(
             Settings(channel_secret="secret"),
             self.kernel,
