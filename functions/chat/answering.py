@@ -13,8 +13,8 @@ from shared.turns import Step
 
 TASK = """
 Answer the user's last message. Search the web when the answer depends on recent or local facts.
-When the question is about a page, file, photo or result that you are given, answer from it, and
-say so if it does not hold the answer. If a result is marked FAILED, do what you can without it.
+When the question is about a page, file, photo or result that you are given, answer from it. If it
+does not hold the answer, say so, and add what you know. If a result is marked FAILED, do without.
 Stay under about 300 words unless the request needs more. Light Markdown is fine.
 """
 

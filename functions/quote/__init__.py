@@ -59,11 +59,11 @@ def _about(request: str, quoted: Quoted, context: Context) -> Plan:
 def _media(request: str, quoted: str, context: Context) -> Plan:
     """LINE keeps photos and files for a while, even those that the bot was never asked about."""
     try:
-        download = downloads.load(context, quoted)
+        head = downloads.head(context, quoted)
     except StepError as error:
         if error.key == "media.gone":
             return ()
         raise
     length, words = routing.take_length(request)
     args = MediaArguments((quoted,), length=length).stored()
-    return (Step("1", downloads.agent_for(download.data), fallback.question_in(words), args),)
+    return (Step("1", downloads.agent_for(head), fallback.question_in(words), args),)

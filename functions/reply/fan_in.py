@@ -20,6 +20,7 @@ from functions.reply.decide import (
     sealed,
 )
 from functions.reply.pages import first_page, show_data
+from shared.arguments import Common
 from shared.erasure import files, records
 from shared.erasure.fence import read_marks
 from shared.outcomes import Answer
@@ -30,6 +31,7 @@ from shared.runtime import logs
 from shared.runtime.services import Services
 from shared.storage import fragments
 from shared.storage.exposure import combined
+from shared.texts import Texts
 from shared.turns import Plan, Turn
 
 
@@ -119,7 +121,7 @@ class FanIn:
         parked = marks.session.parked
         usage = tuple(call for step in self._steps.values() for call in step.usage)
         send, buttons = compose(
-            replace(seen, usage=usage), outcomes, last, parked, services.texts, self._now()
+            replace(seen, usage=usage), outcomes, last, parked, self._texts(), self._now()
         )
         if send.due and last and seen.turn.unprompted and _can_wait(outcomes):
             send = replace(send, state="parking")
@@ -206,6 +208,11 @@ class FanIn:
 
     def _page(self, number: int) -> list[dict[str, object]]:
         return first_page(self.record, number, self._services.texts)
+
+    def _texts(self) -> Texts:
+        """In the sender's language, if triage has told it to any step."""
+        languages = (Common.of(record.step).language for record in self._steps.values())
+        return Texts(next(filter(None, languages), self._services.settings.language))
 
     def _situation(self) -> sends.Situation:
         return sends.Situation(self.record.turn, self._now(), self._services.settings.push)

@@ -42,7 +42,9 @@ def message_steps(text: str) -> Plan:
     length, untagged = take_length(text)
     found, words = links.split(untagged)
     words = " ".join(words.split())
-    if found and len(words) <= MAX_SUMMARY_WORDS and not fallback.question_in(words):
+    # In `幫我看URL最近的issues`, some of the user's words may have been read as part of the link.
+    glued = words and any(0 < len(link.other_reading) < len(link.url) for link in found)
+    if found and not glued and len(words) <= MAX_SUMMARY_WORDS and not fallback.question_in(words):
         return numbered(link_steps(found, "", length))
     arguments = TextArguments(triage=True).stored()
     return (Step("1", manifest.receiver("text"), text, arguments, label=clip(text, LABEL_CHARS)),)

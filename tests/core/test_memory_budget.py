@@ -74,7 +74,9 @@ def test_steps_that_each_want_several_files_all_finish_within_the_budget(
 
     def work(context, reference):
         for _ in range(3):
-            assert downloads.load(context, url or reference).data == VIDEO
+            allowed = context.settings.fetch_allow
+            got = fetch.fetch(url, allowed) if url else downloads.load(context, reference)
+            assert got.data == VIDEO
             held[reference] = held.get(reference, 0) + 1
             totals.append(sum(held.values()))
             bot.kernel.sleep(1)
@@ -108,6 +110,16 @@ def test_a_step_that_fails_or_wants_too_much_gives_its_share_back(bot, monkeypat
         assert bot.texts("fetch.too_large", megabytes=0) in bot.answer_to(event).text
 
 
+def test_a_follow_up_that_gets_no_room_is_not_told_that_the_file_is_gone(bot, monkeypatch):
+    bot.model.will("A video.")
+    bot.send((person := bot.person()).video(VIDEO))
+    monkeypatch.setattr(Pool, "grow", lambda *_: False)
+    bot.model.will_hand_over("chat")
+    bot.post(person.text("裡面有幾個人？"))
+    bot.wait(130)
+    assert bot.texts("media.crowded") in str([each.messages for each in bot.line.delivered])
+
+
 def test_a_photo_counts_at_the_size_that_it_is_sent_at(bot, monkeypatch):
     Image.new("RGB", (180, 180)).save(bitmap := io.BytesIO(), "BMP")
 
@@ -127,6 +139,16 @@ def test_a_files_type_is_learned_from_its_start_with_no_share(bot, monkeypatch):
 
     agent(monkeypatch, work)
     assert bot.answer_to(*videos(bot, 1, VIDEO * 10)).text == "voice True"
+
+
+def test_only_the_agent_that_reads_a_file_downloads_all_of_it(bot, monkeypatch, web):
+    taken = []
+    monkeypatch.setattr(budget.Share, "try_take", lambda _, size: taken.append(size) or True)
+    bot.model.otherwise, person = "A video.", bot.person()
+    quoting = person.text("這是什麼？", quote=person.video(VIDEO)["message"]["id"])
+    for event in (quoting, person.file(VIDEO, "a.bin"), person.text(web.file(VIDEO))):
+        assert "A video." in bot.send(event).text
+    assert taken == [FILE] * 3
 
 
 def test_waiting_for_room_is_not_held_against_a_site(bot, monkeypatch, web):

@@ -34,7 +34,7 @@ def test_a_digest_pages_through_recent_issues_and_skips_pull_requests(bot, githu
         "@g https://github.com/{}.git",
         "/github github.com/{0}/issues {0}",
         "{} 最近有什麼 issue？",
-        "幫我看https://github.com/{} 最近的issues",
+        "幫我看https://github.com/{}最近的issues",
     ],
 )
 def test_a_repository_however_it_is_named(bot, github, typed):

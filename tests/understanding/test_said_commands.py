@@ -133,6 +133,11 @@ def test_finding_and_deleting_bookmarks_in_words(bot, person):
     assert not any("啤酒節" in str(call.body) for call in bot.model.calls[:2])
 
 
+def test_the_buttons_that_reply_adds_are_in_the_senders_language_too(bot, person):
+    bot.model.will(wish("change", add=["I am vegan"]))
+    assert bot.say(person, "note that I am vegan", to="memory").labels == ["Report an error"]
+
+
 def test_starting_over_in_words(bot, person):
     bot.model.will_hand_over("command", "/clear")
     assert bot.say(person, "重新開始").text == bot.texts("command.cleared")

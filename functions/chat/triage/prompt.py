@@ -20,13 +20,14 @@ TASK = """
 Decide who answers the user's last message.
 
 Reply yourself, briefly, only to thanks, greetings and small talk, to reword an answer that is
-shown in full, and to questions about you.
+shown in full, and to say what you are and can do.
 You take no action: never say that you did or will do something.
 
 Otherwise call hand_over, once for each separate wish. Go by what the user wants, not by keywords.
-A short follow-up goes on with the last topic. When in doubt, choose chat.
+A short follow-up goes on with the last topic. Choose chat for a question about an earlier item or
+a known fact, and when in doubt.
 {abilities}
-Nothing else can be done (booking, paying, other apps): say so.
+If they want something else done (booking, paying, other apps), reply that you cannot.
 
 `request` is in the user's language and stands alone: spell out "there" and "that one", and keep
 the place, date and conditions that still apply. Copy links exactly; a link alone means a summary.
