@@ -29,7 +29,7 @@ def names(context: Context, users: Iterable[str]) -> dict[str, str]:
     """A different name for each user that LINE names. Members choose them, so they are data."""
     chat, now = context.turn.chat, context.services.clock.now()
     wanted = [user for user in dict.fromkeys(users) if user][:MAX_ASKED]
-    if not context.turn.in_group or not wanted:
+    if not (context.turn.in_group and context.settings.channel_token and wanted):
         return {}
     with _cache_lock:
         cache = _cache.setdefault(context.services.unfenced, {})

@@ -14,6 +14,7 @@ from infra.local.backends import EMBEDDED, EMULATORS
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from tests.support.bot import BOTS, Bot, clean_environment
+from tests.support.loopback_only import sitecustomize  # noqa: F401 - guards this process too
 from tests.support.model import handing_over
 from tests.support.staged import Stage, StagedBot
 from tests.support.web import Web

@@ -1,4 +1,4 @@
-"""Loaded by every Python process that a test starts, so that none can look up an outside host."""
+"""Loaded by the tests and by every Python process they start, so none looks up an outside host."""
 
 import socket
 import sys
