@@ -3,7 +3,7 @@
 import base64
 import contextlib
 import json
-import select
+import selectors
 import socket
 import threading
 from collections.abc import Callable
@@ -48,6 +48,8 @@ class Dispatcher:
     def __init__(self, queue: SqliteQueue, bell: socket.socket, deliver: Deliver) -> None:
         self._queue = queue
         self._bell = bell
+        self._rung = selectors.DefaultSelector()
+        self._rung.register(bell, selectors.EVENT_READ)
         self._deliver = deliver
         self._in_flight: set[str] = set()
         self._closed = False
@@ -58,6 +60,7 @@ class Dispatcher:
         self._closed = True
         self._queue.ring()
         self._thread.join()
+        self._rung.close()
 
     def _run(self) -> None:
         while not self._closed:
@@ -67,7 +70,7 @@ class Dispatcher:
                     if id not in busy:
                         self._in_flight.add(id)
                         threading.Thread(target=self._attempt, args=(id,), daemon=True).start()
-            select.select([self._bell], [], [], POLL_SECONDS)
+            self._rung.select(POLL_SECONDS)
             with contextlib.suppress(BlockingIOError):
                 while True:  # Drain the socket: the next query covers every wake-up so far.
                     self._bell.recv(1)
