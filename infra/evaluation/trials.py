@@ -68,9 +68,9 @@ class Examiner:
     def __init__(self, settings: Settings, store: SqliteStore) -> None:
         clock = CaseClock()
         self._model = _FastModel(Gemini(settings, clock))
-        self._services = Services(
-            replace(settings, allow=()), clock, store=lambda: store, gemini=lambda: self._model
-        )
+        # The cases' users are made up: no allow list has them, and LINE is not asked their names.
+        settings = replace(settings, allow=(), channel_token="")
+        self._services = Services(settings, clock, store=lambda: store, gemini=lambda: self._model)
         self._scratch = Scratch(self._services, clock)
         self._handed_over: dict[Case, Plan] = {}
 
