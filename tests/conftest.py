@@ -16,7 +16,7 @@ from infra.standins.events import new_id
 from tests.support.bot import BOTS, Bot, clean_environment
 from tests.support.loopback_only import sitecustomize  # noqa: F401 - guards this process too
 from tests.support.model import handing_over
-from tests.support.staged import Stage, StagedBot
+from tests.support.staged import START, Stage, StagedBot
 from tests.support.web import Web
 
 ADMIN = new_id("U", "admin")
@@ -117,11 +117,12 @@ def staged(web, tmp_path_factory, monkeypatch):
     """
     with contextlib.ExitStack() as closing:
 
-        def make(start=None, to=None, **overrides):
+        def make(start=START, to=None, **overrides):
             defaults = {"FANLINE_ADMINS": ADMIN, "GITHUB_TOKEN": GITHUB_TOKEN}
             environment = {**web.settings, **defaults, **overrides}
             stage = Stage(environment, tmp_path_factory.mktemp("staged"), closing, start)
             made = StagedBot(stage, monkeypatch)
+            monkeypatch.setattr(web.meteo, "now", stage.kernel.now)
             made.model.triage_otherwise = handing_over(to) if to else None
             return made
 

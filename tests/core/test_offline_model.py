@@ -1,7 +1,6 @@
 """The offline model is what a newcomer meets first."""
 
 import re
-from datetime import datetime
 
 import pytest
 
@@ -65,9 +64,7 @@ def test_it_reads_a_forecast_and_a_search_for_places_by_the_rules(bot):
         ("除夕台北天氣", "2/5"),
     ],
 )
-def test_it_reads_festivals_and_shortened_dates(staged, text, expected):
-    bot = staged(start=datetime.fromisoformat("2026-12-26T09:00+08:00").timestamp())
-    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+def test_it_reads_festivals_and_shortened_dates(bot, text, expected):
     assert expected in bot.say(bot.person(), text).text
 
 

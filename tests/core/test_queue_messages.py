@@ -1,7 +1,6 @@
 """What a function does with a message that it cannot use, and what it logs."""
 
 import json
-import time
 
 import pytest
 
@@ -15,10 +14,11 @@ from shared.protocol.messages import STALE_SECONDS, RunStep
 from shared.protocol.queue import QueueMessage
 from shared.turns import Step, Turn
 from tests.support.bot import eventually
+from tests.support.staged import START
 
 
 def order(agent="chat", age=0):
-    step, at = Step("1", agent, "hi"), time.time() - age
+    step, at = Step("1", agent, "hi"), START - age
     return codec.dumps(RunStep(Turn("t", "U1", "U1", at, at), (step,), step))
 
 

@@ -92,6 +92,7 @@ def test_a_stopped_function_is_named(bot, monkeypatch):
 
 
 def test_a_stale_function_is_named(bot, tmp_path):
+    bot.model.otherwise = "Hello."
     for package in ("functions", "shared"):
         shutil.copytree(ROOT / package, tmp_path / package)
     for name in ("main.py", "requirements.txt"):

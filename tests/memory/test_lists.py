@@ -1,7 +1,5 @@
 """Lists, and the tool-calling loop behind them."""
 
-import time
-
 import pytest
 
 from functions import notes
@@ -99,7 +97,7 @@ def test_tool_calls_cannot_reach_another_chat(bot):
     bot.model.will(called([add("鑽戒")]), "好")
     victim, thief = bot.person(), bot.person()
     bot.say(victim, "把鑽戒加到購物清單")
-    Bookmarks(bot.documents, victim.chat).save("https://a.example/", time.time(), "鑽戒", "鑽戒")
+    Bookmarks(bot.documents, victim.chat).save("https://a.example/", bot.now, "鑽戒", "鑽戒")
     theirs = {"chat": victim.chat, "user": victim.user, "self": victim.user}
     calls = [
         ("show_list", {"list_name": "購物清單", **theirs}),

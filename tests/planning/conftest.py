@@ -12,6 +12,7 @@ def bot(staged):
 @pytest.fixture
 def meteo(web, monkeypatch):
     served = Meteo()
+    monkeypatch.setattr(web, "meteo", served)
     for path, handle in served.routes.items():
         monkeypatch.setitem(web.routes, path, handle)
     return served

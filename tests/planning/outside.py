@@ -6,10 +6,11 @@ from urllib.parse import urlencode
 
 from infra.loopback import json_response
 from tests.conftest import GITHUB_TOKEN
+from tests.support.staged import START
 
 
 def issue(number, days_ago=1, **fields):
-    when = f"{datetime.now(UTC) - timedelta(days_ago):%Y-%m-%dT%H:%M:%SZ}"
+    when = f"{datetime.fromtimestamp(START, UTC) - timedelta(days_ago):%Y-%m-%dT%H:%M:%SZ}"
     return {
         "number": number,
         "title": f"Trouble {number}.",

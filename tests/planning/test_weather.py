@@ -1,7 +1,6 @@
 """Forecasts, through the front door, asked at 10:20 on Saturday 26 December 2026."""
 
 import json
-from datetime import datetime
 
 import pytest
 
@@ -10,8 +9,8 @@ from infra.loopback import HANG_UP, Response, json_response
 from infra.standins.gemini import failed
 from shared.routing.wordlists import towns
 from shared.settings import Settings
+from tests.support.staged import START
 
-NOW = datetime.fromisoformat("2026-12-26T10:20+08:00").timestamp()
 TOMORROW = "2026-12-27"
 TAIPEI = ("台北", "Taipei", "TW", "台北市")
 TAINAN = ("台南", "Tainan", "TW", "台南市")
@@ -37,18 +36,8 @@ def reading(*named, days=(), when=None, concerns=(), hours=(None, None), **field
 
 
 @pytest.fixture
-def start(staged, meteo):
-    def make(**settings):
-        bot = staged(start=NOW, **settings)
-        meteo.now = bot.kernel.now
-        return bot
-
-    return make
-
-
-@pytest.fixture
-def bot(start):
-    return start()
+def bot(staged, meteo):
+    return staged()
 
 
 def ask(bot, text, read, person=None, **details):
@@ -271,9 +260,10 @@ def test_buttons_offer_the_next_step_and_ask_no_model(bot, meteo):
     reply = ask(
         bot, "阿里山明天冷嗎", reading(mountain, days=[TOMORROW], concerns=["cold"]), person
     )
-    assert reply.labels == ["12/27（日）逐時", "12/28（一）呢", "未來一週"]
+    offers = ["12/27（日）逐時", "12/28（一）呢", "未來一週"]
+    assert reply.labels == [*offers, bot.texts("button.report")]
     bot.say(person, "/clear")
-    hourly, following, week = (bot.tap(person, reply, label).text for label in reply.labels)
+    hourly, following, week = (bot.tap(person, reply, label).text for label in offers)
     assert hourly.count(":00 ") == 8
     assert following.startswith("嘉義阿里山（海拔 2,413 公尺） 後天 12/28（一）：有點涼")
     assert week.count(" 降雨 ") == 7
@@ -286,7 +276,7 @@ def test_without_the_model_it_lists_the_coming_days_and_claims_none(bot, trouble
     text = ask(bot, "台北午後天氣如何", answers[trouble]).text
     assert text.startswith(f"{bot.texts('weather.guessed')}\n\n台北市\n12/26（六）")
     assert (text.count("°C"), len(bot.model.calls)) == (7, 1)
-    assert bot.now - NOW < 10
+    assert bot.now - START < 10
 
 
 def test_without_the_model_a_place_that_the_rules_lack_is_not_replaced(bot, meteo):
@@ -296,8 +286,8 @@ def test_without_the_model_a_place_that_the_rules_lack_is_not_replaced(bot, mete
     assert "台北市\n" in ask(bot, "明天會下雨嗎", failed(503), person).text
 
 
-def test_in_english(start):
-    bot = start(FANLINE_LANGUAGE="en")
+def test_in_english(staged, meteo):
+    bot = staged(FANLINE_LANGUAGE="en")
     read = reading(TAIPEI, days=[TOMORROW], hours=(18, 24), concerns=["clothes"])
     assert first_line(ask(bot, "weather in Taipei tomorrow evening", read)) == (
         "Taipei, tomorrow Sun 12/27, 18:00–24:00: a light jacket will do, 21°C."
@@ -324,9 +314,9 @@ def test_an_outage_is_explained_and_can_be_retried(bot, meteo, outage):
 
 
 @pytest.mark.parametrize(("key", "works"), [("paid-key", True), ("wrong-key", False)])
-def test_the_paid_plans_key_goes_to_both_services_and_to_no_log(start, meteo, key, works):
+def test_the_paid_plans_key_goes_to_both_services_and_to_no_log(staged, meteo, key, works):
     meteo.key = "paid-key"
-    bot = start(OPEN_METEO_API_KEY=key)
+    bot = staged(OPEN_METEO_API_KEY=key)
     assert ("°C" in ask(bot, "東京天氣", reading(TOKYO)).text) == works
     assert key not in json.dumps(bot.logs)
 

@@ -94,7 +94,7 @@ def test_in_a_group_only_a_mention_is_answered_and_the_answer_quotes_it(screen):
     page.get_by_label("Send as").select_option("美玲")
     screen.box.fill("大家週六有空嗎")
     screen.begin(screen.button("Send").click)
-    expect(page.locator("#no-trace")).to_contain_text("published nothing")
+    expect(page.locator("#trace")).to_contain_text("No reply owed")
 
     screen.button("Mention the bot").click()
     page.keyboard.insert_text("講個笑話")

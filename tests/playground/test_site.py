@@ -5,6 +5,7 @@ import json
 import pytest
 
 from infra.playground.guard import API_HEADER
+from infra.standins import offline_reminders
 from infra.standins.events import Person, new_id, turn_id
 from infra.standins.line import LineSimulator, signed
 from shared import manifest
@@ -143,7 +144,11 @@ def test_each_example_reaches_the_agent_that_it_names(site, api):
     examples = api.get("/samples/examples.json")
     typed = [each for each in examples if "text" in each and "shared" not in each]
 
-    routed = [fallback.route(each["text"].format(samples=f"{site.url}/samples")) for each in typed]
+    def agent(text):
+        """The offline model knows reminders, and leaves the rest to the word lists."""
+        return "reminders" if offline_reminders.is_wanted(text) else fallback.route(text)[0].agent
 
-    assert [plan[0].agent for plan in routed] == [each["agent"] for each in typed]
+    routed = [agent(each["text"].format(samples=f"{site.url}/samples")) for each in typed]
+
+    assert routed == [each["agent"] for each in typed]
     assert {each["agent"] for each in examples} <= set(manifest.functions())

@@ -155,7 +155,7 @@ def rule_9_an_agents_eraser_is_missing(patch):
 
 def rule_9_reply_ignores_the_marks(patch):
     patch.setattr(fence.Marks, "erased", False)
-    return SLOW
+    return Weather(late_event=0.4)
 
 
 def rule_14_a_fragment_that_was_taken_is_answered_too(patch):
@@ -169,7 +169,7 @@ def rule_14_the_later_turn_drops_what_it_took(patch):
 
 
 def button_works_every_time(patch):
-    patch.setattr(taps, "_use", lambda *_: True)
+    patch.setattr(taps, "_claim_button", lambda *_: True)
     return SLOW
 
 

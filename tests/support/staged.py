@@ -10,9 +10,8 @@ import io
 import itertools
 import json
 import math
-import socket
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cache
 from types import SimpleNamespace
 
@@ -39,6 +38,8 @@ from shared.settings import Settings
 from tests.simulation.kernel import Kernel, Process
 from tests.support.bot import Bot
 
+START = datetime.fromisoformat("2026-12-26T10:20+08:00").timestamp()
+"""Fixed, so that no test depends on the day or hour when it runs."""
 HOP_SECONDS = 0.01
 PATIENCE_SECONDS = 1500
 """In simulated time: longer than a turn's final deadline, and shorter than an idle session."""
@@ -80,8 +81,8 @@ class StagedQueue:
 class Stage:
     """Takes the place of a Sandbox."""
 
-    def __init__(self, environment, data, closing, start=None):
-        self.kernel = Kernel(start or time.time())
+    def __init__(self, environment, data, closing, start=START):
+        self.kernel = Kernel(start)
         self.line = LineSimulator("secret", "token", self.kernel.now)
         self.model = GeminiStandIn(None)
         self.queue = StagedQueue(self)
@@ -157,15 +158,16 @@ class Stage:
 @cache
 def _line_server():
     """One for the whole run, since closing a server takes longer than most tests do."""
-    server = loopback.Server(lambda request: server.simulator.handle(request))
+
+    def handle(request):
+        response = server.simulator.handle(request)
+        if response is loopback.HANG_UP:
+            return response
+        # Or every test's client would keep a connection open until the run ends.
+        return replace(response, headers={**response.headers, "Connection": "close"})
+
+    server = loopback.Server(handle)
     return server
-
-
-def _look_up_only_loopback(host, *arguments, look_up=socket.getaddrinfo, **options):
-    """What loopback_only/ does for real processes."""
-    if host not in (loopback.HOST, "localhost"):
-        raise socket.gaierror(f"tests stay on loopback, and {host} is not")
-    return look_up(host, *arguments, **options)
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,7 @@ class StagedPerson(Person):
     kernel: Kernel = None
 
     def _event(self, kind, **fields):
-        return super()._event(kind, **{"timestamp": int(self.kernel.now() * 1000), **fields})
+        return super()._event(kind, **{"timestamp": round(self.kernel.now() * 1000), **fields})
 
 
 class StagedBot(Bot):
@@ -182,7 +184,6 @@ class StagedBot(Bot):
         self.kernel, self.queue = stage.kernel, stage.queue
         # `wake` only adds a thread lock to `handle`, and here everything is one thread.
         monkeypatch.setattr(reply, "wake", reply.handle)
-        monkeypatch.setattr(socket, "getaddrinfo", _look_up_only_loopback)
 
     @property
     def now(self):

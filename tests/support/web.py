@@ -19,7 +19,8 @@ def article(title, *sentences):
 
 class Web:
     def __init__(self):
-        self.routes = Meteo().routes
+        self.meteo = Meteo()
+        self.routes = dict(self.meteo.routes)
         """By path as sent: a Response, or a function from the request to one."""
         self.requests = []
         self.server = Server(self._handle)
