@@ -65,24 +65,25 @@ def signs(url: str) -> Iterator[Sign]:
 def _spelled_in(name: str) -> str:
     """An official domain that is only a part of the name, as in `post.gov.tw.example.com`."""
     dotted = _skeleton(f".{name}.").replace("-", ".")
-    for official in [*_official_domains(), _GOVERNMENT]:
-        spelled = re.escape(_skeleton(f".{official}.").replace("-", "."))
+    for official, skeleton in {**_official_domains(), _GOVERNMENT: _GOVERNMENT}.items():
+        spelled = f".{skeleton}.".replace("-", ".")
         # `chat-bot.com.tw` and `apple.com.cn` are not disguises, so a further name must follow.
         further = "" if official == _GOVERNMENT else r"(?!$|[a-z]{2}\.$)"
-        if re.search(spelled + further, dotted):
+        if spelled in dotted and re.search(re.escape(spelled) + further, dotted):
             return official
     return ""
 
 
 def _imitation(host: str, domain: str) -> Sign | None:
     words = re.split(r"[.-]", host)
-    for official in _official_domains():
-        brand = official.partition(".")[0]
-        if _skeleton(domain) == _skeleton(official):
+    domain_skeleton, word_skeletons = _skeleton(domain), {word: _skeleton(word) for word in words}
+    for official, skeleton in _official_domains().items():
+        brand, brand_skeleton = official.partition(".")[0], skeleton.partition(".")[0]
+        if domain_skeleton == skeleton:
             return Sign("look_alike", domain, official)
         if len(brand) < MIN_BRAND_CHARS:
             continue
-        if any(word != brand and _skeleton(word) == _skeleton(brand) for word in words):
+        if any(word != brand and word_skeletons[word] == brand_skeleton for word in words):
             return Sign("look_alike", domain, official)
         if brand in words or (len(brand) >= 8 and any(_one_edit_apart(w, brand) for w in words)):
             return Sign("similar", domain, official)
@@ -115,8 +116,10 @@ def _is_number(host: str) -> bool:
     return False
 
 
-def _official_domains() -> list[str]:
-    return [domain for each in institutions() for domain in each.domains]
+@cache
+def _official_domains() -> dict[str, str]:
+    """Each with its skeleton."""
+    return {domain: _skeleton(domain) for each in institutions() for domain in each.domains}
 
 
 @cache
