@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks.speed.rig import PATIENCE_SECONDS, World
 from infra.local.stack import Stack
+from infra.loopback import Request
 from infra.standins.events import Event, turn_id
 from infra.standins.line import signed
 from shared.outcomes import Failure
@@ -20,10 +21,15 @@ PUBLIC_URL = "https://bot.example"
 class Crowd:
     def __init__(self, world: World, data: Path) -> None:
         self.world = world
-        environment = {**world.environment, "FANLINE_PUBLIC_URL": PUBLIC_URL}
+        environment = {
+            **world.environment,
+            "FANLINE_PUBLIC_URL": PUBLIC_URL,
+            "FANLINE_GROUP_MEMORY": "on",
+        }
         self._stack = Stack(environment, data, log=data / "functions.log")
         world.line.sites[PUBLIC_URL] = self._stack.routed
         self.documents = self._stack.services.documents
+        self.bucket = self._stack.services.bucket
         self.worked: set[str] = set()
         """The agents that had a step in the last events sent."""
 
@@ -39,6 +45,13 @@ class Crowd:
                 if time.monotonic() > give_up_at:
                     raise RuntimeError("a message got no answer")
                 time.sleep(0.2)
+
+    def fetch(self, paths: Sequence[str]) -> None:
+        """Files at the bot's public address, all at once."""
+        with ThreadPoolExecutor(len(paths)) as pool:
+            responses = pool.map(self._stack.routed, (Request("GET", path) for path in paths))
+            if {response.status for response in responses} != {200}:
+                raise RuntimeError("a file was not served")
 
     def restarted(self, function: str) -> int:
         """The id of a new process for it."""

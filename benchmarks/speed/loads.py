@@ -2,6 +2,7 @@
 
 import io
 import random
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,7 +13,10 @@ from PIL import Image
 from benchmarks.speed.crowd import Crowd
 from functions.reply.limits import walk
 from infra.standins.events import Event, Person, new_id, turn_id
-from shared.protocol.records import StepRecord, TurnRecord, load_steps
+from shared.protocol.records import TurnRecord, load_steps
+from shared.storage import bucket, overheard
+from shared.storage.groups import Group
+from shared.storage.overheard import Overheard
 from shared.turns import digest, step_key
 
 LARGE_BYTES = 19 * 2**20
@@ -28,6 +32,15 @@ class Load:
     function: str
     name: str
     events: Events
+
+
+@dataclass(frozen=True)
+class Fetches:
+    """The load of a function that has a route, and so gets requests in place of events."""
+
+    function: str
+    name: str
+    paths: Callable[[Crowd, int], list[str]]
 
 
 def _each(event: Callable[[Person], Event]) -> Events:
@@ -70,6 +83,31 @@ def _quotes(crowd: Crowd, users: int) -> list[Event]:
     return [each.text("@bot 這是什麼？", mention="@bot", quote=video) for each in members]
 
 
+def _catch_ups(crowd: Crowd, users: int) -> list[Event]:
+    """The kept messages are stored directly, which is quicker than sending them."""
+    members = [Person(crowd.world.line, new_id("U"), new_id("C")) for _ in range(users)]
+    crowd.send([each.text("/listen on") for each in members])
+    for member in members:
+        group, now = crowd.documents.get(Group, member.chat), time.time()
+        assert group
+        for number in range(overheard.MAX_MESSAGES):
+            at, text = now - number, "菜價正在回穩。" * 70
+            kept = Overheard(member.user, at, at, "", member.chat, text, group.period)
+            _store(crowd, digest(member.chat, str(number)), kept)
+    return [each.text("/catchup") for each in members]
+
+
+def _pictures(crowd: Crowd, users: int) -> list[str]:
+    names = [bucket.new_name("jpg", time.time() + 3600) for _ in range(users)]
+    for name in names:
+        crowd.bucket.create(name, _photo().ljust(3 * 2**20, b"\0"))
+    return [bucket.ROUTE + name for name in names]
+
+
+def _store(crowd: Crowd, id: str, document: Any) -> None:
+    crowd.documents.update(type(document), id, lambda _: document)
+
+
 def _five_pages(crowd: Crowd, users: int) -> list[Event]:
     """Read once beforehand, so that the cache lets every turn reach `reply` together."""
     links = " ".join(crowd.world.link("long") for _ in range(5))
@@ -84,15 +122,11 @@ def _forgetting(crowd: Crowd, users: int) -> list[Event]:
     record = documents.get(TurnRecord, turn_id(event))
     assert record
     steps = load_steps(documents, record.turn.id, record.plan)
-
-    def copy(kind: type[Any], id: str, value: object) -> None:
-        documents.update(kind, id, lambda _: value)
-
     for number in range(1, TURNS_TO_FORGET):
         turn = replace(record.turn, id=digest(f"{record.turn.id} {number}"))
-        copy(TurnRecord, turn.id, replace(record, turn=turn))
+        _store(crowd, turn.id, replace(record, turn=turn))
         for id, step in steps.items():
-            copy(StepRecord, step_key(turn.id, id), replace(step, turn=turn))
+            _store(crowd, step_key(turn.id, id), replace(step, turn=turn))
     crowd.send([person.text("/forget")])
     card = crowd.world.line.delivered[-1].messages
     confirm = next(each["data"] for each in walk(card) if each.get("type") == "postback")
@@ -130,7 +164,7 @@ def _text_file() -> bytes:
     return line * (LARGE_BYTES // len(line))
 
 
-LOADS = (
+LOADS: tuple[Load | Fetches, ...] = (
     Load("webhook", "10,000-character messages", _saying("菜價為什麼上漲？" * 1250)),
     Load("reply", "Turns of five long pages", _five_pages),
     Load("command", "`/status`", _saying("/status")),
@@ -161,6 +195,8 @@ LOADS = (
     ),
     Load("speech", "1,000 characters read aloud", _saying("/say " + "菜價正在回穩當中了。" * 100)),
     Load("check", "`/check` of 10 MB pages", _huge_pages("/check ")),
+    Load("family", "`/catchup` of 500 long messages", _catch_ups),
+    Fetches("media", "3 MB files", _pictures),
     Load("notes", "List changes", _saying("把牛奶加到購物清單")),
     Load("reminders", "`/remind`", _saying("/remind 明天早上九點繳電費")),
     Load("bookmarks", "`/search`", _saying("/search 菜價")),

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.speed.crowd import Crowd
-from benchmarks.speed.loads import LOADS, Load
+from benchmarks.speed.loads import LOADS, Fetches, Load
 from benchmarks.speed.results import row, table
 from benchmarks.speed.rig import World, megabytes
 from shared import manifest
@@ -32,7 +32,7 @@ print((psutil.Process().memory_info().rss - before) / 2**20)
 
 @dataclass(frozen=True)
 class Peak:
-    load: Load
+    load: Load | Fetches
     megabytes: float
 
     @property
@@ -44,13 +44,24 @@ def peaks(world: World, data: Path, only: Collection[str] = ()) -> Iterator[Peak
     """Each load meets a new process, and every one of its steps has to succeed."""
     with contextlib.closing(Crowd(world, data)) as crowd:
         for load in (each for each in LOADS if not only or each.function in only):
-            events = load.events(crowd, manifest.functions()[load.function].concurrency)
-            process = crowd.restarted(load.function)
-            crowd.send(events)
-            if load.function not in {manifest.WEBHOOK, manifest.REPLY, *crowd.worked}:
-                raise RuntimeError(f"triage did not hand {load.name} to {load.function}")
+            process = _driven(crowd, load)
             yield Peak(load, megabytes(psutil.Process(process), peak=True) + _cloud_clients())
             crowd.restarted(load.function)  # Gives the machine its memory back.
+
+
+def _driven(crowd: Crowd, load: Load | Fetches) -> int:
+    """The id of the process that has just served the load."""
+    users = manifest.functions()[load.function].concurrency
+    if isinstance(load, Fetches):
+        process = crowd.restarted(load.function)
+        crowd.fetch(load.paths(crowd, users))
+        return process
+    events = load.events(crowd, users)
+    process = crowd.restarted(load.function)
+    crowd.send(events)
+    if load.function not in {manifest.WEBHOOK, manifest.REPLY, *crowd.worked}:
+        raise RuntimeError(f"triage did not hand {load.name} to {load.function}")
+    return process
 
 
 def show(measured: Iterable[Peak]) -> float:
