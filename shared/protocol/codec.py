@@ -10,6 +10,7 @@ import json
 import types
 import typing
 from collections.abc import Callable
+from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
 
@@ -51,6 +52,8 @@ def encode(value: Any) -> Any:
         return [encode(item) for item in value]
     if isinstance(value, dict):
         return {key: encode(item) for key, item in value.items()}
+    if isinstance(value, Enum):
+        return value.value
     kind: Any = type(value)
     fields = {"type": value.TYPE} if hasattr(value, "TYPE") else {}
     for name, default in _defaults(kind):
@@ -69,6 +72,8 @@ def decode(kind: type[T] | types.UnionType, data: object) -> T:
 
 @cache
 def _defaults(kind: Any) -> list[tuple[str, object]]:
+    if not dataclasses.is_dataclass(kind):
+        raise TypeError(f"A {kind.__name__} cannot be stored. Use JSON's types or a dataclass.")
     return [
         (field.name, field.default_factory() if callable(field.default_factory) else field.default)
         for field in dataclasses.fields(kind)
@@ -82,14 +87,16 @@ def _decoder(hint: Any) -> Callable[[Any], Any]:
         return lambda data: data
     if dataclasses.is_dataclass(hint):
         return _dataclass_decoder(hint)
-    if origin is tuple:
+    if origin in (tuple, list):
         item = _decoder(arguments[0])
-        return lambda data: tuple(map(item, _expect(list, data)))
+        return lambda data: origin(map(item, _expect(list, data)))
     if origin is dict:
         item = _decoder(arguments[1])
         return lambda data: {key: item(each) for key, each in _expect(dict, data).items()}
     if origin is typing.Literal:
         return {value: value for value in arguments}.__getitem__
+    if isinstance(hint, type) and issubclass(hint, Enum):
+        return {member.value: member for member in hint}.__getitem__
     if origin in (types.UnionType, typing.Union):
         return _union_decoder([each for each in arguments if each is not type(None)])
     return lambda data: _expect((int, float) if hint is float else hint, data)

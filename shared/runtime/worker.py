@@ -64,21 +64,22 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):
             outcome = _answered_aloud(outcome, step, context)
+        size = len(codec.dumps(outcome))
     except (UnavailableError, codec.NewerFormatError):
         raise
     except TimeoutError:
         logs.warning("step failed", step=step.id, cause="step.timed_out")
         return Failure(context.texts("step.timed_out"), retry=True), context
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # A library, such as argparse, may call sys.exit.
         return _failure(error, step, context.texts), context
-    if len(codec.dumps(outcome)) > MAX_OUTCOME_BYTES:
+    if size > MAX_OUTCOME_BYTES:
         return Failure(context.texts("step.too_large")), context
     if isinstance(outcome, Delegate) and step.id.count(".") >= MAX_DEPTH:
         return Failure(context.texts("step.too_deep")), context
     return outcome, context
 
 
-def _failure(error: Exception, step: Step, texts: Texts) -> Failure:
+def _failure(error: BaseException, step: Step, texts: Texts) -> Failure:
     """A StepError has words for the user. Anything else is a mistake in the agent."""
     if isinstance(error, StepError):
         try:

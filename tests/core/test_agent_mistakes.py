@@ -1,15 +1,20 @@
 """A slip in an agent's code is a failure that names it. The user is still answered."""
 
 import json
+import sys
 import warnings
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum
 
 import pytest
 
 from functions import github
 from infra.standins.events import turn_id
 from shared import manifest
-from shared.outcomes import Answer, Ask, Button, Card, StepError
+from shared.outcomes import Answer, Ask, Button, Card, Delegate, StepError
 from shared.prompts import Prompt, Said
+from shared.protocol import codec
 from shared.protocol.records import StepRecord
 from shared.runtime import logs
 from shared.turns import Step, step_key
@@ -42,6 +47,10 @@ def failure_of(bot, text="@g"):
             "'dice', which is not an agent",
         ),
         (Ask("a", Step("1", "reply")), "'reply', which is not an agent"),
+        (
+            Delegate((Step("1", "chat", args={"position": "left"}),)),
+            "args['position'] is reserved",
+        ),
         (None, "must return an Answer, Delegate, Ask or Failure, not NoneType"),
         ("six", "must return an Answer, Delegate, Ask or Failure, not str"),
     ],
@@ -51,6 +60,49 @@ def test_a_malformed_outcome(staged, monkeypatch, outcome, reason):
     detail = failure_of(staged())
     assert reason in detail
     assert github.__file__ in detail
+
+
+def test_an_unknown_language_in_a_steps_arguments_does_not_cost_the_reply(staged, monkeypatch):
+    status = Step("1", "command", args={"command": "status", "language": "ja"})
+    monkeypatch.setattr(github, "run", lambda *_: Delegate((status,)))
+    assert "args['language'] is reserved" in failure_of(staged())
+
+
+def test_an_outcome_that_cannot_be_encoded(staged, monkeypatch):
+    @dataclass(frozen=True)
+    class Dated(Answer):
+        day: date | None = None
+
+    monkeypatch.setattr(github, "run", lambda *_: Dated("a", day=date(2027, 1, 1)))
+    assert "A date cannot be stored" in failure_of(staged())
+
+
+def test_an_agent_that_exits(staged, monkeypatch):
+    monkeypatch.setattr(github, "run", lambda *_: sys.exit("no sides given"))
+    bot = staged()
+    assert "SystemExit: no sides given" in failure_of(bot)
+    assert "no sides" not in json.dumps(bot.logs)
+
+
+def test_a_schema_may_have_lists_and_enums(staged, monkeypatch):
+    class Colour(Enum):
+        RED = "red"
+
+    @dataclass
+    class Roll:
+        sides: list[int]
+        colour: Colour
+
+    def run(step, context):
+        roll = context.generate(Prompt("Read it.", [Said(["a red d6"])], schema=Roll)).parsed(Roll)
+        assert codec.loads(Roll, codec.dumps(roll)) == roll == Roll([6], Colour.RED)
+        return Answer("rolled")
+
+    monkeypatch.setattr(github, "run", run)
+    bot = staged()
+    bot.model.will('{"sides": [6], "colour": "red"}', '{"sides": [6], "colour": "blue"}')
+    assert bot.say(bot.person(), "@g").text == "rolled"
+    assert bot.texts("model.empty") in bot.say(bot.person(), "@g").text
 
 
 def test_a_list_may_stand_for_a_tuple(staged, monkeypatch):
