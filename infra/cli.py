@@ -11,6 +11,7 @@ from pathlib import Path
 
 from dotenv import load_dotenv
 
+from infra import manifest_warnings
 from infra.errors import OperatorError
 from shared import manifest
 from shared.settings import SettingError
@@ -88,6 +89,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _read_dotenv()
         manifest.functions()  # A malformed one is reported before any work starts.
+        for warning in manifest_warnings.warnings():
+            print(f"fanline: {warning}", file=sys.stderr)
         status: int = importlib.import_module(f"infra.commands.{arguments.command}").run(arguments)
     except (OperatorError, SettingError, manifest.ManifestError) as error:
         print(f"fanline: {error}", file=sys.stderr)

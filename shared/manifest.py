@@ -163,11 +163,17 @@ def _function(name: str, entry: dict[str, Any]) -> Function:
         for spellings in function.commands
     ):
         raise ManifestError(f'{PATH.name}, entry "{name}": {_COMMANDS_HINT}.')
+    is_agent = name not in (WEBHOOK, REPLY) and not function.route
+    if is_agent and not ("store" in function.rights and {REPLY, "*"} & set(function.publishes)):
+        raise ManifestError(f'{PATH.name}, entry "{name}": {_ANSWERING_HINT}.')
     return function
 
 
 _COMMANDS_HINT = (
     '"commands" must be a list of spellings for each command, as in [["/dice", "/骰子"]]'
+)
+_ANSWERING_HINT = (
+    'an agent cannot answer without "store" in its "rights" and "reply" in its "publishes"'
 )
 
 

@@ -60,6 +60,12 @@ resource "terraform_data" "manifest_entry" {
       error_message = "${each.key}: the rights are store, model, delay, files and read_files."
     }
     precondition {
+      condition = !contains(keys(local.subscribers), each.key) || (
+        contains(each.value.rights, "store") && length(setintersection(each.value.publishes, ["reply", "*"])) > 0
+      )
+      error_message = "${each.key}: an agent cannot answer without store in its rights and reply in its publishes."
+    }
+    precondition {
       condition     = length(setsubtract(each.value.publishes, concat(["*"], keys(local.subscribers)))) == 0
       error_message = "${each.key}: publishes names a function that has no topic."
     }

@@ -1,6 +1,7 @@
 """`fanline ask`."""
 
 import argparse
+import contextlib
 import os
 import sys
 import tempfile
@@ -12,8 +13,10 @@ from functions.reply.plain import words
 from infra import terminal
 from infra.errors import OperatorError
 from infra.local.sandbox import Sandbox
+from infra.playground.instances import Instance
 from infra.standins.events import Person, new_id, turn_id
-from shared.protocol.records import TurnRecord
+from shared.outcomes import Failure
+from shared.protocol.records import TurnRecord, load_steps
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -30,7 +33,9 @@ def run(arguments: argparse.Namespace) -> int:
                 raise OperatorError(
                     f"The webhook answered {status}.\n{sandbox.log_path.read_text()}"
                 )
-            _print(_answered(sandbox, turn_id(event)))
+            record = _answered(sandbox, turn_id(event))
+            _print(record)
+            _print_mistakes(sandbox, record)
     return 0
 
 
@@ -45,6 +50,11 @@ def _typed() -> Iterator[str]:
 def _answered(sandbox: Sandbox, turn: str) -> TurnRecord:
     """Wait for the turn to close. Its final deadline guarantees that it does."""
     while not (record := sandbox.record(turn)) or not record.closed:
+        for name, process in sandbox.stack.fleet.processes.items():
+            if process.failed_to_start:
+                instance = Instance(name, process, sandbox.log_path)
+                if not instance.start():
+                    raise OperatorError(f"The {name} function does not start.\n{instance.problem}")
         time.sleep(0.03)
     return record
 
@@ -54,3 +64,12 @@ def _print(record: TurnRecord) -> None:
     for send in record.sends:
         for message in send.messages:
             terminal.show(words(message, buttons=False) + "\n")
+
+
+def _print_mistakes(sandbox: Sandbox, record: TurnRecord) -> None:
+    """Nothing is kept for `fanline trace`, so this is the author's only chance to see them."""
+    steps = load_steps(sandbox.stack.services.documents, record.turn.id, record.plan)
+    for each in steps.values():
+        if isinstance(each.outcome, Failure) and each.outcome.detail:
+            with contextlib.redirect_stdout(sys.stderr):
+                terminal.show(each.outcome.detail)

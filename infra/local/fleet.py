@@ -43,6 +43,8 @@ class FunctionProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._port = 0
         self._closed = False
+        self.failed_to_start = False
+        """Whether its last start failed."""
 
     @property
     def pid(self) -> int | None:
@@ -103,8 +105,10 @@ class FunctionProcess:
         while not loopback.is_listening(self._port):
             if self.pid is None or self._closed or time.monotonic() > give_up_at:
                 self.kill()
+                self.failed_to_start = True
                 raise ConnectionError(f"{name} did not start")
             time.sleep(0.01)
+        self.failed_to_start = False
 
 
 class Fleet:

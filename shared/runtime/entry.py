@@ -36,6 +36,10 @@ def http_function(name: str, services: Services) -> Handler:
     except AttributeError as error:
         # Raised from a module's __getattr__, it would be reported as a missing function.
         raise ImportError(f"functions.{name} failed to import") from error
+    if name != manifest.WEBHOOK:  # It has no words of its own, and no time to spare.
+        from shared.runtime import text_check
+
+        text_check.check()
     start = startup.Start(seconds_before + time.monotonic() - began, services.clock.now())
 
     def handle(request: Request) -> Response:

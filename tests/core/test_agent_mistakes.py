@@ -1,6 +1,7 @@
 """A slip in an agent's code is a failure that names it. The user is still answered."""
 
 import json
+import re
 import sys
 import warnings
 from dataclasses import dataclass
@@ -10,13 +11,17 @@ from enum import Enum
 import pytest
 
 from functions import github
+from infra import manifest_warnings
 from infra.standins.events import turn_id
-from shared import manifest
+from shared import manifest, texts
 from shared.outcomes import Answer, Ask, Button, Card, Delegate, StepError
 from shared.prompts import Prompt, Said
 from shared.protocol import codec
 from shared.protocol.records import StepRecord
-from shared.runtime import logs
+from shared.runtime import logs, text_check
+from shared.runtime.entry import http_function
+from shared.runtime.services import Services
+from shared.settings import Settings
 from shared.turns import Step, step_key
 
 
@@ -151,6 +156,8 @@ def test_a_model_call_needs_the_model_right(staged, monkeypatch):
         ({"purpose": "p", "plannable": "yes"}, '"plannable" must be bool, not str'),
         ({"purpose": "p", "receives": ["dice"]}, '"receives"[0] must be one of'),
         ({}, '"purpose" is missing'),
+        ({"purpose": "p", "rights": ["model"]}, 'an agent cannot answer without "store"'),
+        ({"purpose": "p", "publishes": ["chat"]}, "an agent cannot answer without"),
     ],
 )
 def test_a_malformed_manifest_entry_is_named_with_its_field(tmp_path, monkeypatch, entry, named):
@@ -161,6 +168,36 @@ def test_a_malformed_manifest_entry_is_named_with_its_field(tmp_path, monkeypatc
     with pytest.raises(manifest.ManifestError) as raised:
         manifest.functions.__wrapped__()
     assert f'entry "dice": {named}' in str(raised.value)
+
+
+def test_a_misspelt_field_and_a_command_that_is_taken_are_warned_of(tmp_path, monkeypatch):
+    assert list(manifest_warnings.warnings()) == []
+    listed = json.loads(manifest.PATH.read_text())
+    listed["functions"]["dice"] = {"purpose": "p", "planable": True, "commands": [["/help"]]}
+    monkeypatch.setattr(manifest, "PATH", tmp_path / "manifest.json")
+    manifest.PATH.write_text(json.dumps(listed))
+    assert list(manifest_warnings.warnings()) == [
+        'manifest.json, entry "dice": "planable" is ignored. Did you mean "plannable"?',
+        'manifest.json, entry "dice": /help goes to "command" instead.',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("written", "named"),
+    [
+        ('[dice]\nrolled = ["a"', "dice/texts.toml: Unclosed array"),
+        ('rolled = ["a", "b"]', "dice/texts.toml: every text must be under a [section]"),
+        ('[dice]\nrolled = "ab"', "dice.rolled must list one text for each of"),
+        ('[dice]\nrolled = ["a"]', "dice.rolled must list one text for each of"),
+    ],
+)
+def test_no_function_starts_with_a_malformed_catalogue(tmp_path, monkeypatch, written, named):
+    (tmp_path / "dice").mkdir()
+    (tmp_path / "dice" / "texts.toml").write_text(written)
+    monkeypatch.setattr(manifest, "PATH", tmp_path / "manifest.json")
+    monkeypatch.setattr(text_check, "catalogue", texts.catalogue.__wrapped__)
+    with pytest.raises(ValueError, match=re.escape(named)):
+        http_function("reply", Services(Settings()))
 
 
 def test_a_librarys_warning_is_logged_without_its_words(capsys):

@@ -1,6 +1,7 @@
 """The `fanline` command, as an operator runs it."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def fanline(folder, *arguments, **settings):
     return subprocess.run(
         [*FANLINE, *arguments],
         cwd=folder,
-        env=clean_environment(**IMPORTABLE, **settings),
+        env=clean_environment(**IMPORTABLE | settings),
         capture_output=True,
         text=True,
         timeout=PATIENCE_SECONDS,
@@ -43,6 +44,22 @@ def test_ask_holds_one_conversation_and_leaves_nothing_behind(tmp_path, web):
     for expected in ("愛文芒果六月盛產。", "荔枝", "離線替身模型", "2 則訊息"):
         assert expected in result.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["shared"]
+
+
+@pytest.mark.parametrize(
+    ("source", "status", "named"),
+    [
+        ("def run(step, context):\n    return step.args['sides']", 0, "KeyError: 'sides'"),
+        ("import a_missing_library", 2, "No module named 'a_missing_library'"),
+    ],
+)
+def test_ask_shows_an_author_what_is_wrong_with_an_agent(tmp_path, source, status, named):
+    for package in ("functions", "shared", "infra"):
+        shutil.copytree(Path(IMPORTABLE["PYTHONPATH"], package), tmp_path / package)
+    (tmp_path / "functions/github/__init__.py").write_text(source)
+    result = fanline(tmp_path, "ask", "@g", PYTHONPATH=str(tmp_path))
+    assert result.returncode == status
+    assert named in result.stderr and "github/__init__.py" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -156,8 +156,10 @@ def test_an_entry_that_could_not_work_stops_the_plan(tmp_path):
         "slow": {"deadline_seconds": 551},
         "late": {"wave": 7},
         "small": {"memory_mb": 256},
-        "mighty": {"rights": ["root"]},
-        "astray": {"publishes": ["nowhere"]},
+        "mighty": {"rights": ["store", "root"]},
+        "astray": {"publishes": ["reply", "nowhere"]},
+        "storeless": {"rights": ["model"]},
+        "mute": {"publishes": []},
         "keyless": {"secrets": ["NOT_GIVEN"]},
     }
     kept = {name: MANIFEST["functions"][name] for name in ("webhook", "reply")}
