@@ -13,7 +13,7 @@ from shared.erasure.fence import FencedServices, Marks, read_marks
 from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
 from shared.protocol.records import StepRecord
-from shared.runtime import daily_limit, spending
+from shared.runtime import daily_limit, estimates, spending
 from shared.runtime.prices import Usage
 from shared.runtime.services import Services
 from shared.storage import fragments
@@ -218,8 +218,8 @@ class Context:
             return nullcontext([])
         meter = spending.meter(self._unfenced)
         self.cleanup.callback(meter.save, self._unfenced)
-        model = self.settings.fast_model if prompt.fast else self.settings.model
-        return meter.call(self._unfenced, self.step.agent, model, deadline)
+        expected = estimates.usage_of(prompt, self.settings)
+        return meter.call(self._unfenced, self.step.agent, expected, deadline)
 
     def _showing(self, conversation: Conversation) -> Conversation:
         self._shown += [through(each.at, each.shown) for each in conversation.earlier if each.said]

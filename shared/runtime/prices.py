@@ -17,10 +17,13 @@ TOKEN_PRICES = {
     "gemini-3.8-flash-lite-tts": (1.00, 12.00),
     "gemini-3.8-flash-tts": (1.00, 18.00),
 }
-IMAGE_PRICES = {"gemini-3-pro-image": 120.0}
-DEFAULT_IMAGE_PRICE = 30.0
+IMAGE_PRICES = {
+    "gemini-nano-banana-2.1": 30.0,
+    "gemini-3.1-flash-lite-image": 30.0,
+    "gemini-3-pro-image": 120.0,
+}
 """USD per million tokens of a picture that is made. One picture is 1,120 tokens."""
-DEFAULT_PRICE = max(TOKEN_PRICES.values())
+DEFAULT_PRICE, DEFAULT_IMAGE_PRICE = max(TOKEN_PRICES.values()), max(IMAGE_PRICES.values())
 """For a model that is not listed: the dearest, so that a budget errs on the safe side."""
 QUERY_PRICE = 0.014
 """USD per Search or Maps query, before the monthly free allowance."""

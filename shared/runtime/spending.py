@@ -18,6 +18,7 @@ from shared import manifest
 from shared.outcomes import Answer, StepError
 from shared.protocol.messages import RunStep
 from shared.runtime import logs, prices
+from shared.runtime.estimates import UnansweredError
 from shared.runtime.prices import Usage
 from shared.runtime.services import Services
 from shared.storage.store import IndexFields, UnavailableError
@@ -29,8 +30,6 @@ FRESH_SECONDS = 10
 """How old an instance's copy of the total may be."""
 WARN_AT = 0.8
 KEPT_SECONDS = 100 * 24 * 3600
-TYPICAL_CALL = Usage("", input_tokens=4000, output_tokens=1000)
-"""What is set aside for a call, unless the agent's last one cost more."""
 _POLL_SECONDS = 0.2
 
 
@@ -90,25 +89,32 @@ class Meter:
 
     @contextlib.contextmanager
     def call(
-        self, services: Services, agent: str, model: str, deadline: float
+        self, services: Services, agent: str, expected: Usage, deadline: float
     ) -> Iterator[list[Usage]]:
-        """Around one model call. The caller adds what it used to the list."""
-        typical = prices.cost([replace(TYPICAL_CALL, model=model)])
-        estimate = max(typical, self._last_cost.get((agent, model), 0))
+        """Around one model call. The caller adds what it used to the list.
+
+        What is `expected` is set aside, unless the agent's last call cost more. A call that is
+        never answered is counted at that amount.
+        """
+        estimate = max(prices.cost([expected]), self._last_cost.get((agent, expected.model), 0))
         while not self._admit(services, estimate):
             if services.clock.now() >= deadline:
                 raise TimeoutError
             services.clock.sleep(_POLL_SECONDS)
         used: list[Usage] = []
+        unreported = 0.0
         try:
             yield used
+        except UnansweredError:
+            unreported = estimate
+            raise
         finally:
-            cost = prices.cost(used)
+            cost = prices.cost(used) + unreported
             with self._lock:
                 self._set_aside.remove(estimate)
                 self._since_read += cost
                 self._unsaved = _summed(self._unsaved, {agent: cost})
-                self._last_cost[agent, model] = cost
+                self._last_cost[agent, expected.model] = prices.cost(used)
 
     def save(self, services: Services) -> None:
         """If the store is down, the amounts wait for this instance's next save."""

@@ -8,7 +8,7 @@ import pytest
 
 from infra.checks import environment
 from infra.loopback import json_response
-from infra.standins.gemini import grounded, said
+from infra.standins.gemini import failed, grounded, said
 from shared.runtime import prices, spending
 from shared.runtime.prices import Usage
 from shared.settings import Settings
@@ -110,6 +110,21 @@ def test_a_crowd_overshoots_by_no_more_than_the_stated_bound(staged, monkeypatch
     assert len(rows) > spending.SHARDS / 2
 
 
+def test_a_video_that_times_out_is_counted_as_its_whole_clip(bot):
+    bot.model.will(bot.after(1000, "太慢了"))
+    reply = bot.say(bot.person(), "https://www.youtube.com/watch?v=jNQXAC9IVRw")
+    assert bot.texts("step.timed_out") in reply.text
+    whole_clip = Usage(bot.stack.settings.fast_model, 4000 + 1800 * 100, 1000)
+    assert spent(bot).by_agent == {"content": pytest.approx(prices.cost([whole_clip]))}
+
+
+def test_a_call_that_is_refused_costs_nothing(bot):
+    bot.model.will(failed(404))
+    reply = bot.say(bot.person(), "https://www.youtube.com/watch?v=jNQXAC9IVRw")
+    assert bot.texts("model.retired") in reply.text
+    assert spent(bot).total == 0
+
+
 def test_what_could_not_be_saved_is_saved_later(bot, monkeypatch):
     store = bot.sandbox.store
     put = store.put
@@ -130,6 +145,13 @@ def test_what_could_not_be_saved_is_saved_later(bot, monkeypatch):
 def test_a_model_with_no_known_price_costs_as_much_as_the_dearest_text_model():
     unknown, dearest = (Usage(name, 1000, 1000) for name in ("gemini-9", "gemini-4-argon"))
     assert prices.cost([unknown]) == prices.cost([dearest]) == pytest.approx(0.024)
+
+
+@pytest.mark.parametrize(
+    ("model", "dollars"), [("gemini-nano-banana-2.1", 0.0336), ("new", 0.1344)]
+)
+def test_a_picture_of_an_unknown_model_costs_as_much_as_the_dearest(model, dollars):
+    assert prices.cost([Usage(model, 0, 1120, image_tokens=1120)]) == pytest.approx(dollars)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from shared.clients.gemini.optional import Refusals
 from shared.clients.gemini.request import MAX_OUTPUT_TOKENS, declaration
 from shared.prompts import Generated, Prompt
 from shared.runtime.clock import Clock
+from shared.runtime.estimates import model_for
 from shared.runtime.prices import Usage
 from shared.settings import Settings
 
@@ -53,14 +54,11 @@ class Gemini:
         self, prompt: Prompt, deadline: float, record: Callable[[Usage], None]
     ) -> Generated:
         """One answer, or a StepError that a user can read. `record` is told what was used."""
-        settings = self._settings
-        writer = settings.fast_model if prompt.fast else settings.model
-        models = {"picture": settings.image_model, "sound": settings.speech_model, None: writer}
         attempts = Attempts(
             self._client,
             self._clock,
             self._refusals,
-            models[prompt.makes],
+            model_for(prompt, self._settings),
             self._settings.language,
             deadline,
             record,

@@ -15,6 +15,7 @@ from shared.media import budget
 from shared.prompts import Generated, Prompt, Said
 from shared.runtime import logs
 from shared.runtime.clock import Clock
+from shared.runtime.estimates import UnansweredError
 from shared.runtime.prices import Usage
 
 ATTEMPTS = 8
@@ -118,6 +119,8 @@ class Attempts:
                 contents=request.contents(prompt, without),
                 config=request.config(self.model, prompt, without, seconds, self.language),
             )
+        except httpx2.ReadTimeout:
+            raise UnansweredError from None
         except httpx2.TimeoutException:
             raise TimeoutError from None
         except httpx2.TransportError:
