@@ -55,7 +55,9 @@ def check(target: Target, functions: Sequence[str]) -> Iterator[Finding]:
     for result in results.values():
         yield from probe_findings.of(result, checkout, local, WAIT_SECONDS)
     for name in filter(_has_route, functions):
-        yield probe_findings.of_route(name, list(results.values()), local)
+        yield probe_findings.of_route(name, list(results.values()), checkout, local)
+    if not local:
+        yield from probe_findings.of_configuration(list(results.values()))
 
 
 def _has_route(name: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
+from infra.checks import environment
 from infra.checks.findings import Finding
 from shared import manifest
 from shared.protocol.probes import Attempt, Report
@@ -75,7 +76,7 @@ def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Fi
         yield Finding("ok", name, seen, details=details)
 
 
-def of_route(function: str, results: list[Result], local: bool) -> Finding:
+def of_route(function: str, results: list[Result], checkout: str, local: bool) -> Finding:
     """A function with a route is checked from outside, by another that fetches a file from it."""
     name, route = f"function {function}", manifest.functions()[function].route
     attempts = (each for result in results if result.report for each in result.report.attempts)
@@ -86,11 +87,25 @@ def of_route(function: str, results: list[Result], local: bool) -> Finding:
             "skip", name, seen, "Without FANLINE_PUBLIC_URL, pictures and speech are off."
         )
     if not tried.error:
-        return Finding("ok", name, "it served a new file at the public address.")
+        details = {"function": function, "release": tried.release, "checkout": checkout}
+        if tried.release != checkout:
+            return Finding("FAIL", name, *_stale(function, tried.release, checkout, local), details)
+        seen = f"release {tried.release}; it served a new file at the public address."
+        return Finding("ok", name, seen, details=details)
     mend = "FANLINE_PUBLIC_URL must lead to the webhook's port. Check the tunnel."
     if not local:
         mend = _ROUTE_MENDS.get(tried.status, f"Read the log of {function}. {APPLY}.")
     return Finding("FAIL", name, f"it did not serve a new file ({_error(tried)}).", mend)
+
+
+def of_configuration(results: list[Result]) -> Iterator[Finding]:
+    """Every function has the same settings, but only those that use a model are given the key."""
+    given = [c for each in results if each.report and (c := each.report.configuration)]
+    if given:
+        yield from environment.access(given[0].allowed, given[0].monthly_budget)
+    if any(each.has_gemini_key for each in given):
+        seen = "the deployment uses one, but the models and features above were tried on Vertex AI."
+        yield Finding("warn", "Gemini key", seen, "Set GEMINI_API_KEY, and run with no --project.")
 
 
 def unreadable(reading: Attempt) -> Finding:
@@ -102,10 +117,7 @@ def _faults(
     result: Result, report: Report, checkout: str, local: bool
 ) -> Iterator[tuple[str, str]]:
     if report.release != checkout:
-        seen = f"it runs release {report.release}, and this checkout is {checkout}."
-        replace = f"-replace='{address(result.function)}'"
-        mend = f"{APPLY}, or check out what you deployed. If it stays stale, add {replace}."
-        yield seen, f"{RESTART}." if local else mend
+        yield _stale(result.function, report.release, checkout, local)
     # Topics that fail alike share a line, since the webhook has one for every function.
     failed = [each for each in report.attempts if each.error and each.kind != "address"]
     for _, alike in groupby(failed, lambda a: (a.kind == "topic" or a.name, a.error, a.status)):
@@ -120,6 +132,13 @@ def _faults(
             f"{APPLY}, and read the queue's log."
         )
         yield "its delayed task was created, but never came.", f"{RESTART}." if local else mend
+
+
+def _stale(function: str, release: str, checkout: str, local: bool) -> tuple[str, str]:
+    seen = f"it runs release {release or 'unknown'}, and this checkout is {checkout}."
+    replace = f"-replace='{address(function)}'"
+    mend = f"{APPLY}, or check out what you deployed. If it stays stale, add {replace}."
+    return seen, f"{RESTART}." if local else mend
 
 
 def _mend(function: str, failed: Attempt, local: bool) -> str:

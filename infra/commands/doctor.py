@@ -43,7 +43,8 @@ def _findings(settings: Settings, arguments: argparse.Namespace) -> Iterator[Fin
     if arguments.project:
         # A key in .env is for local runs, and would hide a fault in the deployment's Vertex AI.
         settings = replace(settings, project=arguments.project, gemini_key="")
-    yield from environment.check(settings)
+    # A deployment's allow list and budget are Terraform's, and come back with the probe.
+    yield from environment.check(settings, with_access=not arguments.project)
     yield from line.check(settings)
     if settings.project:
         yield from _in_project(settings, with_probe=bool(arguments.project))

@@ -22,7 +22,7 @@ from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request, Response
 from shared import manifest
 from shared.protocol import codec
-from shared.protocol.probes import Report, report_key
+from shared.protocol.probes import HEADER, Report, report_key
 from shared.runtime import logs
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
@@ -30,7 +30,7 @@ from shared.turns import digest
 
 TIDY_SECONDS = 30
 _FORWARDED = ("content-type", "x-line-signature", "x-cloud-trace-context")
-_CONDITIONS = ("range", "if-range", "if-none-match")
+_ROUTED = ("range", "if-range", "if-none-match", HEADER.lower())
 
 
 class Stack:
@@ -73,7 +73,7 @@ class Stack:
         """What any other path does: it goes to the function with that route."""
         if not (name := manifest.serving(request.path)):
             return Response(404)
-        headers = {each: request.headers[each] for each in _CONDITIONS if each in request.headers}
+        headers = {each: request.headers[each] for each in _ROUTED if each in request.headers}
         try:
             path = quote(request.path)
             return self.fleet.processes[name].call(Request(request.method, path, headers))

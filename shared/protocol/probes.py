@@ -7,6 +7,8 @@ from shared.storage.store import IndexFields
 
 HEADER = "X-Fanline-Probe"
 """Marks a probe to the webhook, which has no topic. It is signed as LINE's requests are."""
+RELEASE_HEADER = "X-Fanline-Release"
+"""A function with a route adds it to a response that it serves to a request with `HEADER`."""
 LIFETIME_SECONDS = 600
 """An older probe is dropped, so a function that comes back after an outage does not run it."""
 KEPT_SECONDS = 3600
@@ -34,6 +36,18 @@ class Attempt:
     """The service's answer as an HTTP status, if there was one."""
     reason: str = ""
     """Google's name for the switch that is off, such as SERVICE_DISABLED."""
+    release: str = ""
+    """For an address, the release of the function that answered there."""
+
+
+@dataclass(frozen=True)
+class Configuration:
+    """The deployed settings that `doctor` comments on. The operator's own `.env` may differ."""
+
+    allowed: int = 0
+    """The length of the allow list."""
+    monthly_budget: float | None = None
+    has_gemini_key: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,7 @@ class Report:
     """How long this instance took to start."""
     uptime_seconds: float = 0
     attempts: tuple[Attempt, ...] = ()
+    configuration: Configuration | None = None
 
     def filing(self) -> IndexFields:
         return IndexFields(expires_at=self.probe.sent_at + KEPT_SECONDS)

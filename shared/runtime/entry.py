@@ -47,6 +47,10 @@ def http_function(name: str, services: Services) -> Handler:
             try:
                 if manifest.functions()[name].route:
                     served = package.serve(services, request)
+                    if probes.HEADER in request.headers and served.status_code == 200:
+                        from shared.runtime import release
+
+                        served.headers[probes.RELEASE_HEADER] = release.running()
                     return served, served.status_code
                 if name != manifest.WEBHOOK:
                     return _handle_push(services, name, package, start, request)

@@ -15,7 +15,16 @@ from shared import manifest
 from shared.clients.line_signature import is_signed
 from shared.outcomes import StepError
 from shared.protocol import codec
-from shared.protocol.probes import LIFETIME_SECONDS, Attempt, Probe, Report, report_key
+from shared.protocol.probes import (
+    HEADER,
+    LIFETIME_SECONDS,
+    RELEASE_HEADER,
+    Attempt,
+    Configuration,
+    Probe,
+    Report,
+    report_key,
+)
 from shared.protocol.queue import QueueMessage, topics_of
 from shared.runtime import logs, release
 from shared.runtime.rights import RIGHTS
@@ -86,7 +95,9 @@ def _report(services: Services, function: str, start: Start, probe: Probe) -> Re
     failed = [f"{each.name}: {each.error}" for each in attempts if each.error]
     # Also logged, for when there is no way left to send the report.
     (logs.warning if failed else logs.info)("probed", stage=probe.stage, failed=failed)
-    return Report(probe, function, release.running(), round(start.seconds, 3), uptime, attempts)
+    settings, seconds = services.settings, round(start.seconds, 3)
+    given = Configuration(len(settings.allow), settings.monthly_budget, bool(settings.gemini_key))
+    return Report(probe, function, release.running(), seconds, uptime, attempts, given)
 
 
 def _attempts(services: Services, function: str, probe: Probe) -> tuple[Attempt, ...]:
@@ -110,23 +121,33 @@ def _attempts(services: Services, function: str, probe: Probe) -> tuple[Attempt,
     # The function that serves files can neither be sent a probe nor report, so `reply` tries it.
     may_write = Attempt("right", "files") in attempts
     if function == manifest.REPLY and may_write and services.settings.public_url:
-        return (*attempts, attempt("address", bucket.ROUTE, partial(_use_address, services)))
+        return (*attempts, _try_address(services))
     return attempts
+
+
+def _try_address(services: Services) -> Attempt:
+    releases: list[str] = []
+    tried = attempt("address", bucket.ROUTE, lambda: releases.append(_use_address(services)))
+    return replace(tried, release="".join(releases))
 
 
 class WrongFile(Exception):
     """The public address answered with something other than the file."""
 
 
-def _use_address(services: Services) -> None:
+def _use_address(services: Services) -> str:
+    """Fetch a new file from the public address. Returns the release that served it."""
     name = bucket.new_name("html", services.clock.now() + LIFETIME_SECONDS)
     services.bucket.create(name, name.encode())
     try:
         url = services.settings.public_url + bucket.ROUTE + name
-        response = requests.get(url, timeout=ADDRESS_SECONDS, allow_redirects=False)
+        response = requests.get(
+            url, headers={HEADER: "1"}, timeout=ADDRESS_SECONDS, allow_redirects=False
+        )
         response.raise_for_status()
         if response.text != name:
             raise WrongFile
+        return response.headers.get(RELEASE_HEADER, "")
     finally:
         services.bucket.delete(name)
 

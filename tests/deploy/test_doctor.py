@@ -299,3 +299,5 @@ class TestDeployment:
         assert {f"function {each}" for each in probed} <= set(marked("ok", printed))
         assert "function media" in marked("skip", printed)  # This bot has no public address.
         assert "a delayed task" in line_about("function reply", printed)
+        # The terminal has a budget, and the running bot has none.
+        assert {"budget", "Gemini key"} <= set(marked("warn", printed))

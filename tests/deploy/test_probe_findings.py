@@ -16,7 +16,7 @@ from infra.loopback import Response
 from shared import manifest
 from shared.clients.line_signature import is_signed
 from shared.protocol import codec
-from shared.protocol.probes import Attempt, Probe, Report
+from shared.protocol.probes import Attempt, Configuration, Probe, Report
 from shared.protocol.queue import QueueMessage
 from shared.runtime import release
 from shared.runtime.probe import attempt
@@ -128,3 +128,24 @@ def test_a_local_function_is_refused_what_its_entry_lacks(tmp_path, function, us
     unrestricted = Backend(EMBEDDED, tmp_path, 0).services(Settings(gemini_key="key"))
     with pytest.raises(PermissionError, match=needed):
         use(grants.restricted(unrestricted, manifest.functions()[function]))
+
+
+def test_a_stale_function_with_a_route_is_named():
+    tried = Attempt("address", "/media/", release="older")
+    results = [Result("reply", report=Report(Probe("a", 0), "reply", attempts=(tried,)))]
+    assert probe_findings.of_route("media", results, "older", local=False).status == "ok"
+    stale = probe_findings.of_route("media", results, "newer", local=False)
+    assert stale.failed and "release older" in stale.seen and 'this["media"]' in stale.mend
+
+
+@pytest.mark.parametrize(
+    ("deployed", "warned"),
+    [
+        (Configuration(), ["budget"]),
+        (Configuration(monthly_budget=20), []),
+        (Configuration(allowed=2, has_gemini_key=True), ["allow list", "Gemini key"]),
+    ],
+)
+def test_a_deployment_is_judged_by_its_own_settings(deployed, warned):
+    results = [Result("chat", report=Report(Probe("a", 0), "chat", configuration=deployed))]
+    assert [each.check for each in probe_findings.of_configuration(results)] == warned

@@ -68,5 +68,5 @@ def test_doctor_says_why_files_are_not_served(status, mend):
     result = probe_findings.Result(
         "reply", report=Report(Probe("a", 0), "reply", attempts=(tried,))
     )
-    finding = probe_findings.of_route("media", [result], local=False)
+    finding = probe_findings.of_route("media", [result], "checkout", local=False)
     assert finding.failed and mend in finding.mend
