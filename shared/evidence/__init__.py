@@ -13,8 +13,6 @@ from shared.evidence.institutions import is_known, owner
 from shared.evidence.pages import Page
 from shared.texts import Texts
 
-LOGIN_PAGE_CHARS = 1500
-"""The most text that a login page has. On a longer page, a password box is incidental."""
 _DECEPTIONS = {"disguised", "look_alike", "mixed_alphabets"}
 
 
@@ -45,12 +43,12 @@ def examine(trail: Sequence[str], page: Page | None = None) -> Evidence:
     if institution := owner(last):
         signs.append(Sign("official", domain, institution.names[0]))
     if not is_known(last):
-        signs += [Sign("claims", domain, page.claims.names[0])] if page.claims else []
+        signs += [Sign("claims", domain, page.claims)] if page.claims else []
         signs += [Sign(f"asks_{each}") for each in page.asks_for]
     kinds = {sign.kind for sign in signs}
     posing = {sign.kind for sign in signs if sign.domain == domain} & {"claims", "similar"}
     # Banks abroad share names with Taiwan's, so a login page needs more than a similar name.
-    is_login = "asks_password" in kinds and len(page.text) < LOGIN_PAGE_CHARS
+    is_login = "asks_password" in kinds and page.is_bare
     collects = kinds & {"asks_card", "asks_code"} or (is_login and "claims" in posing)
     strong = bool(kinds & _DECEPTIONS or (posing and collects))
     return Evidence(domain, tuple(dict.fromkeys(signs)), strong)

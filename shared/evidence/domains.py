@@ -16,6 +16,7 @@ from shared.text import addresses
 MIN_BRAND_CHARS = 6
 """A shorter name, such as the `bot` of bot.com.tw, is part of too many innocent ones."""
 _GOVERNMENT = "gov.tw"
+_BEFORE_GOV = re.compile(r"\b([a-z]{1,63}?)[.-]?gov(?:tw)?\b")
 _LOOKS_LIKE = str.maketrans(
     "асԁеһіјкӏморԛѕтυуԝхαεικνορτχıɡ0135i", "acdehljklmopqstuywxaelkvoptxlgolesl"
 )
@@ -32,7 +33,7 @@ class Sign:
 
 def host_of(url: str) -> str:
     """As a browser would show it: in lower case, with punycode decoded."""
-    labels = unicodedata.normalize("NFKC", addresses.host(url)).lower().split(".")
+    labels = unicodedata.normalize("NFKC", addresses.host(_as_browsed(url))).lower().split(".")
     for number, label in enumerate(labels):
         if label.startswith("xn--"):
             with contextlib.suppress(UnicodeError):
@@ -52,7 +53,9 @@ def signs(url: str) -> Iterator[Sign]:
     domain = registered(host)
     if _is_number(host):
         yield Sign("number", domain)
-    if official := _spelled_in(f"{unquote(urlsplit(url).username or '')}.{host}"):
+    # In `https://bank.com@example.com`, all before the @ is only a user name.
+    user = unquote(urlsplit(_as_browsed(url)).username or "").lower()
+    if official := _spelled_in(f"{user}.{host}") or _domain_in(user, domain):
         yield Sign("disguised", domain, official)
     elif imitation := _imitation(host, domain):
         yield imitation
@@ -62,13 +65,24 @@ def signs(url: str) -> Iterator[Sign]:
         yield Sign("punycode", domain)
 
 
+def _as_browsed(url: str) -> str:
+    """A browser ends the host at a backslash, and Python does not."""
+    return url.replace("\\", "/")
+
+
+def _domain_in(user: str, real: str) -> str:
+    named = _suffixes().privatesuffix(user, accept_unknown=False)
+    return named if named and named != real else ""
+
+
 def _spelled_in(name: str) -> str:
     """An official domain that is only a part of the name, as in `post.gov.tw.example.com`."""
     dotted = _skeleton(f".{name}.").replace("-", ".")
     for official, skeleton in {**_official_domains(), _GOVERNMENT: _GOVERNMENT}.items():
         spelled = f".{skeleton}.".replace("-", ".")
         # `chat-bot.com.tw` and `apple.com.cn` are not disguises, so a further name must follow.
-        further = "" if official == _GOVERNMENT else r"(?!$|[a-z]{2}\.$)"
+        further = r"(?!$)" if official.endswith(".tw") else r"(?!$|[a-z]{2}\.$)"
+        further = "" if official == _GOVERNMENT else further
         if spelled in dotted and re.search(re.escape(spelled) + further, dotted):
             return official
     return ""
@@ -77,15 +91,20 @@ def _spelled_in(name: str) -> str:
 def _imitation(host: str, domain: str) -> Sign | None:
     words = re.split(r"[.-]", host)
     domain_skeleton, word_skeletons = _skeleton(domain), {word: _skeleton(word) for word in words}
+    # As in `mvdis-gov.top`. The suffix is left out, or another country's post.gov.hk would count.
+    agencies = _BEFORE_GOV.findall(host.removesuffix(domain.partition(".")[2]))
     for official, skeleton in _official_domains().items():
         brand, brand_skeleton = official.partition(".")[0], skeleton.partition(".")[0]
         if domain_skeleton == skeleton:
             return Sign("look_alike", domain, official)
+        if official.endswith(_GOVERNMENT) and brand in agencies:
+            return Sign("similar", domain, official)
         if len(brand) < MIN_BRAND_CHARS:
             continue
         if any(word != brand and word_skeletons[word] == brand_skeleton for word in words):
             return Sign("look_alike", domain, official)
-        if brand in words or (len(brand) >= 8 and any(_one_edit_apart(w, brand) for w in words)):
+        misspelled = len(brand) >= 8 and any(_one_edit_apart(word, brand) for word in words)
+        if misspelled or {brand, f"{brand}tw"} & {*words}:
             return Sign("similar", domain, official)
     return None
 

@@ -13,6 +13,10 @@ class Institution:
     names: tuple[str, ...]
     domains: tuple[str, ...]
 
+    @property
+    def is_government(self) -> bool:
+        return not self.domains or self.domains[0].endswith(".gov.tw")
+
 
 @cache
 def institutions() -> list[Institution]:
@@ -25,7 +29,7 @@ def owner(host: str) -> Institution | None:
 
 def is_known(host: str) -> bool:
     """Whether the domain is listed, and so is no imitation. Its pages may still be unsafe."""
-    others = [*_listed()["restricted"], *_listed()["intermediaries"]]
+    others = [*_listed()["restricted"], *_listed()["intermediaries"], *_listed()["namesakes"]]
     return bool(owner(host)) or _is_under(host, others)
 
 

@@ -2,29 +2,29 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shared.clients.fetch import Download
-from shared.evidence.institutions import Institution, institutions
+from shared.evidence import claims
 from shared.text.folding import fold
 
 MAX_BYTES = 1_000_000
 MAX_LABEL_CHARS = 30
-MAX_TITLE_REST_CHARS = 14
+BARE_PAGE_CHARS = 1500
+"""The most text that a login or payment page has. On a longer page, a form may be incidental."""
 
 # HTML's own `autocomplete` values, and the usual names and labels of such fields.
 _FIELDS = {
     "card": re.compile(
-        r"\bcc.?(?:num|csc)|(?<!gift.)(?<!gift)card.?(?:num|no\b)|\bcv[vc]2?\b"
+        r"\bcc.?(?:num|csc)|(?<!gift.)(?<!gift)card.?(?:num|no\b)|credit.?card|\bcv[vc]2?\b"
         r"|(?<!會員)(?<!悠遊)卡[號号]|信用卡[號号]|背面末[三3]碼"
     ),
     "code": re.compile(
         r"one.?time.?(?:code|pass)|\botp|sms.?code|(?:簡訊|短信|動態)(?:驗證|验证|認證|密)"
+        r"|(?:手機|簡訊)\w{0,3}[驗認]證碼|一次性(?:密|驗證)碼"
     ),
 }
 _NOT_TYPED_IN = ("hidden", "submit", "button", "checkbox", "radio", "image", "search")
-_TITLE_BREAK = re.compile(r"[|_–—:·»]|\s-\s|(?<![a-z])-|-(?![a-z])")
-_AFTER_A_NAME = re.compile(r"商業|網路|行動|銀行|股份有限|公司|全球資訊網|官方網站|官網|bank")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,12 @@ class Page:
     """All that is visible, menus included."""
     asks_for: tuple[str, ...] = ()
     """Of `card`, `code` and `password`."""
-    claims: Institution | None = None
+    claims: str = ""
+    """The name of the institution that it presents itself as."""
+
+    @property
+    def is_bare(self) -> bool:
+        return len(self.text) < BARE_PAGE_CHARS
 
 
 def read(download: Download) -> Page:
@@ -55,25 +60,14 @@ def read(download: Download) -> Page:
     parser.close()
     described = [fold(f"{own} {markup.labels[id]}").replace("_", " ") for id, own in markup.fields]
     asked = [kind for kind, pattern in _FIELDS.items() if any(map(pattern.search, described))]
-    title = markup.headings["title"].strip()
-    return Page(
-        title,
-        "\n".join(markup.texts),
-        (*asked, *["password"] * markup.has_password),
-        _claimed(title) or _claimed(markup.headings["h1"], exactly=bool(title)),
-    )
-
-
-def _claimed(title: str, exactly: bool = False) -> Institution | None:
-    """The institution that a title claims to be. A mere mention, as in a headline, is no claim."""
-    parts = ["".join(part.split()) for part in _TITLE_BREAK.split(fold(title[:200]))]
-    for institution in institutions():
-        for name in ("".join(fold(each).split()) for each in institution.names):
-            for rest in (part[len(name) :] for part in parts if part.startswith(name)):
-                short = len(parts) == 1 and len(rest) <= MAX_TITLE_REST_CHARS
-                if (short and not exactly) or not _AFTER_A_NAME.sub("", rest):
-                    return institution
-    return None
+    title, heading = markup.headings["title"], markup.headings["h1"]
+    page = Page(title, "\n".join(markup.texts), (*asked, *["password"] * markup.has_password))
+    claimed = claims.as_site_name(title or heading)
+    if page.is_bare:
+        claimed = claimed or claims.as_site_name(heading) or claims.as_subject(title or heading)
+        if asked:
+            claimed = claimed or claims.government_in(f"{title} | {heading}")
+    return replace(page, claims=claimed)
 
 
 class _Markup:
@@ -94,7 +88,7 @@ class _Markup:
 
     def start(self, tag: str, given: dict[str, str]) -> None:
         self.close()
-        if tag in ("script", "style", "title", "h1", "label"):
+        if tag in ("script", "style", "svg", "title", "h1", "label"):
             self._open[tag] = given.get("for") or None
         elif tag == "input" and (kind := given.get("type", "").lower()) not in _NOT_TYPED_IN:
             own = [
@@ -115,7 +109,7 @@ class _Markup:
     def close(self) -> None:
         """Ends the text since the last tag."""
         data, self._pieces = "".join(self._pieces), []
-        if self._open.keys() & {"script", "style"} or not (text := " ".join(data.split())):
+        if self._open.keys() & {"script", "style", "svg"} or not (text := " ".join(data.split())):
             return
         self.texts.append(text)
         for tag in self._open.keys() & {"title", "h1"}:

@@ -25,6 +25,8 @@ def examined(url, title, body, encoding="utf-8"):
         ("https://mvdis-gov-tw.example/", "disguised"),
         ("https://tax.gov.tw.refund.test/", "disguised"),
         ("https://www.esunbank.com.tw@login.example/", "disguised"),
+        ("https://www.example.com@login.example/", "disguised"),
+        ("https://fetc.net.tw.zz/", "disguised"),
         ("https://WWW.PAYPA1.example./", "look_alike"),
         ("https://ta1shinbank.example/", "look_alike"),
         ("https://" + "раураl".encode("idna").decode() + ".example/", "look_alike"),
@@ -45,6 +47,8 @@ def test_a_deceptive_address_is_enough(url, kind):
         "https://www.apple.com.cn/",
         "https://news.example/post.gov.tw?from=paypal.com",
         "https://robot.com.tw/",
+        "https://cofacts.g0v.tw/",
+        "https://john.doe@files.example/",
         "https://example-bot.com.tw/",
         "https://netflix.fans.example/",
         "https://中文.example/",
@@ -92,6 +96,61 @@ def test_posing_as_an_institution_and_asking_for_secrets(title, body, asked, enc
 )
 def test_a_shop_a_bank_and_an_article_get_no_warning(url, title, body):
     assert not examined(url, title, body).strong
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("【中華郵政】包裹配送", "中華郵政"),
+        ("中華郵政包裹補繳運費 | 線上付款", "中華郵政"),
+        ("衛生福利部中央健康保險署 | 退費", "衛生福利部"),
+        ("經濟部", "經濟部"),
+        ("台電 電費催繳", "台電"),
+        ("歡迎使用玉山銀行網路銀行", "玉山銀行"),
+        ("台新國際商業銀行", "台新銀行"),
+        ("國泰世華網路銀行登入 | CUBE", "國泰世華"),
+        ("7-ELEVEN賣貨便", "賣貨便"),
+    ],
+)
+def test_the_warning_gives_the_name_that_the_page_took(title, name):
+    found = examined("https://pay.example/", title, CARD)
+    assert found.strong and found.signs[0].other == name
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("台電：明年電價不漲 | 某新聞網", "簡訊驗證碼<input>" + "<p>內文" * 900),
+        ("玉山銀行 | 標籤 | 某新聞網", "簡訊驗證碼<input>" + "<p>內文" * 900),
+        ("衛福部：流感疫苗開打", '<input type="password">'),
+        ("台電大樓站美食地圖", CARD),
+        ("結帳 - PayPal - 好物商店", CARD),
+        ("Pay with PayPal", CARD),
+        ("Etagere Shop", CARD),
+        ("", "<svg><title>PayPal</title></svg>" + CARD),
+    ],
+)
+def test_a_mention_is_no_claim(title, body):
+    assert "claims" not in kinds(examined("https://site.example/", title, body))
+
+
+def test_a_backslash_ends_the_host_as_it_does_in_a_browser():
+    found = evidence.examine(["https://pay.example\\@www.post.gov.tw/"])
+    assert (found.domain, kinds(found)) == ("pay.example", [])
+
+
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        ("mvdis-gov.example", ["similar"]),
+        ("post.govtw.example", ["similar"]),
+        ("esunbanktw.example", ["similar"]),
+        ("watergovernance.example", []),
+        ("post.gov.hk", []),
+    ],
+)
+def test_a_name_that_runs_on_is_similar(host, expected):
+    assert kinds(evidence.examine([f"https://{host}/"])) == expected
 
 
 def test_a_similar_name_counts_once_it_asks_for_a_card():
