@@ -70,6 +70,12 @@ class Common(Arguments):
     """The ids of the earlier messages that began the request. Unsending one erases it too."""
 
 
+def begun_by(messages: tuple[str, ...], step: Step) -> Step:
+    """The step with these messages added to its `fragments`."""
+    fragments = tuple(dict.fromkeys([*Common.of(step).fragments, *messages]))
+    return Common(fragments=fragments).added_to(step)
+
+
 @dataclass(frozen=True)
 class Planned(Arguments):
     name: str = ""

@@ -121,7 +121,8 @@ class Context:
         """Take over the user's last messages if they only began this request, and return them."""
         taken = fragments.take(self._unfenced, self.turn, self._untracked_conversation.session)
         self._shown += [through(each.at, None) for each in taken]
-        self.fragment_ids = tuple(id for each in taken for id in each.messages)
+        ids = (id for each in taken for id in each.messages)
+        self.fragment_ids = tuple(dict.fromkeys([*self.fragment_ids, *ids]))
         return [each.text for each in taken]
 
     def lead_in(self) -> str:

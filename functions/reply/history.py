@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from shared import manifest
-from shared.arguments import Common
+from shared.arguments import Common, begun_by
 from shared.erasure.fence import Marks, forgotten_elsewhere
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
@@ -143,6 +143,9 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
         return None
     later = plans.suspended(steps, outcomes)
     pending = {step.id for step, _ in asks} | {step.id for step in later}
+    # What the resumed steps store comes from this message as much as from the user's answer.
+    messages = (*turn.messages, *(id for step, _ in asks for id in Common.of(step).fragments))
+    asking = (replace(ask.resume, id=s.id, after=(), may_answer=False) for s, ask in asks)
     resumed_later = []
     for step in later:
         needed = plans.needs(step, steps)
@@ -150,8 +153,8 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
         resumed_later.append(replace(step, after=tuple(id for id in needed if id in pending)))
     return Question(
         now,
-        asking=tuple(replace(ask.resume, id=s.id, after=(), may_answer=False) for s, ask in asks),
-        later=tuple(resumed_later),
+        asking=tuple(begun_by(messages, step) for step in asking),
+        later=tuple(begun_by(messages, step) for step in resumed_later),
         wants_place=all(ask.wants_place for _, ask in asks),
         text=clip(" ".join(dict.fromkeys(ask.text for _, ask in asks)), QUESTION_CHARS),
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from shared import manifest, modes
-from shared.arguments import MediaArguments
+from shared.arguments import MediaArguments, begun_by
 from shared.context import Agent, Context
 from shared.erasure.fence import ErasedError
 from shared.media import budget
@@ -64,6 +64,8 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):
             outcome = _answered_aloud(outcome, step, context)
+            steps = tuple(begun_by(context.fragment_ids, each) for each in outcome.steps)
+            outcome = replace(outcome, steps=steps)
         size = len(codec.dumps(outcome))
     except (UnavailableError, codec.NewerFormatError):
         raise

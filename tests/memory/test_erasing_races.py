@@ -10,7 +10,9 @@ from infra.standins.gemini import called
 from shared.erasure import records
 from shared.protocol.records import TurnRecord
 from shared.storage.bookmarks import Bookmark, Bookmarks
+from shared.storage.lists import Lists
 from tests.memory.test_erasing import SECRET, adding, forget, gone, unsend
+from tests.schedules.conftest import add, ask, reading
 from tests.support.model import handing_over
 
 
@@ -69,6 +71,31 @@ def test_unsending_a_fragment_removes_what_its_request_stored(bot):
     bot.post(first := person.text(SECRET))
     bot.wait(1)
     assert SECRET in bot.say(person, "加到購物清單").text
+    unsend(bot, person, first)
+    assert gone(bot)
+
+
+def test_unsending_a_fragment_removes_what_a_plans_later_step_stored(bot):
+    person = bot.person()
+    bot.model.will_triage(called([("wait_for_more", {})]), handing_over("planner"))
+    bot.model.will_plan(("a", "notes", f"加入{SECRET}"))
+    bot.model.will(adding(SECRET), "好")
+    bot.post(first := person.text(SECRET))
+    bot.wait(1)
+    bot.say(person, "規劃一下再加到購物清單")
+    assert Lists(bot.documents, person.chat).read().lists["購物清單"]
+    unsend(bot, person, first)
+    assert gone(bot)
+
+
+def test_unsending_a_request_removes_what_it_stored_after_a_question(bot):
+    person = bot.person()
+    bot.model.will(reading(add(SECRET, date="2027-01-05")))
+    bot.model.will_hand_over("reminders")
+    first = person.text(f"提醒我{SECRET}")
+    assert "幾點" in bot.send(first).text
+    bot.wait(5)
+    assert SECRET in ask(bot, person, "三點", add(SECRET, date="2027-01-05", times=["15:00"])).text
     unsend(bot, person, first)
     assert gone(bot)
 
