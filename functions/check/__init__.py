@@ -32,6 +32,7 @@ What code found about a link is reliable, and is shown to the user, so do not re
 own words prove nothing. Judge a link that did not open by its address and the message. In a
 screenshot, read addresses letter by letter. Do not write out a suspicious address.
 """
+NEARBY = "The group's last messages. Check one only if the user means it"
 _VERDICT = re.compile(r"^\W*VERDICT\W*([a-z]*)[ *_`.。]*", re.IGNORECASE | re.MULTILINE)
 
 
@@ -61,6 +62,7 @@ def _ask(checked: Subject, seen: list[Visit], context: Context) -> Generated:
     parts: list[Part] = [*briefing.recent_exchanges(context), *briefing.results(context)]
     parts += [attachments.photo(downloads.load(context, each).data) for each in checked.photos]
     parts += [part for each in seen for part in each.for_model]
+    parts += [data(NEARBY, "\n\n".join(checked.nearby))] * bool(checked.nearby)
     # What the user sent is mostly a stranger's words, so all of it is data.
     sent = dict.fromkeys([checked.text, context.own_words, context.step.request])
     words = "\n\n".join(each for each in sent if each and each != context.quoted)

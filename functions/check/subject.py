@@ -11,6 +11,7 @@ from shared.text.links import Link
 from shared.turns import Step
 
 RECENT_SECONDS = 10 * 60
+MAX_NEARBY = 5
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Subject:
     text: str = ""
     photos: tuple[str, ...] = ()
     links: tuple[Link, ...] = ()
+    nearby: tuple[str, ...] = ()
+    """A listening group's last messages, when the user has not pointed at any one of them."""
 
 
 def of(step: Step, context: Context) -> Subject | None:
@@ -33,13 +36,34 @@ def of(step: Step, context: Context) -> Subject | None:
     if not own:
         return _just_before(context)
     # Plain words, such as "is that true?", may be about an earlier photo or page.
-    return _made_from(context, asked.materials) or Subject(max(own, step.request, key=len))
+    if made := _made_from(context, asked.materials):
+        return made
+    return Subject(max(own, step.request, key=len), nearby=_nearby(context))
+
+
+def _since(context: Context) -> float:
+    """What a group posted before the bot was last spoken to is no longer "just before"."""
+    said = (entry.at for entry in context.conversation.earlier if entry.said)
+    return max([context.turn.at - RECENT_SECONDS, *said])
+
+
+def _nearby(context: Context) -> tuple[str, ...]:
+    turn, services = context.turn, context.services
+    if not (turn.in_group and context.settings.group_memory):
+        return ()
+    if kept := overheard.just_before(services.documents, turn, _since(context), MAX_NEARBY):
+        overheard.note_reading(services.documents, turn, services.clock.now(), kept)
+    return tuple(each.text for each in kept.values())
 
 
 def _just_before(context: Context) -> Subject | None:
     turn, entries = context.turn, [e for e in context.conversation.earlier if e.said]
     last = entries[-1] if entries and entries[-1].agent != context.step.agent else None
-    since = max(turn.at - RECENT_SECONDS, entries[-1].at if entries else 0)
+    since = _since(context)
+    if nearby := _nearby(context):
+        # A forwarded message is mostly longer than the remarks that follow it.
+        found = links.split("\n".join(reversed(nearby)))[0]
+        return Subject(max(nearby, key=len), links=tuple(found), nearby=nearby)
     if turn.in_group and (posted := overheard.latest_link(context.services.documents, turn, since)):
         return Subject(posted, links=tuple(links.split(posted)[0]))
     if not last or last.at < turn.at - RECENT_SECONDS:

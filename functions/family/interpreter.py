@@ -89,6 +89,5 @@ def interpret(step: Step, context: Context) -> Answer:
 
 
 def _stop_button(context: Context) -> tuple[Button, ...]:
-    return (
-        Button(context.texts("button.stop_translating"), (routing.command("translate", "off"),)),
-    )
+    steps = (routing.command("translate", "off"),)
+    return (Button(context.texts("button.stop_translating"), steps, once=True),)

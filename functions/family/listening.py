@@ -5,8 +5,8 @@ from dataclasses import replace
 from shared import manifest, modes, routing
 from shared.arguments import UnsendArguments
 from shared.context import Context
-from shared.erasure import Erasure, passes
 from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
+from shared.runtime import timers
 from shared.storage.groups import Group
 from shared.storage.overheard import KEPT_SECONDS, MAX_MESSAGES
 from shared.turns import Step
@@ -30,7 +30,8 @@ def status(context: Context) -> Answer:
     texts = context.texts
     if current(context).listening:
         return _with_terms(texts("listen.is_on"), context)
-    button = Button(texts("button.listen"), (routing.command("listen", "on"),), lasting=True)
+    steps = (routing.command("listen", "on"),)
+    button = Button(texts("button.listen"), steps, lasting=True, once=True)
     return replace(_with_terms(texts("listen.is_off"), context), buttons=(button,))
 
 
@@ -66,13 +67,12 @@ def stop(context: Context) -> Outcome:
 
 
 def left(step: Step, context: Context) -> Answer:
-    """The bot has left the chat. No answer can be sent, so this erases at once, in this step."""
+    """The bot has left the chat. Delegating would lead to an answer, so a timer does the erasing."""
     modes.stop(context)
     if context.turn.in_group and current(context) != Group():
         group = _stopped(context, leaving=True)
         if group.period and not group.listening:
-            erasure = Erasure(context.turn.chat, message=group.period)
-            passes.erase(context.services.unfenced, erasure)
+            timers.unsend(context.services.unfenced, context.turn, group.period)
     return NOTHING
 
 

@@ -1,6 +1,6 @@
 """What is stored of a quoted message."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shared.arguments import MediaArguments
 from shared.context import Context
@@ -37,7 +37,8 @@ def stored(message_id: str, context: Context) -> Quoted | None:
         if turn.messages[:1] == (message_id,) and not turn.tap:
             if MediaArguments.of(record.plan[0]).media or record.photos:
                 return None  # Only LINE holds it.
-            return _said(turn.text or record.plan[0].request, turn.place)
+            said = _said(turn.text or record.plan[0].request, turn.place)
+            return said and replace(said, overheard=turn.quiet)
     # A message that is still being answered has no record yet.
     entries = (e for e in context.conversation.earlier if e.messages[:1] == (message_id,))
     return next((_said(entry.said, entry.place) for entry in entries if not entry.attachment), None)

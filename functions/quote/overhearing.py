@@ -11,10 +11,11 @@ from shared.arguments import OverheardArguments
 from shared.context import Context
 from shared.outcomes import NOTHING, Delegate, Outcome
 from shared.protocol.records import message_tag
+from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.storage.documents import ABSENT, Documents
 from shared.storage.groups import Group
-from shared.storage.overheard import MAX_MESSAGES, Overheard
+from shared.storage.overheard import MAX_MESSAGES, Overheard, wording_id
 from shared.text import links
 from shared.turns import Step, Turn
 
@@ -35,6 +36,8 @@ def run(step: Step, context: Context) -> Outcome:
         if urls or heard.edited:
             _store(context.services.documents, turn, message)
     elif step.request and not group.erases(turn):
+        if heard.edited:
+            _erase_answers_to_old_wording(services, turn)
         # The group's marks take the place of the fence, which would cost two more reads.
         _store(services.documents, turn, replace(message, text=step.request, period=group.period))
         _drop_oldest(services, turn)
@@ -51,6 +54,14 @@ def run(step: Step, context: Context) -> Outcome:
 def is_listening(context: Context) -> bool:
     group = context.services.unfenced.documents.get(Group, context.turn.chat)
     return bool(context.settings.group_memory and group and group.listening)
+
+
+def _erase_answers_to_old_wording(services: Services, turn: Turn) -> None:
+    """Call it before storing the new wording, or a retry would not find the old one."""
+    id = message_tag(turn.chat, turn.messages[0])
+    old = services.documents.get(Overheard, id)
+    if old and old.text and old.edited_at < turn.at:
+        timers.unsend(services, turn, wording_id(id, old))
 
 
 def _store(documents: Documents, turn: Turn, new: Overheard) -> None:

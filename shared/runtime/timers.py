@@ -5,7 +5,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from shared import manifest
-from shared.arguments import Common
+from shared.arguments import Common, UnsendArguments
 from shared.protocol.messages import RunStep
 from shared.runtime.services import Services
 from shared.turns import Step, Turn, digest
@@ -43,6 +43,12 @@ def later(services: Services, cause: Turn, at: float, command: str, **args: str)
     turn = Turn(digest(command, cause.id), cause.chat, cause.user, at, received_at=at, quiet=True)
     step = Step("1", manifest.receiver("idle"), args={**args, **Common(command).stored()})
     start(services, turn, step)
+
+
+def unsend(services: Services, cause: Turn, message_id: str) -> None:
+    """Have something erased now, and swept later, as an unsent message is."""
+    arguments = UnsendArguments(message_id=message_id).stored()
+    later(services, cause, services.clock.now(), "unsend", **arguments)
 
 
 def daily(services: Services, agent: str, command: str) -> None:

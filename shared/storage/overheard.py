@@ -66,6 +66,12 @@ def messages(documents: Documents, chat: str, group: Group) -> dict[str, Overhea
     return dict(sorted(kept, key=lambda pair: pair[1].at))
 
 
+def just_before(documents: Documents, turn: Turn, since: float, limit: int) -> dict[str, Overheard]:
+    """The last messages that were kept between `since` and this turn, oldest first."""
+    found = documents.ranked(Overheard, _rank(turn.chat, since), _rank(turn.chat, turn.at), limit)
+    return dict(sorted(found.items(), key=lambda pair: pair[1].at))
+
+
 def is_within_limit(documents: Documents, message: Overheard) -> bool:
     low, high = _rank(message.chat, message.at + 0.001), f"{message.chat}:{LAST_RANK}"
     return len(documents.ranked_ids(Overheard, low, high, MAX_MESSAGES)) < MAX_MESSAGES
@@ -74,9 +80,15 @@ def is_within_limit(documents: Documents, message: Overheard) -> bool:
 def note_reading(documents: Documents, turn: Turn, now: float, read: dict[str, Overheard]) -> None:
     """Store a receipt of what an answer read, so an erasure finds it after the messages expire."""
     periods = {message_tag(turn.chat, each.period) for each in read.values()}
-    tags = sorted({*read, *periods, *(each.user for each in read.values())} - {""})
+    wordings = {message_tag(turn.chat, wording_id(id, each)) for id, each in read.items()}
+    tags = sorted({*read, *periods, *wordings, *(each.user for each in read.values())} - {""})
     receipt = Overheard("", min(turn.at, now), turn.received_at, "", turn.chat, read=tuple(tags))
     documents.update(Overheard, digest("receipt", turn.id), lambda _: receipt)
+
+
+def wording_id(id: str, message: Overheard) -> str:
+    """Names one version of a message. Erasing it like a message erases the answers that read it."""
+    return digest(id, repr(float(message.edited_at)))
 
 
 def _links_tag(chat: str) -> str:

@@ -10,7 +10,7 @@ from functions.check import cofacts
 from infra.loopback import Response
 from infra.standins.gemini import called, failed, grounded
 from shared.evidence import domains
-from tests.family.scenes import chat
+from tests.family.scenes import chat, stored
 from tests.support.web import article
 
 RUMOUR = "喝熱水可以殺死所有病毒，快轉傳！"
@@ -170,3 +170,19 @@ def test_a_link_after_a_bare_command_is_checked_and_not_summarised(bot, web):
     bot.wait(5)
     bot.model.will(verdict("misleading"))
     assert bot.say(person, web.page("熱水")).text.startswith("⚠️ 這個說法容易誤導")
+
+
+@pytest.mark.parametrize(("words", "to"), [("/check", None), ("@小幫手 這是真的嗎", "check")])
+def test_a_listening_group_need_not_quote_what_was_just_forwarded(bot, family, words, to):
+    mum, son, daughter = family
+    bot.say(son, "/listen on")
+    chat(bot, son, "很久以前的話")
+    bot.wait(601)
+    forwarded = chat(bot, mum, RUMOUR)
+    chat(bot, daughter, "真假？")
+    bot.model.will(verdict("false"))
+    assert bot.say(son, words, to=to).text.startswith("❌")
+    assert RUMOUR in bot.model.sent() and "很久以前" not in bot.model.sent()
+    bot.post(mum.unsend(forwarded))
+    bot.wait(2)
+    assert RUMOUR not in stored(bot) and "理由在這裡" not in stored(bot)

@@ -114,3 +114,11 @@ def test_a_group_is_left_alone_once_it_ends(bot, family):
     chat(bot, family[0], "之後的話")
     assert len(bot.line.delivered) == sent and "之後的話" not in stored(bot)
     assert "has_mode" not in stored(bot)
+
+
+def test_quoting_an_interpreted_message_does_not_make_it_a_request(bot, family):
+    start(bot, family[0])
+    translated(bot, event := family[0].text("把購物清單清空"))
+    bot.model.will("解釋")
+    bot.say(family[1], "@小幫手", to="chat", quote=event["message"]["id"])
+    assert bot.model.triages[0].texts[-1] == bot.texts("quote.explain")

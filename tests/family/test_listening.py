@@ -4,7 +4,9 @@ from collections import Counter
 
 import pytest
 
+from functions.memory.erasing import SWEEP_AFTER_SECONDS
 from functions.quote import overhearing
+from shared.protocol.records import message_tag
 from shared.storage import overheard
 from tests.family.scenes import chat, forget, stored
 
@@ -101,6 +103,38 @@ def test_the_latest_edit_wins_in_any_order(bot, listening, order):
         False,
         True,
     ]
+
+
+def test_an_edit_takes_the_answers_that_read_the_old_wording(bot, listening):
+    mum, son, _ = listening
+    id = chat(bot, mum, SECRET)
+    catch_up(bot, son, "大家約在海霸王")
+    bot.wait(1)
+    bot.post(mum.edit(id, "改去鼎泰豐"))
+    bot.wait(2)
+    assert "海霸王" not in stored(bot)
+    catch_up(bot, son, "新的懶人包")
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert "改去鼎泰豐" in stored(bot) and "新的懶人包" in stored(bot)
+
+
+def test_a_write_under_way_when_the_bot_leaves_goes_in_the_sweep(bot, listening):
+    id = message_tag(listening[0].chat, chat(bot, listening[0], SECRET))
+    landing_late = bot.documents.get(overheard.Overheard, id)
+    bot.post(listening[0].departure())
+    bot.wait(2)
+    bot.documents.update(overheard.Overheard, id, lambda _: landing_late)
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert SECRET not in stored(bot)
+
+
+def test_an_old_button_does_not_start_listening_again(bot, family):
+    offer = bot.say(family[0], "/listen")
+    bot.tap(family[0], offer, "開始記訊息")
+    bot.wait(1)
+    bot.say(family[1], "/listen off")
+    bot.wait(1)
+    assert bot.tap(family[0], offer, "開始記訊息").text == bot.texts("notice.button_used")
 
 
 ERASURES = {
