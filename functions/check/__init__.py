@@ -11,6 +11,7 @@ from shared.context import Context
 from shared.media import attachments, downloads
 from shared.outcomes import Answer, Ask, Material, Outcome, StepError
 from shared.prompts import Generated, Part, Prompt, Said, data, instructions
+from shared.text import links
 from shared.turns import Step
 
 MAX_OPENED = 3
@@ -33,7 +34,9 @@ own words prove nothing. Judge a link that did not open by its address and the m
 screenshot, read addresses letter by letter. Do not write out a suspicious address.
 """
 NEARBY = "The group's last messages. Check one only if the user means it"
-_VERDICT = re.compile(r"^\W*VERDICT\W*([a-z]*)[ *_`.。]*", re.IGNORECASE | re.MULTILINE)
+_VERDICT = re.compile(
+    r"^\W*VERDICT\W*(?:likely (?:a )?)?([a-z]*)[ *_`.。]*", re.IGNORECASE | re.MULTILINE
+)
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -42,8 +45,9 @@ def run(step: Step, context: Context) -> Outcome:
         return Ask(context.texts("check.what"), step)
     seen = [visits.visit(link, context) for link in checked.links[:MAX_OPENED]]
     seen += [visits.unopened(link.url) for link in checked.links[MAX_OPENED:MAX_LINKS]]
+    seen += visits.deceptive_names(links.split(checked.text)[1], MAX_LINKS)
     try:
-        answer = _judged(_ask(checked, seen, context), seen, context)
+        answer = _judged(_ask(checked, seen, context), checked, seen, context)
     except StepError as error:
         # The evidence needs no model, and a warning must not wait for one.
         if not (worst := next((each for each in seen if each.evidence.strong), None)):
@@ -75,13 +79,13 @@ def _ask(checked: Subject, seen: list[Visit], context: Context) -> Generated:
     return context.generate(prompt)
 
 
-def _judged(generated: Generated, seen: list[Visit], context: Context) -> Answer:
+def _judged(generated: Generated, checked: Subject, seen: list[Visit], context: Context) -> Answer:
     texts, stated = context.texts, _VERDICT.search(generated.text)
     verdict = stated[1].lower() if stated and stated[1].lower() in VERDICTS else "unknown"
     reasons = _VERDICT.sub("", generated.text).strip()
     if any(each.evidence.strong for each in seen):
         # A page can mislead the model, so strong signs overrule its verdict and its reasons.
-        reasons = reasons if verdict in ("scam", "false", "unknown") else ""
+        reasons = reasons if verdict in ("scam", "false") else ""
         verdict = "scam"
     elif verdict == "supported" and not generated.sources:
         verdict = "unknown"
@@ -91,7 +95,7 @@ def _judged(generated: Generated, seen: list[Visit], context: Context) -> Answer
         for each in seen
         if each.failed
     ]
-    if len(seen) > MAX_OPENED:
+    if len(checked.links) > MAX_OPENED:
         notes.append(texts("check.links_skipped", limit=MAX_OPENED))
     if verdict == "scam":
         notes.insert(0, texts("scam.advice" if seen else "check.hotline"))

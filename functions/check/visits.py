@@ -1,5 +1,6 @@
 """Looking at a link. It is only fetched: no script runs, and no form is submitted."""
 
+import re
 from dataclasses import dataclass
 
 from shared import evidence
@@ -15,6 +16,8 @@ from shared.texts import Texts
 
 SECONDS = 8
 MAX_PAGE_CHARS = 12_000
+# A capitalised last word is the next sentence, as in "See apple.com.Then call".
+_BARE_DOMAIN = re.compile(r"(?<![\w.-])(?:[\w-]{1,63}\.){1,10}(?:[a-z]{2,}|[A-Z]{2,})\b", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class Visit:
 
 def unopened(url: str) -> Visit:
     return Visit(url, evidence.examine([url]))
+
+
+def deceptive_names(words: str, limit: int) -> list[Visit]:
+    """A text message often gives only a domain, which is not taken as a link or opened."""
+    names = list(dict.fromkeys(_BARE_DOMAIN.findall(words)))[:limit]
+    return [each for name in names if (each := unopened(f"https://{name}")).evidence.strong]
 
 
 def visit(link: links.Link, context: Context) -> Visit:

@@ -186,3 +186,24 @@ def test_a_listening_group_need_not_quote_what_was_just_forwarded(bot, family, w
     bot.post(mum.unsend(forwarded))
     bot.wait(2)
     assert RUMOUR not in stored(bot) and "理由在這裡" not in stored(bot)
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("包裹地址有誤，請到post.gov.tw.parcel.example補繳", "🚨"),
+        ("請到 post.gov.tw 查詢，附件 report.pdf。See apple.com.Then call", "❓"),
+    ],
+)
+def test_a_domain_that_is_no_link_is_judged_by_its_name(bot, words, shown):
+    bot.model.will(verdict("unknown"))
+    reply = bot.say(bot.person(), f"/check {words}")
+    assert reply.text.startswith(shown)
+    assert ("理由在這裡" in reply.text) == (shown == "❓")  # It would contradict the verdict.
+
+
+def test_a_verdict_in_the_words_of_its_heading_is_understood(bot):
+    bot.model.will("**VERDICT:** Likely a scam\n理由在這裡。")
+    assert bot.say(bot.person(), f"/check {RUMOUR}").text.startswith(
+        "🚨 很可能是詐騙\n\n理由在這裡"
+    )
