@@ -3,7 +3,7 @@
 Each is a document of its own, so that members never contend.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from shared import turns
@@ -81,9 +81,14 @@ def note_reading(documents: Documents, turn: Turn, now: float, read: dict[str, O
     """Store a receipt of what an answer read, so an erasure finds it after the messages expire."""
     periods = {message_tag(turn.chat, each.period) for each in read.values()}
     wordings = {message_tag(turn.chat, wording_id(id, each)) for id, each in read.items()}
-    tags = sorted({*read, *periods, *wordings, *(each.user for each in read.values())} - {""})
-    receipt = Overheard("", min(turn.at, now), turn.received_at, "", turn.chat, read=tuple(tags))
-    documents.update(Overheard, digest("receipt", turn.id), lambda _: receipt)
+    tags = {*read, *periods, *wordings, *(each.user for each in read.values())} - {""}
+
+    def added(stored: Overheard | None) -> Overheard:
+        """Several steps of a turn may read, and they share its receipt."""
+        receipt = stored or Overheard("", min(turn.at, now), turn.received_at, "", turn.chat)
+        return replace(receipt, read=tuple(sorted({*receipt.read, *tags})))
+
+    documents.update(Overheard, digest("receipt", turn.id), added)
 
 
 def wording_id(id: str, message: Overheard) -> str:

@@ -8,6 +8,7 @@ from functions.memory.erasing import SWEEP_AFTER_SECONDS
 from functions.quote import overhearing
 from shared.protocol.records import message_tag
 from shared.storage import overheard
+from shared.turns import Turn
 from tests.family.scenes import chat, forget, stored
 
 SECRET = "週六六點在海霸王吃飯"
@@ -220,3 +221,14 @@ def test_the_one_above_is_the_latest_link_in_any_group(staged, web, agent, reque
 def test_a_quote_that_was_not_kept_says_how_to_change_that(bot, family):
     quoted = chat(bot, family[0], SECRET)
     assert "/listen" in bot.say(family[1], "/check", quote=quoted).text
+
+
+def test_a_turn_that_reads_twice_can_be_erased_by_what_it_read_first(bot, listening):
+    mum, son, _ = listening
+    first, second = (chat(bot, mum, words) for words in (SECRET, "好"))
+    turn = Turn("turn", son.chat, son.user, bot.now, bot.now)
+    tags = [message_tag(son.chat, id) for id in (first, second)]
+    for tag in tags:
+        read = bot.documents.get_all(overheard.Overheard, [tag])
+        overheard.note_reading(bot.documents, turn, bot.now, read)
+    assert [len(bot.documents.tagged(overheard.Overheard, tag)) for tag in tags] == [1, 1]
