@@ -29,7 +29,7 @@ def parser() -> argparse.ArgumentParser:
     _add_data(dev)
     dev.add_argument("--no-browser", action="store_true", help="do not open the page")
 
-    ask = command("ask", "Talk to the bot in the terminal.")
+    ask = command("ask", "Talk to the bot in the terminal. For pictures and speech, use dev.")
     ask.add_argument("texts", nargs="*", metavar="TEXT", help="one message each; none reads stdin")
 
     serve = command(

@@ -20,8 +20,10 @@ from shared.protocol.records import TurnRecord, load_steps
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # The operator is the only user here, and a late answer is always pushed.
-    environment = {**os.environ, "FANLINE_ALLOW": "", "FANLINE_PUSH": "direct"}
+    # The operator is the only user here, and a late answer is always pushed. Nothing serves files,
+    # so with the public address of `fanline serve` a report would be only a dead link.
+    own = {"FANLINE_ALLOW": "", "FANLINE_PUSH": "direct", "FANLINE_PUBLIC_URL": ""}
+    environment = {**os.environ, **own}
     with tempfile.TemporaryDirectory() as data, Sandbox(environment, Path(data)) as sandbox:
         sandbox.line.quota = sys.maxsize
         person = Person(sandbox.line, new_id("U"))

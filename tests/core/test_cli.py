@@ -18,6 +18,7 @@ from infra.standins.events import Person, new_id
 from infra.standins.gemini import GeminiStandIn, said
 from infra.standins.line import LineSimulator, signed
 from shared.storage.bucket import new_name
+from shared.texts import Texts
 from tests.support.bot import PATIENCE_SECONDS, clean_environment, eventually
 
 FANLINE = [sys.executable, "-P", "-m", "infra"]
@@ -44,6 +45,11 @@ def test_ask_holds_one_conversation_and_leaves_nothing_behind(tmp_path, web):
     for expected in ("愛文芒果六月盛產。", "荔枝", "離線替身模型", "2 則訊息"):
         assert expected in result.stdout
     assert [path.name for path in tmp_path.iterdir()] == ["shared"]
+
+
+def test_ask_gives_no_link_to_a_file_that_nothing_serves(tmp_path):
+    result = fanline(tmp_path, "ask", "/draw a cat", FANLINE_PUBLIC_URL="https://tunnel.invalid")
+    assert result.stdout.strip() == Texts("zh-TW")("draw.off")
 
 
 @pytest.mark.parametrize(
