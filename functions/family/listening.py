@@ -67,7 +67,7 @@ def stop(context: Context) -> Outcome:
 
 
 def left(step: Step, context: Context) -> Answer:
-    """The bot has left the chat. Delegating would lead to an answer, so a timer does the erasing."""
+    """The bot has left the chat. Delegating would lead to an answer, so a timer erases."""
     modes.stop(context)
     if context.turn.in_group and current(context) != Group():
         group = _stopped(context, leaving=True)
