@@ -61,8 +61,13 @@ def _move(step: Step, context: Context) -> Answer:
 
 def _pick(step: Step, context: Context) -> Answer:
     kind: Kind = "request" if ReminderArguments.of(step).is_request else "reminder"
-    rule = Rule("once", _picked(context, context.settings.zone).timestamp())
-    return changing.commit(context, [changing.new(kind, step.request, rule, context)])
+    try:
+        rule = Rule("once", _picked(context, context.settings.zone).timestamp())
+        return changing.commit(context, [changing.new(kind, step.request, rule, context)])
+    except UnusableError as problem:
+        # The picker was a quick reply, which LINE has taken away by now.
+        again = cards.pick_a_time(step.request, kind, context)
+        return Answer(context.texts(problem.key, **problem.values), buttons=(again,))
 
 
 def _snooze(step: Step, context: Context) -> Answer:

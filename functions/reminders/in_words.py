@@ -46,18 +46,18 @@ def carry_out(changes: tuple[Change, ...], book: Book, context: Context) -> Outc
     changed: list[Reminder] = []
     cancelled: list[Reminder] = []
     listed, now = dict(enumerate(book.pending, 1)), _asked_at(context)
-    for number, change in enumerate(changes):
+    for number, change in enumerate(dict.fromkeys(changes)):  # A model may repeat itself.
         meant, text = [listed[n] for n in change.numbers if n in listed], trim(change.text)
         if change.action != "add" and (not meant or {*change.numbers} - listed.keys()):
             return cards.listing(book.pending, context, context.texts("reminders.which"))
         try:
+            if change.lacks_place and change.kind == "request":
+                raise UnusableError("reminders.ask_where")
             if change.action == "add":
                 rule = validation.rule_from(change.when, now)
                 added.append(changing.new(change.kind or "reminder", text, rule, context, number))
             elif change.action == "change":
-                moves = change.when or not text
-                new_rule = validation.rule_from(change.when, now) if moves else None
-                changed += [changing.edited(each, context, text, new_rule) for each in meant]
+                changed += [_changed(each, change, context) for each in meant]
             else:
                 cancelled += [each for each in meant if each not in cancelled]
         except UnusableError as problem:
@@ -72,6 +72,15 @@ def carry_out(changes: tuple[Change, ...], book: Book, context: Context) -> Outc
     return replace(answer, notes=(*answer.notes, *names), cards=(*answer.cards, card))
 
 
+def _changed(old: Reminder, change: Change, context: Context) -> Reminder:
+    text, kind = trim(change.text), change.kind or old.kind
+    moves = change.when or not text
+    rule = validation.changed_rule(change.when, old, _asked_at(context)) if moves else None
+    # The kind goes with the wording: a forecast in place of "look at the forecast".
+    reworded = text and text != old.text
+    return changing.edited(replace(old, kind=kind) if reworded else old, context, text, rule)
+
+
 def _ask(problem: UnusableError, change: Change, alone: bool, context: Context) -> Outcome:
     if why := pushes.refusal(context):
         return Answer(why)
@@ -80,7 +89,7 @@ def _ask(problem: UnusableError, change: Change, alone: bool, context: Context) 
         question = context.texts("reminders.about_one", text=text or "…", question=question)
     buttons: tuple[Button, ...] = ()
     once = not change.when or change.when.repeat == "once"
-    if alone and once and text and change.action == "add":
+    if alone and once and text and change.action == "add" and problem.key != "reminders.ask_where":
         buttons = (cards.pick_a_time(text, change.kind or "reminder", context),)
     step, asked = context.step, Common.of(context.step)
     words = "\n".join(filter(None, [context.own_words, asked.answer]))

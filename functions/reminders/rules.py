@@ -127,8 +127,16 @@ def shortest_gap(rule: Rule) -> int:
     """The fewest minutes between two firings. For a calendar rule it is at most a day."""
     if rule.repeat == "minutes":
         return rule.every
-    minutes = [int(each[:2]) * 60 + int(each[3:]) for each in rule.times] or [0]
+    minutes = [minutes_of(each) for each in rule.times] or [0]
     return min(b - a for a, b in pairwise([*minutes, minutes[0] + DAY_MINUTES]))
+
+
+def minutes_of(clock: str) -> int:
+    """Since midnight. Raises ValueError for what is not a time of day."""
+    hour, minute = map(int, clock.split(":")[:2])
+    if not (0 <= minute < 60 and 0 <= hour * 60 + minute <= DAY_MINUTES):
+        raise ValueError("no such time")
+    return hour * 60 + minute
 
 
 def moved(rule: Rule, due: datetime, to: datetime) -> Rule:

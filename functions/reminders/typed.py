@@ -13,6 +13,7 @@ _TIME = re.compile(
     r"(?P<clock>[0-9]{1,2}:[0-9]{2})(?![a-z0-9:]|\s*[ap]\.?m\b)",
     re.IGNORECASE,
 )
+_UNTIL = re.compile(r"\s*[-~–〜到至]\s*[0-9]{1,2}:[0-9]{2}")
 
 
 def split(argument: str) -> tuple[When, str] | None:
@@ -25,5 +26,7 @@ def split(argument: str) -> tuple[When, str] | None:
         amounts = _AMOUNT.findall(found["delay"])
         seconds = sum(float(number) * _SECONDS[unit.lower()] for number, unit in amounts)
         return When("once", in_seconds=max(round(seconds), 1)), text
+    if _UNTIL.match(narrow, found.end()):  # "15:00-16:00 meeting" reads best whole.
+        text = trim(argument[found.start("clock") :])
     day = "-".join(part.zfill(2) for part in re.split("[-/]", found["date"] or "") if part)
     return When("once", date=day, times=(found["clock"],)), text

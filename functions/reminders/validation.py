@@ -3,15 +3,47 @@
 import math
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from typing import get_args
 from zoneinfo import ZoneInfo
 
 from functions.reminders import rules
+from functions.reminders.book import Reminder
 from functions.reminders.changing import UnusableError
-from functions.reminders.reading import When
-from functions.reminders.rules import LAST, Rule
+from functions.reminders.reading import Weekday, When
+from functions.reminders.rules import DAY_MINUTES, LAST, Rule
 from shared import dates
 
 _LEAP_YEAR = 2028
+_END_OF_DAY = "24:00"
+
+
+def changed_rule(when: When | None, old: Reminder, now: datetime) -> Rule:
+    """Like `rule_from`, but a new hour keeps the old days, and a new day keeps the old hour."""
+    if when is None or when.repeat != old.rule.repeat or when.in_seconds:
+        return rule_from(when, now)
+    here = str(now.tzinfo)
+    if when.repeat == "minutes" or (when.zone or here) != (old.rule.zone or here):
+        return rule_from(when, now)
+    due = datetime.fromtimestamp(old.due, old.rule.zone_or(_zone(now)))
+    names_days = bool(when.date or when.weekdays or when.month_days)
+    if names_days and not when.times:
+        when = replace(when, times=old.rule.times or (f"{due:%H:%M}",))
+    if not old.rule.repeats:
+        on_its_day = replace(when, date=str(due.date()))
+        return rule_from(when if names_days else on_its_day, now)
+    if not names_days:
+        when = replace(
+            when,
+            weekdays=tuple(get_args(Weekday)[each] for each in old.rule.weekdays),
+            week_of_month=old.rule.week_of_month,
+            month_days=old.rule.month_days,
+            month=old.rule.month,
+            lunar=old.rule.lunar,
+        )
+    rule = rule_from(when, now)
+    # Or every second week, say, would be counted afresh from today, and might change weeks.
+    same_count = not when.date and rule.every == old.rule.every
+    return replace(rule, first_day=old.rule.first_day) if same_count else rule
 
 
 def rule_from(when: When | None, now: datetime) -> Rule:
@@ -32,13 +64,11 @@ def rule_from(when: When | None, now: datetime) -> Rule:
 def _rule(when: When, now: datetime) -> Rule:
     if when.every < 0 or when.in_seconds < 0:
         raise ValueError
+    when = _as_meant(when)
     every = 1 if when.repeat in ("working_days", "days_off") else when.every or 1
     last_day = str(date.fromisoformat(when.last_date)) if when.last_date else ""
     if when.repeat == "once":
-        if when.times[1:]:  # Several times on one day are a series that lasts that day.
-            day = str(_day(when, now) or now.date())
-            return Rule("days", first_day=day, last_day=day, times=_times(when))
-        return Rule("once", _start(when, now))
+        return _once(when, now)
     if when.repeat == "minutes":
         named = when.times or when.in_seconds or when.date
         start = _start(when, now) if named else math.ceil(now.timestamp()) + every * 60
@@ -52,6 +82,42 @@ def _rule(when: When, now: datetime) -> Rule:
     if every > 1 and (due := rules.next_after(rule, now.timestamp(), _zone(now))):
         rule = replace(rule, first_day=str(datetime.fromtimestamp(due, now.tzinfo).date()))
     return replace(rule, every=every)
+
+
+def _as_meant(when: When) -> When:
+    """Where `repeat` has no use for some of the other fields, those say what was meant.
+
+    Leaving them out would set a schedule that fires when nobody asked for it.
+    """
+    if when.repeat == "minutes" and when.times[1:] and 0 < when.every < DAY_MINUTES:
+        first, last = (rules.minutes_of(each) for each in (when.times[0], when.times[-1]))
+        minutes = range(first, last + 1 + DAY_MINUTES * (last < first), when.every)
+        times = tuple(f"{each // 60 % 24:02}:{each % 60:02}" for each in minutes)
+        when = replace(when, repeat="days", every=1, times=times)
+    if when.repeat == "minutes" and when.weekdays:
+        raise UnusableError("reminders.ask_hours")
+    if when.repeat in ("days", "weeks") and (when.month_days or when.week_of_month):
+        # A model may fill in a field that it does not need, so plain weekdays come first.
+        by_month = when.week_of_month or not when.weekdays
+        return replace(when, repeat="years" if when.month else "months") if by_month else when
+    if when.repeat in ("working_days", "days_off") and (when.month_days or when.week_of_month):
+        raise UnusableError("reminders.ask_days")
+    return when
+
+
+def _once(when: When, now: datetime) -> Rule:
+    """Several times on one day, or several days of one week, are a series that ends with them."""
+    if len({*when.weekdays}) > 1:
+        first = date.fromisoformat(when.date) if when.date else now.date()
+        days = [_next_weekday(each, first) for each in when.weekdays]
+        series = replace(when, repeat="weeks", date=str(min(days)), last_date=str(max(days)))
+        return _rule(series, now)
+    if len({*when.month_days}) > 1:
+        raise UnusableError("reminders.ask_days")
+    if when.times[1:]:
+        day = str(_day(when, now) or now.date())
+        return Rule("days", first_day=day, last_day=day, times=_times(when))
+    return Rule("once", _start(when, now))
 
 
 def _with_days(rule: Rule, when: When, first: date) -> Rule:
@@ -90,6 +156,8 @@ def _start(when: When, now: datetime) -> float:
     if when.in_seconds and not when.times:
         return math.ceil(now.timestamp()) + when.in_seconds
     day = _day(when, now)
+    if when.times == (_END_OF_DAY,):
+        return rules.at_local((day or now.date()) + timedelta(days=1), "00:00", _zone(now))
     clock = _times(when)[0]
     start = rules.at_local(day or now.date(), clock, _zone(now))
     if not day and start <= now.timestamp():
@@ -108,14 +176,25 @@ def _day(when: When, now: datetime) -> date | None:
     if when.in_seconds:
         return (now + timedelta(seconds=when.in_seconds)).date()
     if when.weekdays:
-        return now.date() + timedelta((dates.WEEKDAYS.index(when.weekdays[0]) - now.weekday()) % 7)
+        return _next_weekday(when.weekdays[0], now.date())
+    if when.month_days:
+        monthly = _with_days(Rule("years" if when.month else "months"), when, now.date())
+        rule = replace(monthly, first_day=str(now.date()), times=_times(when))
+        due = rules.next_after(rule, now.timestamp(), _zone(now))
+        return datetime.fromtimestamp(due, now.tzinfo).date()
     return None
+
+
+def _next_weekday(name: Weekday, since: date) -> date:
+    return since + timedelta((dates.WEEKDAYS.index(name) - since.weekday()) % 7)
 
 
 def _times(when: When) -> tuple[str, ...]:
     if not when.times:
         raise UnusableError("reminders.ask_hour" if when != When("once") else "reminders.ask_when")
-    parsed = (datetime.strptime(":".join(each.split(":")[:2]), "%H:%M") for each in when.times)
+    # A series has no 24:00, and 00:00 would be at the wrong end of its days.
+    clocks = ("23:59" if each == _END_OF_DAY else each for each in when.times)
+    parsed = (datetime.strptime(":".join(each.split(":")[:2]), "%H:%M") for each in clocks)
     return tuple(sorted({f"{each:%H:%M}" for each in parsed}))
 
 

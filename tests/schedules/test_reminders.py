@@ -76,6 +76,66 @@ def test_changing_and_cancelling_in_words(monday):
     assert pushes(bot) == [("01-04 16:00", "⏰ 開會")]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "times"),
+    [
+        ({"date": "2027-01-20"}, {"times": ["16:00"]}, ["01-20 16:00"]),
+        ({"date": "2027-01-20"}, {"date": "2027-01-21"}, ["01-21 08:00"]),
+        (
+            {"repeat": "weeks", "every": 2, "weekdays": ["Tue"], "date": "2027-01-12"},
+            {"repeat": "weeks", "every": 2, "weekdays": ["Tue"], "times": ["09:00"]},
+            ["01-12 09:00", "01-26 09:00"],
+        ),
+        (
+            {"repeat": "months", "month_days": [5, 20]},
+            {"repeat": "months", "times": ["09:00"]},
+            ["01-05 09:00", "01-20 09:00"],
+        ),
+        (
+            {"repeat": "days"},
+            {"repeat": "days", "date": "2027-01-26"},
+            ["01-26 08:00", "01-27 08:00"],
+        ),
+    ],
+)
+def test_a_change_keeps_the_days_or_the_hour_that_it_does_not_name(monday, old, new, times):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "提醒我開會", add("開會", times=["08:00"], **old))
+    change = {"action": "change", "numbers": [1], "when": {"repeat": "once", **new}}
+    ask(bot, person, "改一下時間", change)
+    bot.wait(23 * DAY)
+    assert [time for time, _ in pushes(bot)] == times
+
+
+def test_a_reminder_can_be_reworded_into_a_request(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 1h 看用量")
+    change = {"action": "change", "numbers": [1], "kind": "request", "text": "/status"}
+    ask(bot, person, "改成直接傳給我", change)
+    bot.wait(3700)
+    assert "今天已使用" in last_push(bot).text
+
+
+def test_a_reminder_that_the_model_repeats_is_set_once(monday):
+    bot = monday()
+    ask(bot, bot.person(), "每天八點提醒我吃藥", DAILY, DAILY)
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥")]
+
+
+def test_a_request_with_no_place_asks_now_and_not_at_every_firing(monday):
+    bot = monday()
+    person, daily = bot.person(), {"repeat": "days", "times": ["07:00"]}
+    nowhere = {**add("今天的天氣", "request", **daily), "lacks_place": True}
+    assert "哪裡" in ask(bot, person, "每天七點傳天氣給我", nowhere).text
+    assert bot.documents.get(Book, person.chat) is None
+    reply = ask(bot, person, "新竹", add("新竹今天的天氣", "request", **daily))
+    assert bot.model.calls[-1].texts[-1] == "每天七點傳天氣給我\n新竹"
+    assert "📬 新竹今天的天氣" in reply.text
+
+
 def test_a_reminder_that_fires_while_it_is_reworded_does_not_fire_again(monday):
     bot = monday()
     person = bot.person()
@@ -116,7 +176,9 @@ def test_a_past_time_is_asked_about_and_can_be_picked(monday):
     person = bot.person()
     question = bot.say(person, "/remind 2027-01-04 09:00 開會")
     assert "已經過了" in question.text
-    bot.send(person.pick(question.button("選時間"), "2027-01-04T21:00"))
+    again = bot.send(person.pick(question.button("選時間"), "2027-01-04T10:00"))
+    assert "已經過了" in again.text
+    bot.send(person.pick(again.button("選時間"), "2027-01-04T21:00"))
     bot.wait(DAY)
     assert pushes(bot) == [("01-04 21:00", "⏰ 開會")]
 

@@ -71,6 +71,40 @@ def test_a_series(when, words, days):
     assert wording.spelled(rule, Texts("en")).isascii()
 
 
+@pytest.mark.parametrize(
+    ("when", "times"),
+    [
+        (When("once", date="2027-01-04", times=("24:00",)), "01-05 00:00"),
+        (When("once", times=("24:00",)), "01-05 00:00"),
+        (When("once", month_days=(15,), **EIGHT), "01-15 08:00"),
+        (When("once", month_days=(4,), **EIGHT), "02-04 08:00"),
+        (When("once", month=3, month_days=(8,), **EIGHT), "03-08 08:00"),
+        (When("once", month_days=(15,), lunar=True, **EIGHT), "01-22 08:00"),
+        (When("once", weekdays=("Fri", "Wed"), **EIGHT), "01-06 08:00, 01-08 08:00"),
+        (
+            When("weeks", weekdays=("Fri",), times=("24:00",)),
+            "01-08 23:59, 01-15 23:59, 01-22 23:59",
+        ),
+        (When("days", month_days=(5,), **EIGHT), "01-05 08:00, 02-05 08:00, 03-05 08:00"),
+        (
+            When("weeks", weekdays=("Tue",), week_of_month=2, **EIGHT),
+            "01-12 08:00, 02-09 08:00, 03-09 08:00",
+        ),
+        (When("minutes", 120, times=("9:00", "13:00")), "01-04 11:00, 01-04 13:00, 01-05 09:00"),
+        (
+            When("minutes", 60, times=("23:00", "00:00")),
+            "01-04 23:00, 01-05 00:00, 01-05 23:00",
+        ),
+        (
+            When("minutes", 60, weekdays=("Sat",), times=("09:00", "10:00")),
+            "01-09 09:00, 01-09 10:00, 01-16 09:00",
+        ),
+    ],
+)
+def test_no_part_of_an_awkward_reading_is_dropped(when, times):
+    assert firings(when, 3) == [f"2027-{each}" for each in times.split(", ")]
+
+
 def test_a_series_ends_on_its_last_day():
     assert len(firings(When("days", last_date="2027-01-07", **EIGHT), 9)) == 3
     assert len(firings(When("minutes", 120, last_date="2027-01-04"), 9)) == 6
@@ -99,6 +133,11 @@ def test_a_named_zone_is_followed_through_its_own_daylight_saving():
         (When("once", times=("25:00",)), "no_such_time"),
         (When("years", month=4, month_days=(31,), **EIGHT), "no_such_time"),
         (When("months", month_days=(0,), **EIGHT), "no_such_time"),
+        (When("working_days", month_days=(-1,), **EIGHT), "ask_days"),
+        (When("once", month_days=(5, 20), **EIGHT), "ask_days"),
+        (When("once", month_days=(32,), **EIGHT), "no_such_time"),
+        (When("minutes", 60, weekdays=("Sat",)), "ask_hours"),
+        (When("minutes", 60, times=("09:00", "99:00")), "no_such_time"),
         (When("days", -2, **EIGHT), "no_such_time"),
         (When("once", zone="Mars/Olympus", **EIGHT), "ask_zone"),
     ],
@@ -116,6 +155,7 @@ def test_what_is_missing_or_impossible_is_asked_about(when, question):
         ("１０Ｍ\u3000關火（小火）", "01-04 10:10", "關火（小火）"),
         ("1h30m 3 eggs", "01-04 11:30", "3 eggs"),
         ("10m 3d printer", "01-04 10:10", "3d printer"),
+        ("15:00-16:00 開會", "01-04 15:00", "15:00-16:00 開會"),
         ("1.5h x", "01-04 11:30", "x"),
         ("3d x", "01-07 10:00", "x"),
         ("15：00，開會", "01-04 15:00", "開會"),
