@@ -98,7 +98,18 @@ class Stage:
             "GEMINI_API_KEY": "scripted",
             "GOOGLE_GEMINI_BASE_URL": f"http://{loopback.HOST}:9",  # Never connected to.
         }
-        settings = Settings.read({**environment, **local})
+        self._settings = Settings.read({**environment, **local})
+        self._down_until = 0
+        self._start_instances()
+        self.line.sites[self._settings.public_url] = self.routed
+
+    def redeploy(self, seconds):
+        """Every function refuses its messages for this long, and comes back as a new instance."""
+        self._down_until = self.kernel.now() + seconds
+        self._start_instances()
+
+    def _start_instances(self):
+        settings = self._settings
         http = httpx2.Client(transport=httpx2.MockTransport(self._ask_model), trust_env=False)
         services = Services(
             settings,
@@ -112,9 +123,10 @@ class Stage:
         backend = SimpleNamespace(kind="embedded")
         self.stack = SimpleNamespace(services=services, settings=settings, backend=backend)
         self._handler = cache(lambda name: entry.http_function(name, services))
-        self.line.sites[settings.public_url] = self.routed
 
     def call(self, function, request):
+        if self.kernel.now() < self._down_until:
+            return 503
         return self._respond(function, request)[1]
 
     def routed(self, request):
