@@ -5,21 +5,21 @@ from collections.abc import Callable
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from functions.reminders import alarms, cards, changing, firing, in_words, rules, typed
+from functions.reminders import alarms, cards, changing, departures, firing, in_words, rules, typed
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.book import Kind, Reminder
 from functions.reminders.changing import UnusableError
 from functions.reminders.reading import Change
 from functions.reminders.rules import Rule
 from shared.context import Context
-from shared.outcomes import NOTHING, Answer, Outcome
+from shared.outcomes import Answer, Outcome
 from shared.turns import Step
 
 
 def run(step: Step, context: Context) -> Outcome:
     command = ReminderArguments.of(step).command
     # Otherwise a scheduled request could schedule itself, without end.
-    if context.turn.unprompted and command not in ("fire", "reminders"):
+    if context.turn.unprompted and command not in ("fire", "reminders", "ended"):
         return Answer(context.texts("reminders.only_when_asked"))
     try:
         return _COMMANDS[command](step, context) if command else in_words.run(step, context)
@@ -80,11 +80,6 @@ def _done(step: Step, context: Context) -> Answer:
     return Answer(context.texts("reminders.done"))
 
 
-def _left(step: Step, context: Context) -> Answer:
-    changing.leave(context)
-    return NOTHING
-
-
 def _meant(step: Step, context: Context) -> list[Reminder]:
     ids = ReminderArguments.of(step).ids
     return [each for each in changing.read(context).pending if each.id in ids]
@@ -105,7 +100,9 @@ _COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "pick": _pick,
     "snooze": _snooze,
     "done": _done,
-    "left": _left,
+    "left": departures.bot_left,
+    "member_left": departures.member_left,
+    "ended": departures.tell_the_group,
     "fire": firing.fire,
     "sweep": alarms.sweep,
 }

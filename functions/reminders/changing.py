@@ -130,17 +130,6 @@ def confirmed(book: Book, lines: list[str], context: Context) -> Answer:
     return Answer("\n".join(lines), notes=tuple(notes), cards=shown)
 
 
-def leave(context: Context) -> None:
-    """The bot was blocked or removed. What was set after it came back stays."""
-    services, at = context.services.unfenced, context.turn.at
-
-    def change(stored: Book | None) -> Book:
-        book = (stored or Book()).without(lambda each: each.at <= at)
-        return replace(book, left_at=max(book.left_at, at), changed_at=services.clock.now())
-
-    services.documents.update(Book, context.turn.chat, change)
-
-
 def _for_calendar(reminder: Reminder, context: Context) -> Card:
     when = wording.schedule(reminder, context)
     return Card(reminder.text, when, (calendar_link.button(reminder, context),))

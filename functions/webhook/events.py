@@ -16,7 +16,7 @@ from shared.turns import Place, Plan, Step, Turn, digest
 MAX_TEXT_CHARS = 10_000
 MAX_PHOTOS = 20
 _TYPED_TAP = re.compile(r"/more\s+(\S+)")
-_TOKENLESS = ("messageEdited", "unsend", "unfollow", "leave")
+_TOKENLESS = ("messageEdited", "unsend", "unfollow", "leave", "memberLeft")
 _MEDIA: tuple[manifest.Input, ...] = ("image", "audio", "video", "file")
 
 
@@ -63,9 +63,10 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
         step = Step("1", manifest.receiver("unsend"), args=unsent.stored())
         return Event(replace(turn, quiet=True), (step,))
     if kind in ("unfollow", "leave"):
-        left = Common("left").stored()
-        plan = routing.numbered([Step("", name, args=left) for name in manifest.receivers("left")])
-        return Event(replace(turn, quiet=True), plan) if plan else None
+        return _broadcast("left", turn)
+    if kind == "memberLeft":
+        users = " ".join(each.id("userId") for each in fields["left"].each("members")).strip()
+        return _broadcast("member_left", turn, users) if users else None
     if kind == "postback":
         postback = fields["postback"]
         picked = postback["params"].text("datetime", 16)
@@ -92,6 +93,11 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
     if message_type in _MEDIA:
         return _media(message_type, message, turn)
     return Event(turn, (routing.notice("sticker" if message_type == "sticker" else "unsupported"),))
+
+
+def _broadcast(kind: manifest.Broadcast, turn: Turn, request: str = "") -> Event | None:
+    steps = [Step("", name, request, Common(kind).stored()) for name in manifest.receivers(kind)]
+    return Event(replace(turn, quiet=True), routing.numbered(steps)) if steps else None
 
 
 def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:

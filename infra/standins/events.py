@@ -91,6 +91,11 @@ class Person:
             event["source"].pop("userId", None)
         return event
 
+    def leaving_group(self) -> Event:
+        """This member leaves, and the bot stays."""
+        members = [{"type": "user", "userId": self.user}]
+        return {**self.departure(), "type": "memberLeft", "left": {"members": members}}
+
     def arrival(self) -> Event:
         """Adding the bot as a friend, or inviting it to the group."""
         return (

@@ -334,6 +334,34 @@ def test_it_never_fires_once_erased_even_after_the_marks_have_expired(monday, en
     assert [text for _, text in pushes(bot)] == ["⏰ 之後的"]
 
 
+def test_a_members_reminders_end_when_they_leave_and_the_group_is_told_once(monday):
+    bot = monday(FANLINE_PUSH="always")
+    leaver, stayer, idle = bot.group(3)
+    ask(bot, leaver, "@小幫手 每天八點吃藥", DAILY)
+    bot.say(stayer, "/remind 2h 開會")
+    event = leaver.leaving_group()
+    bot.post(event, event, idle.leaving_group())
+    bot.wait(2 * DAY)
+    assert pushes(bot) == [("01-04 12:00", "⏰ 開會")]
+    told = bot.say(stayer, "/reminders").text
+    assert told.count("1 個提醒也跟著結束") == 1 and "目前沒有提醒" in told
+
+
+def test_a_series_goes_on_through_a_deploy(monday):
+    """New instances know nothing but the store, and timers come while none is running."""
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    bot.wait(at("2027-01-06 07:59:50") - bot.now)
+    before = last_push(bot)
+    bot.sandbox.redeploy(seconds=20)
+    bot.wait(DAY + 60)
+    assert [time for time, _ in pushes(bot)] == ["01-05 08:00", "01-06 08:00", "01-07 08:00"]
+    assert "已取消" in bot.tap(person, before, "不再提醒").text
+    bot.wait(2 * DAY)
+    assert len(pushes(bot)) == 3
+
+
 def test_a_request_that_a_block_overtakes_sets_nothing(monday):
     bot = monday()
     person = bot.person()
