@@ -27,10 +27,10 @@ request is the link alone. Add a step for `planner` only if what to do next depe
 chat also writes, compares and concludes from the results that it waits for.
 Never ask where the user is: location and weather do that themselves.
 
-For a trip, set `trip`. Ask if there is no destination.
-Otherwise run weather, location for sights and food,
-location for lodging (if it has a night) and chat for transport, then one chat step after all of
-them that writes the day-by-day plan.
+Only a request for a trip's itinerary sets `trip` and follows this recipe. If it has no destination,
+ask for one. If it has, run weather, location for sights and food, location for lodging (if it has
+a night) and chat for transport, then one chat step after all of them that writes the day-by-day
+plan.
 """
 RESEARCH = """
 This is a research request. Plan three to five questions that together cover the topic, each a
