@@ -80,6 +80,8 @@ class Function:
     """Whether a failure is headed by its step's label even when it is the turn's only part."""
     writes: bool = False
     """Whether it changes what a chat keeps. Such an agent is shielded from the text of pages."""
+    summarises_links: bool = False
+    """Whether it has a link summarised itself, unless it is given the summary."""
     wave: int = 1
     """Which group of agents Terraform builds it with, from 1 to 6 (docs/deploying.md)."""
     collections: dict[str, dict[str, bool]] = field(default_factory=dict)

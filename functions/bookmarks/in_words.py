@@ -51,6 +51,6 @@ def run(step: Step, context: Context) -> Outcome:
 
 
 def _links_meant(step: Step, context: Context) -> list[links.Link]:
-    """The links to act on: those of the quoted summary, or else those in the request."""
-    quoted = saving.quoted_links(context)
-    return quoted or links.split(step.request)[0] or links.split(context.own_words)[0]
+    """The links to act on: those in the message, or else those of the quoted summary."""
+    asked, sent = links.split(step.request)[0], links.split(context.own_words)[0]
+    return (asked or sent) if sent else saving.quoted_links(context) or asked

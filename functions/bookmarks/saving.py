@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from functions.bookmarks.arguments import BookmarkArguments, step_for
 from shared import routing
+from shared.arguments import LinkArguments
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
 from shared.text import links, markdown
@@ -15,7 +16,9 @@ MAX_URL_CHARS = 2000
 
 def run(step: Step, context: Context) -> Outcome:
     found = links.split(step.request)[0]
-    if found and step.given:
+    # Otherwise what it is given came with the message, and need not be this link's summary.
+    has_summary = BookmarkArguments.of(step).saved or not (step.after or context.quoted)
+    if found and step.given and has_summary:
         return _finish_saving(step, context)
     found = found or quoted_links(context)
     return save(found, context) if found else save_latest(context)
@@ -58,11 +61,12 @@ def save(found: list[links.Link], context: Context) -> Outcome:
 
 
 def _summaries_in_conversation(context: Context) -> dict[str, str]:
-    """The step that summarised each link, which need not be read or shown again."""
+    """The step that summarised each link, or has just failed to. It need not be read again."""
     entries = [entry for entry in context.conversation.earlier if entry.materials][-2:]
     keys = tuple(key for entry in entries for key in entry.materials)
     results = [*context.results_of(keys), *context.results]
-    return {
+    failed = (r for r in context.results if not isinstance(r.outcome, Answer))
+    return {url: r.key for r in failed if (url := LinkArguments.of(r.step).url)} | {
         r.outcome.link: r.key for r in results if isinstance(r.outcome, Answer) and r.outcome.link
     }
 
@@ -82,7 +86,8 @@ def _finish_saving(step: Step, context: Context) -> Answer:
         title = answer.title
         # An answer to a question does not describe the page, so the page's opening is used.
         opening = answer.material.text if answer.material else ""
-        summary = opening if read.step.request and opening else markdown.to_text(answer.text)
+        question = links.split(read.step.request)[1].strip()
+        summary = opening if question and opening else markdown.to_text(answer.text)
         # A video's title is never fetched.
         if answer.material and answer.material.kind == "youtube":
             title = clip(summary, 60)

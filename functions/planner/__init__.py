@@ -69,7 +69,7 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
         brief.given_to(_with_length(step, brief)) for step in steps if step.agent != "planner"
     )
     added = omissions.unread_links(brief, steps)
-    work, steps = work + added, steps + added
+    work, steps = vetting.reading_once(work + added), steps + added
     review = next((step for step in steps if step.agent == "planner"), None)
     last_round = brief.round >= MAX_ROUNDS
     if brief.used + len(work if last_round else steps) > MAX_STEPS:

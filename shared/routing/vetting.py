@@ -1,12 +1,15 @@
 """Checking the links in what a model wrote against those that the user sent."""
 
 import re
+from dataclasses import replace
 from urllib.parse import unquote
 
+from shared import manifest
+from shared.arguments import LinkArguments
 from shared.context import Context
 from shared.text import links, repositories
 from shared.text.links import Link
-from shared.turns import Plan
+from shared.turns import Plan, Step
 
 
 def sent_links(context: Context, *texts: str) -> list[Link]:
@@ -42,6 +45,27 @@ def left_out(message: str, steps: Plan) -> list[Link]:
         if planned.isdisjoint(_forms(link))
         and named.isdisjoint(name.lower() for name in repositories.named(link.url))
     ]
+
+
+def reading_once(steps: Plan) -> Plan:
+    """A step that would have a link summarised waits for any step that reads it already.
+
+    Otherwise the reply would show the summary twice. The steps must have their ids.
+    """
+    readers = [step for step in steps if step.agent == manifest.receiver("link") and not step.after]
+
+    def links_of(step: Step) -> set[str]:
+        found = links.split(f"{step.request} {LinkArguments.of(step).url}")[0]
+        return {each for link in found for each in _forms(link)}
+
+    def waiting(step: Step) -> Step:
+        if not manifest.functions()[step.agent].summarises_links:
+            return step
+        own = links_of(step)  # With none, "save this" means those of the message.
+        same = (each.id for each in readers if not own or own & links_of(each))
+        return replace(step, after=tuple(dict.fromkeys([*step.after, *same])))
+
+    return tuple(map(waiting, steps))
 
 
 def _forms(link: Link) -> set[str]:

@@ -113,6 +113,45 @@ def test_saving_the_link_that_was_just_summarised(bot, person, web, text):
     assert saved(bot, person) == ["啤酒"]
 
 
+@pytest.mark.parametrize(
+    "requests",
+    [
+        {"bookmarks": "收藏 {url}", "content": "{url}"},
+        {"content": "{url}", "bookmarks": "/save 這篇 {url}"},
+        {"bookmarks": "收藏這篇"},
+        {"planner": "摘要再收藏 {url}"},
+    ],
+)
+def test_a_link_that_is_summarised_and_saved_shows_its_summary_once(bot, person, web, requests):
+    url = web.page("啤酒")
+    bot.model.will_triage(called([hand_over(a, r.format(url=url)) for a, r in requests.items()]))
+    if "planner" in requests:
+        bot.model.will_plan(("a", "content", url), ("b", "bookmarks", f"收藏 {url}"))
+    bot.model.otherwise = lambda asked: wish("save") if asked.schema_fields else "啤酒的摘要"
+    reply = bot.say(person, f"{url} 這篇講什麼？順便存起來")
+    assert reply.text.count("啤酒的摘要") == 1 and "已收藏：啤酒" in reply.text
+    (bookmark,) = Bookmarks(bot.documents, person.chat).page()[0]
+    assert (bookmark.url, bookmark.summary) == (url, "啤酒的摘要")
+
+
+def test_saving_two_links_while_one_is_read_saves_both(bot, person, web):
+    beer, tea = web.page("啤酒"), web.page("綠茶")
+    both = hand_over("bookmarks", f"收藏 {beer} {tea}")
+    bot.model.will_triage(called([hand_over("content", beer), both]))
+    bot.model.will("啤酒的摘要", wish("save"), "綠茶的摘要")
+    reply = bot.say(person, f"{beer} {tea} 第一篇講什麼？兩篇都存起來")
+    assert reply.text.count("的摘要") == 2
+    assert sorted(saved(bot, person)) == ["啤酒", "綠茶"]
+
+
+def test_a_link_saved_beside_a_quote_does_not_get_the_quoted_summary(bot, person, web):
+    bot.model.will("芒果的摘要", "鳳梨的摘要")
+    first, other = bot.say(person, web.page("芒果")), web.page("鳳梨")
+    bot.model.will_hand_over("bookmarks", f"/save {other}")
+    bot.say(person, f"那篇不用，改存這篇 {other}", quote=first.ids[0])
+    assert saved(bot, person) == ["鳳梨"]
+
+
 def test_finding_and_deleting_bookmarks_in_words(bot, person):
     for number, title in enumerate(("啤酒節", "拉麵地圖", "拉麵食譜")):
         Bookmarks(bot.documents, person.chat).save(f"https://a.tw/{number}", number, title, "文")

@@ -35,7 +35,7 @@ def steps(wanted: list[HandOver], message: Message, context: Context) -> Plan:
     if question and answer:
         also = (replace(step, id=f"also{number}") for number, step in enumerate(made, 1))
         return (*_resumed(question, answer, message), *also)
-    return _within_link_limit(made, message)
+    return vetting.reading_once(_within_link_limit(made, message))
 
 
 def for_main_model(message: Message, context: Context) -> Plan:
