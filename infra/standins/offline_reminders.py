@@ -16,6 +16,7 @@ _DAY = re.compile(r"每天|今天|明天|後天|每週([一二三四五六日]+)
 _CLOCK = re.compile(
     rf"(?:at )?(早上|上午|中午|下午|晚上)? ?({_NUMBER}) ?[點:](半|{_NUMBER})?分?(?: ?([ap]m))?"
 )
+_OWN_PART = re.compile(r"\(Your part of the next message: (.*)\)", re.DOTALL)
 _UNITS = {"秒": 1, "s": 1, "分": 60, "m": 60, "小": 3600, "h": 3600, "天": 86400, "d": 86400}
 _DAYS_AHEAD = {"今天": 0, "today": 0, "明天": 1, "tomorrow": 1, "後天": 2}
 
@@ -28,7 +29,11 @@ def read(asked: Asked) -> Json | None:
     """None for any other agent's schema."""
     if not {"topic", "changes"} <= {*asked.schema_fields}:
         return None
+    part = next(filter(None, map(_OWN_PART.fullmatch, asked.texts)), None)
+    is_resumed = any(text.startswith("(Later lines") for text in asked.texts)
     words = asked.texts[-1]
+    if part:
+        words = "\n".join([part[1], *words.splitlines()[1:] * is_resumed])
     if re.search("取消|cancel", words):
         listed = re.findall(r"^(\d+)\. \(.*?\) (.+) \|", "\n".join(asked.texts), re.MULTILINE)
         everything = re.search(r"全部|所有|\ball\b", words)

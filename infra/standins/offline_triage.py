@@ -6,6 +6,7 @@ from infra.standins import offline_media, offline_reminders
 from infra.standins.gemini import Asked, Json, called
 from shared.arguments import Common
 from shared.routing import fallback
+from shared.routing.wordlists import clauses
 from shared.text import links
 
 _PENDING = re.compile(r"<data>\nPending question\n\n(\w+) asked")
@@ -23,7 +24,7 @@ def triage(asked: Asked) -> Json:
     if pending and not links.split(text)[0] and (not wants_place or fallback.names_a_place(text)):
         return _hand_over(pending[1], text, answers_question=True)
     if offline_reminders.is_wanted(text):
-        return _hand_over("reminders", text, answers_question=False)
+        return _reminder_and_the_rest(text)
     if agent := offline_media.agent_for(text):
         return _hand_over(agent, text, answers_question=False)
     last = next(filter(None, map(_LAST_AGENT.match, asked.texts)), None)
@@ -34,6 +35,24 @@ def triage(asked: Asked) -> Json:
     if not command and not links.split(text)[0] and re.search("收藏|書籤|bookmark", text):
         return _hand_over("bookmarks", text, answers_question=False)
     return _hand_over(step.agent, request, answers_question=False)
+
+
+def _reminder_and_the_rest(text: str) -> Json:
+    """A question beside a reminder, or a wish for a specialist, is handed over on its own."""
+    found = clauses.split(text)
+    ends = [each.start for each in found[1:]] + [len(text)]
+    reminder, others = "", []
+    for clause, end in zip(found, ends, strict=True):
+        words = text[clause.start : end]
+        agent = fallback.route(words)[0].agent
+        stands_apart = clause.folded.endswith("?") or (clause.joined and agent != "chat")
+        if stands_apart and not offline_reminders.is_wanted(words):
+            others.append((agent, words))
+        else:
+            reminder += clause.folded if others and not reminder else words
+    wishes = [*others, ("reminders", reminder)] if others and reminder else [("reminders", text)]
+    options = {"answers_question": False}
+    return called([("hand_over", {"agent": a, "request": r, **options}) for a, r in wishes])
 
 
 def wish(asked: Asked) -> Json | None:

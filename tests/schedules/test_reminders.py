@@ -261,6 +261,21 @@ def test_the_offline_model_manages_the_simplest(monday, words, shown):
     assert shown in bot.say(bot.person(), words).text
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "台南明天會下雨嗎？然後明天早上七點提醒我帶傘",
+        "明天早上七點，提醒我帶傘，順便查台南明天的天氣",
+    ],
+)
+def test_the_offline_model_tells_a_reminder_from_a_wish_beside_it(monday, words):
+    bot = monday()
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    reply = bot.say(bot.person(), words)
+    assert "台南市 明天 1/5（二）" in reply.text
+    assert "⏰ 帶傘\n明天 1/5（週二）07:00" in reply.text
+
+
 def test_a_firing_cannot_set_a_reminder(monday):
     bot = monday()
     person = bot.person()
