@@ -69,7 +69,8 @@ def _run(first: str, last: str, today: date) -> tuple[date, ...]:
 
 
 def _hours(start: int | None, end: int | None) -> range | None:
-    if start is None and end is None:
+    # A model may write 0 for both to mean no time of day. The hour after midnight is 0 to 1.
+    if start == end and not start:
         return None
     start = start or 0
     end = start + 1 if end is None or end == start else end

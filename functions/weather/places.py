@@ -73,7 +73,8 @@ def county(name: str) -> Spot | None:
 
 def find(name: str, within: str = "") -> Spot | None:
     """`within` is a city or county, which tells namesakes apart."""
-    if whole := county(name):
+    # 新竹 and 嘉義 are each a city and a county.
+    if whole := county(within if fold(within[:2]) == fold(name) else name):
         return whole
     wanted = {fold(name), fold(name[:-1]) if name.endswith(tuple("區鄉鎮市")) else ""}
     for spot in _by_name(wanted):

@@ -91,8 +91,8 @@ class Report:
         if not (hours := self.period.hours):
             return when
         start = rows[0].start.hour if len(days) == 1 else hours.start
-        if len(hours) == 1:
-            return texts("weather.at_hour", when=when, start=start)
+        if len(hours) == 1:  # Its own start, since the midnight that ends a day is its hour 24.
+            return texts("weather.at_hour", when=when, start=hours.start)
         if hours.stop > 24 and start >= hours.start:
             return texts("weather.overnight", when=when, start=start, end=hours.stop - 24)
         return texts("weather.hours", when=when, start=start, end=hours.stop % 24 or 24)

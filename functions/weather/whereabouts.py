@@ -26,7 +26,9 @@ def locate(named: Named, context: Context) -> Located:
     """Raises a StepError that names a place which cannot be found."""
     chinese = context.texts("weather.language") == "zh"
     name = clip((chinese and named.name) or named.english or named.name, MAX_NAME_CHARS)
-    if named.country_code.upper() == "TW":
+    code = named.country_code.upper()
+    # Without a usable code, a county or a well-known name still shows that Taiwan is meant.
+    if code == "TW" or (len(code) != 2 and places.county(named.county or named.name)):
         return _in_taiwan(named, name, chinese, context)
     # Open-Meteo's search is unreliable in Chinese, so it is given English names.
     found = open_meteo.search(context.settings, named.english or named.name, named.country_code)

@@ -49,6 +49,20 @@ def first_line(reply):
     return reply.text.splitlines()[0]
 
 
+@pytest.mark.parametrize(
+    ("read", "opening"),
+    [
+        (reading(TAIPEI, days=["2026-12-26"], hours=(0, 0)), "台北市 今天 12/26（六）："),
+        (reading(TAIPEI, days=["2026-12-26"], hours=(24, None)), "台北市 今天 12/26（六）24 點："),
+        (reading(("台南", "Tainan", ""), days=[TOMORROW]), "台南市 明天"),
+        (reading(("太平山", "Taipingshan", "TWN", "宜蘭縣"), days=[TOMORROW]), "宜蘭太平山（海拔"),
+        (reading(("嘉義", "Chiayi", "TW", "嘉義縣"), days=[TOMORROW]), "嘉義縣 明天"),
+    ],
+)
+def test_an_awkward_reading_still_gives_the_place_and_time_meant(bot, read, opening):
+    assert first_line(ask(bot, "天氣如何", read)).startswith(opening)
+
+
 def test_the_first_line_answers_and_one_fast_call_reads_the_question(bot):
     reply = ask(bot, "臺南明天要帶傘嗎？", reading(TAINAN, days=[TOMORROW], concerns=["rain"]))
     assert reply.text == (
