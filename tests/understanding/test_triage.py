@@ -244,6 +244,9 @@ def test_the_bot_is_told_what_it_can_do_and_where_it_is(bot):
         ("状態を見せて", "en"),
         ("我的 status", "zh-TW"),
         ("我の狀態", "zh-TW"),
+        ("附近有すき家嗎", "zh-TW"),
+        ("東京ディズニーランド明天天氣", "zh-TW"),
+        ("東京タワーの天気", "en"),
     ],
 )
 def test_the_bots_own_words_follow_the_senders_language(bot, person, text, language):

@@ -16,7 +16,8 @@ MAX_NAME_WORDS = 2
 
 _CHINESE = re.compile(r"[\u3105-\u312f\u3400-\u9fff]")
 # Excludes の, which people in Taiwan use too.
-_JAPANESE = re.compile(r"[\u3041-\u306d\u306f-\u30fa]")
+_HIRAGANA = re.compile(r"[\u3041-\u306d\u306f-\u3096]")
+_KATAKANA = re.compile(r"[\u30a1-\u30fa]")
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,19 @@ def _said_before(context: Context) -> list[str]:
 
 def _language_of(text: str) -> str:
     """The catalogue has Chinese and English. Whoever writes in neither gets English."""
-    if _CHINESE.search(text) and not _JAPANESE.search(text):
+    if _CHINESE.search(text) and not _is_japanese(text):
         return "zh-TW"
     return "en" if any(character.isalpha() for character in text) else ""
+
+
+def _is_japanese(text: str) -> bool:
+    """Kana alone do not tell, since people in Taiwan write Japanese shops and places in them."""
+    characters = "".join(_CHINESE.findall(text))
+    if not _fits(characters, "shift_jis"):  # Such as 嗎 and 哪, which Japanese lacks.
+        return False
+    only_japanese = not _fits(characters, "cp950")  # Such as 気 and 駅.
+    return bool(_HIRAGANA.search(text) or (_KATAKANA.search(text) and only_japanese))
+
+
+def _fits(text: str, encoding: str) -> bool:
+    return "?" not in text.encode(encoding, "replace").decode(encoding)

@@ -27,7 +27,8 @@ Otherwise call hand_over, once for each separate wish. Go by what the user wants
 A short follow-up goes on with the last topic. Choose chat for a question about an earlier item or
 a known fact, and when in doubt.
 {abilities}
-If they want something else done (booking, paying, other apps), reply that you cannot.
+If they want something else done (booking, paying, other apps), reply that you cannot; beside
+another wish, hand it to chat.
 
 `request` is in the user's language and stands alone: spell out "there" and "that one", and keep
 the place, date and conditions that still apply. Copy links exactly; a link alone means a summary.
