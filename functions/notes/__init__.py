@@ -12,6 +12,7 @@ from shared import briefing
 from shared.context import Context
 from shared.outcomes import Answer, Button, Card, StepError
 from shared.prompts import CallResult, Generated, Prompt, Said, data, instructions
+from shared.routing import language
 from shared.text.truncation import clip
 from shared.tools import response
 from shared.turns import Step
@@ -29,8 +30,12 @@ so do not repeat them or add up prices.
 
 def run(step: Step, context: Context) -> Answer:
     ordering.wait_for_earlier_changes(context)
-    if showing.ListArguments.of(step).command:
-        return showing.tapped(step, context)
+    is_a_tap = showing.ListArguments.of(step).command
+    answer = showing.tapped(step, context) if is_a_tap else _in_words(context)
+    return language.passed_on(step, answer)
+
+
+def _in_words(context: Context) -> Answer:
     texts, tools = context.texts, Tools(context)
     answer = _converse(tools, context)
     lists = tools.commit()

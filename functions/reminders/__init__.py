@@ -13,6 +13,7 @@ from functions.reminders.reading import Change
 from functions.reminders.rules import Rule
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
+from shared.routing import language
 from shared.turns import Step
 
 
@@ -22,7 +23,8 @@ def run(step: Step, context: Context) -> Outcome:
     if context.turn.unprompted and command not in ("fire", "reminders", "ended"):
         return Answer(context.texts("reminders.only_when_asked"))
     try:
-        return _COMMANDS[command](step, context) if command else in_words.run(step, context)
+        act = _COMMANDS[command] if command else in_words.run
+        return language.passed_on(step, act(step, context))
     except UnusableError as problem:
         return Answer(context.texts(problem.key, **problem.values))
 

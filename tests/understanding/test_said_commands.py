@@ -177,6 +177,17 @@ def test_the_buttons_that_reply_adds_are_in_the_senders_language_too(bot, person
     assert bot.say(person, "note that I am vegan", to="memory").labels == ["Report an error"]
 
 
+def test_a_tap_is_answered_in_the_language_of_its_button(bot, person, web):
+    bot.model.will(adding("milk", to="Shopping"), "Added.", wish("save"), "About beer.")
+    listed = bot.say(person, "add milk to my list", to="notes")
+    assert "Shopping: empty" in bot.tap(person, listed, "✓ milk").text
+    kept = bot.say(person, f"please keep this one {web.page('beer')}", to="bookmarks")
+    assert "Saved" in kept.text
+    bot.model.will_hand_over("command", "/help")
+    commands = bot.tap(person, bot.say(person, "show me the help"), "All commands")
+    assert "Clear the conversation" in commands.text
+
+
 def test_starting_over_in_words(bot, person):
     bot.model.will_hand_over("command", "/clear")
     assert bot.say(person, "重新開始").text == bot.texts("command.cleared")
