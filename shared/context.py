@@ -12,7 +12,7 @@ from shared.arguments import Common, Planned
 from shared.erasure.fence import FencedServices, Marks, read_marks
 from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
-from shared.protocol.records import StepRecord
+from shared.protocol.records import StepRecord, TurnRecord
 from shared.runtime import daily_limit, estimates, spending
 from shared.runtime.prices import Usage
 from shared.runtime.services import Services
@@ -161,6 +161,8 @@ class Context:
                 results.append(Result(key, record.step, outcome))
                 if record.turn.id != self.turn.id:
                     self._shown.append(through(record.turn.at, record.shown))
+                    if not record.turn.text:  # It is in no history, so its time would not find it.
+                        self._shown.append(Shown(collections=(TurnRecord.COLLECTION,)))
         return results
 
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:

@@ -43,6 +43,8 @@ class Removed:
 
     chat: str
     at: float
+    collection: str = ""
+    """Where answers read it, if that is not the eraser's own collection."""
 
 
 Eraser = Callable[[Erasure, Documents, Services], Iterable[Removed]]

@@ -22,7 +22,6 @@ from shared.storage.exposure import HISTORY, Found, Removal
 from shared.storage.sessions import Session
 from shared.storage.store import tagged_ids
 
-_CONVERSATION = {HISTORY, TurnRecord.COLLECTION}
 _SETTLING_SECONDS = 10 * 60
 """By this long after a pass, an answer that was being stored during it has landed."""
 
@@ -55,7 +54,7 @@ def erase(services: Services, erasure: Erasure) -> None:
     for collection, eraser in erasers().items():
         try:
             for removed in eraser(erasure, documents, services):
-                findings.add(collection, removed)
+                findings.add(removed.collection or collection, removed)
         except Exception as error:
             errors.append(error)
     for chat, removal in findings.earlier_removals():
@@ -113,9 +112,9 @@ class _Findings:
         for chat, finished in sorted({(each.chat, each.finished) for each in everything}):
             found = [each for each in everything if (each.chat, each.finished) == (chat, finished)]
             collections = {each.collection for each in found}
-            # These collections hold the same messages, so a find in one counts for both.
-            if collections & _CONVERSATION:
-                collections |= _CONVERSATION
+            # A message of the conversation is in its turn's record too.
+            if HISTORY in collections:
+                collections.add(TurnRecord.COLLECTION)
             removal = Removal(
                 min(each.earliest for each in found),
                 max(each.latest for each in found),

@@ -18,7 +18,7 @@ from shared.protocol.records import (
 )
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
-from shared.storage.exposure import Removal
+from shared.storage.exposure import HISTORY, Removal
 from shared.storage.store import tagged_ids
 from shared.turns import KEPT_SECONDS, Step, Turn
 
@@ -28,13 +28,12 @@ def erase_turns(erasure: Erasure, documents: Documents, services: Services) -> I
         if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
             empty_steps(documents, id)
         elif record.turn.at < erasure.before:
-            # A command is in no history, so no later answer has read it.
-            if record.turn.text:
-                yield Removed(record.turn.chat, record.turn.at)
+            # A turn with no text, such as a command, is in no history. It can still be quoted.
+            yield Removed(record.turn.chat, record.turn.at, HISTORY if record.turn.text else "")
             erase_turn(documents, record)
     for id, shell in documents.each_tagged(TurnRecord, trace_tag(erasure.tag)):
         if shell.trace and shell.turn.at < erasure.before:
-            yield Removed(shell.trace.chat, shell.turn.at)
+            yield Removed(shell.trace.chat, shell.turn.at, HISTORY)
             documents.update(TurnRecord, id, lambda r: r and replace(r, trace=None))
 
 

@@ -10,7 +10,7 @@ from shared.arguments import MediaArguments, begun_by
 from shared.context import Agent, Context
 from shared.erasure.fence import ErasedError
 from shared.media import budget
-from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
+from shared.outcomes import NOTHING, Answer, Ask, Delegate, Failure, Outcome, StepError
 from shared.protocol import codec
 from shared.protocol.messages import Finished, RunStep
 from shared.protocol.records import StepRecord
@@ -21,7 +21,7 @@ from shared.storage import aloud
 from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import UnavailableError
 from shared.texts import Texts
-from shared.turns import Step, Turn, step_key
+from shared.turns import Plan, Step, Turn, step_key
 
 MAX_ATTEMPTS = 5
 MAX_DEPTH = 16
@@ -64,8 +64,7 @@ def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[O
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):
             outcome = _answered_aloud(outcome, step, context)
-            steps = tuple(begun_by(context.fragment_ids, each) for each in outcome.steps)
-            outcome = replace(outcome, steps=steps)
+        outcome = _passing_on(context.fragment_ids, outcome)
         size = len(codec.dumps(outcome))
     except (UnavailableError, codec.NewerFormatError):
         raise
@@ -187,6 +186,20 @@ def _answered_aloud(heard: Delegate, step: Step, context: Context) -> Delegate:
     readers = manifest.receivers("spoken")
     reading = (Step(agent, agent, after=after, retells="also") for agent in readers)
     return replace(heard, steps=(*heard.steps, *reading))
+
+
+def _passing_on(fragments: tuple[str, ...], outcome: Outcome) -> Outcome:
+    """The steps that go on with a request learn its earlier messages, so unsend reaches them."""
+
+    def marked(steps: Plan) -> Plan:
+        return tuple(begun_by(fragments, each) for each in steps)
+
+    if isinstance(outcome, Ask):
+        buttons = tuple(replace(each, steps=marked(each.steps)) for each in outcome.buttons)
+        return replace(outcome, buttons=buttons)
+    if isinstance(outcome, Delegate):
+        return replace(outcome, steps=marked(outcome.steps))
+    return outcome
 
 
 def _noting_gaps(answer: Answer, context: Context) -> Answer:

@@ -122,3 +122,18 @@ def test_quoting_an_interpreted_message_does_not_make_it_a_request(bot, family):
     bot.model.will("解釋")
     bot.say(family[1], "@小幫手", to="chat", quote=event["message"]["id"])
     assert bot.model.triages[0].texts[-1] == bot.texts("quote.explain")
+
+
+@pytest.mark.parametrize("how", ["unsend", "forget"])
+def test_erasing_reaches_an_answer_about_a_quoted_translation(bot, family, how):
+    mum, son, _ = family
+    start(bot, mum)
+    reply = translated(bot, event := mum.text("祕密"), translation="rahasia")
+    bot.model.will_triage("rahasia 就是祕密")
+    bot.say(son, "@小幫手 這是什麼意思", quote=reply.ids[0])
+    if how == "unsend":
+        bot.post(mum.unsend(event["message"]["id"]))
+    else:
+        forget(bot, mum)
+    bot.wait(2)
+    assert "rahasia" not in stored(bot)

@@ -169,3 +169,12 @@ def test_an_erasure_between_the_record_and_the_upload_leaves_no_file(bot, monkey
     bot.wait(5)
     unsend(bot, person, request["message"]["id"])
     assert not addresses(bot.answer_to(request)) and not bot.sandbox.bucket.names()
+
+
+def test_unsending_a_command_deletes_the_reading_of_its_answer(bot):
+    person = bot.person()
+    bot.send(command := person.text("/remember 我吃素"))
+    bot.model.will(speech())
+    (url,) = addresses(bot.say(person, "/say"))
+    unsend(bot, person, command["message"]["id"])
+    assert fetch(bot, url).status == 404

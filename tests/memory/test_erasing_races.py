@@ -100,6 +100,19 @@ def test_unsending_a_request_removes_what_it_stored_after_a_question(bot):
     assert gone(bot)
 
 
+def test_unsending_a_fragment_removes_what_a_questions_button_stored(bot):
+    person = bot.person()
+    bot.model.will_triage(called([("wait_for_more", {})]), handing_over("reminders"))
+    bot.model.will(reading(add(SECRET, date="2027-01-05")))
+    bot.post(first := person.text(SECRET))
+    bot.wait(1)
+    question = bot.say(person, "提醒我")
+    picked = person.pick(question.button(question.labels[0]), "2027-01-05T08:30")
+    assert SECRET in bot.send(picked).text
+    unsend(bot, person, first)
+    assert gone(bot)
+
+
 def test_an_erasure_that_saw_a_turn_open_leaves_nothing_due_once_it_is_empty(bot):
     person = bot.person()
     bot.send(event := person.text("/help"))
