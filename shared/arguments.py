@@ -4,6 +4,7 @@ An agent declares its own arguments as a frozen dataclass that extends `Argument
 here are the ones that generic code fills in.
 """
 
+import re
 import types
 import typing
 from collections.abc import Callable
@@ -11,10 +12,12 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any, Self, TypeVar
 
+from shared.settings import LANGUAGES
 from shared.turns import Place, Step
 
 T = TypeVar("T")
 _Key = tuple[str, str, object, Callable[[str], Any]]
+_COORDINATES = re.compile(r"(-?\d+(\.\d+)?(e-\d+)?),(-?\d+(\.\d+)?(e-\d+)?)")
 
 
 def stored_as(key: str, default: T) -> T:
@@ -68,6 +71,16 @@ class Common(Arguments):
     """Keys of the earlier pages, photos and videos that the request concerns. None if unknown."""
     fragments: tuple[str, ...] = ()
     """The ids of the earlier messages that began the request. Unsending one erases it too."""
+
+    @classmethod
+    def of(cls, step: Step) -> Self:
+        """An agent may have its own use for `language` or `position`. Its values read as absent."""
+        args = dict(step.args)
+        if args.get("language") not in LANGUAGES:
+            args.pop("language", None)
+        if not _COORDINATES.fullmatch(args.get("position", "")):
+            args.pop("position", None)
+        return super().of(step if len(args) == len(step.args) else replace(step, args=args))
 
 
 def begun_by(messages: tuple[str, ...], step: Step) -> Step:

@@ -24,7 +24,7 @@ def run(tools: Sequence[Tool], call: Call) -> Any:
         raise ToolError("There is no such tool.")
     arguments = {}
     # Only the declared parameters get through, so a model cannot name another chat or user.
-    for name, parameter in inspect.signature(tool).parameters.items():
+    for name, parameter in inspect.signature(tool, eval_str=True).parameters.items():
         if (value := call.arguments.get(name)) is not None:
             arguments[name] = _checked(name, parameter.annotation, value)
         elif parameter.default is parameter.empty:

@@ -9,13 +9,11 @@ from types import ModuleType
 from typing import Any, cast
 
 from shared import manifest
-from shared.arguments import Common
 from shared.context import Agent
 from shared.outcomes import Answer, Ask, Delegate, Failure, Outcome
 from shared.protocol import plans
 from shared.protocol.validation import mismatch
-from shared.settings import LANGUAGES
-from shared.turns import Plan, Step
+from shared.turns import Plan
 
 MAX_DETAIL_CHARS = 8000
 
@@ -48,21 +46,7 @@ def checked(outcome: object) -> Outcome:
             raise AgentMistake("Steps must have different ids, and not wait for each other.")
         if any("/" in step.id for step in steps):
             raise AgentMistake("A step's id cannot contain a slash: it names a document.")
-        for step in steps:
-            _check_arguments(step)
     return outcome
-
-
-def _check_arguments(step: Step) -> None:
-    """The worker and `reply` read these two keys of every step, whichever agent it is for."""
-    try:
-        language = Common.of(step).language
-    except (ValueError, TypeError):
-        raise AgentMistake(
-            "args['position'] is reserved for 'latitude,longitude'. Use another key."
-        ) from None
-    if language and language not in LANGUAGES:
-        raise AgentMistake(f"args['language'] is reserved for one of {LANGUAGES}. Use another key.")
 
 
 def explained(error: BaseException, agent: str) -> str:

@@ -13,9 +13,9 @@ import pytest
 from functions import github
 from infra import manifest_warnings
 from infra.standins.events import turn_id
-from shared import manifest, texts
+from shared import manifest, texts, tools
 from shared.outcomes import Answer, Ask, Button, Card, Delegate, StepError
-from shared.prompts import Prompt, Said
+from shared.prompts import Call, Prompt, Said
 from shared.protocol import codec
 from shared.protocol.records import StepRecord
 from shared.runtime import logs, text_check
@@ -52,10 +52,6 @@ def failure_of(bot, text="@g"):
             "'dice', which is not an agent",
         ),
         (Ask("a", Step("1", "reply")), "'reply', which is not an agent"),
-        (
-            Delegate((Step("1", "chat", args={"position": "left"}),)),
-            "args['position'] is reserved",
-        ),
         (None, "must return an Answer, Delegate, Ask or Failure, not NoneType"),
         ("six", "must return an Answer, Delegate, Ask or Failure, not str"),
     ],
@@ -67,10 +63,22 @@ def test_a_malformed_outcome(staged, monkeypatch, outcome, reason):
     assert github.__file__ in detail
 
 
-def test_an_unknown_language_in_a_steps_arguments_does_not_cost_the_reply(staged, monkeypatch):
-    status = Step("1", "command", args={"command": "status", "language": "ja"})
-    monkeypatch.setattr(github, "run", lambda *_: Delegate((status,)))
-    assert "args['language'] is reserved" in failure_of(staged())
+def test_an_agent_may_use_the_keys_language_and_position_as_it_likes(staged, monkeypatch):
+    def run(step, context):
+        if "position" in step.args:
+            return Answer(f"{step.args['language']} {step.args['position']}")
+        return Delegate((Step("1", "github", args={"language": "ja", "position": "left"}),))
+
+    monkeypatch.setattr(github, "run", run)
+    bot = staged()
+    assert bot.say(bot.person(), "@g").text == "ja left"
+
+
+def test_a_tool_may_have_its_annotations_as_strings():
+    def double(count: "int"):
+        return 2 * count
+
+    assert tools.run([double], Call("double", {"count": 2})) == 4
 
 
 def test_an_outcome_that_cannot_be_encoded(staged, monkeypatch):
