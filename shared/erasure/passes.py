@@ -41,9 +41,16 @@ def erasers() -> dict[str, Eraser]:
     }
     for function in manifest.functions().values():
         module = f"functions.{function.name}.erasers"
-        if function.collections and importlib.util.find_spec(module):
-            found |= importlib.import_module(module).ERASERS
+        try:
+            if function.collections and importlib.util.find_spec(module):
+                found |= importlib.import_module(module).ERASERS
+        except Exception as error:  # One agent's broken code must not stop the others' erasers.
+            found |= dict.fromkeys(function.collections, partial(_failing, error))
     return found
+
+
+def _failing(error: Exception, *_: object) -> Iterator[Removed]:
+    raise ImportError("An agent's erasers did not load.") from error
 
 
 def erase(services: Services, erasure: Erasure) -> None:

@@ -334,6 +334,15 @@ def test_a_sweep_that_fails_is_set_again(bot, monkeypatch):
     assert Facts(bot.documents, person.user).profile().facts == ()
 
 
+def test_an_agent_whose_erasers_do_not_load_stops_no_other(bot, monkeypatch):
+    person = bot.person()
+    bot.say(person, f"/remember {SECRET}")
+    monkeypatch.delattr("functions.bookmarks.erasers.ERASERS")
+    monkeypatch.setattr(passes, "erasers", passes.erasers.__wrapped__)
+    assert bot.texts("forget.done") not in forget(bot, person).text
+    assert Facts(bot.documents, person.user).profile().facts == ()
+
+
 def test_unsending_one_photo_of_a_set_makes_no_later_message_wait(bot):
     person = bot.person()
     bot.model.will(bot.after(3, "三張照片"), "好")
