@@ -15,6 +15,7 @@ SPACES = " ".join(
         "p": "presentationml/2006/main",
         "a": "drawingml/2006/main",
         "r": "officeDocument/2006/relationships",
+        "c": "drawingml/2006/chart",
         "pic": "drawingml/2006/picture",
         "wp": "drawingml/2006/wordprocessingDrawing",
     }.items()
@@ -40,7 +41,7 @@ def run(text, settings=""):
 
 def document(body, pictures=(), **parts):
     """Each of `parts` is named by its relation, such as `header`. Pictures have ids from r0."""
-    roots = {"header": "hdr", "footer": "ftr"}
+    roots = {"header": "hdr", "footer": "ftr", "chart": "chartSpace"}
     media = {f"media/{n}.png": data for n, data in enumerate(pictures)}
     files = {
         "word/document.xml": f"<w:document {SPACES}><w:body>{body}</w:body></w:document>",
@@ -70,7 +71,9 @@ def deck(slide, related=(), attributes=""):
     return package("ppt/presentation.xml", "presentationml.presentation", files)
 
 
-def workbook(rows, *, formats=(), strings=(), after="", related=(), settings="", prefix=""):
+def workbook(
+    rows, *, formats=(), strings=(), after="", related=(), settings="", prefix="", calculation=""
+):
     """One sheet. Style n has `formats[n - 1]`, a code or the number of a built-in format."""
     codes = "".join(
         f'<numFmt numFmtId="{164 + n}" formatCode={quoteattr(code)}/>'
@@ -86,7 +89,8 @@ def workbook(rows, *, formats=(), strings=(), after="", related=(), settings="",
     files = {
         "xl/workbook.xml": (
             f"<workbook {SHEET}><workbookPr {settings}/>"
-            '<sheets><sheet name="表" sheetId="1" r:id="r0"/></sheets></workbook>'
+            '<sheets><sheet name="表" sheetId="1" r:id="r0"/></sheets>'
+            f"<calcPr {calculation}/></workbook>"
         ),
         "xl/_rels/workbook.xml.rels": relations(
             ("worksheet", "/xl/worksheets/1.xml"),
@@ -118,13 +122,14 @@ def row(number, attributes="", **cells):
     return f'<row r="{number}" {attributes}>{xml}</row>'
 
 
-def open_document(kind, body, styles="", master=""):
+def open_document(kind, body, styles="", master="", fonts=""):
     """`kind` is "text" or "spreadsheet"."""
     return archive(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",
             "content.xml": (
                 f"<office:document-content {_ODF}>"
+                f"<office:font-face-decls>{fonts}</office:font-face-decls>"
                 f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>"
                 f"<office:{kind}>{body}</office:{kind}></office:body></office:document-content>"
             ),

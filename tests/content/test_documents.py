@@ -43,6 +43,17 @@ RUNS = {
     "☑☐": field("FORMCHECKBOX", "<w:checkBox><w:default w:val='0'/><w:checked/></w:checkBox>")
     + field("FORMCHECKBOX", "<w:checkBox><w:default w:val='0'/></w:checkBox>"),
     "≤5μg": symbol("Symbol", "F0A3") + run("5") + symbol("Symbol", "F06D") + run("g"),
+    "10^5": run("10") + run("5", '<w:position w:val="8"/><w:sz w:val="14"/>'),
+    "105": run("10") + run("5", '<w:position w:val="8"/>'),
+    "3 (1/2)": run("3") + field(r"EQ \f(1,2)"),
+    r"[Word EQ field: \r(,2)]": field(r"EQ \r(,2)"),
+    "☑好": field(r'SYMBOL 254 \f "Wingdings" \s 12') + run("好"),
+    "招生中": '<w:r><w:pict><textpath string="招生中"/></w:pict></w:r>',
+    "[not filled in: 素食]": (
+        f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent>{run('素食')}"
+        "</w:sdtContent></w:sdt>"
+    ),
+    "[hidden text: 解答]": f'<w:pPr><w:pStyle w:val="Key"/></w:pPr>{run("解答")}',
     "a*b_c [1] $5": run("a*b_c [1] $5"),
     "[hidden text: 答案]": run("答案", "<w:vanish/>"),
 }
@@ -51,7 +62,30 @@ RUNS = {
 @pytest.mark.parametrize("shown", RUNS)
 def test_what_formatting_says_in_word(shown):
     style = f'<w:style w:type="character" w:styleId="Up"><w:rPr>{RAISED}</w:rPr></w:style>'
+    style += '<w:style w:type="paragraph" w:styleId="Key"><w:rPr><w:vanish/></w:rPr></w:style>'
     assert read(document(f"<w:p>{RUNS[shown]}</w:p>", styles=style)).text == shown
+
+
+def test_struck_text_in_a_header_and_a_comment():
+    price = f"<w:p>{run('990', '<w:strike/>')}{run('690')}</w:p>"
+    data = document(
+        '<w:p><w:r><w:commentReference w:id="0"/></w:r></w:p>',
+        header=price,
+        comments=f'<w:comment w:id="0">{price}</w:comment>',
+    )
+    assert read(data).text == "[header: ~~990~~690]\n\n[comment: ~~990~~690]"
+
+
+def test_table_rows_in_a_repeating_section():
+    def table_row(*cells):
+        return f"<w:tr>{''.join(f'<w:tc><w:p>{run(each)}</w:p></w:tc>' for each in cells)}</w:tr>"
+
+    def control(content):
+        return f"<w:sdt><w:sdtContent>{content}</w:sdtContent></w:sdt>"
+
+    section = control(control(table_row("筆", 30)) + control(table_row("紙", 5)))
+    data = document(f"<w:tbl>{table_row('品', '價')}{section}</w:tbl>")
+    assert read(data).text.splitlines() == ["| 品 | 價 |", "| 筆 | 30 |", "| 紙 | 5 |"]
 
 
 def test_headers_footers_notes_and_comments():
@@ -173,6 +207,20 @@ def line(*runs, settings=""):
     return f"<a:p><a:pPr>{settings}</a:pPr>{xml}</a:p>"
 
 
+def test_ticks_as_bullets_and_text_from_the_layout():
+    items = "".join(
+        line((text, ""), settings=f'<a:buFont typeface="Wingdings"/><a:buChar char="{sign}"/>')
+        for sign, text in (("þ", "已辦"), ("o", "未辦"), ("n", "其他"))
+    )
+    fixed = shape(line(("單位：千元", ""))) + shape(line(("按一下", "")), '<p:ph type="title"/>')
+    layout = f"<p:sldLayout {SPACES}><p:cSld><p:spTree>{fixed}</p:spTree></p:cSld></p:sldLayout>"
+    data = deck(f"<p:spTree>{shape(items)}</p:spTree>", [("slideLayout", "l.xml", layout)])
+    assert read(data).text.split("\n\n")[1:] == [
+        "- ☑ 已辦\n- ☐ 未辦\n- 其他",
+        "[slide template: 單位：千元]",
+    ]
+
+
 def test_a_slide_with_its_formatting_footer_comment_and_notes():
     price = line(("10", ""), ("5", 'baseline="30000"'), ("990", 'strike="sngStrike"'))
     item = line(("項", ""), settings='<a:buAutoNum type="ea1ChtPeriod"/>')
@@ -232,6 +280,20 @@ def test_an_opendocument_text():
     assert read(open_document("text", body, styles, header)).text.split("\n\n") == [
         *("[header: 示範國小]", "甲、 項", "10^5鱟[comment: 查證]", "乙、 項")
     ]
+
+
+def test_an_opendocument_font_under_another_name_and_hidden_text():
+    looks = {"A": 'style:font-name="Wingdings2"', "B": 'text:display="none"'}
+    styles = "".join(
+        f'<style:style style:name="{name}"><style:text-properties {look}/></style:style>'
+        for name, look in looks.items()
+    )
+    font = '<style:font-face style:name="Wingdings2" style:font-family="Wingdings"/>'
+    body = (
+        '<text:p><text:span text:style-name="A">þ</text:span>'
+        '<text:span text:style-name="B">答案</text:span></text:p>'
+    )
+    assert read(open_document("text", body, styles, fonts=font)).text == "☑[hidden text: 答案]"
 
 
 def test_an_e_book():

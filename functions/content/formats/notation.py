@@ -7,6 +7,7 @@ from typing import Literal
 Look = Literal["superscript", "subscript", "struck", "hidden"]
 
 MAX_REPEATED_CHARS = 40
+TICKS = frozenset("☐☑☒□✓✔✗✘")
 
 # Unicode reserves these code points for a program's own use, so no document has them.
 _MARKS: dict[Look, str] = {
@@ -42,8 +43,11 @@ _SYMBOL_FONTS = {
 _SYMBOL_FONT = re.compile(r"(?:\w+\+)?(wingdings[23]?|webdings|zapfdingbats|symbol)(?:mt|-\w+)?")
 
 
-def written(text: str, look: Look) -> str:
-    """The text in a form that keeps its meaning without its formatting."""
+def written(text: str, look: Look, following: str = "") -> str:
+    """The text in a form that keeps its meaning without its formatting.
+
+    An exponent is bracketed if the `following` text starts with a digit, which would join it.
+    """
     if not (core := text.strip()):
         return text
     if look == "struck":
@@ -55,7 +59,8 @@ def written(text: str, look: Look) -> str:
     elif _NOT_AN_EXPONENT.fullmatch(core):
         shown = core
     else:
-        shown = f"^{core}" if re.fullmatch(r"[-−+]?\d+|\w", core) else f"^({core})"
+        is_plain = re.fullmatch(r"[-−+]?\d+|\w", core) and not following[:1].isdecimal()
+        shown = f"^{core}" if is_plain else f"^({core})"
     return text.replace(core, shown, 1)
 
 
@@ -74,7 +79,7 @@ def resolved(text: str) -> str:
         start, end = marks[0], marks[1]
         before, *runs = text.replace(end + start, "").split(start)
         parts = (run.partition(end) for run in runs)
-        text = before + "".join(written(inside, look) + after for inside, _, after in parts)
+        text = before + "".join(written(inside, look, after) + after for inside, _, after in parts)
         text = text.replace(end, "")
     return text
 

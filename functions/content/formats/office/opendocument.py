@@ -69,10 +69,16 @@ def plain_text(element: Element) -> str:
 
 
 class TextStyles:
-    """Which named styles raise, lower or strike text, or set a symbol font."""
+    """Which named styles raise, lower, strike or hide text, or set a symbol font."""
 
     def __init__(self, *roots: Element) -> None:
         self._settings: dict[str, dict[str, str]] = {}
+        # A font's name is only a key: a second use of Wingdings is named "Wingdings2".
+        self._families = {
+            attribute(each, "name"): attribute(each, "font-family").strip("'\"")
+            for root in roots
+            for each in root.iterfind("{*}font-face-decls/*")
+        }
         for style in (each for root in roots for each in root.iterfind("*/{*}style")):
             own = style.find("{*}text-properties")
             settings = {k.rpartition("}")[2]: v for k, v in (() if own is None else own.items())}
@@ -90,10 +96,13 @@ class TextStyles:
         looks: list[notation.Look] = []
         if settings.get("text-line-through-style", "none") != "none":
             looks.append("struck")
+        if settings.get("display") == "none":
+            looks.append("hidden")
         height = settings.get("text-position", "0")
         if not re.match(r"0%?(?:\s|$)", height):
             looks.append("subscript" if height.startswith(("sub", "-")) else "superscript")
-        return notation.marked(notation.in_font(text, settings.get("font-name", "")), looks)
+        font = settings.get("font-name", "")
+        return notation.marked(notation.in_font(text, self._families.get(font, font)), looks)
 
 
 def _replace(element: Element, text: str) -> None:

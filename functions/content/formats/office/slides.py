@@ -1,11 +1,12 @@
 """PowerPoint decks (.pptx), which Google Slides also exports.
 
 What anydoc would drop is first rewritten in the XML as ordinary text and pictures: slide numbers,
-comments, footers, superscripts, symbols, Chinese numbering and pictures used as a fill.
+comments, footers, charts, superscripts, symbols, Chinese numbering and pictures used as a fill.
 """
 
 import copy
 import re
+from collections.abc import Iterator
 
 import lxml.etree
 
@@ -19,7 +20,7 @@ from functions.content.formats.archive import (
     relation_id,
     serialised,
 )
-from functions.content.formats.office import converter
+from functions.content.formats.office import charts, converter
 from functions.content.reading import Omission, Reading
 from shared.outcomes import StepError
 
@@ -29,6 +30,7 @@ _EAST_ASIAN_LIST = re.compile("ea1|circleNum")
 def read(archive: Archive, main: str) -> Reading:
     parts = {each.id: each.part for each in archive.relations(main)}
     edited, recordings = {}, set()
+    templates: set[str] = set()
     for number, entry in enumerate(archive.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = parts[relation_id(entry)]
         slide = archive.xml(part)
@@ -36,6 +38,8 @@ def read(archive: Archive, main: str) -> Reading:
             raise StepError("content.corrupt")
         _edit_text(slide)
         _show_fills(slide, shapes)
+        _show_charts(archive, part, shapes)
+        shapes.extend(_text_shape(shapes, t) for t in _template_texts(archive, part, templates))
         hidden = slide.get("show") in ("0", "false")
         shapes.insert(0, _text_shape(shapes, f"[slide {number}{', hidden' * hidden}]"))
         for comments in archive.related(part, "comments"):
@@ -52,6 +56,30 @@ def read(archive: Archive, main: str) -> Reading:
     if recordings:
         return reading.with_omission(Omission("content.unread_recordings", count=len(recordings)))
     return reading
+
+
+def _show_charts(archive: Archive, part: str, shapes: Element) -> None:
+    parts = {each.id: each.part for each in archive.relations(part) if each.kind == "chart"}
+    for frame in list(shapes.iter("{*}graphicFrame")):
+        chart = frame.find(".//{*}chart")
+        if chart is not None and relation_id(chart) in parts:
+            text = charts.text_of(archive.xml(parts[relation_id(chart)]))
+            frame.getparent().replace(frame, _text_shape(shapes, text))
+
+
+def _template_texts(
+    archive: Archive, part: str, seen: set[str], kind: str = "slideLayout"
+) -> Iterator[str]:
+    """Fixed text that a slide gets from its layout and master. Each is given only once."""
+    for template in archive.related(part, kind):
+        if template in seen:
+            continue
+        seen.add(template)
+        for shape in archive.xml(template).iter("{*}sp"):
+            # A placeholder's text is only a prompt, such as "Click to add a title".
+            if shape.find(".//{*}ph") is None and (text := paragraphs_text(shape)):
+                yield notation.aside("slide template", text)
+        yield from _template_texts(archive, template, seen, "slideMaster")
 
 
 def _labelled_notes(notes: Element) -> Element:
@@ -83,6 +111,17 @@ def _edit_text(root: Element) -> None:
         text.text = notation.marked(shown, looks if height else [])
     for body in root.iter("{*}txBody"):
         _number(body)
+        _show_ticks(body)
+
+
+def _show_ticks(body: Element) -> None:
+    """A checklist can have its ticks and empty boxes as bullets."""
+    for bullet in body.findall("{*}p/{*}pPr/{*}buChar"):
+        settings = bullet.getparent()
+        font = attribute(settings.find("{*}buFont"), "typeface")
+        sign = notation.in_font(bullet.get("char", ""), font)
+        if sign in notation.TICKS and (first := settings.getparent().find(".//{*}t")) is not None:
+            first.text = f"{sign} {first.text or ''}"
 
 
 def _number(body: Element) -> None:
@@ -115,8 +154,10 @@ def _show_fills(slide: Element, shapes: Element) -> None:
 def _text_shape(shapes: Element, text: str) -> Element:
     p = shapes.tag.removesuffix("spTree")
     a = p.replace("presentationml", "drawingml")
-    shape = inner = lxml.etree.Element(f"{p}sp")
-    for tag in (f"{p}txBody", f"{a}p", f"{a}r", f"{a}t"):
-        inner = lxml.etree.SubElement(inner, tag)
-    inner.text = text
+    shape = lxml.etree.Element(f"{p}sp")
+    paragraph = lxml.etree.SubElement(lxml.etree.SubElement(shape, f"{p}txBody"), f"{a}p")
+    for number, line in enumerate(text.split("\n")):
+        if number:
+            lxml.etree.SubElement(paragraph, f"{a}br")
+        lxml.etree.SubElement(lxml.etree.SubElement(paragraph, f"{a}r"), f"{a}t").text = line
     return shape

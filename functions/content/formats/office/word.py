@@ -1,7 +1,7 @@
 """Word documents (.docx), which Google Docs also exports.
 
-anydoc drops headers, comments, ruby, symbols and superscripts, and renumbers Chinese lists. Each
-of these is first rewritten in the XML as ordinary text.
+anydoc drops headers, comments, ruby, symbols and superscripts, renumbers Chinese lists and
+misreads charts. Each of these is first rewritten in the XML as ordinary text.
 """
 
 from dataclasses import replace
@@ -17,10 +17,11 @@ from functions.content.formats.archive import (
     is_on,
     name_of,
     paragraphs_text,
+    relation_id,
     serialised,
 )
 from functions.content.formats.ends import both_ends
-from functions.content.formats.office import converter, word_fields
+from functions.content.formats.office import charts, converter, word_fields
 from functions.content.formats.office.word_numbering import Numbering
 from functions.content.reading import Omission, Reading
 from shared.outcomes import StepError
@@ -29,6 +30,9 @@ from shared.text.truncation import MIDDLE_LEFT_OUT
 MAX_XML_BYTES = 40_000_000
 MAX_ELEMENTS = 150_000
 """About 4 MB of XML. Of a longer body only the start and end are converted, to fit in memory."""
+USUAL_SIZE = "22"
+MIN_RISE = 4
+"""Both are in half points."""
 
 
 def read(archive: Archive, main: str, namespace: str) -> Reading:
@@ -51,7 +55,7 @@ def read(archive: Archive, main: str, namespace: str) -> Reading:
         reading = reading.with_omission(Omission("content.size_cut"))
     headers, footers = (
         dict.fromkeys(
-            notation.aside(kind, notation.resolved(_margin_text(editor.edited(archive.xml(part)))))
+            notation.aside(kind, editor.text_of(archive.xml(part)))
             for part in archive.related(main, kind)
         )
         for kind in ("header", "footer")
@@ -84,12 +88,6 @@ def _is_in_body(element: Element) -> bool:
     return (parent := element.getparent()) is not None and parent.tag.endswith("}body")
 
 
-def _margin_text(root: Element) -> str:
-    lxml.etree.strip_elements(root, "{*}Fallback")  # A second copy of each text box.
-    watermarks = (each.get("string", "") for each in root.iter("{*}textpath"))
-    return " ".join([paragraphs_text(root), *watermarks])
-
-
 class _Editor:
     def __init__(self, archive: Archive, main: str, namespace: str) -> None:
         self._namespace = namespace
@@ -98,14 +96,21 @@ class _Editor:
         lists = archive.related_xml(main, "numbering")
         # A text box is saved twice, the second time as a fallback, and must be counted once.
         self._numbering, self._fallback_numbering = Numbering(lists), Numbering(lists)
-        self._comments = {
-            attribute(each, "id"): notation.comment(
-                attribute(each, "author"), paragraphs_text(each)
-            )
-            for each in archive.related_xml(main, "comments")
-        }
+        self._archive = archive
+        self._charts = {e.id: e.part for e in archive.relations(main) if e.kind == "chart"}
+        self._comments: dict[str, str] = {}
+        for each in archive.related_xml(main, "comments"):
+            text = notation.comment(attribute(each, "author"), self.text_of(each))
+            self._comments[attribute(each, "id")] = text
 
-    def edited(self, root: Element) -> Element:
+    def text_of(self, root: Element) -> str:
+        """For a header, footer or comment, none of which goes through anydoc."""
+        for copy in root.xpath(".//*[local-name()='Fallback'][.//*[local-name()='txbxContent']]"):
+            copy.clear()  # A text box is saved twice.
+        return notation.resolved(paragraphs_text(self.edited(root, with_strikes=True)))
+
+    def edited(self, root: Element, *, with_strikes: bool = False) -> Element:
+        """Struck text is otherwise left for anydoc to mark."""
         w = self._namespace
         for ruby in list(root.iter(f"{w}ruby")):
             run = ruby.getparent()
@@ -115,20 +120,31 @@ class _Editor:
         for deleted in root.iter(f"{w}delText"):  # A tracked deletion, which Word shows struck.
             deleted.tag, deleted.text = f"{w}t", notation.marked(deleted.text or "", ["struck"])
         lxml.etree.strip_tags(root, f"{w}del")
-        _show_equation_fields(root, w)
+        _mark_prompts(root, w)
+        _unwrap_rows(root, w)
+        _show_drawn_fields(root, w)
         for run in root.iter(f"{w}r"):
-            self._edit_run(run, w)
+            self._edit_run(run, w, with_strikes)
+        for chart in list(root.iter("{*}chart")):
+            self._show_chart(chart, w)
         for paragraph in root.iter(f"{w}p"):
             is_copy = next(paragraph.iterancestors("{*}Fallback"), None) is not None
             self._number(paragraph, self._fallback_numbering if is_copy else self._numbering, w)
         return root
 
-    def _edit_run(self, run: Element, w: str) -> None:
+    def _edit_run(self, run: Element, w: str, with_strikes: bool) -> None:
         own = run.find(f"{w}rPr")
-        settings = {name_of(each): each for each in self._inherited(own, "rStyle", "rPr")}
+        paragraph = next(run.iterancestors(f"{w}p"), run)
+        of_paragraph = self._of_style(paragraph.find(f"{w}pPr"), "pStyle", "rPr")
+        every = [*of_paragraph, *self._inherited(own, "rStyle", "rPr")]
+        settings = {name_of(each): each for each in every}
         looks: list[notation.Look] = ["hidden"] if is_on(settings.get("vanish")) else []
+        if with_strikes and (is_on(settings.get("strike")) or is_on(settings.get("dstrike"))):
+            looks.append("struck")
         if (height := attribute(settings.get("vertAlign"), "val")) in ("superscript", "subscript"):
             looks.append("superscript" if height == "superscript" else "subscript")
+        elif _is_raised_by_hand(run, settings, w):
+            looks.append("superscript")
         font = attribute(fonts := settings.get("rFonts"), "ascii") or attribute(fonts, "hAnsi")
         for child in list(run):
             if child.tag == f"{w}t":
@@ -139,6 +155,15 @@ class _Editor:
                 if name_of(child) in ("sym", "noBreakHyphen"):
                     run.remove(child)
 
+    def _show_chart(self, chart: Element, w: str) -> None:
+        drawing = next(chart.iterancestors(f"{w}drawing"), None)
+        if drawing is None or not (part := self._charts.get(relation_id(chart))):
+            return
+        for line in charts.text_of(self._archive.xml(part)).split("\n"):
+            drawing.addprevious(_text(w, line))
+            drawing.addprevious(lxml.etree.Element(f"{w}br"))
+        chart.getparent().remove(chart)
+
     def _as_text(self, element: Element) -> str:
         """What a run's child shows, if it is not text already."""
         match name_of(element):
@@ -147,6 +172,8 @@ class _Editor:
                 return notation.in_font(code, attribute(element, "font"))
             case "noBreakHyphen":
                 return "-"
+            case "pict":  # Older WordArt, and watermarks.
+                return " ".join(each.get("string", "") for each in element.iter("{*}textpath"))
             case "commentReference":
                 return self._comments.get(attribute(element, "id"), "")
             case "fldChar" if (box := element.find(".//{*}checkBox")) is not None:
@@ -176,10 +203,12 @@ class _Editor:
 
     def _inherited(self, own: Element | None, reference: str, group: str) -> list[Element]:
         """A run's or paragraph's settings, after those of its styles, so that the last one wins."""
-        if own is None:
-            return []
-        settings, seen = list(own), set()
-        name = attribute(own.find(f"{{*}}{reference}"), "val")
+        return [] if own is None else [*self._of_style(own, reference, group), *own]
+
+    def _of_style(self, own: Element | None, reference: str, group: str) -> list[Element]:
+        settings: list[Element] = []
+        seen = set()
+        name = "" if own is None else attribute(own.find(f"{{*}}{reference}"), "val")
         while name in self._styles and name not in seen:
             seen.add(name)
             settings[:0] = self._styles[name].findall(f"{{*}}{group}/*")
@@ -187,7 +216,43 @@ class _Editor:
         return settings
 
 
-def _show_equation_fields(root: Element, w: str) -> None:
+def _is_raised_by_hand(run: Element, settings: dict[str, Element], w: str) -> bool:
+    """A small exponent set by its position, as documents converted from PDF have them."""
+    rise = attribute(settings.get("position"), "val")
+    if (
+        not rise.isdecimal()
+        or (before := next(run.itersiblings(f"{w}r", preceding=True), None)) is None
+    ):
+        return False
+    base = attribute(before.find(f"{w}rPr/{w}position"), "val", "0")
+    size = attribute(settings.get("sz"), "val")
+    usual = attribute(before.find(f"{w}rPr/{w}sz"), "val", USUAL_SIZE)
+    is_smaller = size.isdecimal() and usual.isdecimal() and int(size) < 0.8 * int(usual)
+    return is_smaller and int(rise) >= MIN_RISE and base == "0"
+
+
+def _mark_prompts(root: Element, w: str) -> None:
+    """An empty content control shows a prompt, which can look like an answer."""
+    for control in list(root.iter(f"{w}sdt")):
+        is_prompt = is_on(control.find(f"{w}sdtPr/{w}showingPlcHdr"))
+        if is_prompt and (texts := control.findall(f"{w}sdtContent//{w}t")):
+            texts[0].text = f"[not filled in: {texts[0].text or ''}"
+            texts[-1].text = f"{texts[-1].text or ''}]"
+
+
+def _unwrap_rows(root: Element, w: str) -> None:
+    """anydoc drops table rows that are inside a content control, as a repeating section's are."""
+    for table in list(root.iter(f"{w}tbl")):
+        while (control := table.find(f"{w}sdt")) is not None:
+            for row in control.findall(f"{w}sdtContent/*"):
+                control.addprevious(row)
+            table.remove(control)
+
+
+def _show_drawn_fields(root: Element, w: str) -> None:
+    for field in root.iter(f"{w}fldSimple"):
+        if not len(field) and (shown := word_fields.drawn_by(attribute(field, "instr"))):
+            lxml.etree.SubElement(field, f"{w}r").append(_text(w, shown))
     start, code = None, ""
     for each in list(root.iter(f"{w}fldChar", f"{w}instrText")):
         if name_of(each) == "instrText":

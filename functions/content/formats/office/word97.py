@@ -35,7 +35,7 @@ def _as_text(field: re.Match[bytes]) -> bytes:
     """Padded to the field's length with a character that is dropped later, so no offset moves."""
     shown = word_fields.drawn_by(field[0][2:-2].decode("utf-16-le", "replace").rstrip("\x14"))
     padded = shown.encode("utf-16-le") + "\ufeff".encode("utf-16-le") * len(field[0])
-    return padded[: len(field[0])] if shown else field[0]
+    return padded[: len(field[0])] if shown and 2 * len(shown) <= len(field[0]) else field[0]
 
 
 def _asides(data: bytes) -> list[str]:

@@ -61,5 +61,5 @@ class Numbering:
         pattern = _setting(level, "{*}lvlText")
         if _setting(level, ".//{*}numFmt") == "bullet":
             sign = notation.in_font(pattern, attribute(level.find(".//{*}rFonts"), "ascii"))
-            return sign if sign and sign in "☐☑☒□✓✗" else None
+            return sign if sign in notation.TICKS else None
         return re.sub(r"%([1-9])", number, pattern)
