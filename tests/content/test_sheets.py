@@ -34,6 +34,11 @@ SHOWN = [
     (1.5e-7, "0.00E+00", "0.00000015"),
     (120000, "0.00E+00", "120000"),
     (1.75, "# ?/?", "1.75"),
+    (2, "# ##/##", "2"),
+    (1150315, "000/00/00", "115/03/15"),
+    (1234, '#"萬"####"元"', "1234元"),
+    (-30, '0"元(含稅)"', "-30元(含稅)"),
+    (1.5, 'd"天"h"小時"', "36:00"),
     (0.075, 9, "7.5%"),
     (12, '0"%"', "12%"),
     (50, "00000", "00050"),
@@ -118,6 +123,14 @@ def test_formulas_errors_and_truth_values():
     ]
 
 
+def test_a_zero_that_only_stands_in_for_a_formulas_result():
+    cells = "<row><c><f>B1*C1</f><v>0</v></c><c><v>0</v></c></row>"
+    assert lines(workbook(cells)) == ["| 0 | 0 |"]
+    assert lines(workbook(cells, calculation='fullCalcOnLoad="1"')) == [
+        "| [formula with no saved result: =B1*C1] | 0 |"
+    ]
+
+
 @pytest.mark.parametrize("prefix", ["", "x"])
 def test_empty_merged_and_hidden_cells(prefix):
     rows = row(1, B="名", XFD="額") + row(2, A="業務", B="甲", XFD=300)
@@ -191,13 +204,31 @@ def test_an_opendocument_spreadsheet():
         cell("time", "PT15H00M00S", "下午 3:00"),
         cell("percentage", 0.075, "8%"),
         cell("float", 50, "0050"),
+        cell("float", 12.55, "12.6萬"),
+        cell("time", "PT1106316H00M00S", "12:00"),
         '<table:table-cell table:number-columns-repeated="16000"/>',
     ]
     blank = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/>'
     rows = f"<table:table-row>{''.join(cells)}</table:table-row>{blank}</table:table-row>"
     book = open_document("spreadsheet", f'<table:table table:name="表">{rows}</table:table>' * 2)
     sheet = "## 表\n| -35,000 [comment: 虧損] | 2026-03-15 | 15:00 | 7.5% | 0050 |"
+    sheet += " 12.55 (shown as 12.6萬) | 2026-03-15 12:00 |"
     assert read(book).text == f"{sheet}\n\n{sheet}"
+
+
+def test_what_is_hidden_in_an_opendocument_spreadsheet():
+    style = (
+        '<style:style style:name="H"><style:table-properties table:display="false"/></style:style>'
+    )
+    cell = "<table:table-cell><text:p>甲</text:p></table:table-cell>"
+    table = (
+        '<table:table table:name="表" table:style-name="H"><table:table-column/>'
+        f'<table:table-column table:visibility="collapse"/><table:table-row>{cell * 2}'
+        "</table:table-row></table:table>"
+    )
+    assert read(open_document("spreadsheet", table, style)).text.splitlines() == [
+        *("## 表 (hidden sheet)", "| 甲 | 甲 |", "[hidden columns, counted from the left: 2]")
+    ]
 
 
 def test_an_excel_97_workbook():

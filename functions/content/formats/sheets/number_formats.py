@@ -109,7 +109,9 @@ def _date_or_time(value: float, section: _Section, from_1904: bool) -> str:
     symbols, milliseconds = section.symbols, round(abs(value) * _MS_A_DAY)
     has_time = bool(re.search(r"[hs]|\[m", symbols))
     has_date = not has_time or bool(re.search("[ydegb]", symbols))
-    if "[" in symbols or (has_time and abs(value) < (1 if has_date else 366)):
+    # With no year or month, as in d"天"h"小時", a small number is a length of time.
+    is_length = not re.search("[yegb]|^[^h]*m.*d|d[^h]*m", symbols)
+    if "[" in symbols or (has_time and abs(value) < (366 if is_length else 1)):
         return "-" * (value < 0) + _clock(milliseconds, "s" in symbols)
     if not (0 if from_1904 else 1) <= value < _LAST_DAY:
         return ""
@@ -142,7 +144,8 @@ def _number(value: float, section: _Section) -> str:
     is_scaled = re.search(r"[0#?],+(?![0#?,])", symbols) or "." in between
     if is_scaled:  # The unit that goes with it, "K" or "萬", does not fit the whole number.
         return plain(value, grouped=True)
-    if ("/" in symbols and "?" in symbols) or {"E+", "e+", "E-", "e-"} & set(tokens):
+    is_fraction = "/" in symbols and not re.fullmatch("(?:0+/){2}0+", symbols)  # Not 000/00/00.
+    if is_fraction or {"E+", "e+", "E-", "e-"} & set(tokens):
         return plain(value)  # It was shown as a fraction, or with an exponent.
     is_whole = value == int(value) and 0 <= value < 2**53
     if is_whole and not re.search("[,.%]", symbols):
@@ -154,7 +157,9 @@ def _number(value: float, section: _Section) -> str:
         decimals=len(decimals[1]) if decimals else 0,
     )
     if value < 0:  # Brackets and dashes are this section's way to say "negative".
-        before, after = (re.sub(r"[-−()（）]", "", each) for each in (before, after))
+        if re.search("[(（]", before):
+            before, after = (re.sub("[()（）]", "", each) for each in (before, after))
+        before, after = re.sub("[-−]", "", before), after.rstrip("-− ")
     return "-" * (value < 0) + (before.lstrip() + size + after).strip()
 
 
@@ -166,7 +171,9 @@ def _code(value: int, template: tuple[str, ...]) -> str:
             pieces.append(_literal((token,)))
         else:
             pieces.append(left.pop() if left else "0" * (token == "0"))
-    return "".join([*left, *reversed(pieces)]).lstrip("- ")
+    # A short number leaves separators with nothing before them, as #"萬"#### does for 1234.
+    text = "".join([*left, *reversed(pieces)])
+    return re.sub(r"^\D+", "", text)
 
 
 def _literal(tokens: tuple[str, ...]) -> str:

@@ -19,6 +19,7 @@ from functions.content.reading import MAX_CHARS, Reading
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
+_WORDS = re.compile(r"[^\W\dE]|[%‰℃°]")
 _MAX_COLUMNS = 16_384
 
 
@@ -35,13 +36,30 @@ def read(archive: Archive) -> Reading:
                 lambda e: e.tag == tags[1], itertools.chain([first], ends)
             )
             kept, count = both_ends(_filled(elements), lambda e: len(e[1]), MAX_CHARS // 4)
-            sheet = Sheet(attribute(table, "name"), [], count)
+            sheet = Sheet(attribute(table, "name"), [], count, _is_hidden(table))
+            sheet.hidden_columns = _hidden_columns(table)
             for number, element in kept:
                 sheet.rows.append(_row(number, element, sheet, styles))
             for holder in [table, *dict.fromkeys(element for _, element in kept)]:
                 sheet.asides += _drawings(holder, archive, pictures)
             sheets.append(sheet)
     return tables.reading_of(sheets, pictures)
+
+
+def _is_hidden(table: Element) -> bool:
+    settings = table.getroottree().iterfind("{*}automatic-styles/*/{*}table-properties")
+    hidden = (each.getparent() for each in settings if attribute(each, "display") == "false")
+    return attribute(table, "style-name") in {attribute(style, "name") for style in hidden}
+
+
+def _hidden_columns(table: Element) -> list[range]:
+    hidden, start = [], 0
+    for column in table.iter(f"{_TABLE}table-column"):
+        end = start + int(column.get(f"{_TABLE}number-columns-repeated", 1))
+        if attribute(column, "visibility", "visible") != "visible":
+            hidden.append(range(start, end))
+        start = end
+    return hidden
 
 
 def _filled(elements: Iterator[Element]) -> Iterator[tuple[int, Element]]:
@@ -80,7 +98,8 @@ def _value(cell: Element) -> str:
         return attribute(cell, "date-value").removesuffix("T00:00:00").replace("T", " ")
     if kind == "time" and (time := _DURATION.fullmatch(attribute(cell, "time-value"))):
         days = (int(time[2]) * 3600 + int(time[3]) * 60 + float(time[4])) / 86_400
-        return number_formats.shown(-days if time[1] else days, "[h]")
+        # A date that is shown as its time alone is saved as the hours since 1899.
+        return number_formats.shown(-days if time[1] else days, "h")
     if kind not in ("float", "percentage", "currency") or displayed.startswith(("#", "Err:")):
         return displayed or attribute(cell, f"{kind}-value")
     value = float(attribute(cell, "value", "0"))
@@ -90,7 +109,10 @@ def _value(cell: Element) -> str:
     digits = re.sub(r"\D", "", displayed).lstrip("0")
     if value > 0 and "." not in displayed and exact.replace(",", "") == digits:
         return displayed.strip()  # A code keeps its leading zeros, and an amount its unit.
-    return f"{exact} {attribute(cell, 'currency')}".strip()
+    if currency := attribute(cell, "currency"):
+        return f"{exact} {currency}"
+    # The display may have a unit or a label that the value needs, as 12.5萬 or 25°C.
+    return f"{exact} (shown as {displayed.strip()})" if _WORDS.search(displayed) else exact
 
 
 def _drawings(holder: Element, archive: Archive, pictures: Pictures) -> list[str]:

@@ -107,6 +107,8 @@ class _Cells:
 
     def __init__(self, archive: Archive, main: str, book: Element, rows: list[bytes]) -> None:
         self._from_1904 = attribute(book.find("{*}workbookPr"), "date1904") in ("1", "true")
+        # Libraries that cannot calculate save 0 for each formula, and ask Excel to work it out.
+        self._is_uncalculated = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
         self._styles = _styles(archive.related_xml(main, "styles"))
         # Any whole number may be a string's index. The other strings are never parsed.
         wanted = {int(index) for row in rows for index in re.findall(rb">\s*(\d{1,9})\s*</v>", row)}
@@ -127,7 +129,7 @@ class _Cells:
         style = self._styles.get(cell.get("s", "0"), _Style())
         if (inline := cell.find("is")) is not None:
             return _rich_text(inline, style.font)
-        if not value:
+        if not value or (value == "0" and self._is_uncalculated and cell.findtext("f")):
             formula = cell.findtext("f") if kind != "str" else ""
             return notation.aside("formula with no saved result", f"={formula}") if formula else ""
         if kind == "s":
