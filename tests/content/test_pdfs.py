@@ -35,6 +35,25 @@ def test_a_table_keeps_its_columns_and_empty_cells():
     ]
 
 
+@pytest.mark.parametrize("turn", ["0 1 -1 0 800 0", "0 -1 1 0 -200 800"])
+def test_a_table_on_a_turned_page(turn):
+    cells = [(50, 700, "Day"), (150, 700, "Out"), (250, 700, "In"), (50, 685, "2"), (250, 685, "9")]
+    data = pdf(Drawn(f"{turn} cm " + "".join(at(*cell) for cell in cells)))
+    assert read(data).text.splitlines() == ["| Day | Out | In |", "| 2 |  | 9 |"]
+
+
+def test_radio_buttons_under_their_question_say_which_is_which():
+    def button(x, choice, state):
+        return (
+            f"<</Type/Annot/Subtype/Widget/Rect[{x} 670 {x + 12} 682]/FT/Btn/Ff 32768/T(meal)"
+            f"/V/veg/AS/{state}/AP<</N<</{choice} 4 0 R>>>>>>"
+        )
+
+    buttons = [button(50, "meat", "Off"), button(150, "veg", "veg")]
+    data = pdf(Drawn(at(50, 700, "Meal") + at(50, 600, "Signature")), annotations=buttons)
+    assert read(data).text.splitlines() == ["Meal", "[meal: ☐meat] [meal: ☑veg]", "Signature"]
+
+
 def test_a_wrapped_cell_does_not_end_its_table():
     data = table(
         {50: "Day", 150: "Item", 250: "Out", 350: "In"}, {150: "more"}, {50: "2", 350: "9"}

@@ -42,7 +42,11 @@ def _text(form: Any, annotation: Any) -> str:
     name = _string(raw.FPDFAnnot_GetFormFieldAlternateName, form, annotation)
     name = name or _string(raw.FPDFAnnot_GetFormFieldName, form, annotation)
     if raw.FPDFAnnot_GetFormFieldType(form, annotation) in _TICKED_FIELDS:
-        return notation.aside(name, notation.tick_box(raw.FPDFAnnot_IsChecked(form, annotation)))
+        box = notation.tick_box(raw.FPDFAnnot_IsChecked(form, annotation))
+        if raw.FPDFAnnot_GetFormFieldType(form, annotation) == raw.FPDF_FORMFIELD_RADIOBUTTON:
+            # A group's buttons share a name. Their labels may be above them, or in a picture.
+            box += _string(raw.FPDFAnnot_GetFormFieldExportValue, form, annotation)
+        return notation.aside(name, box)
     # A list's value can be a code, such as "2", where the reader sees its label.
     chosen = [
         _string(raw.FPDFAnnot_GetOptionLabel, form, annotation, index)

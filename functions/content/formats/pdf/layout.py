@@ -3,6 +3,8 @@
 import contextlib
 import ctypes
 import itertools
+import math
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -49,19 +51,37 @@ Strokes = dict[int, list[tuple[float, float]]]
 def text_of(page: Any, overlays: list[Piece]) -> str:
     """Each of `overlays`, such as a form's value, joins the line that it is level with."""
     with contextlib.closing(page.get_textpage()) as text_page:
-        lines = _lines(_characters(text_page.raw, _strokes(page)))
-    for piece in overlays:
+        turns = _quarter_turns(text_page.raw)
+        lines = _lines(_characters(text_page.raw, _strokes(page, turns), turns))
+    for piece in (_upright(each, turns) for each in overlays):
         level = [line for line in lines if line[0].is_level_with(piece)]
         if line := min(level, key=lambda each: _distance(each, piece), default=None):
             line.insert(sum(each.left <= piece.left for each in line), piece)
         else:
-            lines.append([piece])
+            below = (at for at, each in enumerate(lines) if each[0].top < piece.top)
+            lines.insert(next(below, len(lines)), [piece])
     texts: list[str] = []
     for has_cells, indexes in itertools.groupby(range(len(lines)), partial(_is_row, lines)):
         rows = [lines[index] for index in indexes]
         is_table = has_cells and len(rows) > 1
         texts += _table(rows) if is_table else (" ".join(p.text for p in row) for row in rows)
     return normalised(notation.resolved("\n".join(texts)))
+
+
+def _quarter_turns(text_page: Any) -> int:
+    """How far most of the text is turned anticlockwise, as a landscape page's often is."""
+    count = raw.FPDFText_CountChars(text_page)
+    samples = (
+        i for i in range(0, count, count // 20 + 1) if not raw.FPDFText_IsGenerated(text_page, i)
+    )
+    angles: list[float] = [raw.FPDFText_GetCharAngle(text_page, index) for index in samples]
+    return statistics.mode([-round(angle / (math.pi / 2)) % 4 for angle in angles] or [0])
+
+
+def _upright(piece: Piece, turns: int) -> Piece:
+    for _ in range(turns):
+        piece = Piece(piece.text, piece.bottom, piece.top, -piece.right, -piece.left)
+    return piece
 
 
 def _is_row(lines: list[Line], index: int) -> bool:
@@ -79,17 +99,18 @@ def _is_row(lines: list[Line], index: int) -> bool:
     )
 
 
-def _strokes(page: Any) -> Strokes:
+def _strokes(page: Any, turns: int) -> Strokes:
     """Where thin horizontal lines start and end, by their height. Some strike text out."""
     strokes: Strokes = {}
     for path in itertools.islice(page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1), MAX_PATHS):
         left, bottom, right, top = path.get_bounds()
-        if top - bottom < 3 < right - left:
-            strokes.setdefault(round((top + bottom) / 2), []).append((left, right))
+        box = _upright(Piece("", left, right, bottom, top), turns)
+        if box.height < 3 < box.right - box.left:
+            strokes.setdefault(round((box.top + box.bottom) / 2), []).append((box.left, box.right))
     return strokes
 
 
-def _is_struck(box: Any, strokes: Strokes) -> bool:
+def _is_struck(box: Piece, strokes: Strokes) -> bool:
     height, middle = min(box.top - box.bottom, 100), (box.left + box.right) / 2
     band = range(round(box.bottom + 0.35 * height), round(box.bottom + 0.6 * height) + 1)
     return any(left < middle < right for y in band for left, right in strokes.get(y, ()))
@@ -99,7 +120,7 @@ def _distance(line: Line, piece: Piece) -> float:
     return min(min(abs(piece.left - each.right), abs(each.left - piece.right)) for each in line)
 
 
-def _characters(text_page: Any, strokes: Strokes) -> Iterator[tuple[str, Piece]]:
+def _characters(text_page: Any, strokes: Strokes, turns: int) -> Iterator[tuple[str, Piece]]:
     """Each visible character, after the white space that PDFium puts ahead of it."""
     box, font, space = raw.FS_RECTF(), ctypes.create_string_buffer(128), ""
     for index in range(raw.FPDFText_CountChars(text_page)):
@@ -116,9 +137,10 @@ def _characters(text_page: Any, strokes: Strokes) -> Iterator[tuple[str, Piece]]
         elif code < 32 or (code > 126 and raw.FPDFText_HasUnicodeMapError(text_page, index) == 1):
             text = "\ufffd"
         raw.FPDFText_GetLooseCharBox(text_page, index, box)
-        if strokes and _is_struck(box, strokes):
-            text = notation.marked(text, ["struck"])
-        yield space, Piece(text, box.left, box.right, box.bottom, box.top)
+        piece = _upright(Piece(text, box.left, box.right, box.bottom, box.top), turns)
+        if strokes and _is_struck(piece, strokes):
+            piece.text = notation.marked(text, ["struck"])
+        yield space, piece
         space = ""
 
 
