@@ -5,7 +5,10 @@ import pytest
 from infra.standins.gemini import failed
 from tests.content.test_pages import PARAGRAPHS, page, read
 
-STYLE = "<style>.price .old, .gone{color:#999;text-decoration:line-through}</style>"
+STYLE = (
+    "<style>.price .old, .gone{color:#999;text-decoration:line-through}"
+    ".up{vertical-align:super}</style>"
+)
 
 
 def story(markup, head=""):
@@ -17,6 +20,19 @@ def story(markup, head=""):
     [
         ("10<sup>5</sup> 和 10<sup>−3</sup> 和 2<sup>n+1</sup>", "10^5 和 10^−3 和 2^(n+1)"),
         ("CO<sub>2</sub>", "CO₂"),
+        ("10<span class=up>5</span> H<span style='VERTICAL-ALIGN: sub'>2</span>O", "10^5 H₂O"),
+        ("10<sup>5</sup>3", "10^(5)3"),
+        ("<del>$<span>1,</span><span>990</span></del>", "~~$1,990~~"),
+        ("<span class=was>990</span><span class=now>690</span>", "990 690"),
+        ("<span class=a>1</span><span class=b>15</span>年", "115年"),
+        (
+            "<label><input type=radio checked>男</label><input type=radio><label>女</label>",
+            "☑男☐女",
+        ),
+        (
+            "<math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>",
+            r"$\frac{1}{{x}^{2}}$",
+        ),
         ("2020<sup><a href='#n3'>3</a></sup>", "2020[3]"),
         ("<del>990</del>690 <s>500</s>300", "~~990~~690 ~~500~~300"),
         ("<span style='text-decoration: line-through'>990</span>690", "~~990~~690"),
@@ -46,14 +62,36 @@ def test_a_table_keeps_its_lists_lines_and_empty_cells():
     ]
 
 
+def test_a_table_keeps_its_icons_fields_and_inner_tables():
+    rows = (
+        "<tr><th>方案</th><th>甲</th><th>乙</th></tr>"
+        "<tr><td>早餐</td><td><i class=check></i></td><td><svg><title>無</title></svg></td></tr>"
+        "<tr><td>金額</td><td><input value=4800><input type=hidden value=9></td>"
+        "<td><select><option>半票<option selected>全票</select></td></tr>"
+        "<tr><td>尺寸</td><td><table><tr><td>大</td><td>小</td></tr></table></td><td>5</td></tr>"
+        "<tr class=gone><td>舊</td><td>1</td><td>2</td></tr>"
+    )
+    lines = [
+        " ".join(line.split()) for line in story(f"<table>{rows}</table>", STYLE).text.splitlines()
+    ]
+    assert [line for line in lines if line.startswith("| ")][1:] == [
+        "| 早餐 | [icon: check] | [icon: 無] |",
+        "| 金額 | 4800 | 全票 |",
+        "| 尺寸 | 大, 小 | 5 |",
+        "| ~~舊~~ | ~~1~~ | ~~2~~ |",
+    ]
+
+
 def test_a_cell_across_columns_and_a_numbered_list():
     table = (
         "<table><tr><td>館</td><td colspan=2>休</td></tr><tr><td>1</td><td>2</td><td>3</td></tr>"
     )
-    text = story(f"{table}</table><ol start=3><li>禁止飲食</li><li><p>禁止攝影</p></li></ol>").text
+    text = story(
+        f"{table}</table><ol start=3><li>禁止飲食</li><li value=7><p>禁止攝影</p></li></ol>"
+    ).text
     assert "| 館 | 休 | ← |" in text
     assert "3. 禁止飲食" in text
-    assert "4. 禁止攝影" in text
+    assert "7. 禁止攝影" in text
 
 
 def test_a_table_in_a_forum_post_keeps_its_empty_cells():

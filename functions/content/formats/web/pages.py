@@ -93,6 +93,7 @@ def _parsed(markup: str) -> tuple[Element, bool]:
 def _main_text(tree: Element, url: str, description: str) -> str:
     forum = threads.is_forum(tree, url)
     formatting.write_out(tree)
+    tables.name_icons(tree)
     whole = copy.copy(tree)
     lxml.etree.strip_elements(tree, "script", "style", "svg", "template", with_tail=False)
     posts = threads.repeated_posts(tree)
