@@ -42,16 +42,17 @@ def repeated_posts(tree: Element) -> Posts:
     """
     boxes: dict[str, dict[Element, None]] = defaultdict(dict)
     words: dict[str, set[str]] = defaultdict(set)
-    pending: list[tuple[Element, Element]] = [(tree, None)]
+    pending: list[tuple[Element, Element, str]] = [(tree, None, "")]
     while pending:
-        element, box = pending.pop()
-        if element.tag in _CONTAINERS and _kind(element):
-            box = element
-        own = "".join(filter(None, [element.text, *(child.tail for child in element)]))
-        if box is not None and (said := re.sub(r"[\W\d]", "", own)):
-            boxes[_kind(box)][box] = None
-            words[_kind(box)].add(said)
-        pending += [(child, box) for child in reversed(element) if child.tag not in _NOT_POSTS]
+        element, box, kind = pending.pop()
+        if element.tag in _CONTAINERS and (own_kind := _kind(element)):
+            box, kind = element, own_kind
+        children = list(element)
+        own = "".join([element.text or "", *[child.tail or "" for child in children]]).strip()
+        if kind and own and (said := re.sub(r"[\W\d]+", "", own)):
+            boxes[kind][box] = None
+            words[kind].add(said)
+        pending += [(child, box, kind) for child in children[::-1] if child.tag not in _NOT_POSTS]
     repeated = [kind for kind in boxes if len(boxes[kind]) > 1 and len(words[kind]) > 1]
     if not repeated:
         return Posts()
@@ -101,4 +102,4 @@ def _kind(element: Element) -> str:
 
 def letters(text: str) -> str:
     """For comparing texts whose spacing and marks differ."""
-    return re.sub(r"[\W_]", "", text)
+    return re.sub(r"[\W_]+", "", text)
