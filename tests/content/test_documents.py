@@ -83,7 +83,9 @@ def test_table_rows_in_a_repeating_section():
     def control(content):
         return f"<w:sdt><w:sdtContent>{content}</w:sdtContent></w:sdt>"
 
-    section = control(control(table_row("筆", 30)) + control(table_row("紙", 5)))
+    section = control(
+        control(table_row("筆", 30)) + f"<w:customXml>{table_row('紙', 5)}</w:customXml>"
+    )
     data = document(f"<w:tbl>{table_row('品', '價')}{section}</w:tbl>")
     assert read(data).text.splitlines() == ["| 品 | 價 |", "| 筆 | 30 |", "| 紙 | 5 |"]
 

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from functions.content.formats.archive import Archive
 from functions.content.formats.web import pages
 from functions.content.reading import MAX_CHARS
 from tests.content import samples
@@ -121,6 +122,22 @@ def test_formulas_errors_and_truth_values():
     assert lines(workbook(f'<row>{cells}<c t="b"><v>1</v></c></row>')) == [
         "| 2 | [formula with no saved result: =A1*2] | #N/A | TRUE |"
     ]
+
+
+def test_a_filled_formula_with_no_result_is_not_an_empty_cell():
+    cells = '<row><c><v>3</v></c><c><f t="shared" si="0"/><v/></c></row>'
+    assert lines(workbook(cells)) == [
+        "| 3 | [formula with no saved result: filled from an earlier cell] |"
+    ]
+
+
+def test_a_cells_link():
+    links = '<hyperlinks><hyperlink ref="A1" r:id="L"/><hyperlink ref="B1" r:id="L"/></hyperlinks>'
+    target = '<Relationship Id="L" Target="https://a.example/" TargetMode="External"/>'
+    book = Archive(workbook(row(1, A="報名表", B="a.example"), after=links))
+    relations = f"<Relationships>{target}</Relationships>".encode()
+    data = book.with_parts({"xl/worksheets/_rels/1.xml.rels": relations})
+    assert lines(data) == ["| 報名表 (https://a.example/) | a.example |"]
 
 
 def test_a_zero_that_only_stands_in_for_a_formulas_result():

@@ -64,7 +64,7 @@ class Archive:
 
     def relations(self, part: str = "") -> list[Relation]:
         """The parts that `part` refers to. By default, those that the archive itself does."""
-        folder, name = posixpath.split(part)
+        folder = posixpath.dirname(part)
         return [
             Relation(
                 each.get("Id", ""),
@@ -73,9 +73,18 @@ class Archive:
                     posixpath.join("/", folder, unquote(each.get("Target", "")))
                 ).lstrip("/"),
             )
-            for each in self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
+            for each in self._relationships(part)
             if each.get("TargetMode") != "External"
         ]
+
+    def addresses(self, part: str) -> dict[str, str]:
+        """The links from `part` to outside the archive, by their ids."""
+        links = (e for e in self._relationships(part) if e.get("TargetMode") == "External")
+        return {each.get("Id", ""): each.get("Target", "") for each in links}
+
+    def _relationships(self, part: str) -> Element:
+        folder, name = posixpath.split(part)
+        return self.xml(posixpath.join(folder, "_rels", f"{name}.rels"))
 
     def related(self, part: str, *kinds: str) -> list[str]:
         return [each.part for each in self.relations(part) if each.kind in kinds]

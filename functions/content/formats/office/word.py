@@ -242,6 +242,7 @@ def _mark_prompts(root: Element, w: str) -> None:
 
 def _unwrap_rows(root: Element, w: str) -> None:
     """anydoc drops table rows that are inside a content control, as a repeating section's are."""
+    lxml.etree.strip_tags(root, f"{w}customXml")
     for table in list(root.iter(f"{w}tbl")):
         while (control := table.find(f"{w}sdt")) is not None:
             for row in control.findall(f"{w}sdtContent/*"):

@@ -34,6 +34,7 @@ class Sheet:
     merges: list[tuple[range, range]] = field(default_factory=list)
     """The row numbers and columns of each merged cell."""
     comments: dict[tuple[int, int], str] = field(default_factory=dict)
+    links: dict[tuple[int, int], str] = field(default_factory=dict)
     hidden_columns: list[range] = field(default_factory=list)
     asides: list[str] = field(default_factory=list)
     """What is not in a cell: text boxes, headers and pictures' labels."""
@@ -91,6 +92,10 @@ def _lines(sheet: Sheet) -> list[str]:
     columns = sorted({column for row in sheet.rows for column in row.cells})
     _fill_merged(sheet, columns)
     by_number = {row.number: row for row in sheet.rows}
+    for (number, column), address in sheet.links.items():
+        text = by_number[number].cells.get(column) if number in by_number else None
+        if text and text.rstrip("/") not in address:  # The cell may show the address itself.
+            by_number[number].cells[column] = f"{text} ({address})"
     for (number, column), comment in sheet.comments.items():
         if (row := by_number.get(number)) and column in columns:
             row.cells[column] = f"{row.cells.get(column, '')} {comment}"

@@ -130,8 +130,11 @@ class _Cells:
         if (inline := cell.find("is")) is not None:
             return _rich_text(inline, style.font)
         if not value or (value == "0" and self._is_uncalculated and cell.findtext("f")):
-            formula = cell.findtext("f") if kind != "str" else ""
-            return notation.aside("formula with no saved result", f"={formula}") if formula else ""
+            if kind == "str" or (formula := cell.findtext("f")) is None:
+                return ""
+            # A formula that was filled down or across is written only in its first cell.
+            source = f"={formula}" if formula else "filled from an earlier cell"
+            return notation.aside("formula with no saved result", source)
         if kind == "s":
             return _rich_text(_fragment(self._strings[int(value)]), style.font)
         if kind == "e" and cell.get("vm"):

@@ -1,11 +1,17 @@
-"""What an .xlsx sheet holds besides its cells: merges, comments, text boxes and pictures."""
+"""What an .xlsx sheet holds besides its cells: merges, comments, links, text boxes and pictures."""
 
 import re
 
 import lxml.html
 
 from functions.content.formats import notation
-from functions.content.formats.archive import Archive, Element, name_of, paragraphs_text
+from functions.content.formats.archive import (
+    Archive,
+    Element,
+    name_of,
+    paragraphs_text,
+    relation_id,
+)
 from functions.content.formats.pictures import Pictures
 from functions.content.formats.sheets.tables import Sheet, position
 
@@ -25,6 +31,10 @@ def add(sheet: Sheet, archive: Archive, part: str, root: Element, pictures: Pict
         if each.get("hidden") in ("1", "true")
     ]
     sheet.comments = _comments(archive, part)
+    addresses = archive.addresses(part)
+    for link in root.iterfind("{*}hyperlinks/*"):
+        if address := addresses.get(relation_id(link)):
+            sheet.links[position(link.get("ref", "").partition(":")[0])] = address
     asides = [
         notation.aside(
             "header" if name_of(each).endswith("Header") else "footer",
