@@ -1,6 +1,7 @@
 """From words to a published MP3. A failure is only a note, so the text still arrives."""
 
 import io
+import re
 import wave
 from dataclasses import dataclass
 
@@ -11,13 +12,16 @@ from shared.context import Context
 from shared.erasure.fence import ErasedError
 from shared.media import publishing
 from shared.outcomes import Media, StepError
-from shared.prompts import Prompt, Said
+from shared.prompts import Blob, Prompt, Said
 from shared.runtime import logs
 from shared.storage.store import UnavailableError
 
 KILOBITS = 48
 """The bit rate, per second. It is constant, so a file's size gives its duration."""
 QUOTED_CHARS = 12
+SAMPLE_BYTES = 2
+_BARE_SAMPLES = re.compile(r"audio/(?:l16|pcm)\b.*rate=(\d{4,5})\b", re.IGNORECASE)
+"""The media type of sound with no WAV header, which some speech models give."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +44,7 @@ def of(text: str, limit: Limit, context: Context) -> tuple[tuple[Media, ...], tu
     words = script.beginning(whole, limit.text_bytes)
     try:
         generated = context.generate(Prompt("", [Said([words])], makes="sound"), limit.seconds)
-        file = publishing.publish(
-            context, "mp3", mp3(generated.made.data if generated.made else b"")
-        )
+        file = publishing.publish(context, "mp3", mp3(generated.made or Blob(b"", "")))
     except ErasedError:
         raise
     except (StepError, TimeoutError, UnavailableError) as error:
@@ -56,18 +58,31 @@ def of(text: str, limit: Limit, context: Context) -> tuple[tuple[Media, ...], tu
     return media, () if words == whole else (texts("speech.cut", ending=ending),)
 
 
-def mp3(wav: bytes) -> bytes:
-    """The model gives WAV, which LINE does not play."""
-    encoder = lameenc.Encoder()
-    try:
-        with wave.open(io.BytesIO(wav)) as sound:
-            encoder.set_in_sample_rate(sound.getframerate())
-            encoder.set_channels(sound.getnchannels())
-            samples = sound.readframes(sound.getnframes())
-    except (wave.Error, EOFError):
-        samples = b""
-    if not samples:
+def mp3(sound: Blob) -> bytes:
+    """The model gives uncompressed sound, which LINE does not play."""
+    rate, channels, samples = _decoded(sound)
+    if channels not in (1, 2) or len(samples) < SAMPLE_BYTES * channels:
         raise StepError("model.empty")
+    encoder = lameenc.Encoder()
+    encoder.set_in_sample_rate(rate)
+    encoder.set_channels(channels)
     encoder.set_bit_rate(KILOBITS)
     encoder.silence()
-    return bytes(encoder.encode(samples) + encoder.flush())
+    # A sound that was cut off can end in the middle of a sample.
+    whole = samples[: len(samples) - len(samples) % (SAMPLE_BYTES * channels)]
+    try:
+        return bytes(encoder.encode(whole) + encoder.flush())
+    except RuntimeError:
+        raise StepError("model.empty") from None
+
+
+def _decoded(sound: Blob) -> tuple[int, int, bytes]:
+    """The sample rate, the number of channels, and the samples if they have 16 bits."""
+    try:
+        with wave.open(io.BytesIO(sound.data)) as wav:
+            is_16_bit = wav.getsampwidth() == SAMPLE_BYTES
+            samples = wav.readframes(wav.getnframes()) if is_16_bit else b""
+            return wav.getframerate(), wav.getnchannels(), samples
+    except (wave.Error, EOFError):
+        bare = _BARE_SAMPLES.match(sound.mime_type)
+        return (int(bare[1]), 1, sound.data) if bare else (0, 0, b"")

@@ -103,7 +103,7 @@ def _drawing(generate: Generate) -> bool:
 
 def _speaking(generate: Generate) -> bool:
     made = generate(Prompt("", [Said(["早安。"])], makes="sound")).made
-    return bool(made and sound.mp3(made.data))
+    return bool(made and sound.mp3(made))
 
 
 def asking(settings: Settings, question: str, *attached: Part) -> Prompt:

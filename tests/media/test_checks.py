@@ -7,11 +7,12 @@ from infra.checks import models, probe_findings
 from infra.loopback import Response, Server
 from infra.standins import line_media, offline_media, offline_model
 from infra.standins.gemini import GeminiStandIn, failed, made
+from shared.prompts import Blob
 from shared.protocol.probes import Attempt, Probe, Report
 from shared.settings import Settings
 from tests.media.scripts import ADDRESS, image
 
-MP3 = sound.mp3(offline_media.chime(2))
+MP3 = sound.mp3(Blob(offline_media.chime(2), "audio/wav"))
 
 
 @pytest.mark.parametrize(

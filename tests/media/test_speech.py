@@ -1,6 +1,8 @@
 """Reading aloud."""
 
+import io
 import json
+import wave
 
 import pytest
 
@@ -93,6 +95,40 @@ def test_if_speech_fails_the_text_still_arrives(bot, answer):
     reply = bot.say(bot.person(), "/say 記得吃藥")
     assert "audio" not in kinds(reply)
     assert f"記得吃藥\n\n{bot.texts('speech.failed', cause='')}" in reply.text
+
+
+def wav(rate, channels=1, sample_bytes=2):
+    """One second of silence."""
+    with wave.open(saved := io.BytesIO(), "wb") as sound:
+        sound.setparams((channels, sample_bytes, rate, 0, "NONE", ""))
+        sound.writeframes(bytes(rate * channels * sample_bytes))
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        made(wav(44_100, channels=2), "audio/wav"),
+        made(wav(24_000)[:-1], "audio/wav"),
+        made(bytes(32_000), "audio/L16;codec=pcm;rate=16000"),
+    ],
+    ids=["stereo", "cut in a sample", "no header"],
+)
+def test_sound_in_another_shape_keeps_its_duration(bot, answer):
+    bot.model.will(answer)
+    reply = bot.say(bot.person(), "/say 記得吃藥")
+    assert reply.messages[1]["duration"] == pytest.approx(1000, abs=150)
+
+
+@pytest.mark.parametrize("shape", [{"channels": 6}, {"sample_bytes": 3}])
+def test_sound_that_cannot_be_encoded_still_leaves_the_text(bot, shape):
+    bot.model.will(made(wav(8000, **shape), "audio/wav"))
+    reply = bot.say(bot.person(), "/say 記得吃藥")
+    assert "audio" not in kinds(reply) and reply.text.startswith("記得吃藥")
+
+
+def test_a_citation_is_skipped_but_a_year_in_brackets_is_read():
+    assert script.spoken("[2024] 年的報告[1]") == "[2024] 年的報告"
 
 
 def test_with_nothing_to_read_it_explains_itself(bot):
