@@ -102,6 +102,7 @@ def test_text_stays_text_and_nothing_is_loaded(bot):
             '<p>見<a href="https://a.example/x_y">https://a.example/x_y</a>。</p>',
         ),
         ("|甲|\n|-|\n|一|多出來|", '<p class="plain">|甲|\n|-|\n|一|多出來|</p>'),
+        ("|甲|\n|-|\n|一|300|", '<p class="plain">|甲|\n|-|\n|一|300|</p>'),
     ],
 )
 def test_markdown_as_models_write_it(written, html):

@@ -17,6 +17,7 @@ _PARSER.normalizeLink = _PARSER.normalizeLinkText = str  # type: ignore[method-a
 _PLAIN_TAGS = {"p", "ul", "li", "blockquote", "strong", "em", "thead", "tbody", "tr", "th", "td"}
 _MISSED_BOLD = re.compile(r"\*\*([^\s*][^*]*)\*\*")
 """CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
+_LIST_NUMBER = re.compile(r"^(?:[ \t>*+-]|\d+[.)](?!\S))+", re.MULTILINE)
 _CELL_BREAK = re.compile(r"<br\s*/?>")
 
 
@@ -36,12 +37,12 @@ def from_markdown(text: str) -> Markup:
     except RecursionError:
         html = Markup()
     # The parser drops surplus table cells and very deep nesting. Markup is better than a loss.
-    lost = _letters(source) - _letters(unescape(html))
+    lost = _characters(_LIST_NUMBER.sub("", source)) - _characters(unescape(html))
     return from_text(unmasked(source)) if lost else html
 
 
-def _letters(text: str) -> Counter[str]:
-    return Counter(filter(str.isalpha, text))
+def _characters(text: str) -> Counter[str]:
+    return Counter(filter(str.isalnum, text))
 
 
 def _inside(node: SyntaxTreeNode) -> Markup:
