@@ -62,7 +62,8 @@ def _for_the_model(data: bytes) -> Blob:
             raise StepError("media.too_many_pixels")
         image.load()
         upright = image.getexif().get(_ORIENTATION, 1) == 1
-        if small and upright and kind in ("image/jpeg", "image/png", "image/webp"):
+        is_plain = upright and not image.mode.startswith("I;16")
+        if small and is_plain and kind in ("image/jpeg", "image/png", "image/webp"):
             return Blob(data, kind)
         return Blob(_as_jpeg(image, size), "image/jpeg")
 

@@ -1,5 +1,6 @@
 """Making, changing and marking pictures."""
 
+import io
 import json
 import random
 
@@ -97,6 +98,15 @@ def test_code_draws_the_models_boxes_on_the_users_own_photo(bot):
     again = bot.say(person, "那辣的呢", to="draw")
     assert (kinds(again), again.text) == (["text"], "沒有辣的菜。")
     assert is_near(opened(bot.model.calls[-1].blobs[0][1]).getpixel((400, 194)), "green")
+
+
+def test_a_scan_with_16_bit_greys_is_not_whitened_by_marking(bot):
+    Image.new("I;16", (300, 300), 128 * 256).save(scan := io.BytesIO(), "PNG")
+    person = bot.person()
+    bot.model.will("一張掃描", wish("mark"), marks([400, 400, 600, 600]))
+    bot.send(person.photo(scan.getvalue()))
+    reply = bot.say(person, "圈出簽名", to="draw")
+    assert is_near(opened(only_file(bot, reply)).getpixel((5, 5)), "grey")
 
 
 def test_in_a_group_a_photo_is_marked_by_quoting_it(bot):
