@@ -93,6 +93,10 @@ class _Editor:
         self._namespace = namespace
         styles = archive.related_xml(main, "styles").iterfind("{*}style")
         self._styles = {attribute(each, "styleId"): each for each in styles}
+        self._run_styles = {
+            name: {name_of(each): each for each in self._of_style(name, "rPr")}
+            for name in self._styles
+        }
         lists = archive.related_xml(main, "numbering")
         # A text box is saved twice, the second time as a fallback, and must be counted once.
         self._numbering, self._fallback_numbering = Numbering(lists), Numbering(lists)
@@ -123,8 +127,13 @@ class _Editor:
         _mark_prompts(root, w)
         _unwrap_rows(root, w)
         _show_drawn_fields(root, w)
+        paragraph_styles = {
+            each.getparent().getparent(): self._run_styles.get(attribute(each, "val"), {})
+            for each in root.iter(f"{w}pStyle")
+        }
         for run in root.iter(f"{w}r"):
-            self._edit_run(run, w, with_strikes)
+            inherited = paragraph_styles.get(next(run.iterancestors(f"{w}p"), None), {})
+            self._edit_run(run, inherited, w, with_strikes)
         for chart in list(root.iter("{*}chart")):
             self._show_chart(chart, w)
         for paragraph in root.iter(f"{w}p"):
@@ -132,12 +141,12 @@ class _Editor:
             self._number(paragraph, self._fallback_numbering if is_copy else self._numbering, w)
         return root
 
-    def _edit_run(self, run: Element, w: str, with_strikes: bool) -> None:
-        own = run.find(f"{w}rPr")
-        paragraph = next(run.iterancestors(f"{w}p"), run)
-        of_paragraph = self._of_style(paragraph.find(f"{w}pPr"), "pStyle", "rPr")
-        every = [*of_paragraph, *self._inherited(own, "rStyle", "rPr")]
-        settings = {name_of(each): each for each in every}
+    def _edit_run(
+        self, run: Element, inherited: dict[str, Element], w: str, with_strikes: bool
+    ) -> None:
+        own = {name_of(each): each for group in run.iterchildren(f"{w}rPr") for each in group}
+        of_style = self._run_styles.get(attribute(own.get("rStyle"), "val"), {})
+        settings = inherited | of_style | own
         looks: list[notation.Look] = ["hidden"] if is_on(settings.get("vanish")) else []
         if with_strikes and (is_on(settings.get("strike")) or is_on(settings.get("dstrike"))):
             looks.append("struck")
@@ -188,7 +197,8 @@ class _Editor:
     def _number(self, paragraph: Element, numbering: Numbering, w: str) -> None:
         if (own := paragraph.find(f"{w}pPr")) is None:
             return
-        lists = [each for each in self._inherited(own, "pStyle", "pPr") if each.tag == f"{w}numPr"]
+        of_style = self._of_style(attribute(own.find(f"{w}pStyle"), "val"), "pPr")
+        lists = [each for each in (*of_style, *own) if each.tag == f"{w}numPr"]
         settings = {name_of(each): attribute(each, "val") for found in lists for each in found}
         label = numbering.label(settings.get("numId", ""), int(settings.get("ilvl") or 0))
         if label is None:
@@ -201,14 +211,10 @@ class _Editor:
         own.addnext(run := lxml.etree.Element(f"{w}r"))
         run.append(_text(w, f"{label} ".lstrip()))
 
-    def _inherited(self, own: Element | None, reference: str, group: str) -> list[Element]:
-        """A run's or paragraph's settings, after those of its styles, so that the last one wins."""
-        return [] if own is None else [*self._of_style(own, reference, group), *own]
-
-    def _of_style(self, own: Element | None, reference: str, group: str) -> list[Element]:
+    def _of_style(self, name: str, group: str) -> list[Element]:
+        """A style's settings, after those of the styles it is based on, so the last one wins."""
         settings: list[Element] = []
         seen = set()
-        name = "" if own is None else attribute(own.find(f"{{*}}{reference}"), "val")
         while name in self._styles and name not in seen:
             seen.add(name)
             settings[:0] = self._styles[name].findall(f"{{*}}{group}/*")
