@@ -31,7 +31,8 @@ Box = tuple[float, float, float, float]
 @dataclass(frozen=True)
 class Mark:
     label: str
-    box_2d: tuple[int, ...]
+    box_2d: tuple[float, ...]
+    """Usually whole numbers, but a model may give a fraction."""
     photo: int = 1
 
     @property

@@ -165,3 +165,11 @@ def test_a_picture_that_line_cannot_take_arrives_as_a_link(staged):
 def test_a_detailed_picture_still_fits_a_preview():
     noise = Image.frombytes("RGB", (1024, 1024), random.Random(1).randbytes(3 * 1024 * 1024))
     assert jpeg.MAX_BYTES / 2 < len(jpeg.of(noise)) <= jpeg.MAX_BYTES
+
+
+def test_a_box_with_fractions_is_drawn(bot):
+    send_photo(bot, person := bot.person())
+    bot.model.will(wish("mark"), marks([100.4, 200.0, 500.5, 799.6]))
+    reply = bot.say(person, "圈出素食", to="draw")
+    assert "1. 菜1" in reply.text
+    assert is_near(opened(only_file(bot, reply)).getpixel((500, 74)), marking.RED)
