@@ -7,7 +7,7 @@ from shared.text import links, markdown
 
 _SILENT = regex.compile(
     r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u200d\ufe0f\u20e3]"
-    r"|[\p{Block=Box_Drawing}•【】]|\[\d\d?(?:, ?\d\d?)*\]|[(（]\s*[)）]"
+    r"|[\p{Block=Box_Drawing}•【】]|~{2,}|\[\d\d?(?:, ?\d\d?)*\]|[(（]\s*[)）]"
 )
 """Emoji, the marks that stand for Markdown, citations, and the brackets that held a link."""
 _SENTENCE_END = regex.compile(r"[。！？\n]|[.!?](?=\s)")

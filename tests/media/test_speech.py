@@ -74,6 +74,7 @@ def test_words_to_read_are_taken_from_the_users_own_message(bot):
         ("2*3*4 = 24 👍🏽", "2*3*4 = 24"),
         ("> 引言\n\n---\n\n1. 一\n2. 二", "引言\n1. 一\n2. 二"),
         ("https://a.example 🎉", ""),
+        ("原價~~$990~~690，3~5 天到貨~~~", "原價 $990 690，3~5 天到貨"),
     ],
 )
 def test_what_is_read_out(written, spoken):

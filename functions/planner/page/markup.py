@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from html import unescape
 
 from markdown_it import MarkdownIt
@@ -11,12 +12,17 @@ from markupsafe import Markup, escape
 from shared.text import links
 from shared.text.markdown_source import prepared, unmasked
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.disable(["reference", "entity", "code", "escape"])
 _PARSER.normalizeLink = _PARSER.normalizeLinkText = str  # type: ignore[method-assign,assignment]
-_PLAIN_TAGS = {"p", "ul", "li", "blockquote", "strong", "em", "thead", "tbody", "tr", "th", "td"}
+_PLAIN_TAGS = {
+    *("p", "ul", "li", "blockquote", "strong", "em", "s"),
+    *("thead", "tbody", "tr", "th", "td"),
+}
 _MISSED_BOLD = re.compile(r"\*\*([^\s*][^*]*)\*\*")
 """CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
+_MISSED_STRIKE = re.compile(r"~~([^\s~](?:[^~]*[^\s~])?)~~")
+"""The same goes for `原價~~$990~~`, where punctuation follows the opening `~~`."""
 _LIST_NUMBER = re.compile(r"^(?:[ \t>*+-]|\d+[.)](?!\S))+", re.MULTILINE)
 _CELL_BREAK = re.compile(r"<br\s*/?>")
 
@@ -75,6 +81,8 @@ def _element(node: SyntaxTreeNode) -> Markup:
             return Markup("<hr>")
         case "em" if _is_a_product(node):
             return Markup("{0}{1}{0}").format(node.markup, _inside(node))
+        case "s" if _is_two_ranges(node):
+            return Markup("{0}{1}{0}").format(node.markup, _inside(node))
     if node.tag in _PLAIN_TAGS and not node.hidden:
         return Markup("<{0}>{1}</{0}>").format(node.tag, _inside(node))
     return _inside(node)
@@ -90,6 +98,14 @@ def _is_a_product(node: SyntaxTreeNode) -> bool:
     )
 
 
+def _is_two_ranges(node: SyntaxTreeNode) -> bool:
+    """`3~~5 或 7~~9` only looks struck."""
+    before, after = node.previous_sibling, node.next_sibling
+    if before is None or after is None:
+        return False
+    return before.content[-1:].isdecimal() and after.content[:1].isdecimal()
+
+
 def _words(node: SyntaxTreeNode) -> Markup:
     around, parent = set(), node.parent
     while parent:
@@ -97,12 +113,18 @@ def _words(node: SyntaxTreeNode) -> Markup:
         parent = parent.parent
     show = escape if around & {"link", "image"} else _linked
     lines = _CELL_BREAK.split(node.content) if "table" in around else [node.content]
-    return Markup("<br>").join(
-        Markup().join(
-            Markup("<strong>{}</strong>" if number % 2 else "{}").format(show(unmasked(piece)))
-            for number, piece in enumerate(_MISSED_BOLD.split(line))
-        )
-        for line in lines
+
+    def struck(text: str) -> Markup:
+        return _tagged(text, _MISSED_STRIKE, "s", lambda piece: show(unmasked(piece)))
+
+    return Markup("<br>").join(_tagged(line, _MISSED_BOLD, "strong", struck) for line in lines)
+
+
+def _tagged(text: str, marked: re.Pattern[str], tag: str, show: Callable[[str], Markup]) -> Markup:
+    """Puts each match's group in the tag. Every piece, inside or out, goes through `show`."""
+    return Markup().join(
+        Markup("<{0}>{1}</{0}>").format(tag, show(piece)) if number % 2 else show(piece)
+        for number, piece in enumerate(marked.split(text))
     )
 
 
