@@ -6,7 +6,7 @@ from infra.standins.gemini import failed
 from tests.content.test_pages import PARAGRAPHS, page, read
 
 STYLE = (
-    "<style>.price .old, .gone{color:#999;text-decoration:line-through}"
+    "<style>.price .old, .gone, #was, #sold a{color:#999;text-decoration:line-through}"
     ".up{vertical-align:super}</style>"
 )
 
@@ -38,6 +38,13 @@ def story(markup, head=""):
         ("<span style='text-decoration: line-through'>990</span>690", "~~990~~690"),
         ("<b class=price><i class=old>990</i></b><i class=old>690</i>", "~~990~~690"),
         ("<span class='small line-through'>990</span>690", "~~990~~690"),
+        ("<span id=was>990</span><span id=now>690</span>", "~~990~~690"),
+        ("<a href=/a class=gone>990</a>現在只要690", "~~990~~現在只要690"),
+        ("<a href=/a style='text-decoration:line-through'>990</a>690", "~~990~~690"),
+        (
+            "<b id=sold><a href=/a>早場</a></b>已經售完，請改訂晚場",
+            "~~早場~~已經售完，請改訂晚場",
+        ),
         ("於<time datetime=2026-03-15>3月15日</time>舉行", "於3月15日舉行"),
         ("<input type=checkbox>葷<input type=checkbox checked>素", "☐葷☑素"),
         ("<math alttext='x^2'><mi>x</mi><mn>2</mn></math>", "$x^2$"),
@@ -80,6 +87,41 @@ def test_a_table_keeps_its_icons_fields_and_inner_tables():
         "| 尺寸 | 大, 小 | 5 |",
         "| ~~舊~~ | ~~1~~ | ~~2~~ |",
     ]
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "{}",
+        "<div>{}</div>",
+        "<div class=choices>{}</div>",
+        "<form><fieldset><legend>餐點</legend>{}</fieldset></form>",
+    ],
+)
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "<input type=checkbox {}>{}",
+        "<label><input type=RADIO {}>{}</label>",
+        "<div class=choice><input type=radio {}><label>{}</label></div>",
+        "<label><span><input type=checkbox {}></span><span>{}</span></label>",
+    ],
+)
+def test_tick_boxes_outside_a_paragraph(around, choice):
+    choices = choice.format("", "葷食") + choice.format("checked", "素食")
+    assert "☐葷食☑素食" in "".join(story(around.format(choices)).text.split())
+
+
+def test_a_menus_switch_is_not_a_tick_box():
+    assert "☐" not in story("<div><input type=checkbox id=m><label for=m>☰</label></div>").text
+
+
+def test_a_table_with_an_inner_table_and_no_headings_keeps_its_columns():
+    inner = "<table><tr><td>大</td><td>小</td></tr></table>"
+    rows = f"<tr><td>紅茶</td><td></td><td>30</td></tr><tr><td>奶茶</td><td>{inner}</td><td>5</td>"
+    text = " ".join(story(f"<table>{rows}</tr></table>").text.split())
+    assert "| 紅茶 | | 30 |" in text
+    assert "| 奶茶 | 大, 小 | 5 |" in text
 
 
 def test_a_cell_across_columns_and_a_numbered_list():

@@ -11,6 +11,7 @@ BLOCKS = (
     *("blockquote", "figure", "h1", "h2", "h3", "h4", "h5", "h6"),
 )
 MAX_TEASER_CHARS = 1000
+MAX_CELL_CHARS = 300
 _BODY = re.compile(r"(?:article|entry|post|story)[-_]*(?:body|content|text)", re.IGNORECASE)
 
 
@@ -30,7 +31,7 @@ def drop_teasers(tree: Element, url: str) -> None:
             for item in [link, *link.iterancestors()][:6]:
                 rows.setdefault(item.getparent(), set()).add(item)
     for row, items in rows.items():
-        if len(items) < 3 or row is None or _in_article(row):
+        if len(items) < 3 or row is None or in_article(row):
             continue
         teasers = [i for i in items if size(i) < MAX_TEASER_CHARS and i.find(".//h1") is None]
         if len(teasers) >= 3 and len({item.tag for item in items}) == 1:
@@ -46,19 +47,32 @@ def drop_citations(tree: Element) -> None:
 
 
 def flatten_layout_tables(tree: Element) -> None:
-    """A table that holds tables, or one long story, lays out the page and is not data."""
+    """A table that holds one long story, or tables but no data of its own, lays out the page."""
     for table in list(tree.iter("table")):
         cells = table.xpath("(tr|*/tr)/td")
-        story = any(len(cell.xpath(".//p|.//br")) > 3 and size(cell) > 300 for cell in cells)
-        if not table.xpath("(tr|*/tr)/th") and (story or table.find(".//table") is not None):
+        story = any(
+            len(cell.xpath(".//p|.//br")) > 3 and size(cell) > MAX_CELL_CHARS for cell in cells
+        )
+        if (story or table.find(".//table") is not None) and not holds_data(table):
             for part in [table, *table.xpath("tbody|thead|tfoot|tr|*/tr"), *cells]:
                 part.tag = "div"
+
+
+def holds_data(table: Element) -> bool:
+    """Whether it has headings, or is a grid of short cells of which most hold no further table."""
+    if table.xpath("boolean((tr|*/tr)/th)"):
+        return True
+    if len(table.xpath("(tr|*/tr)[td[2]]")) < 2:
+        return False
+    cells = table.xpath("(tr|*/tr)/td")
+    plain = sum(cell.find(".//table") is None and size(cell) > 0 for cell in cells)
+    return plain * 2 >= len(cells) and all(size(cell) <= MAX_CELL_CHARS for cell in cells)
 
 
 def mark_paragraphs(tree: Element) -> None:
     """Blog editors write each line as a bare <div>, which the extractor passes over."""
     for element in tree.xpath("//div[not(@class or @id)]"):
-        if next(element.iterdescendants(*BLOCKS), None) is None and _in_article(element):
+        if next(element.iterdescendants(*BLOCKS), None) is None and in_article(element):
             element.tag = "p"
 
 
@@ -71,7 +85,7 @@ def _leads_elsewhere_on_site(address: str, url: str) -> bool:
     return elsewhere and links.host(target) == links.host(url)
 
 
-def _in_article(element: Element) -> bool:
+def in_article(element: Element) -> bool:
     return any(
         _BODY.search(f"{each.get('class')} {each.get('itemprop')}")
         or (each.tag == "article" and each.find(".//h1") is not None)

@@ -4,7 +4,7 @@ import re
 
 from functions.content.formats import notation, numerals
 from functions.content.formats.archive import Element, name_of
-from functions.content.formats.web import mathml, styles
+from functions.content.formats.web import mathml, styles, tick_boxes
 
 _LOOKS: dict[str, notation.Look] = {
     **{"sup": "superscript", "sub": "subscript"},
@@ -33,13 +33,7 @@ def write_out(tree: Element) -> None:
     for formula in list(tree.iter("math")):
         if source := mathml.latex(formula):
             _set_text(formula, f"${source}$")
-    for box in list(tree.iter("input")):
-        in_text = next(box.iterancestors("p", "td", "li"), None) is not None
-        if in_text and box.get("type") in ("checkbox", "radio"):
-            _set_text(box, notation.tick_box(box.get("checked") is not None))
-            for label in (box.getparent(), box.getnext()):  # The extractor deletes labels.
-                if label is not None and label.tag == "label":
-                    label.tag = "span"
+    tick_boxes.write_out(tree)
     _separate_amounts(tree)
     for listing in tree.iter("ol"):
         _number(listing)

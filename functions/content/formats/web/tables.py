@@ -4,14 +4,13 @@ import itertools
 
 from functions.content.formats import notation
 from functions.content.formats.archive import Element
-from functions.content.formats.web.clutter import BLOCKS, size
+from functions.content.formats.web.clutter import BLOCKS, MAX_CELL_CHARS, holds_data, size
 
 EMPTY = "␀"
 """Fills an empty cell, so that it is not dropped. Remove it from the extracted text."""
 AS_ABOVE = "〃"
 AS_LEFT = "←"
 MAX_SPAN = 100
-MAX_INNER_CHARS = 300
 
 
 def name_icons(tree: Element) -> None:
@@ -26,7 +25,7 @@ def name_icons(tree: Element) -> None:
 
 def keep_cells(tree: Element) -> None:
     for table in list(tree.iter("table")):
-        if table.find(".//table") is not None and table.xpath("boolean((tr|*/tr)/th)"):
+        if table.find(".//table") is not None and holds_data(table):
             for inner in table.findall(".//table"):
                 _flatten_table(inner)
         if table.tag != "table" or table.find(".//table") is not None:
@@ -46,7 +45,7 @@ def keep_cells(tree: Element) -> None:
 
 def _flatten_table(inner: Element) -> None:
     """A small table in a cell becomes that cell's text. The extractor would move it elsewhere."""
-    if size(inner) > MAX_INNER_CHARS:
+    if size(inner) > MAX_CELL_CHARS:
         return
     for part in list(inner.iter("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th")):
         is_followed = part.getnext() is not None
