@@ -309,3 +309,20 @@ def test_an_e_book():
         "a.xhtml": '<html xmlns="http://www.w3.org/1999/xhtml"><body><p>10<sup>5</sup></p></body></html>',
     }
     assert read(samples.archive(book)).text == "10^5"
+
+
+def test_highlighted_words():
+    yellow, none = '<w:highlight w:val="yellow"/>', '<w:highlight w:val="none"/>'
+    runs = run("(A) 10 ", none) + run("(B) 10", yellow) + run("5", yellow + RAISED) + run(" (C) 1")
+    assert read(document(f"<w:p>{runs}</w:p>")).text == "(A) 10 [highlighted: (B) 10^5] (C) 1"
+
+
+def test_an_opendocument_tracked_deletion_is_struck_where_it_was():
+    changed = (
+        '<text:tracked-changes><text:changed-region text:id="c1"><text:deletion>'
+        "<office:change-info><text:p>議價</text:p></office:change-info><text:p>990</text:p>"
+        "</text:deletion></text:changed-region></text:tracked-changes>"
+        '<text:p>租金<text:change text:change-id="c1"/>690元</text:p>'
+    )
+    data = open_document("text", changed, master=f"<style:footer>{changed}</style:footer>")
+    assert read(data).text == "租金~~990~~690元\n\n[footer: 租金~~990~~690元]"

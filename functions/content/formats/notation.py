@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
-Look = Literal["superscript", "subscript", "struck", "hidden"]
+Look = Literal["superscript", "subscript", "struck", "hidden", "highlighted"]
 
 MAX_REPEATED_CHARS = 40
 TICKS = frozenset("☐☑☒□✓✔✗✘")
@@ -15,6 +15,7 @@ _MARKS: dict[Look, str] = {
     "subscript": "\ufdd2\ufdd3",
     "struck": "\ufdd4\ufdd5",
     "hidden": "\ufdd6\ufdd7",
+    "highlighted": "\ufdd8\ufdd9",
 }
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _NOT_AN_EXPONENT = re.compile(r"st|nd|rd|th|[®™©°*†‡]+|\[.*\]")
@@ -54,6 +55,8 @@ def written(text: str, look: Look, following: str = "") -> str:
         shown = f"~~{core}~~"
     elif look == "hidden":
         shown = aside("hidden text", core)
+    elif look == "highlighted":
+        shown = aside("highlighted", core)
     elif look == "subscript":
         shown = core.translate(_SUBSCRIPT_DIGITS) if core.isdecimal() else f"_({core})"
     elif _NOT_AN_EXPONENT.fullmatch(core):

@@ -39,6 +39,8 @@ def read(archive: Archive, data: bytes) -> Reading:
         if attribute(field, "type").endswith("FORMCHECKBOX"):
             _replace(field, notation.tick_box(any(attribute(e, "value") == "true" for e in field)))
     lxml.etree.strip_elements(content, f"{_TEXT}page-number", with_tail=False)
+    _show_deletions(content)
+    _show_deletions(common)
     for number, slide in enumerate(content.iterfind("{*}body/{*}presentation/{*}page"), 1):
         draw = slide.tag.removesuffix("page")
         as_title = {draw.replace("drawing", "presentation") + "class": "title"}  # Titles go first.
@@ -91,11 +93,13 @@ class TextStyles:
             for child in each:
                 child.tail = self.marked(child.tail or "", each)
 
+    def strikes(self, name: str) -> bool:
+        return self._settings.get(name, {}).get("text-line-through-style", "none") != "none"
+
     def marked(self, text: str, holder: Element) -> str:
-        settings = self._settings.get(attribute(holder, "style-name"), {})
-        looks: list[notation.Look] = []
-        if settings.get("text-line-through-style", "none") != "none":
-            looks.append("struck")
+        name = attribute(holder, "style-name")
+        settings = self._settings.get(name, {})
+        looks: list[notation.Look] = ["struck"] if self.strikes(name) else []
         if settings.get("display") == "none":
             looks.append("hidden")
         height = settings.get("text-position", "0")
@@ -109,6 +113,17 @@ def _replace(element: Element, text: str) -> None:
     inline = next(element.iterancestors(f"{_TEXT}p", f"{_TEXT}h"), None) is not None
     element.clear(keep_tail=True)
     element.tag, element.text = _TEXT + ("span" if inline else "p"), text
+
+
+def _show_deletions(root: Element) -> None:
+    """Tracked deletions are saved apart from the text. Each goes back in its place, struck."""
+    deleted = {}
+    for deletion in root.iterfind(f".//{_TEXT}changed-region/{_TEXT}deletion"):
+        lxml.etree.strip_elements(deletion, "{*}change-info")
+        deleted[attribute(deletion.getparent(), "id")] = " ".join(plain_text(deletion).split())
+    lxml.etree.strip_elements(root, f"{_TEXT}tracked-changes", with_tail=False)
+    for place in list(root.iter(f"{_TEXT}change")):
+        _replace(place, notation.marked(deleted.get(attribute(place, "change-id"), ""), ["struck"]))
 
 
 def _number_lists(content: Element, common: Element) -> None:

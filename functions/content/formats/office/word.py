@@ -148,6 +148,8 @@ class _Editor:
         of_style = self._run_styles.get(attribute(own.get("rStyle"), "val"), {})
         settings = inherited | of_style | own
         looks: list[notation.Look] = ["hidden"] if is_on(settings.get("vanish")) else []
+        if attribute(settings.get("highlight"), "val", "none") not in ("none", "white"):
+            looks.append("highlighted")
         if with_strikes and (is_on(settings.get("strike")) or is_on(settings.get("dstrike"))):
             looks.append("struck")
         if (height := attribute(settings.get("vertAlign"), "val")) in ("superscript", "subscript"):
