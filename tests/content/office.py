@@ -134,8 +134,9 @@ def open_document(kind, body, styles="", master="", fonts=""):
                 f"<office:{kind}>{body}</office:{kind}></office:body></office:document-content>"
             ),
             "styles.xml": (
-                f"<office:document-styles {_ODF}><office:master-styles><style:master-page>{master}"
-                "</style:master-page></office:master-styles></office:document-styles>"
+                f"<office:document-styles {_ODF}><office:master-styles>"
+                f'<style:master-page style:name="Default">{master}</style:master-page>'
+                "</office:master-styles></office:document-styles>"
             ),
         }
     )

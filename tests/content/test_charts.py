@@ -1,8 +1,9 @@
-"""A chart in a deck or document is read as a table of its values."""
+"""A chart is read as a table of its values, unless a workbook's cells have them."""
 
 import pytest
 
-from tests.content.office import SPACES, deck, document, read
+from tests.content.office import SPACES, deck, document, read, row, workbook
+from tests.content.samples import relations
 
 GRAPHIC = (
     '<a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/chart">'
@@ -19,6 +20,15 @@ def on_a_slide(chart):
 def in_a_document(chart):
     body = f"<w:p><w:r><w:drawing><wp:inline>{GRAPHIC}</wp:inline></w:drawing></w:r></w:p>"
     return read(document(body, chart=chart)).text
+
+
+def in_a_workbook(chart):
+    parts = [
+        ("drawing", "drawing.xml", "<drawing/>"),
+        ("unused", "chart.xml", f"<c:chartSpace {SPACES}>{chart}</c:chartSpace>"),
+        ("unused", "_rels/drawing.xml.rels", relations(("chart", "chart.xml"))),
+    ]
+    return read(workbook(row(1, A=1), related=parts)).text.removeprefix("## 表\n| 1 |\n")
 
 
 def points(*values):
@@ -62,8 +72,23 @@ CHARTS = {
 }
 
 
-@pytest.mark.parametrize("text_of", [on_a_slide, in_a_document])
+@pytest.mark.parametrize("text_of", [on_a_slide, in_a_document, in_a_workbook])
 @pytest.mark.parametrize("kind", CHARTS)
 def test_each_value_stays_with_its_category(text_of, kind):
     xml, rows = CHARTS[kind]
     assert text_of(xml).splitlines() == ["[chart: 營收]", "|  | 北區 |", *rows]
+
+
+def test_a_workbooks_chart_says_which_cells_it_plots():
+    sources = (
+        f"<c:{tag}><c:numRef><c:f>表!${column}$2:${column}$5</c:f></c:numRef></c:{tag}>"
+        for tag, column in (("cat", "A"), ("val", "B"))
+    )
+    assert in_a_workbook(chart("pieChart", *sources)) == (
+        "[chart: 營收; pie chart of 北區 in 表!B2:B5 by 表!A2:A5]"
+    )
+
+
+def test_a_workbooks_chart_of_a_newer_kind():
+    series = '<c:series layoutId="waterfall"><c:tx><c:v>損益</c:v></c:tx></c:series>'
+    assert in_a_workbook(series) == "[chart: untitled; waterfall chart of 損益]"

@@ -297,3 +297,71 @@ def test_a_long_table_exported_as_html_keeps_both_ends_and_states_its_size(monke
     assert "| 客戶1 | -1 |" in reading.text
     assert "| 客戶1000 | -1000 |" in reading.text
     assert "1,000 rows" in notes(reading)
+
+
+@pytest.mark.parametrize(
+    ("formula", "saved", "shown"),
+    [
+        ('HYPERLINK("https://a.example/1","報名")', "報名", "報名 (https://a.example/1)"),
+        ('HYPERLINK("https://a.example/1")', "https://a.example/1", "https://a.example/1"),
+        ('HYPERLINK("a/"&amp;B1,"報名")', "報名", '報名 [link: =HYPERLINK("a/"&B1,"報名")]'),
+        ('TRIM("報名")', "報名", "報名"),
+    ],
+)
+def test_a_link_made_by_a_formula(formula, saved, shown):
+    cell = f'<c t="str"><f>{formula}</f><v>{saved}</v></c>'
+    assert lines(workbook(f"<row>{cell}</row>")) == [f"| {shown} |"]
+
+
+def test_a_link_formula_that_was_filled_down():
+    rows = "".join(
+        f'<row><c t="str"><f t="shared" si="0">{formula}</f><v>看</v></c></row>'
+        for formula in ('HYPERLINK(B1,"看")', "")
+    )
+    assert lines(workbook(rows))[1] == "| 看 [link: filled from an earlier cell] |"
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_noted"),
+    [
+        ('<cfRule dxfId="0"/>', False),
+        ('<cfRule dxfId="1"/>', True),
+        ("<cfRule><dxf><font><strike/></font></dxf></cfRule>", True),
+    ],
+)
+def test_a_rule_that_strikes_cells_is_noted(rule, is_noted):
+    looks = "".join(f'<dxf><font><strike val="{on}"/></font></dxf>' for on in (0, 1))
+    book = workbook(
+        row(1, A="繳費"), after=f"<conditionalFormatting>{rule}</conditionalFormatting>"
+    )
+    styles = f"<styleSheet {SHEET}><dxfs>{looks}</dxfs></styleSheet>".encode()
+    reading = read(Archive(book).with_parts({"xl/styles.xml": styles}))
+    assert ("conditional formatting" in reading.for_model) == is_noted
+
+
+def test_an_opendocument_spreadsheets_margins_links_and_strike_rules():
+    styles = (
+        '<style:style style:name="Done">'
+        '<style:text-properties style:text-line-through-style="solid"/></style:style>'
+        '<style:style style:name="C"><style:map style:apply-style-name="Done"/></style:style>'
+    )
+    margins = (
+        "<style:header><text:p><text:sheet-name>???</text:sheet-name>單位：千元</text:p>"
+        '</style:header><style:header-left style:display="false"><text:p>舊</text:p>'
+        "</style:header-left><style:footer><text:p>未經查核</text:p></style:footer>"
+        "<style:footer-first><text:p>Page <text:page-number>1</text:page-number></text:p>"
+        "</style:footer-first>"
+    )
+    table = (
+        '<table:table table:name="表"><table:table-row>'
+        """<table:table-cell table:formula='of:=HYPERLINK("https://a.example";"甲")'>"""
+        "<text:p>甲</text:p></table:table-cell><table:table-cell><text:p>"
+        '<text:a xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="https://b.example">乙'
+        "</text:a></text:p></table:table-cell></table:table-row></table:table>"
+    )
+    reading = read(open_document("spreadsheet", table, styles, margins))
+    assert reading.text.splitlines()[1:] == [
+        "| 甲 (https://a.example) | 乙 (https://b.example) |",
+        *("[header: 單位：千元]", "[footer: 未經查核]"),
+    ]
+    assert "conditional formatting" in notes(reading)

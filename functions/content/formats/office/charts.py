@@ -1,4 +1,4 @@
-"""A chart in a deck or document as a table, from the copy of its values that the chart keeps.
+"""A chart as text: a table, from the copy of its values that the chart keeps, or a description.
 
 anydoc's own table closes the gaps in a series, which moves values to the wrong category, gives
 dates as serial numbers, and leaves scatter charts out.
@@ -7,7 +7,7 @@ dates as serial numbers, and leaves scatter charts out.
 import contextlib
 
 from functions.content.formats import notation
-from functions.content.formats.archive import Element, attribute, is_on, paragraphs_text
+from functions.content.formats.archive import Element, attribute, is_on, name_of, paragraphs_text
 from functions.content.formats.sheets import number_formats
 
 _Points = dict[int, str]
@@ -16,8 +16,7 @@ _Points = dict[int, str]
 
 def text_of(chart: Element) -> str:
     from_1904 = is_on(chart.find("{*}date1904"))
-    titles = (paragraphs_text(each) or _saved_text(each) for each in chart.iter("{*}title"))
-    lines = [notation.aside("chart", " / ".join(filter(None, titles)) or "untitled")]
+    lines = [notation.aside("chart", _title(chart))]
     # Series share a table if they have the same categories.
     tables: dict[tuple[tuple[int, str], ...], list[tuple[str, _Points]]] = {}
     for series in chart.iter("{*}ser"):
@@ -36,6 +35,32 @@ def text_of(chart: Element) -> str:
             cells = (values.get(at, "") for _, values in columns)
             lines.append(notation.table_row([labels.get(at, ""), *cells]))
     return "\n".join(lines)
+
+
+def described(chart: Element) -> str:
+    """For a workbook, whose cells have the values already: what is plotted, and from where."""
+    plots = []
+    for series in chart.iter("{*}ser"):
+        labels, values = (
+            next((each.findtext(".//{*}f", "") for each in series.iterchildren(*tags)), "")
+            for tags in (("{*}cat", "{*}xVal"), ("{*}val", "{*}yVal"))
+        )
+        if not values or "[" in values:  # They were typed in, or are in another workbook.
+            return text_of(chart)
+        kind = name_of(series.getparent()).removesuffix("Chart")
+        name = _saved_text(series.find("{*}tx")) or "values"
+        cells = f"{values} by {labels}" if labels else values
+        plots.append(f"{kind} chart of {name} in {cells.replace('$', '')}")
+    for series in chart.iter("{*}series"):  # The newer kinds, such as a waterfall.
+        name = _saved_text(series.find("{*}tx")) or "values"
+        plots.append(f"{series.get('layoutId', '')} chart of {name}")
+    return notation.aside("chart", "; ".join([_title(chart), *plots]))
+
+
+def _title(chart: Element) -> str:
+    """With the titles of its axes."""
+    titles = (paragraphs_text(each) or _saved_text(each) for each in chart.iter("{*}title"))
+    return " / ".join(filter(None, titles)) or "untitled"
 
 
 def _saved_text(holder: Element | None) -> str:

@@ -12,26 +12,35 @@ from functions.content.formats.archive import Archive, Element, attribute, detac
 from functions.content.formats.ends import both_ends
 from functions.content.formats.office.opendocument import TextStyles, plain_text
 from functions.content.formats.pictures import Pictures
-from functions.content.formats.sheets import number_formats, tables
+from functions.content.formats.sheets import link_formulas, number_formats, tables
 from functions.content.formats.sheets.tables import Row, Sheet
-from functions.content.reading import MAX_CHARS, Reading
+from functions.content.reading import MAX_CHARS, Omission, Reading
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
 _WORDS = re.compile(r"[^\W\dE]|[%‰℃°]")
 _MAX_COLUMNS = 16_384
+_PRINTING_FIELDS = ("sheet-name", "page-number", "page-count", "title", "file-name", "date", "time")
+"""In a header or footer. What is saved for them is only a placeholder, such as "???"."""
+_PAGE_LABEL = re.compile(r"(?:page|of|[第共頁\W])*", re.IGNORECASE)
 
 
 def read(archive: Archive) -> Reading:
-    sheets, pictures = [], Pictures()
+    sheets, pictures, common = [], Pictures(), archive.xml("styles.xml")
+    has_strike_rules = False
     with archive.open("content.xml") as stream:
         tags = (f"{_TABLE}table", f"{_TABLE}table-row")
         ends = (each for _, each in lxml.etree.iterparse(stream, tag=tags, resolve_entities=False))
         styles = None
         for first in ends:
             table = first if first.tag == tags[0] else next(first.iterancestors(tags[0]))
-            styles = styles or TextStyles(archive.xml("styles.xml"), table.getroottree().getroot())
+            if styles is None:
+                styles = TextStyles(common, content := table.getroottree().getroot())
+                rules = content.iterfind("{*}automatic-styles/{*}style/{*}map")
+                has_strike_rules = any(
+                    styles.strikes(attribute(rule, "apply-style-name")) for rule in rules
+                )
             elements = itertools.takewhile(
                 lambda e: e.tag == tags[1], itertools.chain([first], ends)
             )
@@ -40,10 +49,31 @@ def read(archive: Archive) -> Reading:
             sheet.hidden_columns = _hidden_columns(table)
             for number, element in kept:
                 sheet.rows.append(_row(number, element, sheet, styles))
+            sheet.asides += _margins(table, common)
             for holder in [table, *dict.fromkeys(element for _, element in kept)]:
                 sheet.asides += _drawings(holder, archive, pictures)
             sheets.append(sheet)
-    return tables.reading_of(sheets, pictures)
+    reading = tables.reading_of(sheets, pictures)
+    return reading.with_omission(Omission("content.strike_rules")) if has_strike_rules else reading
+
+
+def _margins(table: Element, common: Element) -> list[str]:
+    """The headers and footers of the page style that the sheet's own style names."""
+    pages = {
+        attribute(style, "name"): attribute(style, "master-page-name")
+        for style in table.getroottree().iterfind("{*}automatic-styles/{*}style")
+    }
+    page = pages.get(attribute(table, "style-name")) or "Default"
+    asides = []
+    for each in common.iterfind("{*}master-styles/{*}master-page/*"):
+        kind = name_of(each).partition("-")[0]  # There are also header-left and header-first.
+        is_used = attribute(each.getparent(), "name") == page
+        if is_used and kind in ("header", "footer") and attribute(each, "display") != "false":
+            fields = (f"{{*}}{name}" for name in _PRINTING_FIELDS)
+            lxml.etree.strip_elements(each, *fields, with_tail=False)
+            if not _PAGE_LABEL.fullmatch(text := plain_text(each)):
+                asides.append(notation.aside(kind, text))
+    return list(dict.fromkeys(asides))
 
 
 def _is_hidden(table: Element) -> bool:
@@ -80,6 +110,9 @@ def _row(number: int, element: Element, sheet: Sheet, styles: TextStyles) -> Row
             sheet.comments[number, column] = notation.comment("", plain_text(note))
         styles.mark(cell)
         if text := notation.resolved(styles.marked(_value(cell), cell)):
+            text = link_formulas.with_target(text, attribute(cell, "formula").partition("=")[2])
+            if (link := cell.find("{*}p//{*}a")) is not None:
+                sheet.links[number, column] = attribute(link, "href")
             row.cells |= dict.fromkeys(range(column, column + repeats), text)
         down, across = (
             int(attribute(cell, f"number-{e}-spanned", "1")) for e in ("rows", "columns")

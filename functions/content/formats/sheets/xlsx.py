@@ -14,9 +14,9 @@ from functions.content.formats import notation
 from functions.content.formats.archive import Archive, Element, attribute, is_on, relation_id
 from functions.content.formats.ends import both_ends
 from functions.content.formats.pictures import Pictures
-from functions.content.formats.sheets import number_formats, tables, xlsx_extras
+from functions.content.formats.sheets import link_formulas, number_formats, tables, xlsx_extras
 from functions.content.formats.sheets.tables import Row, Sheet
-from functions.content.reading import Reading
+from functions.content.reading import Omission, Reading
 from shared.outcomes import StepError
 
 MAX_SHEET_XML_BYTES = 3_000_000
@@ -26,6 +26,8 @@ MAX_WORKBOOK_XML_BYTES = 12_000_000
 _PREFIX = re.compile(rb"(?<=<)(/?)\w+:")
 _HAS_CONTENT = re.compile(rb"<[vtf](?:\s[^>]*)?(?<!/)>(?!</)")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+_NO_RESULT = "formula with no saved result"
+_FILLED = "filled from an earlier cell"
 # A fragment lacks the namespace declarations of its document, which a strict parser would refuse.
 _FRAGMENTS = lxml.etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
 
@@ -76,7 +78,8 @@ def read(archive: Archive, main: str) -> Reading:
     entries = book.iterfind("{*}sheets/{*}sheet")  # A sheet left over from macros has no id.
     listed = [(each, parts[relation_id(each)]) for each in entries if relation_id(each)]
     limit = min(MAX_SHEET_XML_BYTES, MAX_WORKBOOK_XML_BYTES // max(len(listed), 1))
-    sheets, kept = [], []
+    styles = archive.related_xml(main, "styles")
+    sheets, kept, has_strike_rules = [], [], False
     for entry, part in listed:
         if part not in archive:
             raise StepError("content.corrupt")
@@ -88,9 +91,10 @@ def read(archive: Archive, main: str) -> Reading:
             # The splitter missed the rows, as it does in UTF-16.
             raise StepError("content.unsupported")
         xlsx_extras.add(sheet, archive, part, rest, pictures)
+        has_strike_rules |= xlsx_extras.has_strike_rules(rest, styles)
         sheets.append(sheet)
         kept.append(rows)
-    cells = _Cells(archive, main, book, [xml for rows in kept for _, xml in rows])
+    cells = _Cells(archive, main, book, styles, [xml for rows in kept for _, xml in rows])
     for sheet, rows in zip(sheets, kept, strict=True):
         sheet.rows = [row for each in rows if (row := cells.row(*each)).cells]
         sheet.row_count -= len(rows) - len(sheet.rows)
@@ -99,17 +103,22 @@ def read(archive: Archive, main: str) -> Reading:
         sheets[-1].asides += (
             pictures.add(archive.read(p)) for p in archive.related(holder, "image")
         )
-    return tables.reading_of(sheets, pictures)
+    reading = tables.reading_of(sheets, pictures)
+    return reading.with_omission(Omission("content.strike_rules")) if has_strike_rules else reading
 
 
 class _Cells:
     """Turns rows' XML into text, with the workbook's styles and shared strings."""
 
-    def __init__(self, archive: Archive, main: str, book: Element, rows: list[bytes]) -> None:
+    def __init__(
+        self, archive: Archive, main: str, book: Element, styles: Element, rows: list[bytes]
+    ) -> None:
         self._from_1904 = attribute(book.find("{*}workbookPr"), "date1904") in ("1", "true")
         # Libraries that cannot calculate save 0 for each formula, and ask Excel to work it out.
         self._is_uncalculated = attribute(book.find("{*}calcPr"), "fullCalcOnLoad") in ("1", "true")
-        self._styles = _styles(archive.related_xml(main, "styles"))
+        self._styles = _styles(styles)
+        self._fills_links: dict[str, bool] = {}
+        """For each formula that was filled down or across, whether it makes a link."""
         # Any whole number may be a string's index. The other strings are never parsed.
         wanted = {int(index) for row in rows for index in re.findall(rb">\s*(\d{1,9})\s*</v>", row)}
         part = next(iter(archive.related(main, "sharedStrings")), "")
@@ -121,8 +130,20 @@ class _Cells:
         for cell in element.iterfind("c"):
             column = tables.position(cell.get("r"))[1] if cell.get("r") else column + 1
             if len(cell) and (text := self._text(cell)).strip():
-                cells[column] = text
+                cells[column] = self._linked(text, cell)
         return Row(int(element.get("r", number)), cells, element.get("hidden") in ("1", "true"))
+
+    def _linked(self, text: str, cell: Element) -> str:
+        if (formula := cell.find("f")) is None:
+            return text
+        group = formula.get("si")
+        if group and formula.text:
+            self._fills_links[group] = link_formulas.makes_link(formula.text)
+        if text.startswith(f"[{_NO_RESULT}"):  # The formula is shown already.
+            return text
+        if not formula.text and self._fills_links.get(group):
+            return f"{text} {notation.aside('link', _FILLED)}"
+        return link_formulas.with_target(text, formula.text or "")
 
     def _text(self, cell: Element) -> str:
         kind, value = cell.get("t", "n"), cell.findtext("v") or ""
@@ -133,8 +154,8 @@ class _Cells:
             if kind == "str" or (formula := cell.findtext("f")) is None:
                 return ""
             # A formula that was filled down or across is written only in its first cell.
-            source = f"={formula}" if formula else "filled from an earlier cell"
-            return notation.aside("formula with no saved result", source)
+            source = f"={formula}" if formula else _FILLED
+            return notation.aside(_NO_RESULT, source)
         if kind == "s":
             return _rich_text(_fragment(self._strings[int(value)]), style.font)
         if kind == "e" and cell.get("vm"):

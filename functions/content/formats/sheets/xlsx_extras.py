@@ -8,10 +8,12 @@ from functions.content.formats import notation
 from functions.content.formats.archive import (
     Archive,
     Element,
+    is_on,
     name_of,
     paragraphs_text,
     relation_id,
 )
+from functions.content.formats.office import charts
 from functions.content.formats.pictures import Pictures
 from functions.content.formats.sheets.tables import Sheet, position
 
@@ -45,10 +47,8 @@ def add(sheet: Sheet, archive: Archive, part: str, root: Element, pictures: Pict
     for drawing in archive.related(part, "drawing"):
         for box in archive.xml(drawing).iter("{*}txBody"):
             asides.append(notation.aside("text box", paragraphs_text(box)))
-        for chart in archive.related(drawing, "chart"):
-            asides.append(
-                notation.aside("chart", paragraphs_text(archive.xml(chart)) or "untitled")
-            )
+        for chart in archive.related(drawing, "chart", "chartEx"):
+            asides.append(charts.described(archive.xml(chart)))
         for diagram in archive.related(drawing, "diagramData"):
             asides.append(notation.aside("diagram", paragraphs_text(archive.xml(diagram))))
         images = [image for image in archive.related(drawing, "image") if image in archive]
@@ -58,6 +58,14 @@ def add(sheet: Sheet, archive: Archive, part: str, root: Element, pictures: Pict
     for controls in archive.related(part, "vmlDrawing"):
         asides += _tick_boxes(archive.read(controls)) if controls in archive else []
     sheet.asides += filter(None, asides)
+
+
+def has_strike_rules(root: Element, styles: Element) -> bool:
+    """Whether conditional formatting may strike cells. Only Excel works out which ones."""
+    looks = {str(index): each for index, each in enumerate(styles.iterfind("{*}dxfs/*"))}
+    # A rule names its look by number, or in the newer form holds the look itself.
+    used = (looks.get(rule.get("dxfId"), rule) for rule in root.iter("{*}cfRule"))
+    return any(is_on(look.find(".//{*}strike")) for look in used)
 
 
 def _comments(archive: Archive, part: str) -> dict[tuple[int, int], str]:
