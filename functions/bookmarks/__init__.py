@@ -4,7 +4,6 @@ from functions.bookmarks import in_words, listing, saving
 from shared.arguments import Common
 from shared.context import Agent, Context
 from shared.outcomes import Outcome
-from shared.routing import language
 from shared.turns import Step
 
 _COMMANDS: dict[str, Agent] = {
@@ -18,4 +17,4 @@ _COMMANDS: dict[str, Agent] = {
 
 
 def run(step: Step, context: Context) -> Outcome:
-    return language.passed_on(step, _COMMANDS[Common.of(step).command](step, context))
+    return _COMMANDS[Common.of(step).command](step, context)

@@ -9,7 +9,6 @@ from shared import routing
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Button
-from shared.routing import language
 from shared.routing.commands import commands
 from shared.runtime import daily_limit
 from shared.storage import sessions
@@ -18,7 +17,7 @@ from shared.turns import KEPT_SECONDS, Step
 
 
 def run(step: Step, context: Context) -> Answer:
-    return language.passed_on(step, _COMMANDS[Common.of(step).command](step, context))
+    return _COMMANDS[Common.of(step).command](step, context)
 
 
 def _which(step: Step, context: Context) -> Answer:

@@ -12,7 +12,6 @@ from shared import briefing
 from shared.context import Context
 from shared.outcomes import Answer, Button, Card, StepError
 from shared.prompts import CallResult, Generated, Prompt, Said, data, instructions
-from shared.routing import language
 from shared.text.truncation import clip
 from shared.tools import response
 from shared.turns import Step
@@ -31,8 +30,7 @@ so do not repeat them or add up prices.
 def run(step: Step, context: Context) -> Answer:
     ordering.wait_for_earlier_changes(context)
     is_a_tap = showing.ListArguments.of(step).command
-    answer = showing.tapped(step, context) if is_a_tap else _in_words(context)
-    return language.passed_on(step, answer)
+    return showing.tapped(step, context) if is_a_tap else _in_words(context)
 
 
 def _in_words(context: Context) -> Answer:

@@ -13,7 +13,6 @@ from functions.reminders.reading import Change
 from functions.reminders.rules import Rule
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
-from shared.routing import language
 from shared.turns import Step
 
 
@@ -24,7 +23,7 @@ def run(step: Step, context: Context) -> Outcome:
         return Answer(context.texts("reminders.only_when_asked"))
     try:
         act = _COMMANDS[command] if command else in_words.run
-        return language.passed_on(step, act(step, context))
+        return act(step, context)
     except UnusableError as problem:
         return Answer(context.texts(problem.key, **problem.values))
 

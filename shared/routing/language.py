@@ -18,7 +18,8 @@ def passed_on(step: Step, outcome: T) -> T:
 
 def _in_language(outcome: Outcome, language: str) -> Outcome:
     def told(steps: Plan) -> Plan:
-        return tuple(map(Common(language=language).added_to, steps))
+        given = Common(language=language).stored()
+        return tuple(replace(each, args={**given, **each.args}) for each in steps)
 
     def buttons(offered: tuple[Button, ...]) -> tuple[Button, ...]:
         return tuple(replace(each, steps=told(each.steps)) for each in offered)

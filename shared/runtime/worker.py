@@ -14,6 +14,7 @@ from shared.outcomes import NOTHING, Answer, Ask, Delegate, Failure, Outcome, St
 from shared.protocol import codec
 from shared.protocol.messages import Finished, RunStep
 from shared.protocol.records import StepRecord
+from shared.routing import language
 from shared.runtime import logs, prices, spending
 from shared.runtime.mistakes import AgentMistake, checked, explained
 from shared.runtime.services import Services
@@ -171,7 +172,7 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
         return Delegate(question.resumed(""))
     with context.cleanup:
         budget.share_of(context)  # So that whatever the agent fetches is counted.
-        outcome = checked(agent(step, context))
+        outcome = language.passed_on(step, checked(agent(step, context)))
     if isinstance(outcome, Answer) and outcome.markdown:
         return _noting_gaps(outcome, context)
     return outcome
