@@ -12,6 +12,7 @@ def bot(staged):
 @pytest.fixture
 def meteo(web, monkeypatch):
     served = Meteo()
+    served.now = web.meteo.now  # The staged bot's clock, if that was made first.
     monkeypatch.setattr(web, "meteo", served)
     for path, handle in served.routes.items():
         monkeypatch.setitem(web.routes, path, handle)

@@ -1,6 +1,7 @@
 """Reporting a wrong answer, and finding it again."""
 
 import json
+import time
 
 import pytest
 
@@ -63,7 +64,8 @@ def test_a_reported_turn_goes_like_any_other(bot, ending):
     assert reported(bot) == []
 
 
-def test_trace_lists_reported_turns_and_writes_them_as_cases(bot, tmp_path, capsys):
+def test_trace_lists_reported_turns_and_writes_them_as_cases(staged, tmp_path, capsys):
+    bot = staged(start=time.time())  # The command reads the real clock to tell what has expired.
     person, path = bot.person(), tmp_path / "cases.jsonl"
     bot.model.will("玉山", "合歡山")
     bot.say(person, "最高的山", to="chat")
