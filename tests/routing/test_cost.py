@@ -48,4 +48,6 @@ def test_routing_imports_only_the_standard_library():
         "print(*{m.split('.')[0] for m in set(sys.modules) - before} - sys.stdlib_module_names)"
     )
     imported = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    assert imported.stdout.split() == [b"shared"]
+    # Python leaves its own build data, which zoneinfo reads, out of `stdlib_module_names`.
+    names = [name for name in imported.stdout.split() if not name.startswith(b"_sysconfigdata")]
+    assert names == [b"shared"]
