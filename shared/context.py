@@ -51,7 +51,10 @@ class Context:
     It notes what the agent reads, and refuses its writes once the turn's message is erased.
     """
 
-    def __init__(self, services: Services, turn: Turn, step: Step, deadline: float) -> None:
+    def __init__(
+        self, services: Services, turn: Turn, step: Step, deadline: float, *, rerun: bool = False
+    ) -> None:
+        """`rerun` says that the step has been started before."""
         self._arguments = Common.of(step)
         self.fragment_ids = self._arguments.fragments
         """The earlier messages that began this request, as far as they are known."""
@@ -76,6 +79,7 @@ class Context:
         self._shown: list[Shown] = []
         self._settled = False
         self._charged = False
+        self._rerun = rerun
 
     @cached_property
     def marks(self) -> Marks:
@@ -119,7 +123,10 @@ class Context:
 
     def fragments(self) -> list[str]:
         """Take over the user's last messages if they only began this request, and return them."""
-        taken = fragments.take(self._unfenced, self.turn, self._untracked_conversation.session)
+        if self._rerun:
+            taken = fragments.seal(self._unfenced, self.turn)
+        else:
+            taken = fragments.take(self._unfenced, self.turn, self._untracked_conversation.session)
         self._shown += [through(each.at, None) for each in taken]
         ids = (id for each in taken for id in each.messages)
         self.fragment_ids = tuple(dict.fromkeys([*self.fragment_ids, *ids]))

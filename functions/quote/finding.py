@@ -31,6 +31,8 @@ def stored(message_id: str, context: Context) -> Quoted | None:
     if (kept := documents.get(Overheard, tag)) and (found := _overheard(tag, kept, context)):
         return found
     for _, record in documents.each_tagged(TurnRecord, tag):
+        if record.to_erase:  # It keeps its words only until its own answer is out.
+            continue
         if send := next((each for each in record.sends if message_id in each.sent_ids), None):
             return _our_answer(record, send, send.sent_ids.index(message_id), context)
         turn = record.turn

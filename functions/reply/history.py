@@ -11,7 +11,7 @@ from shared.protocol.plans import Outcomes
 from shared.protocol.records import TurnRecord
 from shared.runtime import timers
 from shared.runtime.services import Services
-from shared.storage import sessions
+from shared.storage import fragments, sessions
 from shared.storage.exposure import Shown
 from shared.storage.sessions import Entry, Heard, Parked, Question, Session
 from shared.text import links
@@ -98,6 +98,8 @@ def _write(
             return session.without_user(turn.user, forgotten_at)
         wanted = replace(known, agent=entry.agent) if only_the_agent and known else entry
         changed = session.with_entry(wanted, settings.history_messages)
+        if entry.done:  # A step that failed while it waited has left its message on offer.
+            changed = fragments.taken_back(changed, turn.id)
         if changed == session:
             return session
         idle_at = services.clock.now() + settings.session_minutes * 60

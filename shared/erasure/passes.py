@@ -24,6 +24,8 @@ from shared.storage.store import tagged_ids
 
 _SETTLING_SECONDS = 10 * 60
 """By this long after a pass, an answer that was being stored during it has landed."""
+_MAX_ROUNDS = 4
+"""In a busy chat every round can meet a new answer, so there has to be a last one."""
 
 
 @cache
@@ -66,13 +68,27 @@ def erase(services: Services, erasure: Erasure) -> None:
             errors.append(error)
     for chat, removal in findings.earlier_removals():
         records.erase_answers(documents, services, chat, removal)
-    finished = services.clock.now()
-    for chat, removal in findings.removals(finished):
-        sessions.update(services, chat, partial(Session.with_removal, removal=removal))
-        records.erase_answers(documents, services, chat, removal)
-    findings.finish(finished)
+    findings.finish(_erase_readers(documents, services, findings))
     if errors:
         raise errors[0]
+
+
+def _erase_readers(documents: Documents, services: Services, findings: "_Findings") -> float:
+    """Erase the answers that read what was found. Returns when the last round began.
+
+    A step that starts during a round can read an answer that the round is about to erase. So
+    another round follows for those steps, until one finds nothing.
+    """
+    since = 0.0
+    for _ in range(_MAX_ROUNDS):
+        began, found = services.clock.now(), False
+        for chat, removal in findings.removals(began):
+            sessions.update(services, chat, partial(Session.with_removal, removal=removal))
+            found |= records.erase_answers(documents, services, chat, removal, since)
+        if since and not found:
+            break
+        since = began
+    return began
 
 
 class _Findings:

@@ -47,16 +47,23 @@ def erase_steps(erasure: Erasure, documents: Documents, services: Services) -> l
     return []
 
 
-def erase_answers(documents: Documents, services: Services, chat: str, removal: Removal) -> None:
-    """Erase the turns whose answers were shown what was removed, and their files."""
-    now = services.clock.now()
-    first_hour = int(max(removal.earliest, now - KEPT_SECONDS) // 3600)
+def erase_answers(
+    documents: Documents, services: Services, chat: str, removal: Removal, since: float = 0
+) -> bool:
+    """Erase the turns whose answers were shown what was removed, and their files.
+
+    Answers that ended before `since` are left alone. Returns whether there were any to erase.
+    """
+    now, found = services.clock.now(), False
+    first_hour = int(max(removal.earliest, now - KEPT_SECONDS, since) // 3600)
     for hour in range(first_hour, int(now // 3600) + 1):
         for _, record in documents.each_tagged(TurnRecord, hour_tag(chat, hour * 3600)):
-            if removal.reached(record.shown):
+            if record.shown and record.shown.ended >= since and removal.reached(record.shown):
+                found = True
                 files.erase_for_turn(services, record.turn.id)
                 erase_turn(documents, record, leave_trace=True)
     files.erase_reached(services, chat, removal)
+    return found
 
 
 def erase_turn(documents: Documents, record: TurnRecord, *, leave_trace: bool = False) -> None:

@@ -57,10 +57,12 @@ def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str)
     services.publish(Finished(turn, order.plan))
 
 
-def perform(services: Services, agent: Agent, turn: Turn, step: Step) -> tuple[Outcome, Context]:
+def perform(
+    services: Services, agent: Agent, turn: Turn, step: Step, *, rerun: bool = False
+) -> tuple[Outcome, Context]:
     """Run an agent. Whatever it does, short of the store or the queue failing, is an outcome."""
     seconds = manifest.functions()[step.agent].deadline_seconds
-    context = Context(services, turn, step, services.clock.now() + seconds)
+    context = Context(services, turn, step, services.clock.now() + seconds, rerun=rerun)
     try:
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):
@@ -128,7 +130,7 @@ def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -
         logs.error("step keeps dying", step=record.step.id)
         crashed = Failure(services.texts("step.crashed"), retry=True)
         return replace(record, outcome=crashed, finished_at=services.clock.now())
-    outcome, context = perform(services, agent, turn, record.step)
+    outcome, context = perform(services, agent, turn, record.step, rerun=len(record.attempts) > 1)
     now = services.clock.now()
     logs.info(
         "step finished",

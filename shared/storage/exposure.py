@@ -5,7 +5,7 @@ what it read, each erasure records what it removed, and `Removal.reached` compar
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 HISTORY = "sessions"
 """The collection that holds the conversation."""
@@ -58,6 +58,10 @@ class Removal:
     finished: float
     forgotten: bool = False
     """Whether it was /forget, which also stops an answer that is on its way."""
+
+    def extends(self, other: "Removal") -> bool:
+        """Whether it is the same removal with a later end, which makes the other needless."""
+        return self.finished >= other.finished and self == replace(other, finished=self.finished)
 
     def reached(self, shown: Shown | None) -> bool:
         """Whether an answer may have been made from what was removed."""

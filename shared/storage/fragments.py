@@ -49,6 +49,27 @@ def take(services: Services, turn: Turn, session: Session) -> list[Fragment]:
     return taken_by(session, turn.id)
 
 
+def seal(services: Services, turn: Turn) -> list[Fragment]:
+    """For a step's second run: what the turn has taken over, which can no longer change.
+
+    The first run may still be going, and either run's answer may be the one that counts. If only
+    one of them took a fragment, that fragment could be left unanswered.
+    """
+
+    def change(session: Session) -> Session:
+        if turn.id in session.sealed:
+            return session
+        return replace(session, sealed=(*session.sealed, turn.id)[-_KEPT:])
+
+    return taken_by(sessions.update(services, turn.chat, change), turn.id)
+
+
+def taken_back(session: Session, turn_id: str) -> Session:
+    """The session once a turn stops offering its message, unless another has taken it already."""
+    own = offered(session, turn_id)
+    return _settled(session, own, turn_id) if own and not own.answered_by else session
+
+
 def wait(services: Services, turn: Turn, text: str) -> str:
     """Offer the message, and wait. Returns the turn that took it over; empty if none did."""
     until = turn.received_at + min(WAIT_SECONDS, services.settings.reply_window_seconds / 2)
@@ -59,17 +80,13 @@ def wait(services: Services, turn: Turn, text: str) -> str:
             return session
         return replace(session, fragments=(*session.fragments, fragment)[-_KEPT:])
 
-    def give_up(session: Session) -> Session:
-        own = offered(session, turn.id)
-        return _settled(session, own, turn.id) if own and not own.answered_by else session
-
     session = sessions.update(services, turn.chat, offer)
     while (own := offered(session, turn.id)) and not own.answered_by:
         if services.clock.now() < _give_up_at(own, session):
             services.clock.sleep(POLL_SECONDS)
             session = sessions.read(services, turn.chat)
         else:
-            session = sessions.update(services, turn.chat, give_up)
+            session = sessions.update(services, turn.chat, lambda s: taken_back(s, turn.id))
     return taken_over(session, turn.id)
 
 
@@ -85,6 +102,8 @@ def _give_up_at(fragment: Fragment, session: Session) -> float:
 
 def _waiting_for(turn: Turn, session: Session) -> Fragment | None:
     """The user's latest earlier message, if it is a fragment that nobody answers yet."""
+    if turn.id in session.sealed:
+        return None
     own = [f for f in session.fragments if f.user == turn.user and f.at < turn.at]
     latest = max(own, key=lambda each: each.at, default=None)
     if latest is None or latest.answered_by or turn.received_at > latest.until:

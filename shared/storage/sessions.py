@@ -161,6 +161,8 @@ class Session:
     erased_at: float = 0
     """When the latest erasure was. Its marks must outlast any message that is still on its way."""
     mode: Mode | None = None
+    sealed: tuple[str, ...] = ()
+    """The latest turns that may take over no more fragments."""
 
     def filing(self) -> IndexFields:
         parked = (each.until for each in self.parked)
@@ -250,7 +252,11 @@ class Session:
             entry.without_answer() if removal.reached(entry.was_shown) else entry
             for entry in self.entries
         )
-        recent = [each for each in self.removals if each.finished > removal.finished - KEPT_SECONDS]
+        recent = [
+            each
+            for each in self.removals
+            if each.finished > removal.finished - KEPT_SECONDS and not removal.extends(each)
+        ]
         removals = (*recent, removal)[-MAX_ERASURES:]
         return replace(self, entries=entries, removals=removals, erased_at=removal.finished)
 

@@ -120,3 +120,35 @@ def test_an_erasure_that_saw_a_turn_open_leaves_nothing_due_once_it_is_empty(bot
     unsend(bot, person, event)
     records.erase_turn(bot.documents, seen_open)
     assert not bot.documents.get(TurnRecord, turn_id(event)).to_erase
+
+
+def test_a_message_that_is_waiting_to_be_emptied_cannot_be_quoted(bot):
+    person = bot.person()
+    bot.model.will_triage(f"你說{SECRET}")
+    [answer] = bot.send(event := person.text("你好")).deliveries
+    bot.documents.update(TurnRecord, turn_id(event), lambda r: replace(r, to_erase=True))
+    bot.say(person, "/clear")
+    bot.model.will_triage("好")
+    calls = len(bot.model.calls)
+    reply = bot.send(person.text("這是什麼", quote=answer.ids[0]))
+    assert bot.texts("quote.unknown") in reply.text
+    assert not any(SECRET in str(call.body) for call in bot.model.calls[calls:])
+
+
+def test_an_answer_begun_while_its_source_is_being_erased_goes_too(bot, monkeypatch):
+    person = bot.person()
+    bot.model.will_triage("好", f"你說{SECRET}", f"剛才是{SECRET}")
+    bot.send(first := person.text(SECRET))
+    [answer] = bot.send(person.text("我說什麼")).deliveries
+    erase_answers, pauses = records.erase_answers, [5]
+
+    def slowly(documents, services, *rest):
+        services.clock.sleep(pauses.pop() if pauses else 0)
+        return erase_answers(documents, services, *rest)
+
+    monkeypatch.setattr(records, "erase_answers", slowly)
+    bot.post(person.unsend(first["message"]["id"]))
+    bot.wait(1)
+    assert SECRET in bot.send(person.text("再說一次", quote=answer.ids[0])).text
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert gone(bot)

@@ -48,6 +48,7 @@ class Agents:
             return memory.run(step, context)
         outcome = memory.run(step, context)
         erasing.promised = True
+        erasing.ran_at = min(erasing.ran_at, context.services.clock.now())
         if name == "sweep":
             erasing.swept_at = min(erasing.swept_at, context.services.clock.now())
         return outcome

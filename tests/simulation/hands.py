@@ -48,6 +48,8 @@ class Hands:
             self._ledger.by_id[turn_id(event)] = wish
             wish.presses.append(turn_id(event))
             lag = self._chaos.random.choice((0, 0.02, 0.3, 20))
+            for said in wish.made_from:
+                said.tapped_at.append(first + lag)
 
             def unheard(tap: str = turn_id(event)) -> None:
                 wish.unheard.add(tap)
@@ -56,6 +58,8 @@ class Hands:
 
     def send(self, event: Event, at: float, unheard: Callable[[], object]) -> None:
         event["timestamp"] = int(at * 1000)
+        source = event["source"]
+        self._ledger.markers.took_part.add((source["userId"], source.get("groupId", "")))
         if "replyToken" in event:
             self._ledger.tokens[event["replyToken"]] = Token(event["timestamp"] / 1000)
         self._post(event, at, unheard)

@@ -6,11 +6,12 @@ A group's lists and bookmarks outlive a member's /forget, so they keep the marke
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from infra.standins.events import Person
 
 _MARKER = re.compile(r"zq\d+[zg]")
+_LASTING = ("bookmarks", "bookmark_index", "facts", "lists")
 
 
 def markers_in(text: str) -> list[str]:
@@ -31,6 +32,8 @@ class Said:
     at: float = math.inf
     typed: bool = False
     """Whether it is words with no link."""
+    tapped_at: list[float] = field(default_factory=list)
+    """When a button of its answer was tapped to run something."""
 
 
 @dataclass(eq=False)
@@ -42,6 +45,8 @@ class Erasing:
     before: float = math.inf
     promised: bool = False
     """False for a /forget that may have failed before it began, and told the user so."""
+    ran_at: float = math.inf
+    """When a pass of a /forget first ended."""
     swept_at: float = math.inf
 
     def covers(self, said: Said) -> bool:
@@ -55,6 +60,8 @@ class Markers:
         self.said: dict[str, Said] = {}
         """By marker."""
         self.erasings: dict[object, Erasing] = {}
+        self.took_part: set[tuple[str, str]] = set()
+        """Each user and group with any event of theirs, even if only a tap or a command."""
         self._prompts: list[tuple[float, list[str]]] = []
         self._crossed: list[str] = []
 
@@ -81,7 +88,10 @@ class Markers:
         return any(each.covers(said) for each in self.erasings.values())
 
     def erased_from(self, chat: str) -> bool:
-        return any(self.erased(said) for said in self.said.values() if said.person.chat == chat)
+        forgot = (each.user for each in self.erasings.values() if not each.message)
+        return any((user, chat) in self.took_part for user in forgot) or any(
+            self.erased(said) for said in self.said.values() if said.person.chat == chat
+        )
 
     def leaks(self, stored: Iterable[tuple[str, str, str]]) -> Iterator[str]:
         """`stored` has each record's collection, id and body, once nothing is left to happen."""
@@ -91,10 +101,19 @@ class Markers:
             yield from (f"{m}: in a later prompt" for m in found if gone.get(m, math.inf) < at)
         for collection, id, body in stored:
             for marker in markers_in(body):
-                if marker in gone:
+                if marker in gone and not self._asked_anew(marker, collection):
                     yield f"{marker}: still in {collection}"
                 if self._origin(marker).person.chat not in id + body:
                     yield f"{marker}: in another chat's {collection}"
+
+    def _asked_anew(self, marker: str, collection: str) -> bool:
+        """Whether a tap saved it between the confirming of /forget and the erasing."""
+        said = self._origin(marker)
+        return collection in _LASTING and all(
+            not each.message and any(each.before < at < each.ran_at for at in said.tapped_at)
+            for each in self.erasings.values()
+            if each.promised and each.covers(said)
+        )
 
     def _gone(self) -> dict[str, float]:
         """The markers that must go, and when the first sweep for each had run."""

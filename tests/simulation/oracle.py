@@ -120,10 +120,13 @@ class Oracle:
         if part.name in wish.unheard or (wish.presses and wish.unheard.issuperset(wish.presses)):
             return UNPUBLISHED
         answering = _answering(wish)
+        erased = any(map(self._ledger.markers.erased, wish.made_from))
         if answering is not wish and any(
             each.failed for own in answering.parts for each in self._seen(own)
         ):
             return ""  # The request that it began was named as failed.
+        if answering is not wish and answering.spoke and erased:
+            return WITHDRAWN  # The request was answered without this fragment.
         if "quote.unknown" in answering.told:
             return NO_QUOTE
         return self._erasure(wish) or "never shown"

@@ -84,7 +84,11 @@ class People:
             sighting = Sighting(name not in answered, delivered.at, token, asked_by, wish)
             self._ledger.sightings[name].append(sighting)
         if turn.id in self._asked_by:
-            self._ledger.sightings[turn.id].append(Sighting(False, delivered.at, token, "", wish))
+            # A slow tap is told "still working" first, which is not its answer a second time.
+            cause = "interim" if f"show:{turn.id}:1" in whole else ""
+            self._ledger.sightings[turn.id].append(
+                Sighting(False, delivered.at, token, cause, wish)
+            )
         for name in answered:
             if name in self._scenes.questions:
                 self._answer(wish.person, self._scenes.questions.pop(name))

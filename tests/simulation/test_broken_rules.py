@@ -144,7 +144,7 @@ def rule_9_there_is_no_fence(patch):
 
 
 def rule_9_answers_that_read_it_are_kept(patch):
-    patch.setattr(records, "erase_answers", lambda *_: None)
+    patch.setattr(records, "erase_answers", lambda *_: False)
     return SLOW
 
 

@@ -1,8 +1,17 @@
 """Several short messages that make one request."""
 
+from dataclasses import replace
+
 import pytest
 
+from functions.reply import history
 from infra.standins.gemini import called, failed
+from shared.context import Context
+from shared.outcomes import Failure
+from shared.protocol.records import TurnRecord
+from shared.storage import sessions
+from shared.storage.exposure import Shown
+from shared.turns import Step, Turn
 from tests.groups.test_groups import png
 from tests.support.model import handing_over
 
@@ -134,3 +143,36 @@ def test_words_sent_well_before_a_photo_reach_the_model(bot, person):
         bot.wait(pause)
         bot.send(person.photo(png()))
         assert ("三個人各付多少" in bot.model.sent()) == expected
+
+
+def on_offer(bot, person):
+    """A fragment that waits, and the turn of a message that could complete it."""
+    wait_unless("嗎")(bot)
+    bot.post(person.text("欸"))
+    bot.wait(1)
+    return Turn("later", person.chat, person.user, bot.now, bot.now)
+
+
+def test_a_step_that_runs_twice_at_once_takes_a_fragment_in_both_runs_or_neither(bot, person):
+    turn, step = on_offer(bot, person), Step("1", "chat")
+    first = Context(bot.stack.services, turn, step, bot.now + 30)
+    second = Context(bot.stack.services, turn, step, bot.now + 30, rerun=True)
+    assert first.marks.session.fragments
+    assert second.fragments() == first.fragments() == []
+    assert replies(bot, person) == ["欸"]
+
+
+def test_a_second_run_keeps_the_fragment_that_the_first_took(bot, person):
+    turn, step = on_offer(bot, person), Step("1", "chat")
+    first = Context(bot.stack.services, turn, step, bot.now + 30)
+    second = Context(bot.stack.services, turn, step, bot.now + 30, rerun=True)
+    assert first.fragments() == second.fragments() == ["欸"]
+
+
+def test_a_fragment_whose_turn_has_failed_is_no_longer_on_offer(bot, person):
+    turn = on_offer(bot, person)
+    [waiting] = sessions.read(bot.stack.services, person.chat).fragments
+    failed_turn = TurnRecord(replace(turn, id=waiting.turn, at=waiting.at), (Step("1", "chat"),))
+    history.answered(bot.stack.services, failed_turn, {"1": Failure("")}, True, Shown())
+    [settled] = sessions.read(bot.stack.services, person.chat).fragments
+    assert settled.answered_by == waiting.turn

@@ -136,7 +136,16 @@ class World:
             self._asked[name] = (change, old)
             event = person.text(f"/remind {name}")
             self._messages[name] = event["message"]["id"]
-            self._post(event)
+            self._insist(person, event)
+
+    def _insist(self, person, event) -> None:
+        """Whoever is told that their request kept failing taps to try again."""
+        before = len(self.line.delivered)
+        self._post(event)
+        self.kernel.sleep(120)
+        own = [each for each in self.line.delivered[before:] if each.chat == person.chat]
+        if again := Reply(own).buttons("再試一次"):
+            self._insist(person, person.tap(again[0]))
 
     def _forget(self, person) -> None:
         before, data = len(self.line.delivered), []
