@@ -59,18 +59,18 @@ def erase(services: Services, erasure: Erasure) -> None:
     """If one eraser fails, the others still run, and then its error is raised."""
     documents = Documents(services.store, services.clock, delete_unreadable=True)
     findings = _Findings(documents, services, erasure)
-    errors = []
+    errors: dict[str, Exception] = {}
     for collection, eraser in erasers().items():
         try:
             for removed in eraser(erasure, documents, services):
                 findings.add(removed.collection or collection, removed)
         except Exception as error:
-            errors.append(error)
+            errors[collection] = error
     for chat, removal in findings.earlier_removals():
         records.erase_answers(documents, services, chat, removal)
-    findings.finish(_erase_readers(documents, services, findings))
+    findings.finish(_erase_readers(documents, services, findings), unfinished=set(errors))
     if errors:
-        raise errors[0]
+        raise next(iter(errors.values()))
 
 
 def _erase_readers(documents: Documents, services: Services, findings: "_Findings") -> float:
@@ -120,8 +120,9 @@ class _Findings:
     def earlier_removals(self) -> Iterator[tuple[str, Removal]]:
         return self._removals(self._earlier)
 
-    def finish(self, finished: float) -> None:
-        done = list(self._found.values())
+    def finish(self, finished: float, unfinished: set[str]) -> None:
+        """What a failed eraser found can still be read, so it stays open for the next pass."""
+        done = [each for each in self._found.values() if each.collection not in unfinished]
         settled = [f for f in self._earlier if f.finished < self._started - _SETTLING_SECONDS]
 
         def change(stored: tuple[Found, ...]) -> tuple[Found, ...]:

@@ -26,6 +26,8 @@ MAX_ENTRY_BYTES = 700_000
 """For all entries together. A session too large to store would block the chat's replies."""
 GRACE_SECONDS = 3600
 """How long the document outlives the conversation, for the learner and for late messages."""
+JOINING_SECONDS = 15 * 60
+"""How long a fragment outlives its conversation, for a step that has to run again."""
 
 
 @dataclass(frozen=True)
@@ -283,8 +285,20 @@ class Session:
             self,
             entries=tuple(e for e in self.entries if not self.erases(e.at, e.messages)),
             heard=tuple(h for h in self.heard if not self.erases(h.at, h.messages)),
-            fragments=tuple(f for f in self.fragments if not self.erases(f.at, f.messages)),
+            fragments=self._fragments_left(),
         )
+
+    def _fragments_left(self) -> tuple[Fragment, ...]:
+        """An erased fragment passes those that it had taken over to the turn that took it."""
+        left = self.fragments
+        for turn in [f.turn for f in left if self.erases(f.at, f.messages)]:
+            heir = next(f.answered_by for f in left if f.turn == turn) or turn
+            left = tuple(
+                replace(f, answered_by=heir) if f.answered_by == turn else f
+                for f in left
+                if f.turn != turn
+            )
+        return left
 
 
 def read(services: Services, chat: str) -> Session:
@@ -308,7 +322,7 @@ def _current(stored: Session | None, now: float) -> Session:
         return Session(idle_at=now)
     parked = tuple(each for each in stored.parked if each.until > now)
     if stored.idle_at <= now:
-        waiting = tuple(each for each in stored.fragments if each.until > stored.idle_at)
+        waiting = tuple(each for each in stored.fragments if each.until + JOINING_SECONDS > now)
         return replace(stored, idle_at=now, entries=(), parked=parked, fragments=waiting)
     return replace(stored, parked=parked)
 

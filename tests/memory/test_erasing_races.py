@@ -1,13 +1,14 @@
 """Erasures that meet taps, fragments and other erasures."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from functions.memory.erasing import SWEEP_AFTER_SECONDS
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
-from shared.erasure import records
+from shared.erasure import passes, records
 from shared.protocol.records import TurnRecord
 from shared.storage.bookmarks import Bookmark, Bookmarks
 from shared.storage.lists import Lists
@@ -150,5 +151,18 @@ def test_an_answer_begun_while_its_source_is_being_erased_goes_too(bot, monkeypa
     bot.post(person.unsend(first["message"]["id"]))
     bot.wait(1)
     assert SECRET in bot.send(person.text("再說一次", quote=answer.ids[0])).text
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert gone(bot)
+
+
+def test_an_answer_made_while_an_eraser_was_failing_goes_too(bot, monkeypatch):
+    person = bot.person()
+    bot.model.will_triage("好", f"你說{SECRET}")
+    bot.send(first := person.text(SECRET))
+    with monkeypatch.context() as patch:
+        patch.setattr(passes, "_mark", Mock(side_effect=OSError))
+        unsend(bot, person, first)
+    assert SECRET in bot.say(person, "我說什麼").text
+    bot.say(person, "/clear")
     bot.wait(SWEEP_AFTER_SECONDS + 10)
     assert gone(bot)

@@ -1,5 +1,6 @@
 """Several short messages that make one request."""
 
+import itertools
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ from infra.standins.gemini import called, failed
 from shared.context import Context
 from shared.outcomes import Failure
 from shared.protocol.records import TurnRecord
-from shared.storage import sessions
+from shared.storage import fragments, sessions
 from shared.storage.exposure import Shown
 from shared.turns import Step, Turn
 from tests.groups.test_groups import png
@@ -176,3 +177,23 @@ def test_a_fragment_whose_turn_has_failed_is_no_longer_on_offer(bot, person):
     history.answered(bot.stack.services, failed_turn, {"1": Failure("")}, True, Shown())
     [settled] = sessions.read(bot.stack.services, person.chat).fragments
     assert settled.answered_by == waiting.turn
+
+
+def joined(now, *turns):
+    """A session in which each turn but the last is a fragment that the next has taken over."""
+    pairs = itertools.pairwise(turns)
+    taken = (sessions.Fragment(own, "U", now, (own,), own, now + 8, later) for own, later in pairs)
+    return sessions.Session(idle_at=now, fragments=tuple(taken))
+
+
+def test_unsending_a_middle_fragment_leaves_the_others_joined():
+    session = joined(1, "a", "b", "c", "d").without_message("b")
+    assert [each.text for each in fragments.taken_by(session, "d")] == ["a", "c"]
+
+
+def test_a_taken_fragment_is_kept_although_no_conversation_has_begun(bot, person):
+    services = bot.stack.services
+    bot.documents.update(sessions.Session, person.chat, lambda _: joined(bot.now, "a", "b"))
+    bot.wait(20)
+    fragments.seal(services, Turn("b", person.chat, person.user, bot.now, bot.now))
+    assert fragments.taken_over(sessions.read(services, person.chat), "a") == "b"
