@@ -69,7 +69,7 @@ def decide(record: TurnRecord, outcomes: Outcomes, now: float, window: float) ->
         return _missing_deadline(record, (), window)
     steps = plans.expand(record.plan, outcomes)
     # Compose before dispatching, so a topic that keeps failing cannot silence the turn.
-    if due := _sealing(record, now) or _composing(record, steps, outcomes, now, window):
+    if due := _sealing(record, outcomes, now) or _composing(record, steps, outcomes, now, window):
         return due
     dispatch = _dispatch(record, steps, outcomes)
     deadline = _missing_deadline(record, steps, window)
@@ -87,8 +87,11 @@ def _delivery(record: TurnRecord, now: float) -> Deliver | None:
     return next(map(Deliver, due), None)
 
 
-def _sealing(record: TurnRecord, now: float) -> SealPhotos | None:
+def _sealing(record: TurnRecord, outcomes: Outcomes, now: float) -> SealPhotos | None:
     step = _gathering(record)
+    # The step has run, so this copy of the record is stale and lacks photos. Sealing rereads it.
+    if step and step.id in outcomes:
+        return SealPhotos()
     if step and (len(record.photos) >= step.photos or now >= _gather_deadline(record).at):
         return SealPhotos()
     return None

@@ -45,7 +45,8 @@ def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRec
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")
     if _works_once(button) and not _claim_button(services, turn, origin, button.choice or key):
-        return _notice(turn, "button_used")
+        latest = services.documents.get(TurnRecord, origin.turn.id)  # It may just have been erased.
+        return _notice(turn, "button_used" if latest and not latest.erased else "button_expired")
     # As when typed, commands stay out of history.
     if any(map(commands.in_history, button.steps)):
         labels = " ".join(step.label for step in button.steps)

@@ -112,4 +112,5 @@ def test_a_photo_set_is_sealed_when_complete_or_overdue():
     assert due(record, {}, 1) == SetDeadline("gather", GATHER_SECONDS)
     assert due(record, {}, GATHER_SECONDS) == SealPhotos()
     assert due(replace(record, photos={**record.photos, "1": "w"}), {}, 1) == SealPhotos()
+    assert due(record, {"1": Answer("read before the set was sealed")}, 1) == SealPhotos()
     assert due(sealed(record), {}, 11).steps[0].args == {"media": "x y", "expected": "3"}

@@ -6,6 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from functions.memory.erasing import SWEEP_AFTER_SECONDS
+from functions.reply import taps
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
 from shared.erasure import passes, records
@@ -166,3 +167,15 @@ def test_an_answer_made_while_an_eraser_was_failing_goes_too(bot, monkeypatch):
     bot.say(person, "/clear")
     bot.wait(SWEEP_AFTER_SECONDS + 10)
     assert gone(bot)
+
+
+def test_a_button_that_is_erased_as_it_is_tapped_has_expired_and_was_not_used(bot, monkeypatch):
+    person, claim = bot.person(), taps._claim_button
+    confirm = bot.say(person, "/forget").button(bot.texts("button.forget"))
+
+    def too_late(services, turn, origin, key):
+        records.erase_turn(bot.documents, origin)
+        return claim(services, turn, origin, key)
+
+    monkeypatch.setattr(taps, "_claim_button", too_late)
+    assert bot.send(person.tap(confirm)).text == bot.texts("notice.button_expired")

@@ -32,6 +32,8 @@ class Said:
     at: float = math.inf
     typed: bool = False
     """Whether it is words with no link."""
+    dated: float = 0
+    """For a photo, the time of its set's last one, by which /forget may date them all."""
     tapped_at: list[float] = field(default_factory=list)
     """When a button of its answer was tapped to run something."""
 
@@ -120,6 +122,8 @@ class Markers:
         gone: dict[str, float] = {}
         for erasing in (each for each in self.erasings.values() if each.promised):
             for said in filter(erasing.covers, self.said.values()):
+                if said.dated >= erasing.before:
+                    continue
                 for marker in (said.marker, *[groups_copy(said.marker)] * bool(erasing.message)):
                     gone[marker] = min(erasing.swept_at, gone.get(marker, math.inf))
         return gone

@@ -88,6 +88,8 @@ class Scenes:
         for part, event in zip(wish.parts, person.photos([b""] * count), strict=True):
             lag = self._random.choice((0, 0, 0, 1, 9.9, 20)) + self._random.random() / 5
             self._hands.message(wish, [part], event, at + lag)
+        for said in wish.made_from:
+            said.dated = max(each.at for each in wish.made_from)
 
     def _fragments(self, person: Person, at: float) -> None:
         """Send fragments, followed by words, by a photo or by nothing."""
