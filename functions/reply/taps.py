@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from functions.reply.pages import show_data
 from shared import manifest, routing
+from shared.erasure.fence import read_marks
 from shared.outcomes import Button
 from shared.protocol.records import Postback, Send, TurnRecord
 from shared.routing import commands
@@ -41,6 +42,9 @@ def _shown_by(origin: TurnRecord) -> Shown | None:
 def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRecord:
     button = origin.buttons.get(key)
     if button is None or 0 < button.expires_at <= turn.at:
+        return _notice(turn, "button_expired")
+    # /forget leaves its mark first, and may not have emptied this turn yet.
+    if read_marks(services, origin.turn).forgotten:
         return _notice(turn, "button_expired")
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")

@@ -13,6 +13,7 @@ from shared.erasure import passes, records
 from shared.protocol.records import TurnRecord
 from shared.storage.bookmarks import Bookmark, Bookmarks
 from shared.storage.lists import Lists
+from shared.storage.sessions import Session
 from tests.memory.test_erasing import SECRET, adding, forget, gone, unsend
 from tests.schedules.conftest import add, ask, reading
 from tests.support.model import handing_over
@@ -179,3 +180,11 @@ def test_a_button_that_is_erased_as_it_is_tapped_has_expired_and_was_not_used(bo
 
     monkeypatch.setattr(taps, "_claim_button", too_late)
     assert bot.send(person.tap(confirm)).text == bot.texts("notice.button_expired")
+
+
+def test_a_button_stops_working_as_soon_as_forget_has_left_its_mark(bot):
+    person = bot.person()
+    bot.model.will("")
+    retry = bot.say(person, f"加{SECRET}", to="notes").button(bot.texts("button.retry"))
+    bot.documents.update(Session, person.chat, lambda session: session.forgotten(bot.now))
+    assert bot.send(person.tap(retry)).text == bot.texts("notice.button_expired")

@@ -58,8 +58,8 @@ class Hands:
 
     def send(self, event: Event, at: float, unheard: Callable[[], object]) -> None:
         event["timestamp"] = int(at * 1000)
-        source = event["source"]
-        self._ledger.markers.took_part.add((source["userId"], source.get("groupId", "")))
+        source, user = event["source"], event["source"]["userId"]
+        self._ledger.markers.took_part.add((user, source.get("groupId", user)))
         if "replyToken" in event:
             self._ledger.tokens[event["replyToken"]] = Token(event["timestamp"] / 1000)
         self._post(event, at, unheard)

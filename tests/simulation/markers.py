@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from infra.standins.events import Person
 
 _MARKER = re.compile(r"zq\d+[zg]")
-_LASTING = ("bookmarks", "bookmark_index", "facts", "lists")
 
 
 def markers_in(text: str) -> list[str]:
@@ -56,6 +55,11 @@ class Erasing:
             return said.id == self.message
         return said.person.user == self.user and said.at < self.before
 
+    def may_miss(self, said: Said) -> bool:
+        """The stated limits of /forget: a photo set that spans it, and a tap that overtakes it."""
+        overtaken = any(self.before < at < self.ran_at for at in said.tapped_at)
+        return overtaken or said.dated >= self.before
+
 
 class Markers:
     def __init__(self) -> None:
@@ -63,7 +67,7 @@ class Markers:
         """By marker."""
         self.erasings: dict[object, Erasing] = {}
         self.took_part: set[tuple[str, str]] = set()
-        """Each user and group with any event of theirs, even if only a tap or a command."""
+        """Each user and chat with any event of theirs, even if only a tap or a command."""
         self._prompts: list[tuple[float, list[str]]] = []
         self._crossed: list[str] = []
 
@@ -103,26 +107,17 @@ class Markers:
             yield from (f"{m}: in a later prompt" for m in found if gone.get(m, math.inf) < at)
         for collection, id, body in stored:
             for marker in markers_in(body):
-                if marker in gone and not self._asked_anew(marker, collection):
+                if marker in gone:
                     yield f"{marker}: still in {collection}"
                 if self._origin(marker).person.chat not in id + body:
                     yield f"{marker}: in another chat's {collection}"
-
-    def _asked_anew(self, marker: str, collection: str) -> bool:
-        """Whether a tap saved it between the confirming of /forget and the erasing."""
-        said = self._origin(marker)
-        return collection in _LASTING and all(
-            not each.message and any(each.before < at < each.ran_at for at in said.tapped_at)
-            for each in self.erasings.values()
-            if each.promised and each.covers(said)
-        )
 
     def _gone(self) -> dict[str, float]:
         """The markers that must go, and when the first sweep for each had run."""
         gone: dict[str, float] = {}
         for erasing in (each for each in self.erasings.values() if each.promised):
             for said in filter(erasing.covers, self.said.values()):
-                if said.dated >= erasing.before:
+                if erasing.may_miss(said):
                     continue
                 for marker in (said.marker, *[groups_copy(said.marker)] * bool(erasing.message)):
                     gone[marker] = min(erasing.swept_at, gone.get(marker, math.inf))
