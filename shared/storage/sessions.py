@@ -338,7 +338,9 @@ def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
         if size > MAX_ENTRY_BYTES:
             break
         located = entry.place and not any(k.place and k.user == entry.user for k in kept)
-        if count <= history_messages and (entry.said or len(kept) < MAX_MARKS):
+        # Until its turn has a record, only the entry tells an unsend when the message was sent.
+        in_progress = entry.said and not entry.done
+        if in_progress or (count <= history_messages and (entry.said or len(kept) < MAX_MARKS)):
             kept.append(entry)
         elif located or entry.question:
             kept.append(replace(entry, said="", answer="", materials=(), titles=()))

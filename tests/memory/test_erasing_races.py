@@ -13,7 +13,7 @@ from shared.erasure import passes, records
 from shared.protocol.records import TurnRecord
 from shared.storage.bookmarks import Bookmark, Bookmarks
 from shared.storage.lists import Lists
-from shared.storage.sessions import Session
+from shared.storage.sessions import Entry, Session
 from tests.memory.test_erasing import SECRET, adding, forget, gone, unsend
 from tests.schedules.conftest import add, ask, reading
 from tests.support.model import handing_over
@@ -188,3 +188,12 @@ def test_a_button_stops_working_as_soon_as_forget_has_left_its_mark(bot):
     retry = bot.say(person, f"加{SECRET}", to="notes").button(bot.texts("button.retry"))
     bot.documents.update(Session, person.chat, lambda session: session.forgotten(bot.now))
     assert bot.send(person.tap(retry)).text == bot.texts("notice.button_expired")
+
+
+def test_a_message_that_is_still_being_answered_is_not_trimmed_from_the_conversation():
+    session = Session().with_entry(Entry("slow", "U", 1, 1, said="一"), 2)
+    for at in (2, 3):
+        session = session.with_entry(
+            Entry(str(at), "U", at, at, (), "問", done=True, answer="答"), 2
+        )
+    assert [entry.turn for entry in session.entries] == ["slow", "3"]

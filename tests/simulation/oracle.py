@@ -114,7 +114,10 @@ class Oracle:
             return self._unseen(wish, part)
         if seen[0].failed and not _may_fail(wish, part):
             return self._erasure(wish) or "named as failed for no cause"
-        return "" if any(not each.asked_by for each in seen) else self._unsent(seen[0].under)
+        if any(not each.asked_by for each in seen):
+            return ""
+        # A long answer's end is behind its "more" button, which an erasure takes away.
+        return (part.kind == "rambles" and self._erasure(wish)) or self._unsent(seen[0].under)
 
     def _unseen(self, wish: Wish, part: Part) -> str:
         if part.name in wish.unheard or (wish.presses and wish.unheard.issuperset(wish.presses)):
