@@ -89,10 +89,11 @@ def _delivery(record: TurnRecord, now: float) -> Deliver | None:
 
 def _sealing(record: TurnRecord, outcomes: Outcomes, now: float) -> SealPhotos | None:
     step = _gathering(record)
-    # The step has run, so this copy of the record is stale and lacks photos. Sealing rereads it.
-    if step and step.id in outcomes:
-        return SealPhotos()
-    if step and (len(record.photos) >= step.photos or now >= _gather_deadline(record).at):
+    if step is None:
+        return None
+    # If the step has run, this copy of the record is stale and lacks photos. Sealing rereads it.
+    stale = step.id in outcomes
+    if stale or len(record.photos) >= step.photos or now >= _gather_deadline(record).at:
         return SealPhotos()
     return None
 

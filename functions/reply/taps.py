@@ -48,9 +48,9 @@ def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRec
         return _notice(turn, "button_expired")
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")
-    if _works_once(button) and not _claim_button(services, turn, origin, button.choice or key):
-        latest = services.documents.get(TurnRecord, origin.turn.id)  # It may just have been erased.
-        return _notice(turn, "button_used" if latest and not latest.erased else "button_expired")
+    refusal = _works_once(button) and _claim_button(services, turn, origin, button.choice or key)
+    if refusal:
+        return _notice(turn, refusal)
     # As when typed, commands stay out of history.
     if any(map(commands.in_history, button.steps)):
         labels = " ".join(step.label for step in button.steps)
@@ -66,8 +66,11 @@ def _works_once(button: Button) -> bool:
     return bool(button.choice) or any(step.agent in writers for step in button.steps)
 
 
-def _claim_button(services: Services, turn: Turn, origin: TurnRecord, key: str) -> bool:
-    """Claim a single-use button. True for the first tap, and for a redelivery of that tap."""
+def _claim_button(services: Services, turn: Turn, origin: TurnRecord, key: str) -> str:
+    """Claim a single-use button. Returns the notice that refuses the tap.
+
+    That is empty for the first tap, and for a redelivery of that tap.
+    """
 
     def claim(stored: TurnRecord | None) -> TurnRecord | None:
         if stored is None or stored.erased:
@@ -75,7 +78,9 @@ def _claim_button(services: Services, turn: Turn, origin: TurnRecord, key: str) 
         return replace(stored, used_buttons={key: turn.id, **stored.used_buttons})
 
     record = services.documents.update(TurnRecord, origin.turn.id, claim).value
-    return record is not None and record.used_buttons.get(key) == turn.id
+    if record is None or record.erased:
+        return "button_expired"
+    return "" if record.used_buttons.get(key) == turn.id else "button_used"
 
 
 def _show(

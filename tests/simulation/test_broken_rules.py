@@ -169,7 +169,7 @@ def rule_14_the_later_turn_drops_what_it_took(patch):
 
 
 def button_works_every_time(patch):
-    patch.setattr(taps, "_claim_button", lambda *_: True)
+    patch.setattr(taps, "_claim_button", lambda *_: "")
     return SLOW
 
 

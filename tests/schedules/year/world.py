@@ -143,8 +143,7 @@ class World:
         before = len(self.line.delivered)
         self._post(event)
         self.kernel.sleep(120)
-        own = [each for each in self.line.delivered[before:] if each.chat == person.chat]
-        if again := Reply(own).buttons("再試一次"):
+        if again := self._sent_since(before, person).buttons("再試一次"):
             self._insist(person, person.tap(again[0]))
 
     def _forget(self, person) -> None:
@@ -152,9 +151,11 @@ class World:
         self._post(person.text("/forget"))
         while not data:
             self.kernel.sleep(1)
-            own = [each for each in self.line.delivered[before:] if each.chat == person.chat]
-            data = Reply(own).buttons("確定刪除")
+            data = self._sent_since(before, person).buttons("確定刪除")
         self._post(person.tap(data[0]))
+
+    def _sent_since(self, before, person) -> Reply:
+        return Reply([each for each in self.line.delivered[before:] if each.chat == person.chat])
 
     def _post(self, event) -> None:
         """LINE delivers it again until it is accepted."""
