@@ -7,8 +7,8 @@ import threading
 from functools import cache
 
 from shared import manifest
-from shared.runtime import startup
-from shared.runtime.entry import Handler, http_function
+from shared.base import startup
+from shared.hosting.entry import Handler, http_function
 from shared.runtime.services import Services
 from shared.settings import OPTIONAL_SECRETS, Settings
 

@@ -21,11 +21,11 @@ from functions.webhook.events import read_event
 from infra.local.backends import EMULATORS
 from infra.local.sandbox import Sandbox
 from infra.standins.events import Event, Person, new_id
+from shared.conversation import overheard
+from shared.conversation.groups import Group
+from shared.hosting.worker import run_step
 from shared.protocol.messages import RunStep
 from shared.runtime.services import Services
-from shared.runtime.worker import run_step
-from shared.storage import overheard
-from shared.storage.groups import Group
 
 MEMBERS = 30
 PER_SECOND = 10

@@ -5,7 +5,7 @@ import sys
 import time
 from collections import Counter
 
-from tests.schedules.year.world import World
+from tests.functions.reminders.year.world import World
 
 
 def main() -> int:

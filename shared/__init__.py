@@ -1,5 +1,1 @@
-"""What the functions share. An agent needs little more than the modules at this level."""
-
-from shared import moved
-
-moved.install()
+"""What the functions share. Only the names in docs/adding-an-agent.md are public."""

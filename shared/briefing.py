@@ -4,11 +4,11 @@ from datetime import datetime
 
 from shared import manifest
 from shared.context import Context, Result
+from shared.conversation.sessions import Entry
 from shared.outcomes import Answer, Failure
 from shared.prompts import data
 from shared.routing.commands import commands
 from shared.storage.facts import Fact
-from shared.storage.sessions import Entry
 from shared.text.truncation import bounded, clip
 
 MAX_RESULT_CHARS = 8000

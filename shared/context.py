@@ -9,15 +9,17 @@ from functools import cached_property
 
 from shared import manifest
 from shared.arguments import Common, Planned
+from shared.capacity import shares
+from shared.conversation import fragments
+from shared.conversation.view import Conversation
+from shared.costs import estimates
+from shared.costs.prices import Usage
 from shared.erasure.fence import FencedServices, Marks, read_marks
 from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
-from shared.protocol.records import StepRecord, TurnRecord
-from shared.runtime import daily_limit, estimates, spending
-from shared.runtime.prices import Usage
+from shared.protocol.fan_in import StepRecord, TurnRecord
+from shared.runtime import daily_limit, spending
 from shared.runtime.services import Services
-from shared.storage import fragments
-from shared.storage.conversation import Conversation
 from shared.storage.exposure import Shown, combined, through
 from shared.storage.facts import Fact
 from shared.storage.lasting import Lasting
@@ -73,6 +75,8 @@ class Context:
         """What the user wrote. The step's request may be a model's rewording of it."""
         self.cleanup = ExitStack()
         """Closed when the agent returns, even if that is after the worker has given up on it."""
+        self._share = shares.new_share(services, step.agent, services.clock, deadline)
+        self.cleanup.callback(self._share.close)
         self.step = step
         self._unfenced = services
         self._started = services.clock.now()
@@ -216,6 +220,10 @@ class Context:
         request = step.request or self.own_words
         back = Step("1", agent, request, passed_on.stored(), given=step.given, label=step.label)
         return Delegate((back,))
+
+    def use_memory_share(self) -> None:
+        """Count the calling thread's downloads against this step's share of the memory."""
+        self._share.use()
 
     def local_time(self) -> datetime:
         return datetime.fromtimestamp(self.services.clock.now(), self.settings.zone)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shared.context import Context, Result
-from shared.protocol.records import TurnRecord
+from shared.protocol.fan_in import TurnRecord
 from shared.turns import step_key
 
 MAX_TURNS = 8

@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from shared.protocol import codec
-from shared.protocol.validation import mismatch
+from shared.base import codec
+from shared.base.validation import mismatch
 
 PATH = Path(__file__).resolve().parent.parent / "functions" / "manifest.json"
 WEBHOOK = "webhook"

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from shared.arguments import Common, MediaArguments
 from shared.context import Context
+from shared.conversation import sessions
+from shared.conversation.groups import Group
+from shared.conversation.sessions import Mode, Session
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome
 from shared.routing import commands
 from shared.runtime import daily_limit
-from shared.storage import sessions
-from shared.storage.groups import Group
-from shared.storage.sessions import Mode, Session
 from shared.turns import Step
 
 GROUP_DAILY_LIMIT = 200

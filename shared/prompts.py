@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
+from shared.base import codec
 from shared.outcomes import Source, StepError
-from shared.protocol import codec
 from shared.settings import Settings
 from shared.turns import Place
 

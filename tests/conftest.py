@@ -1,6 +1,7 @@
 """End-to-end tests share one running bot per back end, and keep apart by using new users."""
 
 import contextlib
+import math
 import os
 import tempfile
 from pathlib import Path
@@ -14,13 +15,16 @@ from infra.local.backends import EMBEDDED, EMULATORS
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from tests.support.bot import BOTS, Bot, clean_environment
+from tests.support.family import NAMES
+from tests.support.github import GITHUB_TOKEN, GitHub
 from tests.support.loopback_only import sitecustomize  # noqa: F401 - guards this process too
+from tests.support.meteo import Meteo
 from tests.support.model import handing_over
+from tests.support.reminders import at, is_learning
 from tests.support.staged import START, Stage, StagedBot
 from tests.support.web import Web
 
 ADMIN = new_id("U", "admin")
-GITHUB_TOKEN = "github-test-token"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -37,7 +41,7 @@ def worker_group(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     if "emulator_hosts" in item.fixturenames or parameters.get("backend") == EMULATORS:
         return EMULATORS
-    return EMBEDDED if "sandboxes" in item.fixturenames else item.path.parent.name
+    return EMBEDDED if "sandboxes" in item.fixturenames else str(item.path.parent)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -97,8 +101,20 @@ def sandboxes(request, web):
 
 
 @pytest.fixture
-def bot(sandboxes, backend):
-    """The bot as real processes, once on each back end. Most folders put a staged one here."""
+def bot(staged, request):
+    """The staged bot. A `bot` mark on the test or its module gives `staged` its arguments."""
+    mark = request.node.get_closest_marker("bot")
+    return staged(**mark.kwargs if mark else {})
+
+
+@pytest.fixture
+def person(bot):
+    return bot.person()
+
+
+@pytest.fixture
+def real_bot(sandboxes, backend):
+    """The bot as real processes, once on each back end."""
     return Bot(sandboxes(backend))
 
 
@@ -134,3 +150,39 @@ def every_model_call_is_scripted():
     BOTS.clear()
     yield
     assert [call for bot in BOTS for call in bot.model.unscripted] == []
+
+
+@pytest.fixture
+def family(bot):
+    """A group whose members have display names."""
+    members = bot.group(len(NAMES))
+    bot.line.names = {member.user: name for member, name in zip(members, NAMES, strict=True)}
+    return members
+
+
+@pytest.fixture
+def meteo(web, monkeypatch):
+    served = Meteo()
+    served.now = web.meteo.now  # The staged bot's clock, if that was made first.
+    monkeypatch.setattr(web, "meteo", served)
+    for path, handle in served.routes.items():
+        monkeypatch.setitem(web.routes, path, handle)
+    return served
+
+
+@pytest.fixture
+def github(web):
+    return GitHub(web)
+
+
+@pytest.fixture
+def monday(staged):
+    """Makes the bot at 10:00 on Monday 4 January 2027."""
+
+    def make(**settings):
+        bot = staged(start=at("2027-01-04 10:00"), **settings)
+        # Facts are learned from idle conversations, which would use up the scripted answers.
+        bot.queue.delay = lambda message: math.inf if is_learning(message) else 0.01
+        return bot
+
+    return make

@@ -15,8 +15,8 @@ from benchmarks.speed.results import headings, releases, row, table
 from benchmarks.speed.rig import QUESTION, World
 from infra.local.sqlite_store import SqliteStore
 from shared import manifest
-from shared.runtime import prices
-from shared.runtime.prices import Usage
+from shared.costs import prices
+from shared.costs.prices import Usage
 from shared.settings import Settings
 
 VOLUMES = (1000, 100_000, 10_000_000)

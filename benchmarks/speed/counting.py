@@ -9,11 +9,11 @@ from werkzeug.test import EnvironBuilder
 from functions import chat, reply, webhook
 from infra.standins.events import Event
 from infra.standins.line import signed
-from shared.protocol import codec
+from shared.base import codec
+from shared.hosting.worker import run_step
 from shared.protocol.messages import DeadlineReached, Message, RunStep
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services
-from shared.runtime.worker import run_step
 from shared.settings import Settings
 from shared.storage.store import IndexFields, Row, Store
 

@@ -11,7 +11,7 @@ from infra.loopback import Request
 from infra.standins.events import Event, turn_id
 from infra.standins.line import signed
 from shared.outcomes import Failure
-from shared.protocol.records import TurnRecord, load_steps
+from shared.protocol.fan_in import TurnRecord, load_steps
 from shared.turns import digest
 
 PUBLIC_URL = "https://bot.example"

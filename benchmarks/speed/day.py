@@ -13,7 +13,7 @@ from benchmarks.speed.rig import ANSWER, Served, World
 from infra.standins import offline_places
 from infra.standins.events import Event, Person
 from infra.standins.gemini import Asked, Json, called, said
-from shared.runtime.prices import Usage
+from shared.costs.prices import Usage
 from shared.settings import Settings
 
 # Assumed, since no real model was measured. They are the same for every release.

@@ -13,10 +13,11 @@ from PIL import Image
 from benchmarks.speed.crowd import Crowd
 from functions.reply.limits import walk
 from infra.standins.events import Event, Person, new_id, turn_id
-from shared.protocol.records import TurnRecord, load_steps
-from shared.storage import bucket, overheard
-from shared.storage.groups import Group
-from shared.storage.overheard import Overheard
+from shared.conversation import overheard
+from shared.conversation.groups import Group
+from shared.conversation.overheard import Overheard
+from shared.protocol.fan_in import TurnRecord, load_steps
+from shared.storage import bucket
 from shared.turns import digest, step_key
 
 LARGE_BYTES = 19 * 2**20

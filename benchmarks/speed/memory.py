@@ -23,7 +23,7 @@ from shared import manifest
 
 BAR = 0.7
 _CLIENTS = """
-import psutil, functions_framework, google.genai, shared.runtime.worker
+import psutil, functions_framework, google.genai, shared.hosting.worker
 before = psutil.Process().memory_info().rss
 import shared.clients.firestore, shared.clients.pubsub, shared.clients.tasks
 print((psutil.Process().memory_info().rss - before) / 2**20)

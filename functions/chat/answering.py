@@ -6,9 +6,9 @@ from functions.chat import materials
 from shared import briefing, members
 from shared.arguments import Common
 from shared.context import Context
+from shared.conversation.view import Conversation
 from shared.outcomes import Answer
 from shared.prompts import Part, Prompt, Said, Video, data, instructions
-from shared.storage.conversation import Conversation
 from shared.turns import Step
 
 TASK = """

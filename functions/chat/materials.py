@@ -2,11 +2,12 @@
 
 from itertools import zip_longest
 
+from shared.capacity import shares
 from shared.context import Context, Result
-from shared.media import attachments, budget
+from shared.conversation.view import Conversation
+from shared.media import attachments
 from shared.outcomes import Answer, Material, StepError
 from shared.prompts import Part, data
-from shared.storage.conversation import Conversation
 from shared.text.truncation import fair_share, keep_ends
 
 MAX_MATERIALS = 8
@@ -53,7 +54,7 @@ def recall(
     for each in (each for each in everything if each in attached):
         try:
             parts += [f"Sent earlier: {each.kind}", *attachments.again(context, each)]
-        except budget.CrowdedError:
+        except shares.CrowdedError:
             raise  # The file is still there, so a retry can use it.
         except StepError:
             notes = [context.texts("media.from_memory")]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from shared.arguments import Common, MediaArguments
 from shared.context import Context
+from shared.conversation import overheard
 from shared.outcomes import Answer
-from shared.storage import overheard
 from shared.text import links
 from shared.text.links import Link
 from shared.turns import Step

@@ -7,7 +7,7 @@ from shared import evidence
 from shared.clients import fetch, forwarding
 from shared.context import Context
 from shared.evidence import Evidence, pages
-from shared.media import attachments, budget, downloads
+from shared.media import attachments, downloads
 from shared.outcomes import StepError
 from shared.prompts import Blob, Part, data
 from shared.text import links
@@ -63,7 +63,7 @@ def _visit(url: str, context: Context) -> Visit:
         trail.append(address)
         return address
 
-    budget.share_of(context)
+    context.use_memory_share()
     try:
         download = fetch.fetch(url, context.settings.fetch_allow, SECONDS, note, forwarding.target)
     except StepError:

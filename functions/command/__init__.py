@@ -8,10 +8,10 @@ from functions.command import help, report, stats
 from shared import routing
 from shared.arguments import Common
 from shared.context import Context
+from shared.conversation import sessions
 from shared.outcomes import Answer, Button
 from shared.routing.commands import commands
 from shared.runtime import daily_limit
-from shared.storage import sessions
 from shared.text.folding import fold
 from shared.turns import KEPT_SECONDS, Step
 

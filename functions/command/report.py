@@ -5,7 +5,7 @@ from dataclasses import replace
 from shared import routing
 from shared.context import Context
 from shared.outcomes import Answer, Button
-from shared.protocol.records import TurnRecord, message_tag
+from shared.protocol.fan_in import TurnRecord, message_tag
 from shared.turns import KEPT_SECONDS, Step
 
 

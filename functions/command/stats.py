@@ -1,10 +1,11 @@
 """/stats. It counts stored records, since every turn would contend for a shared counter."""
 
 from shared.context import Context
+from shared.conversation.sessions import Session
+from shared.costs import prices
 from shared.outcomes import Answer
-from shared.protocol.records import TurnRecord
-from shared.runtime import prices, spending
-from shared.storage.sessions import Session
+from shared.protocol.fan_in import TurnRecord
+from shared.runtime import spending
 from shared.storage.store import LAST_RANK, time_rank
 from shared.turns import Step
 

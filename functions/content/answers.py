@@ -15,7 +15,7 @@ from shared.arguments import LinkArguments, MediaArguments
 from shared.clients.fetch import Download
 from shared.context import Context
 from shared.evidence import pages
-from shared.media import attachments, budget, downloads
+from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, data
 from shared.text import links
@@ -42,7 +42,7 @@ def of_link(step: Step, context: Context) -> Outcome:
 
 
 def _read_and_answered(step: Step, seen: screening.Seen, context: Context) -> Outcome:
-    budget.share_of(context)  # So that the download waits for room in the instance's memory.
+    context.use_memory_share()  # So that the download waits for room in the instance's memory.
     try:
         download = read_link(
             LinkArguments.of(step).url,

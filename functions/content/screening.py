@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from shared import evidence, routing
 from shared.context import Context
+from shared.conversation.view import Conversation
 from shared.evidence.pages import Page
 from shared.outcomes import Answer, Delegate, Outcome
-from shared.storage.conversation import Conversation
 from shared.texts import Texts
 
 

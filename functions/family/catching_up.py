@@ -6,10 +6,10 @@ from datetime import datetime
 from functions.family import listening
 from shared import briefing, members
 from shared.context import Context
+from shared.conversation import overheard
+from shared.conversation.overheard import MAX_MESSAGES, Overheard
 from shared.outcomes import Answer
 from shared.prompts import Prompt, Said, data, instructions
-from shared.storage import overheard
-from shared.storage.overheard import MAX_MESSAGES, Overheard
 from shared.text.truncation import bounded, fair_share
 from shared.turns import Step
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from shared import manifest, modes, routing
 from shared.arguments import UnsendArguments
 from shared.context import Context
+from shared.conversation.groups import Group
+from shared.conversation.overheard import KEPT_SECONDS, MAX_MESSAGES
 from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
 from shared.runtime import timers
-from shared.storage.groups import Group
-from shared.storage.overheard import KEPT_SECONDS, MAX_MESSAGES
 from shared.turns import Step
 
 LIMITS = {"hours": KEPT_SECONDS // 3600, "limit": MAX_MESSAGES}

@@ -3,7 +3,7 @@
 from flask import Request, Response
 from werkzeug.exceptions import RequestedRangeNotSatisfiable
 
-from shared.runtime import logs
+from shared.base import logs
 from shared.runtime.services import Services
 from shared.storage import bucket
 from shared.storage.store import UnavailableError

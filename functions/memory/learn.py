@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from shared import briefing
 from shared.context import Context
+from shared.conversation import sessions
+from shared.conversation.sessions import Heard, Session
 from shared.outcomes import NOTHING, Answer, StepError
 from shared.prompts import Prompt, Said, data, instructions
 from shared.runtime import timers
-from shared.storage import sessions
 from shared.storage.facts import MAX_FACT_CHARS, Fact, Facts
-from shared.storage.sessions import Heard, Session
 from shared.turns import Step, digest
 
 MAX_NEW_FACTS = 5

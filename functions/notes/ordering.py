@@ -1,8 +1,8 @@
 """Keeping one user's changes in the order that they were sent, although turns run side by side."""
 
 from shared.context import Context
+from shared.conversation.view import MAX_WAIT_SECONDS, SHORT_WAIT_SECONDS, Conversation
 from shared.outcomes import StepError
-from shared.storage.conversation import MAX_WAIT_SECONDS, SHORT_WAIT_SECONDS, Conversation
 
 MAX_QUEUE_SECONDS = 120
 """For earlier list changes. It leaves time for this one within the agent's deadline."""

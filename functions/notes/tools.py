@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functions.notes import shopping
 from shared import briefing
 from shared.context import Context
+from shared.conversation.sessions import MAX_ANSWER_CHARS, Entry
 from shared.outcomes import Answer
 from shared.prompts import data
-from shared.protocol.records import TurnRecord, load_steps, outcomes_of
+from shared.protocol.fan_in import TurnRecord, load_steps, outcomes_of
 from shared.storage.bookmarks import Bookmark
 from shared.storage.facts import MAX_FACT_CHARS, Fact
 from shared.storage.lists import Item, NamedLists
-from shared.storage.sessions import MAX_ANSWER_CHARS, Entry
 from shared.text.truncation import clip
 from shared.tools import Tool, ToolError
 

@@ -12,13 +12,13 @@ from functions.planner.proposal import (
     checked_steps,
     parse,
 )
-from shared import routing
+from shared import routing, vetting
 from shared.arguments import Common, LinkArguments
+from shared.base import logs
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Outcome, StepError
 from shared.protocol import plans
-from shared.routing import fallback, vetting
-from shared.runtime import logs
+from shared.routing import fallback
 from shared.text import links
 from shared.turns import Plan, Step
 

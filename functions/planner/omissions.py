@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from functions.planner.brief import Brief
-from shared import routing
-from shared.routing import vetting
+from shared import routing, vetting
 from shared.turns import Plan
 
 

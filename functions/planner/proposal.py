@@ -6,11 +6,11 @@ from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
-from shared import manifest
+from shared import manifest, vetting
 from shared.arguments import Planned
 from shared.outcomes import StepError
 from shared.prompts import Generated
-from shared.routing import LABEL_CHARS, vetting
+from shared.routing import LABEL_CHARS
 from shared.text import links
 from shared.text.links import Link
 from shared.text.truncation import clip

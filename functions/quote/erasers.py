@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from shared.conversation import groups
+from shared.conversation.groups import Group
+from shared.conversation.overheard import Overheard
 from shared.erasure import Erasure, Removed, by_tag
 from shared.runtime.services import Services
-from shared.storage import groups
 from shared.storage.documents import Documents
-from shared.storage.groups import Group
-from shared.storage.overheard import Overheard
 from shared.storage.store import tagged_ids
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from shared.arguments import MediaArguments
 from shared.context import Context
+from shared.conversation import overheard
+from shared.conversation.overheard import Overheard
 from shared.outcomes import Answer
-from shared.protocol.records import Send, TurnRecord, message_tag
-from shared.storage import overheard
-from shared.storage.overheard import Overheard
+from shared.protocol.fan_in import Send, TurnRecord, message_tag
 from shared.text import links
 from shared.text.truncation import bounded
 from shared.turns import Place, step_key

@@ -9,13 +9,13 @@ from functions.quote import finding
 from shared import modes, routing
 from shared.arguments import OverheardArguments
 from shared.context import Context
+from shared.conversation.groups import Group
+from shared.conversation.overheard import MAX_MESSAGES, Overheard, wording_id
 from shared.outcomes import NOTHING, Delegate, Outcome
-from shared.protocol.records import message_tag
+from shared.protocol.fan_in import message_tag
 from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.storage.documents import ABSENT, Documents
-from shared.storage.groups import Group
-from shared.storage.overheard import MAX_MESSAGES, Overheard, wording_id
 from shared.text import links
 from shared.turns import Step, Turn
 

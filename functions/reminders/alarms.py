@@ -5,10 +5,11 @@ from functools import partial
 
 from functions.reminders.arguments import AGENT, ReminderArguments
 from functions.reminders.book import Book, Reminder
+from shared.base import logs
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer
-from shared.protocol.records import TurnRecord
-from shared.runtime import logs, timers
+from shared.protocol.fan_in import TurnRecord
+from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.storage.store import LAST_RANK, time_rank
 from shared.turns import Step, Turn, digest

@@ -8,8 +8,8 @@ from functions.reply import history, taps
 from functions.reply.decide import window_deadline
 from functions.reply.fan_in import FanIn, set_deadline
 from shared.arguments import MediaArguments
+from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import DeadlineReached, Opened, Wake
-from shared.protocol.records import TurnRecord
 from shared.runtime.services import Services
 from shared.turns import Step, digest
 

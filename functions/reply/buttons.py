@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from functions.reply import flex
 from shared.outcomes import Button
-from shared.protocol.records import Postback
+from shared.protocol.fan_in import Postback
 from shared.turns import Step
 
 

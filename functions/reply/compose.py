@@ -7,11 +7,12 @@ from functions.reply.buttons import ButtonStore, gathered
 from functions.reply.pages import show_data
 from functions.reply.render import Part
 from shared import manifest, routing
+from shared.base import codec
+from shared.conversation.sessions import Parked
 from shared.outcomes import NOTHING, Answer, Ask, Button, Delegate, Failure, Outcome
-from shared.protocol import codec, plans
+from shared.protocol import plans
+from shared.protocol.fan_in import Postback, Send, TurnRecord
 from shared.protocol.plans import Outcomes
-from shared.protocol.records import Postback, Send, TurnRecord
-from shared.storage.sessions import Parked
 from shared.text.truncation import clip
 from shared.texts import Texts
 from shared.turns import Plan, Step, step_key

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from shared.arguments import MediaArguments
 from shared.protocol import plans
+from shared.protocol.fan_in import TurnRecord
 from shared.protocol.plans import Outcomes
-from shared.protocol.records import TurnRecord
 from shared.turns import Plan, Step
 
 GATHER_SECONDS = 10

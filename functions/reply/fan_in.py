@@ -21,15 +21,15 @@ from functions.reply.decide import (
 )
 from functions.reply.pages import first_page, show_data
 from shared.arguments import Common
+from shared.base import logs
+from shared.conversation import fragments
 from shared.erasure import files, records
 from shared.erasure.fence import read_marks
 from shared.outcomes import Answer
+from shared.protocol.fan_in import Send, StepRecord, TurnRecord, load_steps, outcomes_of
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
-from shared.protocol.records import Send, StepRecord, TurnRecord, load_steps, outcomes_of
-from shared.runtime import logs
 from shared.runtime.services import Services
-from shared.storage import fragments
 from shared.storage.exposure import combined
 from shared.texts import Texts
 from shared.turns import Plan, Turn

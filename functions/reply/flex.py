@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from functions.reply import limits, units
 from shared.outcomes import Media, Picker
-from shared.protocol.records import LineMessage
+from shared.protocol.fan_in import LineMessage
 
 Json = dict[str, Any]
 

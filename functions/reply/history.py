@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from shared import manifest
 from shared.arguments import Common, begun_by
+from shared.conversation import fragments, sessions
+from shared.conversation.sessions import Entry, Heard, Parked, Question, Session
 from shared.erasure.fence import Marks, forgotten_elsewhere
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
+from shared.protocol.fan_in import TurnRecord
 from shared.protocol.plans import Outcomes
-from shared.protocol.records import TurnRecord
 from shared.runtime import timers
 from shared.runtime.services import Services
-from shared.storage import fragments, sessions
 from shared.storage.exposure import Shown
-from shared.storage.sessions import Entry, Heard, Parked, Question, Session
 from shared.text import links
 from shared.text.folding import trim
 from shared.text.truncation import bounded, clip, fair_share

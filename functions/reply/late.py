@@ -5,11 +5,11 @@ from datetime import datetime
 
 from functions.reply import flex
 from functions.reply.pages import show_data
-from shared.protocol import codec
-from shared.protocol.records import Send, TurnRecord, turn_tags
+from shared.base import codec
+from shared.conversation import sessions
+from shared.conversation.sessions import Parked
+from shared.protocol.fan_in import Send, TurnRecord, turn_tags
 from shared.runtime.services import Services
-from shared.storage import sessions
-from shared.storage.sessions import Parked
 from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Turn
 
 MAX_CARRIED = 5

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from functions.reply.units import length
-from shared.protocol.records import LineMessage
+from shared.protocol.fan_in import LineMessage
 
 MESSAGES = 5
 TEXT = 5000

@@ -2,7 +2,7 @@
 
 from functions.reply import flex, limits, units
 from functions.reply.plain import words
-from shared.protocol.records import LineMessage, Postback, TurnRecord
+from shared.protocol.fan_in import LineMessage, Postback, TurnRecord
 from shared.texts import Texts
 
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import cast
 
 from functions.reply import flex, limits
-from shared.protocol.records import LineMessage, Send
+from shared.protocol.fan_in import LineMessage, Send
 
 
 def as_plain(send: Send) -> Send:

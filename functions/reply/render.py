@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functions.reply import flex, limits, units
 from functions.reply.buttons import ButtonStore
 from functions.reply.plain import in_words
+from shared.base import codec
 from shared.outcomes import Answer, Button, Card, Source
-from shared.protocol import codec
-from shared.protocol.records import LineMessage
+from shared.protocol.fan_in import LineMessage
 from shared.text import markdown
 from shared.text.truncation import fair_share
 from shared.texts import Texts

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from functions.reply.plain import as_plain
 from shared.clients.line_receipts import Receipt, Verdict
-from shared.protocol.records import Send, SendState
+from shared.protocol.fan_in import Send, SendState
 from shared.turns import Turn, may_push
 
 YOUNG_SINCE_RECEIPT_SECONDS = 60

@@ -7,7 +7,7 @@ from functions.reply.pages import show_data
 from shared import manifest, routing
 from shared.erasure.fence import read_marks
 from shared.outcomes import Button
-from shared.protocol.records import Postback, Send, TurnRecord
+from shared.protocol.fan_in import Postback, Send, TurnRecord
 from shared.routing import commands
 from shared.runtime.services import Services
 from shared.storage.exposure import Shown, combined

@@ -9,7 +9,7 @@ from shared.arguments import Common
 from shared.context import Context, Result
 from shared.outcomes import NOTHING, Answer, Button, Outcome
 from shared.prompts import Prompt, Said, instructions
-from shared.protocol.records import turn_tags
+from shared.protocol.fan_in import turn_tags
 from shared.storage import aloud
 from shared.storage.aloud import Aloud
 from shared.text.folding import fold

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import lameenc
 
 from functions.speech import script
+from shared.base import logs
 from shared.context import Context
 from shared.erasure.fence import ErasedError
 from shared.media import publishing
 from shared.outcomes import Media, StepError
 from shared.prompts import Blob, Prompt, Said
-from shared.runtime import logs
 from shared.storage.store import UnavailableError
 
 KILOBITS = 48

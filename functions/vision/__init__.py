@@ -5,8 +5,9 @@ from dataclasses import replace
 from functions.vision import doubts
 from shared import briefing
 from shared.arguments import MediaArguments
+from shared.capacity import shares
 from shared.context import Context
-from shared.media import attachments, budget, downloads
+from shared.media import attachments, downloads
 from shared.outcomes import Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
 from shared.turns import Step
@@ -64,7 +65,7 @@ def _load(context: Context, reference: str) -> tuple[Blob, bool] | StepError:
     try:
         data = downloads.load(context, reference).data
         return attachments.photo(data), attachments.has_more_frames(data)
-    except budget.CrowdedError:
+    except shares.CrowdedError:
         raise
     except StepError as error:
         # A new error, because the original's traceback would keep the photo in memory.

@@ -3,9 +3,9 @@
 from shared import routing
 from shared.arguments import MediaArguments
 from shared.context import Context
+from shared.conversation.view import Conversation
 from shared.outcomes import Delegate
 from shared.routing import commands
-from shared.storage.conversation import Conversation
 from shared.turns import Step
 
 

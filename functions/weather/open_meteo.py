@@ -7,8 +7,8 @@ from typing import Any
 import requests
 
 from functions.weather.places import Spot
+from shared.base import logs
 from shared.outcomes import StepError
-from shared.runtime import logs
 from shared.settings import Settings
 from shared.turns import Place
 

@@ -8,10 +8,10 @@ from flask import Request
 from functions.webhook.events import Event, read_event
 from functions.webhook.fields import MalformedEventError, events_in
 from functions.webhook.recent import RecentTurns
+from shared.base import logs
 from shared.clients.line_signature import is_signed
 from shared.manifest import MAX_WEBHOOK_BYTES
 from shared.protocol.messages import Message, Opened, RunStep
-from shared.runtime import logs
 from shared.runtime.services import Services
 from shared.storage.store import UnavailableError
 

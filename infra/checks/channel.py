@@ -10,7 +10,7 @@ from linebot.v3 import messaging
 
 from infra.errors import OperatorError
 from shared.clients.line import Line
-from shared.protocol.records import LineMessage
+from shared.protocol.fan_in import LineMessage
 from shared.settings import Settings
 
 Json = dict[str, Any]

@@ -14,10 +14,10 @@ from infra.checks import features
 from infra.checks.features import Feature
 from infra.checks.findings import Finding
 from infra.checks.project import SIGN_IN
+from shared.base.clock import Clock
 from shared.clients.gemini import Gemini
 from shared.outcomes import StepError
 from shared.prompts import Generated, Prompt
-from shared.runtime.clock import Clock
 from shared.settings import Settings
 
 BUSY_PAUSE_SECONDS = 3

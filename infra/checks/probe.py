@@ -11,9 +11,9 @@ from infra.checks.findings import Finding
 from infra.checks.probe_findings import Result
 from infra.checks.targets import Local, Target
 from shared import manifest
+from shared.hosting.probe import attempt
 from shared.protocol.probes import Probe, Report, report_key
 from shared.runtime import release
-from shared.runtime.probe import attempt
 
 WAIT_SECONDS = 120.0
 """Covers a cold start, a slow model call, and a redelivery or two."""

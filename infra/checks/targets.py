@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import requests
 
 from shared import manifest
+from shared.base import codec
 from shared.clients.line_signature import signature
-from shared.protocol import codec
 from shared.protocol.probes import HEADER, Probe, Report, report_key
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services

@@ -16,7 +16,7 @@ from infra.local.sandbox import Sandbox
 from infra.playground.instances import Instance
 from infra.standins.events import Person, new_id, turn_id
 from shared.outcomes import Failure
-from shared.protocol.records import TurnRecord, load_steps
+from shared.protocol.fan_in import TurnRecord, load_steps
 
 
 def run(arguments: argparse.Namespace) -> int:

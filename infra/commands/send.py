@@ -14,8 +14,8 @@ from infra.errors import OperatorError
 from infra.local import running
 from infra.tracing import stores
 from shared import routing
+from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import Opened, RunStep
-from shared.protocol.records import TurnRecord
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import UnavailableError

@@ -8,7 +8,7 @@ from infra import loopback
 from infra.errors import OperatorError
 from infra.local.stack import Stack
 from infra.loopback import Request, Response, Server
-from shared.runtime import logs
+from shared.base import logs
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -11,7 +11,7 @@ from infra.errors import OperatorError
 from infra.tracing import flagged, lookup, printing, stores, timeline
 from infra.tracing.records import UNKNOWN_AGENT, Records, UnreadableTurn
 from infra.tracing.replay import replay
-from shared.protocol.records import StepRecord, TurnRecord, load_steps
+from shared.protocol.fan_in import StepRecord, TurnRecord, load_steps
 from shared.settings import Settings
 from shared.storage.documents import Documents
 from shared.storage.store import Store, UnavailableError

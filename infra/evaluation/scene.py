@@ -9,12 +9,12 @@ from datetime import datetime
 from infra.evaluation.cases import PLACEHOLDER, Case, Exchange
 from shared import manifest, routing
 from shared.arguments import Common
+from shared.base.clock import Clock
+from shared.conversation import sessions
+from shared.conversation.sessions import Entry, Fragment, Question, Session
 from shared.routing import commands
-from shared.runtime.clock import Clock
 from shared.runtime.services import Services
-from shared.storage import sessions
 from shared.storage.exposure import Shown
-from shared.storage.sessions import Entry, Fragment, Question, Session
 from shared.turns import Place, Step, Turn
 
 SHARED_PLACE = Place(25.0478, 121.517, "台北車站")

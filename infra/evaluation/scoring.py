@@ -9,8 +9,8 @@ from typing import Any
 from infra.evaluation import verdicts
 from infra.evaluation.cases import Case
 from infra.evaluation.verdicts import Verdict
-from shared.runtime import prices
-from shared.runtime.prices import Usage
+from shared.costs import prices
+from shared.costs.prices import Usage
 
 
 @dataclass(frozen=True)

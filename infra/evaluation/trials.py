@@ -21,14 +21,14 @@ from shared import routing
 from shared.arguments import Planned, TextArguments
 from shared.clients.gemini import Gemini
 from shared.context import Context
+from shared.conversation import fragments, sessions
+from shared.costs.prices import Usage
+from shared.hosting import worker
 from shared.outcomes import Delegate, StepError
 from shared.prompts import Generated, Prompt
 from shared.routing import fallback
-from shared.runtime import worker
-from shared.runtime.prices import Usage
 from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.storage import fragments, sessions
 from shared.turns import Plan, Step, Turn
 
 GIVE_UP_AFTER = 3

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from infra.local.sqlite_queue import Delivery, SqliteQueue
 from infra.loopback import HOST, Request
 from shared import manifest
-from shared.runtime import logs
+from shared.base import logs
 from shared.storage.store import UnavailableError
 
 MAX_FAILURES = 30

@@ -18,7 +18,7 @@ from infra.local import grants
 from infra.local.backends import Backend
 from infra.loopback import Request, Response
 from shared import manifest
-from shared.protocol import codec
+from shared.base import codec
 
 ROOT = Path(__file__).resolve().parents[2]
 START_SECONDS = 90

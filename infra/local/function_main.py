@@ -12,9 +12,9 @@ from flask import Request
 from infra.local import grants
 from infra.local.backends import Backend
 from shared import manifest
-from shared.protocol import codec
+from shared.base import codec
+from shared.hosting.entry import Handler, Response, http_function
 from shared.runtime import release
-from shared.runtime.entry import Handler, Response, http_function
 from shared.runtime.services import Services
 from shared.settings import Settings
 
@@ -48,7 +48,7 @@ def _build_clients(function: manifest.Function, services: Services) -> None:
     if function.publishes:
         _ = services.publisher
     if "store" in function.rights:
-        import shared.runtime.worker  # noqa: F401
+        import shared.hosting.worker  # noqa: F401
 
         services.texts("common.comma")
         services.store.get("sessions", ["warm"])

@@ -13,7 +13,7 @@ from infra.standins import offline_model
 from infra.standins.events import Event
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator, signed
-from shared.protocol.records import TurnRecord
+from shared.protocol.fan_in import TurnRecord
 
 
 class Sandbox:

@@ -21,9 +21,8 @@ from infra.local.sqlite_queue import Delivery, SqliteQueue
 from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request, Response
 from shared import manifest
-from shared.protocol import codec
+from shared.base import codec, logs
 from shared.protocol.probes import HEADER, Report, report_key
-from shared.runtime import logs
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
 from shared.turns import digest

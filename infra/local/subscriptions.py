@@ -19,9 +19,9 @@ from infra.errors import OperatorError
 from infra.local.dispatcher import Deliver
 from infra.local.sqlite_queue import Delivery
 from shared import manifest
+from shared.base import logs
 from shared.clients.pubsub import emulator_channel
 from shared.protocol.queue import QueueMessage
-from shared.runtime import logs
 
 ACK_SECONDS = 600
 """Longer than any function may run, so that no lease needs extending."""

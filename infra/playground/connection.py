@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from infra import loopback
-from shared.protocol import codec
+from shared.base import codec
 from shared.settings import Settings
 
 _NAME = "playground.json"

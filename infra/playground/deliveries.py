@@ -16,9 +16,9 @@ from infra.playground.trouble import Trouble
 from infra.playground.watch import Watch, Watched
 from infra.tracing.records import Records
 from shared import manifest
-from shared.protocol import codec
+from shared.base import codec
+from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.protocol.messages import Message, RunStep
-from shared.protocol.records import StepRecord, TurnRecord
 from shared.turns import Turn, step_key
 
 SHORT_WINDOW_REPLY = "reply (short window)"

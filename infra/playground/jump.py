@@ -7,9 +7,9 @@ from infra.local.sqlite_queue import SqliteQueue
 from infra.local.stack import Stack
 from infra.playground.actions import RefusedError
 from infra.playground.watch import Watch
-from shared.protocol import codec
+from shared.base import codec
+from shared.protocol.fan_in import StepRecord
 from shared.protocol.messages import Message, RunStep
-from shared.protocol.records import StepRecord
 from shared.turns import Turn, step_key
 
 WAIT_SECONDS = 90

@@ -14,9 +14,9 @@ from infra.playground import files, guard, view
 from infra.playground.actions import Action, RefusedError
 from infra.playground.playground import Playground
 from shared import manifest
+from shared.base import codec
 from shared.clients.line_signature import is_signed
 from shared.media.downloads import media_type
-from shared.protocol import codec
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
 

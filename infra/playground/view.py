@@ -16,7 +16,7 @@ from infra.playground.watch import Watched
 from infra.tracing import lookup, timeline
 from infra.tracing.records import UnreadableTurn
 from infra.tracing.timeline import Summary
-from shared.protocol.records import TurnRecord
+from shared.protocol.fan_in import TurnRecord
 from shared.text import links
 
 LISTED = 25

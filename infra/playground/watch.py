@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from shared.protocol.records import TurnRecord
+from shared.protocol.fan_in import TurnRecord
 
 KEPT_TURNS = 200
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from infra.errors import OperatorError
 from infra.evaluation.cases import Case
+from shared.conversation.sessions import Entry
 from shared.outcomes import Delegate
-from shared.protocol.records import FLAGGED_TAG, TurnRecord, load_steps
+from shared.protocol.fan_in import FLAGGED_TAG, TurnRecord, load_steps
 from shared.storage.documents import Documents
-from shared.storage.sessions import Entry
 
 
 def turns(documents: Documents) -> list[TurnRecord]:

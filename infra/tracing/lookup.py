@@ -6,7 +6,7 @@ import re
 from infra.errors import OperatorError
 from infra.tracing import timeline
 from infra.tracing.timeline import Trace
-from shared.protocol.records import StepRecord, TurnRecord, load_steps
+from shared.protocol.fan_in import StepRecord, TurnRecord, load_steps
 from shared.storage.documents import Documents
 from shared.storage.store import LAST_RANK, time_rank
 from shared.turns import step_key

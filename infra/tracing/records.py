@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from shared.base import codec
+from shared.base.clock import Clock
 from shared.outcomes import Failure
-from shared.protocol import codec
-from shared.protocol.records import StepRecord, TurnRecord
-from shared.runtime.clock import Clock
+from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.storage.documents import D, Documents
 from shared.storage.store import Row, Store
 from shared.turns import KEPT_SECONDS, Step, Turn

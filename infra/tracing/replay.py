@@ -24,12 +24,13 @@ from infra.standins.line import LineSimulator
 from infra.tracing.scratch import DroppingQueue, ScratchBucket, ScratchStore
 from shared import manifest
 from shared.arguments import MediaArguments
+from shared.base import codec
 from shared.context import Agent
+from shared.costs import prices
+from shared.costs.prices import Usage
+from shared.hosting import mistakes, worker
 from shared.outcomes import Answer, Delegate
-from shared.protocol import codec
-from shared.protocol.records import StepRecord
-from shared.runtime import mistakes, prices, worker
-from shared.runtime.prices import Usage
+from shared.protocol.fan_in import StepRecord
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import Store

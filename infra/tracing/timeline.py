@@ -8,10 +8,11 @@ from typing import Any, Literal
 from functions.reply.plain import words
 from infra.tracing.records import UnreadableTurn
 from shared.arguments import Common
-from shared.protocol import codec, plans
-from shared.protocol.records import Send, StepRecord, TurnRecord, outcomes_of
-from shared.runtime import prices
-from shared.runtime.prices import Usage
+from shared.base import codec
+from shared.costs import prices
+from shared.costs.prices import Usage
+from shared.protocol import plans
+from shared.protocol.fan_in import Send, StepRecord, TurnRecord, outcomes_of
 from shared.turns import Plan, Step
 
 _DELIVERY = {

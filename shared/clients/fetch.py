@@ -18,7 +18,7 @@ import urllib3
 from requests.adapters import HTTPAdapter
 from requests.cookies import extract_cookies_to_jar
 
-from shared.media import budget
+from shared.capacity import shares
 from shared.outcomes import StepError
 
 MAX_BYTES = 20 * 1024 * 1024
@@ -133,7 +133,7 @@ def read_body(
     wanted: Wanted = lambda _: True,
     waiting: Callable[[], AbstractContextManager[object]] = contextlib.nullcontext,
 ) -> Download:
-    """Read a response's body within the size limit and the instance's memory budget.
+    """Read a response's body within the size limit and the instance's memory.
 
     `deadline` is on the monotonic clock. `waiting` is entered while waiting for memory.
 
@@ -144,7 +144,7 @@ def read_body(
     size = int(declared) if declared.isdecimal() else 0
     if size > MAX_BYTES:
         raise TooLargeError
-    share, taken, data = budget.current(), 0, io.BytesIO()
+    share, taken, data = shares.current(), 0, io.BytesIO()
     try:
         for chunk in _chunks(response, deadline):
             if not data.tell() and not wanted(chunk):

@@ -7,9 +7,9 @@ from typing import Any
 import urllib3
 from linebot.v3 import messaging
 
+from shared.base import logs
 from shared.clients.line_receipts import Receipt, Verdict, read_receipt
-from shared.protocol.records import LineMessage
-from shared.runtime import logs
+from shared.protocol.fan_in import LineMessage
 from shared.settings import Settings
 
 TIMEOUT_SECONDS = 10

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from shared.protocol.records import message_tag
+from shared.protocol.fan_in import message_tag
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
 
@@ -29,7 +29,7 @@ class Erasure:
 
     @property
     def tag(self) -> str:
-        """The tag that finds the documents to erase. See `shared.protocol.records.turn_tags`."""
+        """The tag that finds the documents to erase. See `shared.protocol.fan_in.turn_tags`."""
         return self.user or self.only_tag or message_tag(self.chat, self.message)
 
     def covers(self, at: float, messages: tuple[str, ...]) -> bool:

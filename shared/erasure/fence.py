@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
+from shared.conversation import sessions
+from shared.conversation.sessions import Session
 from shared.outcomes import StepError
 from shared.protocol.messages import Message
 from shared.runtime.services import Services
-from shared.storage import sessions
-from shared.storage.sessions import Session
 from shared.storage.store import IndexFields, Row, Store, tagged_ids
 from shared.turns import Turn
 

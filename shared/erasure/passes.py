@@ -11,15 +11,15 @@ from dataclasses import replace
 from functools import cache, partial
 
 from shared import manifest
+from shared.conversation import sessions
+from shared.conversation.sessions import Session
 from shared.erasure import Eraser, Erasure, Removed, nothing_to_erase, records
-from shared.protocol.records import StepRecord, TurnRecord
+from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.services import Services
 from shared.runtime.spending import Spending
-from shared.storage import sessions
 from shared.storage.documents import Documents
 from shared.storage.exposure import HISTORY, Found, Removal
-from shared.storage.sessions import Session
 from shared.storage.store import tagged_ids
 
 _SETTLING_SECONDS = 10 * 60

@@ -6,8 +6,7 @@ from functools import partial
 
 from shared.erasure import Erasure, Removed, files
 from shared.outcomes import NOTHING
-from shared.protocol.messages import STALE_SECONDS
-from shared.protocol.records import (
+from shared.protocol.fan_in import (
     Send,
     StepRecord,
     Trace,
@@ -16,6 +15,7 @@ from shared.protocol.records import (
     trace_tag,
     turn_tags,
 )
+from shared.protocol.messages import STALE_SECONDS
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
 from shared.storage.exposure import HISTORY, Removal

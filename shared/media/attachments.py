@@ -7,8 +7,9 @@ import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from shared.capacity import shares
 from shared.context import Context
-from shared.media import budget, downloads
+from shared.media import downloads
 from shared.outcomes import Material, StepError
 from shared.prompts import Blob, Part, Video
 
@@ -42,7 +43,7 @@ def photo(data: bytes) -> Blob:
         kept = len(blob.data)
         return blob
     finally:
-        if share := budget.current():
+        if share := shares.current():
             share.give_back(max(len(data) - kept, 0))
 
 

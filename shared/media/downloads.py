@@ -12,7 +12,6 @@ from shared import manifest
 from shared.clients import fetch
 from shared.clients.fetch import Download
 from shared.context import Context
-from shared.media import budget
 from shared.outcomes import StepError
 
 LINE_CONTENT_URL = "https://api-data.line.me"
@@ -61,7 +60,7 @@ def load(context: Context, reference: str, wanted: fetch.Wanted = lambda _: True
 
     It waits until the instance has room for the file, which then counts until the step ends.
     """
-    budget.share_of(context)
+    context.use_memory_share()
     if "://" in reference:
         allowed = context.settings.fetch_allow
         return fetch.fetch(reference, allowed, context.seconds_left(), wanted=wanted)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from shared.context import Context
 from shared.erasure.fence import ErasedError
 from shared.outcomes import StepError
-from shared.protocol.records import turn_tags
+from shared.protocol.fan_in import turn_tags
 from shared.storage import bucket
 from shared.storage.documents import ABSENT
 from shared.storage.published import Published

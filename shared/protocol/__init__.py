@@ -1,1 +1,1 @@
-"""What functions say to each other: queue messages, plans, records and their encoding."""
+"""What functions say to each other: queue messages, plans and the fan-in record."""

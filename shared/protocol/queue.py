@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from shared import manifest
-from shared.protocol import codec
+from shared.base import codec
 from shared.protocol.messages import Message, RunStep
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from shared import manifest, moved
+from shared import manifest
 from shared.arguments import Common, LinkArguments, QuoteArguments, TextArguments
 from shared.routing import commands, fallback
 from shared.routing.length_tags import take_length
@@ -30,8 +30,6 @@ MAX_LINKS = 5
 LABEL_CHARS = 40
 MAX_SUMMARY_WORDS = 300
 """In characters. Longer text beside a link is never just "summarise this"."""
-
-moved.keep_old_names(__name__)
 
 
 def message_steps(text: str) -> Plan:

@@ -1,1 +1,1 @@
-"""What runs around an agent: the entry point, the worker, clients, timers, limits and logs."""
+"""An instance's clients, timers and limits."""

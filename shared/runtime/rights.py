@@ -7,8 +7,8 @@ Terraform grants it.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from shared.base import codec
 from shared.prompts import Prompt, Said
-from shared.protocol import codec
 from shared.protocol.probes import Probe, Report, report_key
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services

@@ -8,10 +8,10 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from shared.base import startup
+from shared.base.clock import Clock
 from shared.protocol.messages import Message
 from shared.protocol.queue import Publisher, Scheduler, parcel
-from shared.runtime import startup
-from shared.runtime.clock import Clock
 from shared.settings import Settings
 
 if TYPE_CHECKING:

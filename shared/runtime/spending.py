@@ -15,11 +15,12 @@ from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 from shared import manifest
+from shared.base import logs
+from shared.costs import prices
+from shared.costs.estimates import UnansweredError
+from shared.costs.prices import Usage
 from shared.outcomes import Answer, StepError
 from shared.protocol.messages import RunStep
-from shared.runtime import logs, prices
-from shared.runtime.estimates import UnansweredError
-from shared.runtime.prices import Usage
 from shared.runtime.services import Services
 from shared.storage.store import IndexFields, UnavailableError
 from shared.turns import Step, Turn, digest

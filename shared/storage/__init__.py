@@ -1,1 +1,1 @@
-"""What is stored, and how it is read, changed and erased."""
+"""Documents in the store, and files in the bucket."""

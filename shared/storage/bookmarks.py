@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from shared.outcomes import StepError
-from shared.protocol.records import message_tag
+from shared.protocol.fan_in import message_tag
 from shared.storage.documents import Documents
 from shared.storage.ids import bookmark_id
 from shared.storage.store import LAST_RANK, IndexFields, time_rank

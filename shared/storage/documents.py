@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
-from shared.protocol import codec
-from shared.runtime.clock import Clock
+from shared.base import codec
+from shared.base.clock import Clock
 from shared.storage.store import (
     ConflictError,
     IndexFields,

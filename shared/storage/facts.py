@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from shared.conversation.sessions import Session
 from shared.outcomes import StepError
 from shared.storage.documents import Documents
 from shared.storage.ids import fact_id
-from shared.storage.sessions import Session
 from shared.storage.store import IndexFields
 
 MAX_FACTS = 30

@@ -1,10 +1,10 @@
 """What outlives the conversation. It has no TTL, and /clear leaves it alone."""
 
+from shared.conversation.sessions import Session
 from shared.storage.bookmarks import Bookmarks
 from shared.storage.documents import Documents
 from shared.storage.facts import Facts
 from shared.storage.lists import Lists
-from shared.storage.sessions import Session
 from shared.turns import Turn
 
 

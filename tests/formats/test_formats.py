@@ -16,20 +16,20 @@ from functions.reminders.book import Book
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from infra.standins.gemini import called
-from shared.protocol import codec
+from shared.base import codec
+from shared.conversation.groups import Group
+from shared.conversation.overheard import Overheard
+from shared.conversation.sessions import Session
+from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.protocol.messages import Message
 from shared.protocol.probes import Report
-from shared.protocol.records import StepRecord, TurnRecord
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.spending import Spending
 from shared.storage.aloud import Aloud
 from shared.storage.bookmarks import Bookmark, Shard
 from shared.storage.facts import Profile
-from shared.storage.groups import Group
 from shared.storage.lists import ListBook
-from shared.storage.overheard import Overheard
 from shared.storage.published import Published
-from shared.storage.sessions import Session
 from tests.support.bot import Bot, clean_environment
 from tests.support.stored import COLLECTIONS
 

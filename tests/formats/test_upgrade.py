@@ -12,10 +12,10 @@ import pytest
 from infra.standins.events import new_id
 from infra.standins.gemini import called
 from infra.standins.line import Content
-from shared.protocol import codec
+from shared.base import codec
 from shared.protocol.messages import Message
-from tests.content.samples import image
-from tests.planning.test_weather import reading
+from tests.functions.weather.test_weather import reading
+from tests.support.samples import image
 
 SAVED = json.loads(Path(__file__).with_name("v1_in_flight.json").read_text())
 

@@ -7,7 +7,7 @@ from typing import Any
 from infra.loopback import Request
 from infra.standins.line import Delivered, Fault, LineSimulator
 from shared.clients.line_receipts import Receipt, Verdict, read_receipt
-from shared.protocol.records import LineMessage
+from shared.protocol.fan_in import LineMessage
 from tests.simulation.chaos import Chaos
 from tests.simulation.ledger import Ledger, Token
 

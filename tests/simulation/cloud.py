@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from shared.protocol import codec
+from shared.base import codec
+from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import Message
 from shared.protocol.queue import QueueMessage
-from shared.protocol.records import TurnRecord
 from shared.storage.store import MAX_BODY_BYTES, ConflictError, IndexFields, Row, UnavailableError
 from tests.simulation.chaos import Chaos
 from tests.simulation.kernel import Crash, Process

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from greenlet import greenlet
 
-from shared.runtime.clock import Clock
+from shared.base.clock import Clock
 from shared.turns import Turn
 
 T = TypeVar("T")

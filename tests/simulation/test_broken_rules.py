@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from functions.reply import decide, fan_in, sends, taps
+from shared.conversation import fragments
 from shared.erasure import fence, passes, records
-from shared.runtime import worker
-from shared.storage import fragments
+from shared.hosting import worker
 from shared.storage.documents import Documents
 from tests.simulation.chaos import Weather
 from tests.simulation.scenes import ERASING, SCENES

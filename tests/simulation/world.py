@@ -17,11 +17,11 @@ from functions.webhook.recent import RecentTurns
 from infra.standins.events import Event
 from infra.standins.line import LineSimulator, signed
 from shared.arguments import UnsendArguments
+from shared.base import codec
+from shared.hosting import worker
 from shared.media import downloads
 from shared.outcomes import StepError
-from shared.protocol import codec
 from shared.protocol.messages import Message, Opened, RunStep
-from shared.runtime import worker
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import UnavailableError

@@ -28,11 +28,11 @@ from infra.standins.events import Person, new_id
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator, signed
 from shared import manifest
+from shared.base import codec
 from shared.clients.gemini import Gemini
-from shared.protocol import codec
+from shared.hosting import entry
+from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import Message
-from shared.protocol.records import TurnRecord
-from shared.runtime import entry
 from shared.runtime.services import Services
 from shared.settings import Settings
 from tests.simulation.kernel import Kernel, Process

@@ -10,11 +10,11 @@ from functions.chat.triage import hand_overs, prompt
 from functions.chat.triage.decisions import BadDecisionError, HandOver, Wait, decisions
 from functions.chat.triage.message import Message
 from shared.arguments import Common, TextArguments
+from shared.base import logs
 from shared.context import Context
+from shared.conversation import fragments
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
 from shared.routing import fallback
-from shared.runtime import logs
-from shared.storage import fragments
 from shared.texts import Texts
 from shared.turns import Plan, Step
 

@@ -6,11 +6,11 @@ from functions.chat import materials
 from functions.chat.triage import link_above
 from functions.chat.triage.decisions import BadDecisionError, HandOver
 from functions.chat.triage.message import Message
-from shared import manifest, routing
+from shared import manifest, routing, vetting
 from shared.arguments import LinkArguments
 from shared.context import Context
-from shared.routing import commands, vetting
-from shared.storage.sessions import Question
+from shared.conversation.sessions import Question
+from shared.routing import commands
 from shared.text import links
 from shared.text.truncation import clip
 from shared.turns import Plan, Step

@@ -9,7 +9,7 @@ from functions.chat.triage.decisions import HandOver
 from functions.chat.triage.message import Message
 from shared import manifest
 from shared.context import Context
-from shared.storage import overheard
+from shared.conversation import overheard
 from shared.text import links
 
 MARK = "[link above]"

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from shared import manifest
 from shared.arguments import Common
+from shared.base import logs
 from shared.context import Context, Result
 from shared.media import publishing
 from shared.outcomes import NOTHING, Answer, Button, Card, StepError
-from shared.runtime import logs
 from shared.storage.store import UnavailableError
 from shared.text import links, markdown
 from shared.text.truncation import clip

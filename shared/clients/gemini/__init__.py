@@ -7,20 +7,20 @@ from google import genai
 from google.auth.credentials import Credentials
 from google.genai import types
 
+from shared.base.clock import Clock
 from shared.clients.gemini.attempts import ATTEMPTS, Attempts
 from shared.clients.gemini.optional import Refusals
 from shared.clients.gemini.request import MAX_OUTPUT_TOKENS, declaration
+from shared.costs.estimates import model_for
+from shared.costs.prices import Usage
 from shared.prompts import Generated, Prompt
-from shared.runtime.clock import Clock
-from shared.runtime.estimates import model_for
-from shared.runtime.prices import Usage
 from shared.settings import Settings
 
 __all__ = ["ATTEMPTS", "MAX_OUTPUT_TOKENS", "Gemini", "declaration"]
 
 LARGE_REQUEST_BYTES = 4 * 2**20
 LARGE_REQUESTS_AT_ONCE = 3
-"""These two remain for programs that import them. shared/media/budget.py sets the limit."""
+"""These two remain for programs that import them. shared/capacity/shares.py sets the limit."""
 
 
 class Gemini:

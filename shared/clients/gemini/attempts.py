@@ -9,14 +9,14 @@ from google import genai
 from google.genai.errors import APIError
 from google.genai.types import GenerateContentResponse
 
+from shared.base import logs
+from shared.base.clock import Clock
+from shared.capacity import shares
 from shared.clients.gemini import optional, request, response
 from shared.clients.gemini.faults import BUSY, DENIED, REFUSED, Fault
-from shared.media import budget
+from shared.costs.estimates import UnansweredError
+from shared.costs.prices import Usage
 from shared.prompts import Generated, Prompt, Said
-from shared.runtime import logs
-from shared.runtime.clock import Clock
-from shared.runtime.estimates import UnansweredError
-from shared.runtime.prices import Usage
 
 ATTEMPTS = 8
 """The most attempts on a busy model. Their pauses total about 50 s, unless it asks for longer."""
@@ -104,7 +104,7 @@ class Attempts:
         return replace(plain, key=DENIED) if plain.key == REFUSED else plain
 
     def _send(self, prompt: Prompt, without: tuple[str, ...]) -> GenerateContentResponse | Fault:
-        with budget.sending(prompt.attached_bytes, self.deadline):
+        with shares.sending(prompt.attached_bytes, self.deadline):
             return self._exchange(prompt, without)
 
     def _exchange(

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from google.genai.errors import APIError
 
+from shared.base import logs
 from shared.outcomes import StepError
-from shared.runtime import logs
 
 BUSY = "model.busy"
 REFUSED = "model.refused"

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from itertools import combinations
 
+from shared.base.clock import Clock
 from shared.prompts import Prompt, Said, Video
-from shared.runtime.clock import Clock
 
 FIRST_REFUSAL_SECONDS = 2 * 60
 """Short, because one refusal can be chance, or the fault of one request."""

@@ -5,9 +5,9 @@ from typing import Any
 from google.genai import types
 from google.genai.types import GroundingChunkMaps as MapsChunk
 
+from shared.costs.prices import Usage
 from shared.outcomes import Source, StepError
 from shared.prompts import Blob, Call, Generated
-from shared.runtime.prices import Usage
 
 _BLOCKED = {"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"}
 _MALFORMED = {"MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL"}

@@ -1,0 +1,1 @@
+"""Sharing an instance's memory between the steps that hold files."""

@@ -1,0 +1,1 @@
+"""What a chat has said lately: its session, and what is overheard in a group."""

@@ -1,0 +1,347 @@
+"""A chat's conversation. Every change is keyed by turn, so a repeat changes nothing.
+
+Rule numbers refer to docs/guarantees.md.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from shared.arguments import Common
+from shared.base import codec
+from shared.runtime.services import Services
+from shared.storage.exposure import Found, Removal, Shown
+from shared.storage.store import IndexFields, time_rank
+from shared.turns import KEPT_SECONDS, Place, Plan, Step, Turn
+
+MAX_SAID_CHARS = 5000
+MAX_ANSWER_CHARS = 5000
+MAX_HEARD = 30
+MAX_HEARD_CHARS = 500
+MAX_MARKS = 50
+MAX_ERASURES = 1000
+"""How many unsent messages, and how many removals, a chat remembers."""
+MAX_ENTRY_BYTES = 700_000
+"""For all entries together. A session too large to store would block the chat's replies."""
+GRACE_SECONDS = 3600
+"""How long the document outlives the conversation, for the learner and for late messages."""
+JOINING_SECONDS = 15 * 60
+"""How long a fragment outlives its conversation, for a step that has to run again."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question put to the user, and the rest of the plan that waits for their answer."""
+
+    asked_at: float
+    asking: Plan
+    later: Plan = ()
+    wants_place: bool = False
+    text: str = ""
+
+    def resumed(self, answer: str) -> Plan:
+        """The steps that go on, now that the user has answered."""
+        return (*(Common(answer=answer).added_to(step) for step in self.asking), *self.later)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One turn. Commands leave an entry too, with no text: it ends a pending question."""
+
+    turn: str
+    user: str
+    at: float
+    received_at: float
+    messages: tuple[str, ...] = ()
+    said: str = ""
+    agent: str = ""
+    """Empty for a turn that asked for nothing, such as a sticker."""
+    place: Place | None = None
+    done: bool = False
+    answer: str = ""
+    materials: tuple[str, ...] = ()
+    """Keys of the steps that hold what the answer was made from."""
+    question: Question | None = None
+    attachment: str = ""
+    """As in `Turn`."""
+    titles: tuple[str, ...] = ()
+    """A short name for each of `materials`."""
+    outside: bool = False
+    """Whether the answer was made from a page, file, photo or search, which anyone can write."""
+    shown: Shown | None = None
+
+    @property
+    def message_count(self) -> int:
+        return bool(self.said) + bool(self.answer)
+
+    def may_draw_on(self, other: "Entry") -> bool:
+        """Whether this answer was shown the other's message."""
+        return self.at > other.at and self.was_shown.earliest <= other.at <= self.was_shown.latest
+
+    @property
+    def was_shown(self) -> Shown:
+        """Release 1.0 did not record what an answer read, so assume that it read everything."""
+        return Shown(latest=self.at) if self.shown is None else self.shown
+
+    def without_answer(self) -> "Entry":
+        """The user's own message, and nothing that the bot made of it."""
+        return replace(
+            self, answer="", materials=(), titles=(), question=None, outside=False, shown=Shown()
+        )
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A message that is only the start of a request. See `shared.conversation.fragments`."""
+
+    turn: str
+    user: str
+    at: float
+    messages: tuple[str, ...]
+    text: str
+    until: float
+    """A message received by this time may take it over."""
+    answered_by: str = ""
+    """The turn that owes its answer: a later one, or its own if nothing followed."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    """Words of the user's own that facts have not been drawn from yet."""
+
+    turn: str
+    at: float
+    messages: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
+class Parked:
+    """An answer that could not be delivered, waiting behind the button with this data."""
+
+    data: str
+    until: float
+    series: str = ""
+    """As in `Turn`."""
+    late_turn: str = ""
+    """Its turn, if it is to be shown in full in the next reply, with no button."""
+    taken_by: str = ""
+    """The turn whose reply shows it."""
+
+
+@dataclass(frozen=True)
+class Mode:
+    """See `shared.modes`."""
+
+    step: Step
+    changed_at: float
+    until: float
+    idle_seconds: float
+    """How far each message moves `until`. Zero once it has been stopped."""
+
+    def covers(self, at: float) -> bool:
+        return self.changed_at < at < self.until
+
+
+@dataclass(frozen=True)
+class Session:
+    COLLECTION: ClassVar[str] = "sessions"
+    idle_at: float = 0
+    """When the conversation ends unless someone speaks."""
+    entries: tuple[Entry, ...] = ()
+    seen: tuple[str, ...] = ()
+    """The latest turns to arrive, whether or not their entries are still here."""
+    cleared_at: float = 0
+    forgotten_at: float = 0
+    unsent: tuple[str, ...] = ()
+    heard: tuple[Heard, ...] = ()
+    parked: tuple[Parked, ...] = ()
+    fragments: tuple[Fragment, ...] = ()
+    removals: tuple[Removal, ...] = ()
+    erasing: tuple[Found, ...] = ()
+    erased_at: float = 0
+    """When the latest erasure was. Its marks must outlast any message that is still on its way."""
+    mode: Mode | None = None
+    sealed: tuple[str, ...] = ()
+    """The latest turns that may take over no more fragments."""
+
+    def filing(self) -> IndexFields:
+        parked = (each.until for each in self.parked)
+        expires_at = max([self.idle_at + GRACE_SECONDS, self.erased_at + KEPT_SECONDS, *parked])
+        expires_at = max(expires_at, self.mode.until if self.mode else 0)
+        users = sorted({*(e.user for e in self.entries), *(f.user for f in self.fragments)} - {""})
+        return IndexFields(expires_at, time_rank(self.idle_at), tuple(users))
+
+    @property
+    def message_count(self) -> int:
+        return sum(entry.message_count for entry in self.entries)
+
+    def entry(self, turn_id: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.turn == turn_id), None)
+
+    def erases(self, at: float, messages: tuple[str, ...]) -> bool:
+        """Whether /clear or unsend covers a message, which may arrive after them (rule 9)."""
+        return at < self.cleared_at or any(each in self.unsent for each in messages)
+
+    def with_entry(self, entry: Entry, history_messages: int) -> "Session":
+        """Add or complete a turn's entry. A finished entry is never changed."""
+        known = self.entry(entry.turn)
+        seen = self.seen if entry.turn in self.seen else (*self.seen, entry.turn)[-MAX_MARKS:]
+        others = [each for each in self.entries if each.turn != entry.turn]
+        if self.erases(entry.at, (entry.turn, *entry.messages)):
+            # Drop any stored entry too: a photo set's lists only one photo at first, so the unsend
+            # of another misses it.
+            return replace(self, seen=seen, entries=tuple(others))
+        if known and known.done:
+            return replace(self, seen=seen)
+        if any(removal.reached(entry.shown) for removal in self.removals):
+            entry = entry.without_answer()
+        # Keep the time at which it was first asked, when the reply window closed.
+        if known and known.question and entry.question:
+            entry = replace(
+                entry, question=replace(entry.question, asked_at=known.question.asked_at)
+            )
+        entries = sorted([*others, entry], key=lambda each: (each.at, each.received_at))
+        return replace(self, seen=seen, entries=_trimmed(entries, history_messages))
+
+    def with_heard(self, heard: Heard) -> "Session":
+        # Words said during a mode may be someone else's, so no facts are learned from them.
+        if self.mode and self.mode.covers(heard.at):
+            return self
+        if self.erases(heard.at, heard.messages) or any(h.turn == heard.turn for h in self.heard):
+            return self
+        return replace(self, heard=(*self.heard, heard)[-MAX_HEARD:])
+
+    def cleared(self, at: float) -> "Session":
+        return replace(self, cleared_at=max(self.cleared_at, at))._swept()
+
+    def forgotten(self, at: float) -> "Session":
+        """The session after a /forget at `at`. What is newer stays, since /forget may run late."""
+        parked = tuple(each for each in self.parked if each.until > at + KEPT_SECONDS)
+        mode = self.mode if self.mode and self.mode.changed_at > at else None
+        forgotten_at = max(self.forgotten_at, at)
+        return replace(self.cleared(at), forgotten_at=forgotten_at, parked=parked, mode=mode)
+
+    def without_user(self, user: str, before: float = math.inf) -> "Session":
+        """The session without a user's entries and fragments.
+
+        They are marked as erased by turn id, because a tap's message ids may be another user's.
+        """
+        gone = [entry for entry in self.entries if entry.user == user and entry.at < before]
+        return replace(
+            self,
+            entries=tuple(entry for entry in self.entries if entry not in gone),
+            fragments=tuple(f for f in self.fragments if f.user != user or f.at >= before),
+            unsent=(*self.unsent, *(entry.turn for entry in gone))[-MAX_ERASURES:],
+        )
+
+    def without_message(self, message_id: str) -> "Session":
+        """Later answers that were shown the message lose their text too."""
+        if message_id in self.unsent:
+            return self
+        gone = [entry for entry in self.entries if message_id in entry.messages and entry.said]
+        entries = tuple(
+            entry.without_answer() if any(map(entry.may_draw_on, gone)) else entry
+            for entry in self.entries
+        )
+        unsent = (*self.unsent, message_id)[-MAX_ERASURES:]
+        return replace(self, entries=entries, unsent=unsent)._swept()
+
+    def with_removal(self, removal: Removal) -> "Session":
+        """Blank the answers that read what was removed, and keep `removal` for unfinished ones."""
+        entries = tuple(
+            entry.without_answer() if removal.reached(entry.was_shown) else entry
+            for entry in self.entries
+        )
+        recent = [
+            each
+            for each in self.removals
+            if each.finished > removal.finished - KEPT_SECONDS and not removal.extends(each)
+        ]
+        removals = (*recent, removal)[-MAX_ERASURES:]
+        return replace(self, entries=entries, removals=removals, erased_at=removal.finished)
+
+    def with_parked(self, data: str, turn: Turn) -> "Session":
+        return self.keeping(Parked(data, turn.received_at + KEPT_SECONDS))
+
+    def keeping(self, new: Parked) -> "Session":
+        """Park an answer. A repeat changes nothing, and a series keeps only its latest."""
+        rivals = [each for each in self.parked if new.series and each.series == new.series]
+        if any(p.data == new.data for p in self.parked) or any(p.until > new.until for p in rivals):
+            return self
+        return replace(self, parked=(*(each for each in self.parked if each not in rivals), new))
+
+    def with_late_taken(self, turn: Turn, limit: int) -> "Session":
+        free = [p for p in self.parked if p.late_turn and p.taken_by in ("", turn.id)][:limit]
+        parked = (replace(p, taken_by=turn.id) if p in free else p for p in self.parked)
+        return replace(self, parked=tuple(parked))
+
+    def without_parked(self, offered: tuple[str, ...]) -> "Session":
+        return replace(self, parked=tuple(p for p in self.parked if p.data not in offered))
+
+    def _swept(self) -> "Session":
+        return replace(
+            self,
+            entries=tuple(e for e in self.entries if not self.erases(e.at, e.messages)),
+            heard=tuple(h for h in self.heard if not self.erases(h.at, h.messages)),
+            fragments=self._fragments_left(),
+        )
+
+    def _fragments_left(self) -> tuple[Fragment, ...]:
+        """An erased fragment passes those that it had taken over to the turn that took it."""
+        left = self.fragments
+        for turn in [f.turn for f in left if self.erases(f.at, f.messages)]:
+            heir = next(f.answered_by for f in left if f.turn == turn) or turn
+            left = tuple(
+                replace(f, answered_by=heir) if f.answered_by == turn else f
+                for f in left
+                if f.turn != turn
+            )
+        return left
+
+
+def read(services: Services, chat: str) -> Session:
+    return _current(services.documents.get(Session, chat), services.clock.now())
+
+
+def update(services: Services, chat: str, change: Callable[[Session], Session]) -> Session:
+    def apply(stored: Session | None) -> Session | None:
+        before = _current(stored, services.clock.now())
+        after = change(before)
+        # An expired conversation looks empty to `change` but is still stored. Write anyway, so that
+        # an erasure really removes it.
+        ended = stored and stored.entries and not before.entries
+        return after if after != before or ended else None
+
+    return _current(services.documents.update(Session, chat, apply).value, services.clock.now())
+
+
+def _current(stored: Session | None, now: float) -> Session:
+    if stored is None:
+        return Session(idle_at=now)
+    parked = tuple(each for each in stored.parked if each.until > now)
+    if stored.idle_at <= now:
+        waiting = tuple(each for each in stored.fragments if each.until + JOINING_SECONDS > now)
+        return replace(stored, idle_at=now, entries=(), parked=parked, fragments=waiting)
+    return replace(stored, parked=parked)
+
+
+def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
+    """The latest messages. An older entry stays, emptied, if it has a user's latest place."""
+    kept: list[Entry] = []
+    count = size = 0
+    for entry in reversed(entries):
+        count += entry.message_count if entry.done else 0
+        size += 6 * len(entry.said + entry.answer)  # A character takes up to six bytes in JSON.
+        size += len(codec.dumps(entry.question)) if entry.question else 0
+        if size > MAX_ENTRY_BYTES:
+            break
+        located = entry.place and not any(k.place and k.user == entry.user for k in kept)
+        # Until its turn has a record, only the entry tells an unsend when the message was sent.
+        in_progress = entry.said and not entry.done
+        if in_progress or (count <= history_messages and (entry.said or len(kept) < MAX_MARKS)):
+            kept.append(entry)
+        elif located or entry.question:
+            kept.append(replace(entry, said="", answer="", materials=(), titles=()))
+    return tuple(reversed(kept[: 2 * MAX_MARKS]))

@@ -1,0 +1,1 @@
+"""Running a function: its entry point, and the worker round every agent."""

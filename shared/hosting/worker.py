@@ -1,0 +1,219 @@
+"""The one wrapper round every agent: claim the step, run it under a deadline, save, announce."""
+
+import contextlib
+import itertools
+from dataclasses import replace
+from functools import partial
+
+from shared import manifest, modes
+from shared.arguments import MediaArguments, begun_by
+from shared.base import codec, logs
+from shared.context import Agent, Context
+from shared.costs import prices
+from shared.erasure.fence import ErasedError
+from shared.hosting.mistakes import AgentMistake, checked, explained
+from shared.outcomes import NOTHING, Answer, Ask, Delegate, Failure, Outcome, StepError
+from shared.protocol.fan_in import StepRecord
+from shared.protocol.messages import Finished, RunStep
+from shared.routing import language
+from shared.runtime import spending
+from shared.runtime.services import Services
+from shared.storage import aloud
+from shared.storage.documents import ABSENT, Versioned
+from shared.storage.store import UnavailableError
+from shared.texts import Texts
+from shared.turns import Plan, Step, Turn, step_key
+
+MAX_ATTEMPTS = 5
+MAX_DEPTH = 16
+"""How deep steps may delegate, which ends any loop of agents."""
+MAX_OUTCOME_BYTES = 800_000
+
+_steps_run = itertools.count()
+
+
+def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str) -> None:
+    turn, step = order.turn, order.step
+    record = StepRecord(
+        replace(turn, reply_token=""),
+        step,
+        delivery_id,
+        attempts=(services.clock.now(),),
+        cold=next(_steps_run) == 0,
+    )
+    # What was not addressed to the bot leaves no record, unless it turns out to need an answer.
+    unasked = turn.quiet and step in order.plan
+    held = ABSENT if unasked else _claim(services, record)
+    record = held.value or record
+    if record.outcome is None:
+        if record.owner != delivery_id:
+            return  # The queue holds the owner's message until the step is done.
+        record = _attempt(services, agent, turn, record)
+        _warn_of_spending(services, record)
+        if unasked and (record.outcome == NOTHING or isinstance(record.outcome, Failure)):
+            return
+        _save(services, record, held)
+    # A repeat announces too: the last attempt may have died right after saving.
+    services.publish(Finished(turn, order.plan))
+
+
+def perform(
+    services: Services, agent: Agent, turn: Turn, step: Step, *, rerun: bool = False
+) -> tuple[Outcome, Context]:
+    """Run an agent. Whatever it does, short of the store or the queue failing, is an outcome."""
+    seconds = manifest.functions()[step.agent].deadline_seconds
+    context = Context(services, turn, step, services.clock.now() + seconds, rerun=rerun)
+    try:
+        outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
+        if isinstance(outcome, Delegate):
+            outcome = _answered_aloud(outcome, step, context)
+        outcome = _passing_on(context.fragment_ids, outcome)
+        size = len(codec.dumps(outcome))
+    except (UnavailableError, codec.NewerFormatError):
+        raise
+    except TimeoutError:
+        logs.warning("step failed", step=step.id, cause="step.timed_out")
+        return Failure(context.texts("step.timed_out"), retry=True), context
+    except (Exception, SystemExit) as error:  # A library, such as argparse, may call sys.exit.
+        return _failure(error, step, context.texts), context
+    if size > MAX_OUTCOME_BYTES:
+        return Failure(context.texts("step.too_large")), context
+    if isinstance(outcome, Delegate) and step.id.count(".") >= MAX_DEPTH:
+        return Failure(context.texts("step.too_deep")), context
+    return outcome, context
+
+
+def _failure(error: BaseException, step: Step, texts: Texts) -> Failure:
+    """A StepError has words for the user. Anything else is a mistake in the agent."""
+    if isinstance(error, StepError):
+        try:
+            failure = Failure(texts(error.key, **error.values), bool(error.retry))
+        except (LookupError, ValueError, TypeError) as unworded:
+            error = AgentMistake(
+                f"The catalogue cannot word StepError({error.key!r}): {unworded!r}"
+            )
+        else:
+            logs.warning("step failed", step=step.id, cause=error.key)
+            return failure
+    logs.error("agent raised", error, step=step.id)
+    return Failure(texts("step.unexpected"), retry=True, detail=explained(error, step.agent))
+
+
+def _warn_of_spending(services: Services, record: StepRecord) -> None:
+    """If this fails, the next step that calls a model tries again."""
+    with contextlib.suppress(UnavailableError):
+        if record.usage and spending.meter(services).warning_is_due(services):
+            for order, answer in spending.warnings(services):
+                run_step(services, partial(_given, answer), order, delivery_id=order.turn.id)
+            spending.mark_warned(services)
+
+
+def _given(answer: Answer, step: Step, context: Context) -> Answer:
+    return answer
+
+
+def _claim(services: Services, first: StepRecord) -> Versioned[StepRecord]:
+    """The first message to arrive owns the step. Its redeliveries count as attempts."""
+
+    def claim(stored: StepRecord | None) -> StepRecord:
+        if stored is None:
+            return first
+        if stored.outcome or stored.owner != first.owner:
+            return stored
+        return replace(stored, attempts=stored.attempts + first.attempts, cold=first.cold)
+
+    return services.documents.update(StepRecord, _key(first), claim, known=ABSENT)
+
+
+def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -> StepRecord:
+    if len(record.attempts) > MAX_ATTEMPTS:
+        logs.error("step keeps dying", step=record.step.id)
+        crashed = Failure(services.texts("step.crashed"), retry=True)
+        return replace(record, outcome=crashed, finished_at=services.clock.now())
+    outcome, context = perform(services, agent, turn, record.step, rerun=len(record.attempts) > 1)
+    now = services.clock.now()
+    logs.info(
+        "step finished",
+        step=record.step.id,
+        outcome=outcome.TYPE,
+        attempt=len(record.attempts),
+        seconds=round(now - record.attempts[-1], 3),
+        tokens=prices.tokens(context.usage),
+    )
+    return replace(
+        record,
+        outcome=outcome,
+        finished_at=now,
+        usage=tuple(context.usage),
+        shown=context.shown or None,
+    )
+
+
+def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> None:
+    """Save the outcome, unless another is saved already (docs/guarantees.md, rule 1).
+
+    A newer claim on the step does not prevent the save.
+    """
+
+    def save(stored: StepRecord | None) -> StepRecord:
+        if stored is None:
+            return finished
+        return stored if stored.outcome else replace(finished, attempts=stored.attempts)
+
+    services.documents.update(StepRecord, _key(finished), save, known=held)
+
+
+def _run(agent: Agent, step: Step, context: Context) -> Outcome:
+    turn = context.turn
+    if (turn.unprompted or not turn.quiet) and context.marks.withdrawn:
+        raise ErasedError
+    if taken := modes.in_direct_chat(step, context):
+        return taken
+    # A shared location answers a pending question. Whether words do is for triage to say.
+    if step.may_answer and turn.place and (question := context.settled_conversation().question):
+        return Delegate(question.resumed(""))
+    with context.cleanup:
+        context.use_memory_share()  # So that whatever the agent fetches is counted.
+        outcome = language.passed_on(step, checked(agent(step, context)))
+    if isinstance(outcome, Answer) and outcome.markdown:
+        return _noting_gaps(outcome, context)
+    return outcome
+
+
+def _answered_aloud(heard: Delegate, step: Step, context: Context) -> Delegate:
+    """Whichever agents answer a voice note, a last step reads their answers out."""
+    is_note = "." not in step.id and (heard.said or MediaArguments.of(step).kind == "audio")
+    if not is_note or not aloud.is_wanted(context.services.unfenced, context.turn.chat):
+        return heard
+    after = tuple(each.id for each in heard.steps)
+    readers = manifest.receivers("spoken")
+    reading = (Step(agent, agent, after=after, retells="also") for agent in readers)
+    return replace(heard, steps=(*heard.steps, *reading))
+
+
+def _passing_on(fragments: tuple[str, ...], outcome: Outcome) -> Outcome:
+    """The steps that go on with a request learn its earlier messages, so unsend reaches them."""
+
+    def marked(steps: Plan) -> Plan:
+        return tuple(begun_by(fragments, each) for each in steps)
+
+    if isinstance(outcome, Ask):
+        buttons = tuple(replace(each, steps=marked(each.steps)) for each in outcome.buttons)
+        return replace(outcome, buttons=buttons)
+    if isinstance(outcome, Delegate):
+        return replace(outcome, steps=marked(outcome.steps))
+    return outcome
+
+
+def _noting_gaps(answer: Answer, context: Context) -> Answer:
+    failed = [
+        r.step.label or r.step.agent for r in context.results if isinstance(r.outcome, Failure)
+    ]
+    if not failed:
+        return answer
+    note = context.texts("step.gaps", parts=context.texts("common.comma").join(failed))
+    return replace(answer, notes=(*answer.notes, note))
+
+
+def _key(record: StepRecord) -> str:
+    return step_key(record.turn.id, record.step.id)

@@ -1,0 +1,196 @@
+"""The stored state of a turn: one record per step, and the fan-in record over them."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal
+
+from shared.base import codec
+from shared.costs.prices import Usage
+from shared.outcomes import Button, Failure, Outcome
+from shared.protocol.plans import expand
+from shared.storage.documents import Documents
+from shared.storage.exposure import Shown
+from shared.storage.store import IndexFields, time_rank
+from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Plan, Step, Turn, digest, step_key
+
+LineMessage = dict[str, Any]
+
+FLAGGED_TAG = "flagged"
+
+
+def message_tag(chat: str, message_id: str) -> str:
+    """The tag on documents made from, or sent as, a LINE message. It is specific to the chat."""
+    return digest(chat, message_id)
+
+
+def hour_tag(chat: str, at: float) -> str:
+    """The tag on a chat's answers of one hour that read stored data."""
+    return digest(chat, "hour", str(int(at // 3600)))
+
+
+def trace_tag(tag: str) -> str:
+    """The tag on the `Trace` of a turn that used to have `tag`."""
+    return digest(tag, "trace")
+
+
+def turn_tags(turn: Turn) -> tuple[str, ...]:
+    made_from = tuple(message_tag(turn.chat, each) for each in turn.messages)
+    return (turn.user, *made_from) if turn.user else made_from
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    COLLECTION: ClassVar[str] = "steps"
+    turn: Turn
+    step: Step
+    owner: str
+    """The id of the queue message that claimed the step."""
+    attempts: tuple[float, ...]
+    """When each attempt started."""
+    cold: bool = False
+    """Whether the last attempt was its process's first step."""
+    outcome: Outcome | None = None
+    finished_at: float = 0
+    usage: tuple[Usage, ...] = ()
+    shown: Shown | None = None
+
+    def filing(self) -> IndexFields:
+        tags = (self.turn.id, *turn_tags(self.turn)) if self.turn.chat else ()
+        return IndexFields(self.turn.received_at + KEPT_SECONDS, tags=tags)
+
+    @classmethod
+    def salvaged(cls, body: str) -> "StepRecord":
+        """Release 1.0 saved outcomes unchecked. One that does not decode reads as a failure."""
+        failure = Failure("", retry=True, detail="The saved outcome is malformed.")
+        return replace(codec.decode(cls, {**json.loads(body), "outcome": None}), outcome=failure)
+
+
+@dataclass(frozen=True)
+class Postback:
+    label: str
+    data: str
+
+
+SendState = Literal["replying", "pushing", "parking", "replied", "presumed", "pushed", "parked"]
+
+
+@dataclass(frozen=True)
+class Send:
+    """Rendered messages, stored before any call so that every attempt sends the same."""
+
+    messages: tuple[LineMessage, ...]
+    state: SendState
+    """The first three states still need work. `presumed` is a reply whose success is inferred."""
+    composed_at: float
+    last: bool = True
+    """False for the interim answer at the reply window."""
+    parts: tuple[str, ...] = ()
+    """The steps that it shows."""
+    quick: tuple[LineMessage, ...] = ()
+    footer: str = ""
+    footer_buttons: tuple[Postback, ...] = ()
+    """Lasting buttons, under `footer`, on the first page of messages."""
+    unparks: tuple[str, ...] = ()
+    """The parked answers that this send offers or shows."""
+    plain: bool = False
+    """Whether it has fallen back to text alone."""
+    attempts: int = 0
+    """Reply calls begun."""
+    refusals: int = 0
+    """Reply calls known to have delivered nothing."""
+    token_refused: bool = False
+    failures: int = 0
+    """Retryable failures so far; reset when a reply falls back to a push."""
+    retry_at: float = 0
+    settled_at: float = 0
+    sent_ids: tuple[str, ...] = ()
+    origins: tuple[tuple[str, ...], ...] = ()
+    """For each of `messages`, the keys of the steps that it shows. Used when it is quoted."""
+    joined_to: str = ""
+    """The later turn that answers this one too. Such a send is empty, and never goes out."""
+    carried_tags: tuple[str, ...] = ()
+    """The tags of the turns whose late messages it includes. Erasing those erases it too."""
+
+    @property
+    def due(self) -> bool:
+        return self.state in ("replying", "pushing", "parking")
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What remains of a turn that was emptied because it had read another, erased message.
+
+    Its own message may be erased later, and that must still reach the answers that read it.
+    """
+
+    chat: str
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TurnRecord:
+    """The fan-in record. While the turn is open, only `reply` and an erasure write it."""
+
+    COLLECTION: ClassVar[str] = "turns"
+    turn: Turn
+    plan: Plan
+    dispatched: tuple[str, ...] = ()
+    deadlines: tuple[str, ...] = ()
+    photos: dict[str, str] = field(default_factory=dict)
+    """A photo set's message ids so far, by position."""
+    sends: tuple[Send, ...] = ()
+    buttons: dict[str, Button] = field(default_factory=dict)
+    """What each button sent in this turn does. A postback carries only the key."""
+    usage: tuple[Usage, ...] = ()
+    erased: bool = False
+    """Emptied by unsend or /forget. The record stays, so that a late duplicate is ignored."""
+    to_erase: bool = False
+    """Erased while it was open. `reply` empties it once the answer has gone out."""
+    shown: Shown | None = None
+    used_buttons: dict[str, str] = field(default_factory=dict)
+    """For each button or choice that works only once, the turn of the tap that used it."""
+    flagged: bool = False
+    """A user has reported its answer as wrong."""
+    tapped: Button | None = None
+    """For a tap, the button without its steps. A retry button inherits its restrictions."""
+    trace: Trace | None = None
+
+    @property
+    def composed(self) -> bool:
+        return any(send.last for send in self.sends)
+
+    @property
+    def closed(self) -> bool:
+        return self.composed and not any(send.due for send in self.sends)
+
+    def filing(self) -> IndexFields:
+        turn = self.turn
+        sent = [message_tag(turn.chat, each) for send in self.sends for each in send.sent_ids]
+        by_hour = [hour_tag(turn.chat, self.shown.ended)] if self.shown else []
+        flagged = [FLAGGED_TAG] if self.flagged else []
+        carried = sorted({tag for send in self.sends for tag in send.carried_tags} - {turn.user})
+        traced = self.trace.tags if self.trace else ()
+        tags = traced if self.erased else (*turn_tags(turn), *sent, *by_hour, *flagged, *carried)
+        late = turn.unprompted and any(s.last and s.state == "parked" for s in self.sends)
+        kept = LATE_KEPT_SECONDS if late else KEPT_SECONDS
+        return IndexFields(turn.received_at + kept, time_rank(turn.received_at), tags)
+
+
+def load_steps(
+    documents: Documents, turn_id: str, plan: Plan, known: dict[str, StepRecord] | None = None
+) -> dict[str, StepRecord]:
+    """The records of a plan's steps and of all that they delegated, by step id.
+
+    A saved outcome never changes, so the finished ones in `known` are not read again.
+    """
+    records = {id: record for id, record in (known or {}).items() if record.outcome}
+    asked = set(records)
+    while missing := [s.id for s in expand(plan, outcomes_of(records)) if s.id not in asked]:
+        asked.update(missing)
+        found = documents.get_all(StepRecord, [step_key(turn_id, id) for id in missing])
+        records |= {record.step.id: record for record in found.values()}
+    return records
+
+
+def outcomes_of(records: dict[str, StepRecord]) -> dict[str, Outcome]:
+    return {id: record.outcome for id, record in records.items() if record.outcome}

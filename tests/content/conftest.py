@@ -1,6 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-def bot(staged):
-    return staged(to="chat")

@@ -1,0 +1,443 @@
+"""Reminders and scheduled requests, as a user meets them."""
+
+import math
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from functions.reminders.book import Book
+from infra.standins import offline_model
+from infra.standins.gemini import called, failed
+from shared.protocol.messages import Finished, RunStep
+from shared.storage.store import UnavailableError
+from tests.support.bot import Reply
+from tests.support.reminders import DAY, add, ask, at, pushes, reading
+from tests.support.stored import everything_stored
+
+DAILY = add("吃藥", repeat="days", times=["08:00"])
+DIGEST = add("今天的新聞", "request", "days", times=["07:00"])
+
+
+def last_push(bot):
+    return Reply([[each for each in bot.line.delivered if each.via == "push"][-1]])
+
+
+def test_a_reminder_is_confirmed_and_fires_once_with_no_model(monday):
+    bot = monday()
+    person = bot.person()
+    dentist = add("看牙醫", date="2027-01-05", times=["15:00"])
+    reply = ask(bot, person, "明天下午三點提醒我看牙醫", dentist)
+    assert "明天 1/5（週二）15:00" in reply.text
+    assert {*reply.labels} >= {"取消", "改時間", "加到 Google 日曆"}
+    event = parse_qs(urlsplit(reply.links[0]).query)
+    assert (event["text"], event["dates"]) == (["看牙醫"], ["20270105T150000/20270105T153000"])
+    bot.wait(40 * DAY)
+    assert pushes(bot) == [("01-05 15:00", "⏰ 看牙醫")]
+    assert bot.documents.get(Book, person.chat) is None
+
+
+def test_snoozing_works_once_and_leaves_the_series_alone(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    bot.wait(22 * 3600 + 20)
+    fired = last_push(bot)
+    bot.tap(person, fired, "10 分鐘後再提醒")
+    assert "用過" in bot.tap(person, fired, "完成").text
+    bot.wait(DAY)
+    assert [time for time, _ in pushes(bot)] == ["01-05 08:00", "01-05 08:10", "01-06 08:00"]
+    assert "已取消" in bot.tap(person, last_push(bot), "不再提醒").text
+    bot.wait(2 * DAY)
+    assert len(pushes(bot)) == 3
+
+
+def test_the_picker_moves_a_series_and_the_old_time_never_fires(monday):
+    bot = monday()
+    person = bot.person()
+    rubbish = add("倒垃圾", repeat="weeks", weekdays=["Tue"], times=["20:00"])
+    data = ask(bot, person, "每週二晚上八點倒垃圾", rubbish).button("改時間")
+    assert "沒有收到" in bot.send(person.tap(data)).text
+    assert "每週三 19:30" in bot.send(person.pick(data, "2027-01-06T19:30")).text
+    bot.wait(10 * DAY)
+    assert [time for time, _ in pushes(bot)] == ["01-06 19:30", "01-13 19:30"]
+
+
+def test_changing_and_cancelling_in_words(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 15:00 開會")
+    bot.say(person, "/remind 12:00 訂便當")
+    later = {"action": "change", "numbers": [2], "when": {"repeat": "once", "times": ["16:00"]}}
+    reply = ask(bot, person, "開會改四點，便當不用了", later, {"action": "cancel", "numbers": [1]})
+    assert "1. (reminder, latest) 訂便當" in bot.model.sent()
+    assert "已取消：訂便當" in reply.text and "16:00" in reply.text
+    assert "不確定" in ask(bot, person, "取消那個", {"action": "cancel", "numbers": [7]}).text
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-04 16:00", "⏰ 開會")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "times"),
+    [
+        ({"date": "2027-01-20"}, {"times": ["16:00"]}, ["01-20 16:00"]),
+        ({"date": "2027-01-20"}, {"date": "2027-01-21"}, ["01-21 08:00"]),
+        (
+            {"repeat": "weeks", "every": 2, "weekdays": ["Tue"], "date": "2027-01-12"},
+            {"repeat": "weeks", "every": 2, "weekdays": ["Tue"], "times": ["09:00"]},
+            ["01-12 09:00", "01-26 09:00"],
+        ),
+        (
+            {"repeat": "months", "month_days": [5, 20]},
+            {"repeat": "months", "times": ["09:00"]},
+            ["01-05 09:00", "01-20 09:00"],
+        ),
+        (
+            {"repeat": "days"},
+            {"repeat": "days", "date": "2027-01-26"},
+            ["01-26 08:00", "01-27 08:00"],
+        ),
+    ],
+)
+def test_a_change_keeps_the_days_or_the_hour_that_it_does_not_name(monday, old, new, times):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "提醒我開會", add("開會", times=["08:00"], **old))
+    change = {"action": "change", "numbers": [1], "when": {"repeat": "once", **new}}
+    ask(bot, person, "改一下時間", change)
+    bot.wait(23 * DAY)
+    assert [time for time, _ in pushes(bot)] == times
+
+
+def test_a_reminder_can_be_reworded_into_a_request(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 1h 看用量")
+    change = {"action": "change", "numbers": [1], "kind": "request", "text": "/status"}
+    ask(bot, person, "改成直接傳給我", change)
+    bot.wait(3700)
+    assert "今天已使用" in last_push(bot).text
+
+
+def test_a_reminder_that_the_model_repeats_is_set_once(monday):
+    bot = monday()
+    ask(bot, bot.person(), "每天八點提醒我吃藥", DAILY, DAILY)
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥")]
+
+
+def test_a_request_with_no_place_asks_now_and_not_at_every_firing(monday):
+    bot = monday()
+    person, daily = bot.person(), {"repeat": "days", "times": ["07:00"]}
+    nowhere = {**add("今天的天氣", "request", **daily), "lacks_place": True}
+    assert "哪裡" in ask(bot, person, "每天七點傳天氣給我", nowhere).text
+    assert bot.documents.get(Book, person.chat) is None
+    reply = ask(bot, person, "新竹", add("新竹今天的天氣", "request", **daily))
+    assert bot.model.calls[-1].texts[-1] == "每天七點傳天氣給我\n新竹"
+    assert "📬 新竹今天的天氣" in reply.text
+
+
+def test_a_reminder_that_fires_while_it_is_reworded_does_not_fire_again(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    bot.wait(at("2027-01-05 07:59:57") - bot.now)
+    bot.model.will(bot.after(6, reading({"action": "change", "numbers": [1], "text": "量血壓"})))
+    bot.say(person, "改成量血壓", to="reminders")
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥"), ("01-06 08:00", "⏰ 量血壓")]
+
+
+def test_cancelling_many_is_confirmed_first(monday):
+    bot = monday()
+    person = bot.person()
+    for hours in (1, 2, 3):
+        bot.say(person, f"/remind {hours}h x")
+    question = ask(bot, person, "全部取消", {"action": "cancel", "numbers": [1, 2, 3]})
+    assert "3 個提醒" in bot.say(person, "/reminders").text
+    bot.tap(person, question, "全部取消")
+    bot.wait(DAY)
+    assert pushes(bot) == []
+
+
+def test_a_missing_time_is_asked_about_and_a_firing_does_not_end_the_question(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 90s 關火")
+    assert "幾點" in ask(bot, person, "明天提醒我繳費", add("繳費", date="2027-01-05")).text
+    bot.wait(120)
+    ask(bot, person, "早上九點", add("繳費", date="2027-01-05", times=["09:00"]))
+    assert bot.model.calls[-1].texts[-1] == "明天提醒我繳費\n早上九點"
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-04 10:01", "⏰ 關火"), ("01-05 09:00", "⏰ 繳費")]
+
+
+def test_a_past_time_is_asked_about_and_can_be_picked(monday):
+    bot = monday()
+    person = bot.person()
+    question = bot.say(person, "/remind 2027-01-04 09:00 開會")
+    assert "已經過了" in question.text
+    again = bot.send(person.pick(question.button("選時間"), "2027-01-04T10:00"))
+    assert "已經過了" in again.text
+    bot.send(person.pick(again.button("選時間"), "2027-01-04T21:00"))
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-04 21:00", "⏰ 開會")]
+
+
+def test_limits_are_refused_by_name(monday):
+    bot = monday()
+    person = bot.person()
+    assert "10 分鐘" in ask(bot, person, "每五分鐘", add("水", repeat="minutes", every=5)).text
+    often = add("新聞", "request", "days", times=["23:45", "00:15"])
+    assert "60 分鐘" in ask(bot, person, "新聞", often).text
+    assert "500 字" in bot.say(person, "/remind 1h " + "長" * 501).text
+    assert "10 年" in bot.say(person, "/remind 999999999d x").text
+    ask(bot, person, "很多", *(add("😀" * 500, in_seconds=600 + n) for n in range(50)))
+    assert "最多 50 個" in bot.say(person, "/remind 1h x").text
+    assert bot.line.refused == []
+
+
+def test_when_the_model_is_down_the_command_is_offered(monday):
+    bot = monday()
+    bot.model.otherwise = failed(503, "busy")
+    assert "/remind 15:00" in bot.say(bot.person(), "三點叫我", to="reminders").text
+
+
+def test_a_scheduled_request_runs_through_the_usual_agents(monday):
+    bot = monday()
+    person = bot.person()
+    reply = ask(bot, person, "每天七點給我新聞", DIGEST)
+    assert "30 則" in reply.text and "還剩 200 則" in reply.text
+    bot.model.will("頭條一")
+    bot.model.will_hand_over("chat")
+    bot.wait(21 * 3600 + 60)
+    assert "今天的新聞" in last_push(bot).text and "頭條一" in last_push(bot).text
+    assert bot.line.quota_used == 1
+    assert "1/200" in bot.say(person, "/status").text
+
+
+def test_a_scheduled_request_neither_takes_nor_answers_what_the_user_is_saying(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "一分鐘後給我新聞", add("今天的新聞", "request", in_seconds=60))
+    ask(bot, person, "明天提醒我繳費", add("繳費", date="2027-01-05"))
+    bot.wait(57)
+    bot.model.will_triage(called([("wait_for_more", {"if_nothing_follows": "請說"})]), of="欸")
+    bot.model.will_triage("頭條一", of="今天的新聞")
+    assert "請說" in bot.say(person, "欸").text
+    assert "頭條一" in last_push(bot).text
+    assert "Pending question" not in str(bot.model.triages[-1].texts)
+    assert "wait_for_more" not in bot.model.triages[-1].functions
+
+
+def test_a_step_that_runs_again_changes_nothing_twice(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 1h 一")
+    bot.say(person, "/remind 2h 二")
+    put, failures = bot.sandbox.store.put, [UnavailableError()]
+
+    def failing_once(collection, id, body, *rest):
+        if collection == "steps" and "已取消" in body and failures:
+            raise failures.pop()
+        return put(collection, id, body, *rest)
+
+    bot.sandbox.store.put = failing_once
+    ask(bot, person, "取消第一個", {"action": "cancel", "numbers": [1]})
+    bot.wait(DAY)
+    assert not failures and pushes(bot) == [("01-04 12:00", "⏰ 二")]
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("明天下午三點提醒我看牙醫", "⏰ 看牙醫\n明天 1/5（週二）15:00"),
+        ("半小時後叫我關火", "⏰ 關火\n今天 1/4（週一）10:30"),
+        ("每天早上7點傳台北天氣給我", "📬 台北天氣\n下一次：明天 1/5（週二）07:00"),
+    ],
+)
+def test_the_offline_model_manages_the_simplest(monday, words, shown):
+    bot = monday()
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    assert shown in bot.say(bot.person(), words).text
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "台南明天會下雨嗎？然後明天早上七點提醒我帶傘",
+        "明天早上七點，提醒我帶傘，順便查台南明天的天氣",
+    ],
+)
+def test_the_offline_model_tells_a_reminder_from_a_wish_beside_it(monday, words):
+    bot = monday()
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    reply = bot.say(bot.person(), words)
+    assert "台南市 明天 1/5（二）" in reply.text
+    assert "⏰ 帶傘\n明天 1/5（週二）07:00" in reply.text
+
+
+def test_a_firing_cannot_set_a_reminder(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "排程", add("/remind 10m 再來", "request", in_seconds=60))
+    bot.wait(1200)
+    assert len(pushes(bot)) == 1 and "排程不能" in last_push(bot).text
+
+
+def test_requests_stop_before_they_use_the_pushes_that_reminders_need(monday):
+    bot = monday()
+    reader, patient, bot.line.quota = bot.person(), bot.person(), 49
+    ask(bot, patient, "吃藥", DAILY)
+    status = add("/status", "request", "days", times=["07:00"])
+    assert "暫停" in ask(bot, reader, "狀態", status).text
+    bot.wait(27 * DAY)
+    assert (len(bot.received(patient).deliveries), bot.line.quota_used) == (1 + 27, 27 + 2)
+    assert bot.say(reader, "/help").text.count("暫停中") == 1
+
+
+@pytest.mark.parametrize(("push", "in_group"), [("direct", True), ("never", False)])
+def test_where_no_push_is_allowed_nothing_is_scheduled(monday, push, in_group):
+    bot = monday(FANLINE_PUSH=push)
+    person = bot.group()[0] if in_group else bot.person()
+    reply = bot.say(person, "/remind 10m 關火")
+    assert "沒有設定" in reply.text and reply.labels == ["加到 Google 日曆"]
+    bot.wait(3600)
+    assert bot.say(person, "/reminders").text.startswith("目前沒有提醒") and pushes(bot) == []
+
+
+def test_a_groups_series_is_counted_for_every_member(monday):
+    bot = monday(FANLINE_PUSH="always")
+    assert "90 則" in ask(bot, bot.group()[0], "@小幫手 每天八點吃藥", DAILY).text
+
+
+def test_a_failed_push_comes_with_the_next_reply_and_its_buttons_work(monday):
+    bot = monday()
+    person, bot.line.quota = bot.person(), 0
+    assert "額度不夠" in bot.say(person, "/remind 10m 關火").text
+    bot.wait(5 * DAY)
+    reply = bot.say(person, "/status")
+    assert "遲到" in reply.text and "1/4 10:10" in reply.text and "⏰ 關火" in reply.text
+    assert "完成了" in bot.tap(person, reply, "完成").text
+
+
+def end_by_unsend(bot, person, event):
+    bot.post(person.unsend(event["message"]["id"]))
+
+
+def end_by_forget(bot, person, event):
+    alone = bot.person(person.user)
+    bot.tap(alone, bot.say(alone, "/forget"), "確定刪除")
+
+
+def end_by_leaving(bot, person, event):
+    bot.post(person.departure())
+
+
+@pytest.mark.parametrize("in_group", [False, True])
+@pytest.mark.parametrize("end", [end_by_unsend, end_by_forget, end_by_leaving])
+def test_it_never_fires_once_erased_even_after_the_marks_have_expired(monday, end, in_group):
+    bot = monday(FANLINE_PUSH="always")
+    person = bot.group()[0] if in_group else bot.person()
+    event = person.text("/remind 45d 秘密")
+    bot.send(event)
+    bot.wait(1)
+    end(bot, person, event)
+    bot.wait(4 * DAY)
+    assert end is end_by_leaving or "秘密" not in everything_stored(bot)
+    bot.say(person, "/remind 1h 之後的")
+    bot.wait(50 * DAY)
+    assert [text for _, text in pushes(bot)] == ["⏰ 之後的"]
+
+
+def test_a_members_reminders_end_when_they_leave_and_the_group_is_told_once(monday):
+    bot = monday(FANLINE_PUSH="always")
+    leaver, stayer, idle = bot.group(3)
+    ask(bot, leaver, "@小幫手 每天八點吃藥", DAILY)
+    bot.say(stayer, "/remind 2h 開會")
+    event = leaver.leaving_group()
+    bot.post(event, event, idle.leaving_group())
+    bot.wait(2 * DAY)
+    assert pushes(bot) == [("01-04 12:00", "⏰ 開會")]
+    told = bot.say(stayer, "/reminders").text
+    assert told.count("1 個提醒也跟著結束") == 1 and "目前沒有提醒" in told
+
+
+def test_a_series_goes_on_through_a_deploy(monday):
+    """New instances know nothing but the store, and timers come while none is running."""
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    bot.wait(at("2027-01-06 07:59:50") - bot.now)
+    before = last_push(bot)
+    bot.sandbox.redeploy(seconds=20)
+    bot.wait(DAY + 60)
+    assert [time for time, _ in pushes(bot)] == ["01-05 08:00", "01-06 08:00", "01-07 08:00"]
+    assert "已取消" in bot.tap(person, before, "不再提醒").text
+    bot.wait(2 * DAY)
+    assert len(pushes(bot)) == 3
+
+
+def test_a_request_that_a_block_overtakes_sets_nothing(monday):
+    bot = monday()
+    person = bot.person()
+    event = person.text("/remind 10m 關火")
+    bot.wait(1)
+    bot.post(person.departure())
+    bot.wait(1)
+    bot.send(event)
+    bot.wait(3600)
+    assert pushes(bot) == []
+
+
+def test_unsending_also_erases_a_reply_that_carried_the_late_reminder(monday):
+    bot = monday()
+    person, bot.line.quota = bot.person(), 0
+    event = person.text("/remind 90s 秘密")
+    bot.send(event)
+    bot.wait(120)
+    assert "秘密" in bot.say(person, "/status").text
+    end_by_unsend(bot, person, event)
+    bot.wait(5)
+    assert "秘密" not in everything_stored(bot)
+
+
+def test_no_timer_holds_the_text(monday):
+    bot = monday()
+    delayed = []
+    bot.queue.delay = lambda m: delayed.append(m) or 0.01
+    bot.say(bot.person(), "/remind 100d 秘密")
+    bot.wait(101 * DAY)
+    timers = [each for each in delayed if each.turn.unprompted and isinstance(each, RunStep)]
+    assert len(timers) == 4 and "秘密" not in repr(timers)
+    assert pushes(bot) == [("04-14 10:00", "⏰ 秘密")]
+
+
+@pytest.mark.parametrize("lost", [RunStep, Finished])
+def test_the_sweep_replaces_a_lost_message(monday, lost):
+    bot = monday()
+    until = at("2027-01-04 12:00")
+
+    def delay(message):
+        loses = isinstance(message, lost) and message.turn.unprompted and bot.now < until
+        return math.inf if loses else 0.01
+
+    bot.queue.delay = delay
+    bot.say(bot.person(), "/remind 11:00 開會")
+    bot.wait(5 * DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 開會")]
+
+
+def test_after_an_outage_a_series_fires_once_marked_late_and_goes_on(monday):
+    bot = monday()
+    ends = at("2027-01-06 14:30")
+
+    def held(message):
+        due = max(message.turn.received_at, bot.now)
+        return max(ends - due, 0.01) if message.turn.quiet else 0.01
+
+    bot.queue.delay, bot.model.otherwise = held, '{"facts": []}'
+    ask(bot, bot.person(), "每小時", add("喝水", repeat="minutes", every=60))
+    bot.wait(ends - bot.now + 60)
+    assert "遲到" in last_push(bot).text
+    bot.wait(2 * 3600)
+    assert [time for time, _ in pushes(bot)] == ["01-06 14:30", "01-06 15:00", "01-06 16:00"]

@@ -1,0 +1,137 @@
+"""Buttons that work once, quotes of one bubble, and changes that keep their order."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from infra.standins.gemini import called
+from shared.storage import ids
+from shared.storage.bookmarks import Bookmarks
+from shared.storage.facts import Facts
+from shared.storage.lists import Lists
+from tests.support.model import handing_over
+
+
+def amounts(bot, person):
+    lists = Lists(bot.documents, person.chat).read().lists
+    return {item.name: item.quantity for items in lists.values() for item in items}
+
+
+def list_model(asked):
+    """Reads "+蛋" as add one, and "-蛋" as remove."""
+    if "functionResponse" in asked.parts[0]:
+        return "好"
+    sign, item = asked.texts[-1][0], asked.texts[-1][1:]
+    details = {"list_name": "購物清單", "item": item}
+    return called(
+        [("add_item", {**details, "quantity": 1}) if sign == "+" else ("remove_item", details)]
+    )
+
+
+def test_a_retry_tapped_twice_changes_the_list_once(bot):
+    person = bot.person()
+    bot.model.will("")
+    failure = bot.say(person, "+蛋", to="notes")
+    bot.model.otherwise = list_model
+    taps = [person.tap(failure.button(bot.texts("button.retry"))) for _ in range(2)]
+    bot.post(*taps, taps[0])
+    assert [bot.answer_to(each).text[:1] for each in taps] == [
+        "好",
+        bot.texts("notice.button_used")[:1],
+    ]
+    assert amounts(bot, person) == {"蛋": 1}
+
+
+def test_a_button_that_changes_nothing_works_again(bot):
+    person = bot.person()
+    first = bot.say(person, "/help")
+    assert all(
+        "/forget" in bot.tap(person, first, bot.texts("button.commands")).text for _ in range(2)
+    )
+
+
+@pytest.mark.parametrize(("cancel", "key"), [(True, "button_used"), (False, "button_expired")])
+def test_a_cancelled_or_old_confirmation_deletes_nothing(bot, cancel, key):
+    person = bot.person()
+    bot.say(person, "/remember 我吃素")
+    question = bot.say(person, "/forget")
+    if cancel:
+        bot.tap(person, question, bot.texts("button.cancel"))
+    bot.wait(1 if cancel else 301)
+    assert bot.tap(person, question, bot.texts("button.forget")).text == bot.texts(f"notice.{key}")
+    assert Facts(bot.documents, person.user).profile().facts
+
+
+def test_only_the_member_who_asked_can_confirm(bot):
+    amy, bob = bot.group()
+    for member in (amy, bob):
+        bot.say(bot.person(member.user), "/remember 我吃素")
+    question, label = bot.say(amy, "/forget"), bot.texts("button.forget")
+    for other in (bob, bot.person("", amy.group)):
+        assert bot.tap(other, question, label).text == bot.texts("notice.button_not_yours")
+    bot.tap(amy, question, label)
+    facts = [Facts(bot.documents, member.user).profile().facts for member in (amy, bob)]
+    assert list(map(len, facts)) == [0, 1]
+
+
+def test_the_retry_of_a_confirmed_deletion_is_as_restricted_as_the_confirmation(bot, monkeypatch):
+    amy, bob = bot.group()
+    monkeypatch.setattr("shared.erasure.passes.erase", lambda *_: 1 / 0)
+    failure = bot.tap(amy, bot.say(amy, "/forget"), bot.texts("button.forget"))
+    retry = bot.texts("button.retry")
+    assert bot.tap(bob, failure, retry).text == bot.texts("notice.button_not_yours")
+    bot.wait(301)
+    assert bot.tap(amy, failure, retry).text == bot.texts("notice.button_expired")
+
+
+def test_changes_to_a_list_apply_in_the_order_sent(bot):
+    person = bot.person()
+    bot.model.triage_otherwise = bot.after(1.5, handing_over("notes"))
+    bot.model.otherwise = bot.after(1.5, list_model)
+    for text in (f"{sign}菜{n}" for n in range(8) for sign in "+-"):
+        bot.post(person.text(text))
+        bot.wait(0.3)
+    bot.wait(200)
+    assert amounts(bot, person) == {}
+    assert "⚠️" not in bot.received(person).text
+
+
+def test_a_change_that_cannot_keep_its_order_is_not_made_and_says_so(bot):
+    person = bot.person()
+    bot.model.triage_otherwise = handing_over("notes")
+    bot.queue.delay = lambda m: (
+        300 if m.TYPE == "run" and m.step.id == "1.1" and m.step.request == "+蛋" else 0.01
+    )
+    bot.model.otherwise = list_model
+    bot.post(person.text("+蛋"))
+    bot.wait(1)
+    assert bot.texts("lists.still_changing") in bot.say(person, "-蛋").text
+
+
+def test_a_change_that_arrives_after_a_later_one_says_so(bot):
+    person = bot.person()
+    bot.model.triage_otherwise, bot.model.otherwise = handing_over("notes"), list_model
+    late = person.text("+蛋")
+    bot.wait(1)
+    bot.say(person, "-蛋")
+    assert bot.texts("lists.out_of_order") in bot.send(late).text
+
+
+def test_a_quote_means_the_bubble_that_was_quoted(bot, web):
+    person = bot.person()
+    bot.model.otherwise = "摘要"
+    both = bot.say(person, f"{web.page('芒果', '芒果的細節。')} {web.page('荔枝', '荔枝的細節。')}")
+    bot.say(person, "/save", quote=both.ids[1])
+    assert [each.title for each in Bookmarks(bot.documents, person.chat).page()[0]] == ["荔枝"]
+    bot.say(person, "多說一點", quote=both.ids[1], to="chat")
+    assert ["".join(bot.model.calls[-1].texts).count(f"{x}的細節") for x in ("芒果", "荔枝")] == [
+        0,
+        1,
+    ]
+
+
+def test_stored_ids_are_those_that_release_1_gave():
+    samples = json.loads(Path(__file__).with_name("released_ids.json").read_text())
+    assert {url: ids.bookmark_id("U1", url) for url in samples["bookmarks"]} == samples["bookmarks"]
+    assert {text: ids.fact_id(text) for text in samples["facts"]} == samples["facts"]

@@ -1,0 +1,378 @@
+"""Unsend and /forget: what goes, what stays, and that nothing comes back."""
+
+import json
+import uuid
+from collections import Counter
+
+import pytest
+
+from functions import github
+from functions.memory.erasing import SWEEP_AFTER_SECONDS
+from infra.standins.events import turn_id
+from infra.standins.gemini import called
+from shared.erasure import passes
+from shared.outcomes import Answer
+from shared.protocol.messages import RunStep
+from shared.storage.facts import Facts
+from shared.storage.lists import Item, Lists
+from shared.storage.store import IndexFields, UnavailableError
+from tests.functions.quote.test_groups import png
+from tests.support.model import handing_over
+from tests.support.stored import everything_stored
+
+SECRET = "zebra7731"
+
+
+@pytest.fixture
+def bot(staged):
+    """Triage hands everything to the main model, unless a test says otherwise."""
+    made = staged()
+    made.model.triage_otherwise = handing_over("chat")
+    return made
+
+
+def unsend(bot, person, event):
+    bot.post(person.unsend(event["message"]["id"]))
+    bot.wait(1)
+
+
+def forget(bot, person):
+    return bot.tap(person, bot.say(person, "/forget"), bot.texts("button.forget"))
+
+
+def gone(bot):
+    bot.wait(1)
+    return SECRET not in everything_stored(bot)
+
+
+def next_prompts(bot, person, prefix=""):
+    bot.model.will("好")
+    bot.say(person, f"{prefix}剛剛說到哪")
+    return str(bot.model.triages[-1].body) + bot.model.sent()
+
+
+def adding(item):
+    return called([("add_item", {"list_name": "購物清單", "item": item})])
+
+
+def test_unsend_removes_the_answers_that_were_shown_it_whatever_their_words(bot, web):
+    person = bot.person()
+    bot.model.will("先前的回答", "你好", "Your name is Ming", "連結的摘要")
+    bot.say(person, "先前的問題")
+    bot.send(event := person.text(f"我叫{SECRET}"))
+    bot.say(person, "用英文說我的名字")
+    bot.say(person, web.page("甲"))
+    unsend(bot, person, event)
+
+    assert gone(bot)
+    assert "Ming" not in everything_stored(bot)
+    prompts = next_prompts(bot, person)
+    assert all(each in prompts for each in ("先前的回答", "用英文說我的名字", "連結的摘要"))
+
+
+def test_an_answer_made_after_the_unsend_stays_through_the_sweep(bot):
+    person = bot.person()
+    bot.model.will("一", "二", "之後的回答")
+    bot.say(person, "之前")
+    bot.send(event := person.text(SECRET))
+    unsend(bot, person, event)
+    bot.say(person, "之後")
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert "之後的回答" in next_prompts(bot, person)
+
+
+def test_unsending_what_no_answer_saw_costs_no_answer(bot):
+    amy, bob = bot.group()
+    bot.model.will("一", "二", "留著的回答")
+    bot.send(cleared := amy.text(f"@小幫手 {SECRET}"))
+    bot.say(amy, "/clear")
+    bot.say(bob, "@小幫手 第一句")
+    bot.post(chatter := amy.text("閒聊"))
+    bot.send(command := amy.text("/help"))
+    bot.say(bob, "@小幫手 第二句")
+    for event in (chatter, command, cleared):
+        unsend(bot, amy, event)
+    assert "留著的回答" in next_prompts(bot, bob, "@小幫手 ")
+
+
+def test_unsend_removes_a_links_page_and_the_answers_drawn_from_it(bot, web):
+    person = bot.person()
+    bot.model.will("摘要", f"裡面寫著{SECRET}")
+    bot.send(link := person.text(web.page("文章", "只有原文才有的細節。")))
+    bot.say(person, "裡面寫什麼")
+    unsend(bot, person, link)
+    assert gone(bot)
+    assert "只有原文" not in next_prompts(bot, person)
+
+
+def test_unsend_removes_what_the_message_stored_and_the_answers_that_read_it(bot, web):
+    person = bot.person()
+    bot.model.will("摘要", adding(SECRET), "好", f"你說過{SECRET}")
+    bot.model.will_hand_over("notes", of=f"加{SECRET}")
+    texts = (f"/remember {SECRET}", f"/save {web.page('甲')}?utm_term={SECRET}", f"加{SECRET}")
+    events = [person.text(text) for text in texts]
+    for event in events:
+        bot.send(event)
+    for text in ("/clear", "你記得什麼", "/list", "/memory"):
+        bot.say(person, text)
+    for event in events:
+        unsend(bot, person, event)
+    assert gone(bot)
+
+
+def test_a_duplicate_of_an_unsent_message_is_not_answered_again(bot):
+    person = bot.person()
+    bot.model.will("好")
+    bot.send(event := person.text(SECRET))
+    unsend(bot, person, event)
+    bot.post(event)
+    assert gone(bot)
+    assert len(bot.received(person).deliveries) == len(bot.model.calls) == 1
+
+
+@pytest.mark.parametrize("text", [SECRET, f"/remember {SECRET}", f"/save https://a.tw/{SECRET}"])
+@pytest.mark.parametrize("erasure", ["unsend", "forget"])
+@pytest.mark.parametrize("late", [1, 10 * 3600])
+@pytest.mark.parametrize("in_group", [False, True])
+def test_a_message_that_its_erasure_overtook_leaves_nothing(bot, text, erasure, late, in_group):
+    person = bot.group()[0] if in_group else bot.person()
+    event, overheard = person.text(f"@小幫手 {text}"), person.text(f"https://a.tw/{SECRET}")
+    bot.wait(1)
+    if erasure == "forget":
+        forget(bot, bot.person(person.user))
+    else:
+        unsend(bot, person, event)
+        unsend(bot, person, overheard)
+    bot.wait(late)
+    bot.post(event, overheard)
+    bot.wait(5)
+    assert bot.sandbox.record(turn_id(event)).closed
+    assert gone(bot)
+    assert bot.model.triages == bot.model.calls == []
+
+
+def test_a_turn_unsent_while_open_is_answered_and_then_emptied(bot):
+    person = bot.person()
+    bot.model.will(bot.after(5, SECRET))
+    bot.post(event := person.text(SECRET))
+    bot.wait(1)
+    unsend(bot, person, event)
+    assert bot.answer_to(event).text == SECRET
+    assert gone(bot)
+
+
+def test_an_answer_in_flight_that_repeats_an_unsent_message_is_not_kept(bot):
+    person = bot.person()
+    bot.model.will("好", bot.after(5, f"你說{SECRET}"))
+    bot.send(event := person.text(SECRET))
+    bot.post(question := person.text("我說什麼"))
+    bot.wait(1)
+    unsend(bot, person, event)
+    assert bot.answer_to(question).messages
+    assert gone(bot)
+
+
+def test_an_answer_in_flight_during_forget_shows_nothing_that_was_deleted(bot):
+    person = bot.person()
+    Lists(bot.documents, person.chat).apply("seed", lambda _: {"購物清單": (Item(SECRET),)})
+    bot.model.will_hand_over("notes")
+    bot.model.will(called([("show_list", {"list_name": "購物清單"})]), bot.after(5, "在這"))
+    bot.post(event := person.text("清單上有什麼"))
+    bot.wait(1)
+    forget(bot, person)
+    assert bot.answer_to(event).text == bot.texts("notice.forgotten")
+    assert gone(bot)
+
+
+def test_the_fence_stops_any_agents_write(bot, monkeypatch):
+    def run(step, context):
+        context.services.clock.sleep(5)
+        context.services.store.put("anything", "id", step.request, IndexFields(), None)
+        return Answer("stored")
+
+    monkeypatch.setattr(github, "run", run)
+    person = bot.person()
+    bot.post(event := person.text(f"@g {SECRET}"))
+    bot.wait(1)
+    unsend(bot, person, event)
+    assert bot.texts("notice.erased") in bot.answer_to(event).text
+    assert gone(bot)
+
+
+def test_a_step_that_is_delivered_after_its_turn_was_emptied_leaves_nothing(bot):
+    person = bot.person()
+    bot.queue.delay = lambda m: 7200 if isinstance(m, RunStep) and not m.turn.quiet else 0.01
+    bot.send(event := person.text(SECRET))
+    unsend(bot, person, event)
+    bot.wait(7200)
+    assert gone(bot)
+
+
+def test_forget_deletes_everything_about_the_user_and_nobody_elses(bot, web):
+    friend, _ = bot.group()
+    person = bot.person()
+    member = bot.person(person.user, friend.group)
+    bot.model.will("好", adding(SECRET), "好", adding("米"), "好", "好", f"他說{SECRET}")
+    bot.post(member.text(f"https://a.tw/{SECRET}"))
+    for text in (SECRET, f"/remember {SECRET}", f"/save {web.url}/{SECRET}"):
+        bot.say(person, text)
+    bot.say(person, f"加{SECRET}", to="notes")
+    bot.say(friend, "@小幫手 加米", to="notes")
+    bot.send(said := member.text(f"@小幫手 {SECRET}"))
+    bot.say(friend, "/clear")
+    bot.say(friend, "@小幫手 他說什麼", quote=said["message"]["id"])
+
+    assert forget(bot, person).text == bot.texts("forget.done")
+    assert gone(bot)
+    assert list(Lists(bot.documents, friend.chat).read().lists) == ["購物清單"]
+    assert "他說什麼" in next_prompts(bot, friend, "@小幫手 ")
+
+
+def test_what_is_stored_after_forget_outlives_the_sweep(bot, web):
+    person = bot.person()
+    forget(bot, person)
+    bot.model.will("摘要", adding("豆腐"), "好")
+    bot.say(person, "/remember 我吃素")
+    bot.say(person, f"/save {web.page('芒果')}")
+    listing = bot.say(person, "加豆腐", to="notes")
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    assert "我吃素" in bot.say(person, "/memory").text
+    assert "芒果" in bot.say(person, "/search 芒果").text
+    assert bot.tap(person, listing, "✓ 豆腐").text.startswith("✅")
+
+
+def test_forget_keeps_the_choice_not_to_be_learned_from(bot):
+    person = bot.person()
+    bot.say(person, "/memory off")
+    forget(bot, person)
+    assert bot.texts("memory.is_off") in bot.say(person, "/memory").text
+
+
+def test_forget_reaches_a_group_conversation_that_has_ended(bot):
+    member, _ = bot.group()
+    bot.model.will("好")
+    bot.say(member, f"@小幫手 {SECRET}")
+    bot.wait(40 * 60)
+    forget(bot, bot.person(member.user))
+    assert gone(bot)
+
+
+def test_forgetting_a_tap_leaves_the_message_that_it_was_under(bot, web):
+    amy, bob = bot.group()
+    bot.model.otherwise = "摘要"
+    link = amy.text(f"@小幫手 {web.page('芒果')}")
+    bot.tap(bob, bot.send(link), bot.texts("length.short"))
+    forget(bot, bob)
+    assert "芒果" in bot.say(amy, "@小幫手 摘要", quote=link["message"]["id"]).text
+
+
+@pytest.mark.parametrize(
+    "collection", ["turns", "steps", "sessions", "facts", "lists", "bookmarks"]
+)
+def test_an_unreadable_record_does_not_stop_an_erasure(bot, web, collection):
+    person = bot.person()
+    bot.model.will("摘要", adding(SECRET), "好")
+    bot.say(person, f"/remember {SECRET}")
+    bot.say(person, f"/save {web.page('甲')}?utm_term={SECRET}")
+    bot.say(person, f"加{SECRET}", to="notes")
+    query = "UPDATE documents SET body = 'broken' || body WHERE collection = ? AND instr(body, ?)"
+    bot.sandbox.store.database.run(query, collection, SECRET)
+    passes.erase(bot.stack.services, passes.Erasure(person.user, user=person.user, before=bot.now))
+    assert gone(bot)
+
+
+def test_an_outcome_that_release_1_saved_unchecked_is_answered_as_a_failure(bot):
+    person = bot.person()
+    bot.queue.delay = lambda message: 5 if message.TYPE == "finished" else 0.01
+    bot.post(event := person.text("/help"))
+    bot.wait(1)
+    query = (
+        "UPDATE documents SET body = json_set(body, '$.outcome.text', 7) WHERE collection = 'steps'"
+    )
+    bot.sandbox.store.database.run(query)
+    assert bot.texts("step.unexpected") in bot.answer_to(event).text
+
+
+def test_an_erasure_that_fails_at_any_write_is_finished_later(staged, monkeypatch):
+    for failing in range(1, 100):
+        bot = staged()
+        person, store, writes = bot.person(), bot.sandbox.store, Counter()
+        bot.model.will("好", f"你說{SECRET}")
+        bot.model.triage_otherwise = handing_over("chat")
+        bot.send(event := person.text(SECRET))
+        bot.say(person, "我說什麼")
+
+        def put(*arguments, real=store.put, writes=writes, failing=failing):
+            writes["made"] += 1
+            if writes["made"] == failing:
+                raise UnavailableError if failing % 2 else RuntimeError
+            return real(*arguments)
+
+        monkeypatch.setattr(store, "put", put)
+        unsend(bot, person, event)
+        bot.wait(SWEEP_AFTER_SECONDS + 10)
+        assert gone(bot), failing
+        if writes["made"] < failing:
+            break
+    assert failing > 6
+
+
+def test_a_sweep_that_fails_is_set_again(bot, monkeypatch):
+    person, failures = bot.person(), iter([RuntimeError, TimeoutError])
+    bot.say(person, f"/remember {SECRET}")
+    real = passes.erasers()["facts"]
+
+    def eraser(*arguments):
+        if error := next(failures, None):
+            raise error
+        return real(*arguments)
+
+    monkeypatch.setitem(passes.erasers(), "facts", eraser)
+    assert bot.texts("forget.done") not in forget(bot, person).text
+    bot.wait(2 * SWEEP_AFTER_SECONDS + 10)
+    assert gone(bot)
+    assert Facts(bot.documents, person.user).profile().facts == ()
+
+
+def test_an_agent_whose_erasers_do_not_load_stops_no_other(bot, monkeypatch):
+    person = bot.person()
+    bot.say(person, f"/remember {SECRET}")
+    monkeypatch.delattr("functions.bookmarks.erasers.ERASERS")
+    monkeypatch.setattr(passes, "erasers", passes.erasers.__wrapped__)
+    assert bot.texts("forget.done") not in forget(bot, person).text
+    assert Facts(bot.documents, person.user).profile().facts == ()
+
+
+def test_unsending_one_photo_of_a_set_makes_no_later_message_wait(bot):
+    person = bot.person()
+    bot.model.will(bot.after(3, "三張照片"), "好")
+    bot.post(*(photos := person.photos([png()] * 3)))
+    bot.wait(1)
+    unsend(bot, person, photos[1])
+    bot.wait(5)
+    started = bot.now
+    bot.say(person, "下一個問題")
+    assert bot.now - started < 1
+
+
+def test_a_late_photo_of_an_erased_set_is_answered_and_a_duplicate_is_not(bot):
+    person = bot.person()
+    bot.model.will("前兩張", "第三張")
+    photos = person.photos([png()] * 3)
+    bot.post(*photos[:2])
+    bot.wait(15)
+    unsend(bot, person, photos[0])
+    bot.post(*photos[1:])
+    bot.wait(15)
+    assert [each.messages[0]["text"][:3] for each in bot.line.delivered] == ["前兩張", "第三張"]
+
+
+def test_a_shared_summary_holds_nothing_of_its_first_readers_address(bot, web):
+    amy, bob, url = bot.person(), bot.person(), web.page("甲", path=f"/{uuid.uuid4().hex}")
+    bot.model.will("摘要", "答案")
+    bot.say(amy, f"{url}?utm_term={SECRET}@example.com#token={SECRET}")
+    bot.say(bob, url)
+    bot.say(bob, "作者是誰")
+    assert SECRET not in json.dumps([call.body for call in bot.model.calls]) + str(web.requests[-1])
+    forget(bot, amy)
+    assert gone(bot)

@@ -1,0 +1,116 @@
+"""What every store must do."""
+
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pytest
+
+from infra.local.backends import EMBEDDED
+from infra.local.sqlite_store import SqliteStore
+from shared.base.clock import Clock
+from shared.clients.firestore import FirestoreStore
+from shared.storage.documents import ABSENT, Documents
+from shared.storage.store import (
+    LAST_RANK,
+    MAX_BODY_BYTES,
+    ConflictError,
+    IndexFields,
+    Row,
+    UnavailableError,
+)
+
+
+@pytest.fixture
+def store(backend, tmp_path):
+    if backend == EMBEDDED:
+        return SqliteStore(tmp_path / "store.db")
+    return FirestoreStore(f"contract-{uuid.uuid4().hex[:8]}")
+
+
+@dataclass(frozen=True)
+class Counter:
+    COLLECTION: ClassVar[str] = "counters"
+    count: int = 0
+    note: str = ""
+    expires_at: float | None = None
+
+    def filing(self):
+        return IndexFields(self.expires_at)
+
+
+def test_a_row_comes_back_as_written(store):
+    version = store.put("c", "a:1.2", '𠮷 "body"', IndexFields(expires_at=2e9), None)
+    assert store.get("c", ["a:1.2", "missing"]) == {
+        "a:1.2": Row("a:1.2", '𠮷 "body"', version, 2e9)
+    }
+    assert store.get("other", ["a:1.2"]) == {}
+
+
+def test_create_fails_on_an_existing_row(store):
+    store.put("c", "a", "first", IndexFields(), None)
+    with pytest.raises(ConflictError):
+        store.put("c", "a", "second", IndexFields(), None)
+    assert store.get("c", ["a"])["a"].body == "first"
+
+
+def test_a_write_needs_the_current_version(store):
+    old = store.put("c", "a", "1", IndexFields(), None)
+    new = store.put("c", "a", "2", IndexFields(), old)
+    with pytest.raises(ConflictError):
+        store.put("c", "a", "3", IndexFields(), old)
+    store.delete("c", "a")
+    store.delete("c", "a")
+    with pytest.raises(ConflictError):
+        store.put("c", "a", "4", IndexFields(), new)
+    assert store.get("c", ["a"]) == {}
+
+
+def test_a_write_replaces_the_whole_filing(store):
+    version = store.put("c", "a", "1", IndexFields(2e9, "r", ("x", "y")), None)
+    assert [row.id for row in store.tagged("c", "y")] == ["a"]
+    store.put("c", "a", "2", IndexFields(tags=("z",)), version)
+    assert store.tagged("c", "y") == []
+    assert store.ranked("c", "a", LAST_RANK, 5) == []
+    assert [row.expires_at for row in store.tagged("c", "z")] == [None]
+
+
+def test_ranked_gives_a_half_open_range_highest_first(store):
+    for rank in ("a/1", "b/1", "b/2", "b/3", "b/4", "c/1"):
+        store.put("c", rank.replace("/", ""), "", IndexFields(rank=rank), None)
+    assert [row.id for row in store.ranked("c", "b/1", "b/4", 9)] == ["b3", "b2", "b1"]
+    assert [row.id for row in store.ranked("c", "b/", f"b/{LAST_RANK}", 2)] == ["b4", "b3"]
+
+
+def test_the_size_limit_is_firestores(store):
+    store.put("c", "a", "x" * MAX_BODY_BYTES, IndexFields(), None)
+    with pytest.raises(UnavailableError):
+        store.put("c", "b", "x" * 1_100_000, IndexFields(), None)
+
+
+def test_contended_updates_all_land(store):
+    documents = Documents(store, Clock())
+
+    def add(_):
+        documents.update(Counter, "n", lambda held: Counter((held.count if held else 0) + 1))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add, range(24)))
+    assert documents.get(Counter, "n").count == 24
+
+
+def test_an_expired_document_reads_as_empty_and_can_be_replaced(store):
+    documents = Documents(store, Clock())
+    documents.update(Counter, "n", lambda _: Counter(5, "old", expires_at=1000))
+    assert documents.get(Counter, "n") is None
+    documents.update(Counter, "n", lambda held: held or Counter(1), known=ABSENT)
+    assert documents.get(Counter, "n") == Counter(1)
+
+
+def test_the_embedded_store_deletes_what_has_expired(tmp_path):
+    store = SqliteStore(tmp_path / "store.db")
+    for id, expires_at in {"old": 10, "new": 30, "lasting": None}.items():
+        store.put("c", id, "", IndexFields(expires_at, tags=("t",)), None)
+    store.expire(now=20)
+    assert {row.id for row in store.tagged("c", "t")} == {"new", "lasting"}
