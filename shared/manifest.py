@@ -34,10 +34,11 @@ Input = Literal[
     "idle",
 ]
 """What can start a step without a command. docs/adding-an-agent.md describes each."""
-Broadcast = Literal["left", "member_left", "spoken"]
+Broadcast = Literal["left", "member_left", "spoken", "tick"]
 """An input for any number of agents. `left`: the bot was blocked, or is no longer in a group.
 `member_left`: people have left a group; the request is their user ids, with spaces between.
-`spoken`: the answers to a voice note, from a user who wants them read aloud."""
+`spoken`: the answers to a voice note, from a user who wants them read aloud.
+`tick`: no step, but a call to the package's `tick` every five minutes."""
 Received = Literal[Input, Broadcast]
 
 

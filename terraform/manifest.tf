@@ -3,7 +3,7 @@
 locals {
   root     = "${path.module}/.."
   manifest = jsondecode(file("${local.root}/functions/manifest.json"))
-  entries  = { for name, entry in local.manifest.functions : name => merge({ wave = 1, route = "" }, local.manifest.defaults, entry) }
+  entries  = { for name, entry in local.manifest.functions : name => merge({ wave = 1, route = "", receives = [] }, local.manifest.defaults, entry) }
 
   # The core's collections, and those that agents own.
   collections = merge(local.manifest.collections, [for entry in values(local.entries) : try(entry.collections, {})]...)

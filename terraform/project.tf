@@ -1,16 +1,16 @@
-# What a new project lacks: its APIs, and the agents that Pub/Sub and Cloud Tasks act as.
+# What a new project lacks: its APIs, and the agents that Pub/Sub, Cloud Tasks and Cloud Scheduler act as.
 
 locals {
   apis = toset(concat(
     [
       "aiplatform", "artifactregistry", "cloudbuild", "cloudfunctions", "cloudresourcemanager",
-      "cloudtasks", "compute", "firestore", "iam", "iamcredentials", "logging", "monitoring",
-      "pubsub", "run", "secretmanager", "serviceusage", "storage",
+      "cloudscheduler", "cloudtasks", "compute", "firestore", "iam", "iamcredentials", "logging",
+      "monitoring", "pubsub", "run", "secretmanager", "serviceusage", "storage",
     ],
     var.create_service_agents ? ["workloadidentity"] : [],
   ))
 
-  agent_services = toset(["pubsub", "cloudtasks"])
+  agent_services = toset(["pubsub", "cloudtasks", "cloudscheduler"])
   # Built from the number, because the list that Google returns is unknown in the first plan.
   service_agents = {
     for service in local.agent_services :
@@ -48,7 +48,7 @@ resource "google_workload_identity_service_agent" "agent" {
 
 resource "time_sleep" "service_agents" {
   create_duration = "30s"
-  triggers        = { project = var.project_id }
+  triggers        = { project = var.project_id, agents = join(",", local.agent_services) }
 
   depends_on = [time_sleep.apis, google_workload_identity_service_agent.agent]
 }

@@ -62,7 +62,7 @@ variable "public_webhook" {
 }
 
 variable "create_service_agents" {
-  description = "Have Google create the Pub/Sub and Cloud Tasks service agents. Turn it off if you created them with gcloud."
+  description = "Have Google create the Pub/Sub, Cloud Tasks and Cloud Scheduler service agents. Turn it off if you created them with gcloud."
   type        = bool
   default     = true
   nullable    = false

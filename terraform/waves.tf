@@ -26,7 +26,8 @@ locals {
     module.agents_5.functions,
     module.agents_6.functions,
   )
-  webhook = module.webhook.functions["webhook"]
+  deployed = merge(local.deployed_subscribers, module.webhook.functions)
+  webhook  = module.webhook.functions["webhook"]
 }
 
 # A warning only, since a project with a higher build quota has no need to care.

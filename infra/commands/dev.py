@@ -14,6 +14,7 @@ def run(arguments: argparse.Namespace) -> int:
     if loopback.is_listening(arguments.port):
         raise OperatorError(f"Port {arguments.port} is in use. Give --port another.")
     with Site(os.environ, arguments.data, arguments.port) as site:
+        site.playground.sandbox.stack.keep_ticking()
         terminal.show(f"Playground: {site.url}")
         terminal.show(
             "The offline model is answering. Set GEMINI_API_KEY in .env for Gemini."

@@ -17,6 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
     with Stack(os.environ, arguments.data, arguments.backend) as stack:
         if arguments.warm:
             stack.fleet.warm()
+        stack.keep_ticking()
 
         def route(request: Request) -> Response:
             return stack.webhook(request) if request.path == "/webhook" else stack.routed(request)

@@ -13,9 +13,9 @@ from infra.local import grants
 from infra.local.backends import Backend
 from shared import manifest
 from shared.base import codec
+from shared.hosting import ticks
 from shared.hosting.entry import Handler, Response, http_function
 from shared.runtime import release
-from shared.runtime.services import Services
 from shared.settings import Settings
 
 
@@ -34,7 +34,7 @@ def __getattr__(name: str) -> Handler:
     def function(request: Request) -> Response:
         if request.method == "GET" and request.path == "/warm":
             try:
-                _build_clients(entry, services)
+                ticks.warm(services, entry)
             except Exception:
                 traceback.print_exc()  # In full: no user's text is involved yet.
                 return "", 500
@@ -42,20 +42,6 @@ def __getattr__(name: str) -> Handler:
         return handle(request)
 
     return function
-
-
-def _build_clients(function: manifest.Function, services: Services) -> None:
-    if function.publishes:
-        _ = services.publisher
-    if "store" in function.rights:
-        import shared.hosting.worker  # noqa: F401
-
-        services.texts("common.comma")
-        services.store.get("sessions", ["warm"])
-    if "model" in function.rights:
-        _ = services.gemini
-    if function.name == manifest.REPLY:
-        _ = services.line
 
 
 def _exit_with_parent() -> None:

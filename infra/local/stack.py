@@ -7,6 +7,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
@@ -22,6 +23,7 @@ from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request, Response
 from shared import manifest
 from shared.base import codec, logs
+from shared.hosting import ticks
 from shared.protocol.probes import HEADER, Report, report_key
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
@@ -90,6 +92,32 @@ class Stack:
             return process.call(push_request(delivery)).status < 300
         except OSError:
             return False
+
+    def tick(self, *names: str) -> None:
+        """Send the named functions, or all that receive it, one tick, and wait for them."""
+
+        def send(name: str) -> None:
+            with contextlib.suppress(OSError):  # The next tick starts the function again.
+                self.fleet.processes[name].call(Request("POST", ticks.PATH))
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(send, names or manifest.receivers("tick")))
+
+    def keep_ticking(self) -> None:
+        """Stand in for Cloud Scheduler, with a first tick now for what fell due while stopped."""
+        stopped = threading.Event()
+
+        def run() -> None:
+            # By the wall clock, since a timer stands still while a laptop sleeps.
+            last = None
+            while not stopped.is_set():
+                if last != (period := time.time() // ticks.SECONDS):
+                    last = period
+                    self.tick()
+                stopped.wait(1)
+
+        self._closing.callback(stopped.set)
+        threading.Thread(target=run, daemon=True).start()
 
     def close(self) -> None:
         self._closing.close()

@@ -10,6 +10,7 @@ from flask import Request
 
 from shared import manifest
 from shared.base import codec, logs, startup
+from shared.hosting import ticks
 from shared.protocol import probes
 from shared.protocol.messages import STALE_SECONDS, Message, RunStep
 from shared.runtime import timers
@@ -46,6 +47,9 @@ def http_function(name: str, services: Services) -> Handler:
     def handle(request: Request) -> Response:
         with logs.about(function=name):
             try:
+                if request.path == ticks.PATH:
+                    ticks.handle(services, manifest.functions()[name], package)
+                    return ACKNOWLEDGE
                 if manifest.functions()[name].route:
                     served = package.serve(services, request)
                     if probes.HEADER in request.headers and served.status_code == 200:

@@ -60,13 +60,13 @@ run "apply" {
 
   assert {
     condition = alltrue([
-      for each in ["pubsub", "cloudtasks"] : (
+      for each in ["pubsub", "cloudtasks", "cloudscheduler"] : (
         google_workload_identity_service_agent.agent[each].parent == "projects/123456789012/locations/global/serviceProducers/${each}.googleapis.com" &&
         google_project_iam_member.service_agent[each].member == "serviceAccount:service-123456789012@gcp-sa-${each}.iam.gserviceaccount.com" &&
         google_project_iam_member.service_agent[each].role == "roles/${each}.serviceAgent"
       )
     ])
-    error_message = "Both service agents must be created and given their roles."
+    error_message = "The service agents must be created and given their roles."
   }
 
   assert {

@@ -43,7 +43,7 @@ run "everything_switched" {
   }
 
   assert {
-    condition     = length(google_workload_identity_service_agent.agent) == 0 && length(google_project_iam_member.service_agent) == 2
+    condition     = length(google_workload_identity_service_agent.agent) == 0 && length(google_project_iam_member.service_agent) == 3
     error_message = "Agents made by hand still need their roles."
   }
 

@@ -103,6 +103,10 @@ class Bot:
     def post(self, *events):
         assert self.sandbox.post(*events) == 200
 
+    def tick(self):
+        """The scheduler's tick, which real processes get in a test only from here."""
+        self.stack.tick()
+
     def until(self, look, what="the condition"):
         """Let the bot work until `look` returns something true, and return that."""
         return eventually(look, what)

@@ -6,13 +6,14 @@ waits, so minutes cost nothing and every interleaving is the same on each run.
 """
 
 import contextlib
+import importlib
 import io
 import itertools
 import json
 import math
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 
 import httpx2
@@ -30,7 +31,7 @@ from infra.standins.line import LineSimulator, signed
 from shared import manifest
 from shared.base import codec
 from shared.clients.gemini import Gemini
-from shared.hosting import entry
+from shared.hosting import entry, ticks
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import Message
 from shared.runtime.services import Services
@@ -129,6 +130,13 @@ class Stage:
             return 503
         return self._respond(function, request)[1]
 
+    def tick(self):
+        """Only for the functions that work on a tick, since here nothing is ever cold."""
+        for name in manifest.receivers("tick"):
+            if hasattr(importlib.import_module(f"functions.{name}"), "tick"):
+                send = partial(self.call, name, loopback.Request("POST", ticks.PATH))
+                self.kernel.spawn(self.kernel.now(), Process(name), send)
+
     def routed(self, request):
         """The response to a request at the bot's public address."""
         served, status = self._respond(manifest.serving(request.path), request)
@@ -194,6 +202,8 @@ class StagedBot(Bot):
     def __init__(self, stage, monkeypatch):
         super().__init__(stage)
         self.kernel, self.queue = stage.kernel, stage.queue
+        self.tick_seconds = ticks.SECONDS
+        """Raise it to wait through months quickly, or to math.inf to stop the scheduler."""
         # `wake` only adds a thread lock to `handle`, and here everything is one thread.
         monkeypatch.setattr(reply, "wake", reply.handle)
 
@@ -217,15 +227,29 @@ class StagedBot(Bot):
 
         return slowly
 
+    def tick(self):
+        """One more tick, now."""
+        self.sandbox.tick()
+        self.wait(HOP_SECONDS)
+
     def wait(self, seconds):
+        end = self.now + seconds
         with contextlib.redirect_stdout(self.sandbox.log):
-            self.kernel.run(until=self.now + seconds)
+            while self._next_tick <= end:
+                self.kernel.run(until=self._next_tick)
+                self.sandbox.tick()
+            self.kernel.run(until=end)
+
+    @property
+    def _next_tick(self):
+        return (self.now // self.tick_seconds + 1) * self.tick_seconds
 
     def until(self, look, what="the condition"):
         give_up_at = self.now + PATIENCE_SECONDS
         while not (found := look()):
-            assert self.kernel.next_at <= give_up_at, f"gave up waiting for {what}"
-            self.wait(max(self.kernel.next_at - self.now, 0) + HOP_SECONDS)
+            next_at = min(self.kernel.next_at, self._next_tick)
+            assert next_at <= give_up_at, f"gave up waiting for {what}"
+            self.wait(max(next_at - self.now, 0) + HOP_SECONDS)
         return found
 
     @property

@@ -45,7 +45,10 @@ class Needs:
         if manifest.functions()[function].route:
             roots[function] = [(package, "serve")]
         self._units = _reached(
-            roots.get(function, [(package, "run"), ("shared.hosting.worker", "run_step")])
+            roots.get(
+                function,
+                [(package, "run"), (package, "tick"), ("shared.hosting.worker", "run_step")],
+            )
         )
         self._used = {
             _dotted(node)

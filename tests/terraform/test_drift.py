@@ -122,7 +122,7 @@ def test_no_function_is_given_a_reserved_variable_or_a_secret_in_the_open(grown)
 def test_the_queue_outlasts_the_codes_own_limits(deployed):
     subscriptions = {each["name"]: each for each in deployed.all("google_pubsub_subscription")}
     assert subscriptions.pop(SUBSCRIPTION)["push_config"] in (None, [])
-    for each in subscriptions.values():
+    for each in (subscriptions[manifest.topic(name)] for name in manifest.subscribers()):
         assert each["dead_letter_policy"][0]["max_delivery_attempts"] >= 4 * MAX_ATTEMPTS
         assert int(each["message_retention_duration"].removesuffix("s")) > STALE_SECONDS
         assert each["ack_deadline_seconds"] < STEP_ALLOWANCE_SECONDS

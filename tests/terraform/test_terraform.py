@@ -7,6 +7,8 @@ import re
 
 import pytest
 
+from shared import manifest
+from shared.hosting import ticks
 from shared.storage import bucket
 from tests.terraform.inputs import EVERY_VARIABLE, NEW_AGENTS
 from tests.terraform.workspace import MANIFEST, PROJECT, REQUIRED, Workspace
@@ -112,13 +114,28 @@ def test_each_topic_is_pushed_to_its_own_function(deployed):
     pushed = {
         deployed.name_of(each["topic"]): each["push_config"][0]
         for each in deployed.all("google_pubsub_subscription")
-        if each["push_config"]
+        if each["push_config"] and "--tick" not in each["name"]
     }
     names = set(deployed.functions) - {"webhook", "media"}
     endpoints = {topic: push["push_endpoint"] for topic, push in pushed.items()}
     assert endpoints == {f"fanline-{name}": f"https://{name}.run.app" for name in names}
     (account,) = {push["oidc_token"][0]["service_account_email"] for push in pushed.values()}
     assert deployed.grants(account) == {("roles/run.invoker", name) for name in names}
+
+
+def test_the_tick_reaches_each_function_that_asks_for_it(deployed):
+    (job,) = deployed.all("google_cloud_scheduler_job")
+    assert job["schedule"] == f"*/{ticks.SECONDS // 60} * * * *"
+    pushes = [
+        each["push_config"][0]
+        for each in deployed.all("google_pubsub_subscription")
+        if each["topic"] == job["pubsub_target"][0]["topic_name"]
+    ]
+    addresses = {f"https://{name}.run.app" for name in manifest.receivers("tick")}
+    assert {f"https://{name}.run.app" for name in ("webhook", "chat", "reply")} <= addresses
+    assert {(each["push_endpoint"], each["oidc_token"][0]["audience"]) for each in pushes} == {
+        (address + ticks.PATH, address) for address in addresses
+    }
 
 
 def test_no_secret_is_in_the_state(grown):
