@@ -3,8 +3,9 @@
 from dataclasses import replace
 from datetime import datetime
 
+from functions.bookmarks import scams
 from functions.bookmarks.arguments import BookmarkArguments, step_for
-from shared import confirmation
+from shared import confirmation, routing
 from shared.context import Context
 from shared.outcomes import Answer, Button, Card
 from shared.storage.bookmarks import Bookmark
@@ -40,15 +41,17 @@ def show(step: Step, context: Context) -> Answer:
 
 def _card(bookmark: Bookmark, context: Context) -> Card:
     texts = context.texts
-    deleting = step_for("delete", bookmark.url)
+    delete = Button(texts("button.delete"), (step_for("delete", bookmark.url),))
     saved_on = datetime.fromtimestamp(bookmark.at, context.settings.zone)
+    if warning := scams.warning(bookmark, texts):
+        heading, _, signs = warning.partition("\n")
+        check = Button(texts("button.check"), (routing.command("check", bookmark.url),))
+        credit = f"{saved_on:%Y-%m-%d} {clip(scams.name(bookmark, texts), 40)}"
+        return Card(heading, signs, (check, delete), credit)
     return Card(
         clip(bookmark.title or bookmark.url, 80),
         clip(bookmark.summary, PREVIEW_CHARS),
-        (
-            Button(texts("button.open"), url=bookmark.url),
-            Button(texts("button.delete"), (deleting,)),
-        ),
+        (Button(texts("button.open"), url=bookmark.url), delete),
         credit=f"{saved_on:%Y-%m-%d} {clip(links.host(bookmark.url), 30)}",
     )
 
@@ -58,7 +61,7 @@ def delete(step: Step, context: Context) -> Answer:
     if not (bookmark := bookmarks.find(step.request)):
         return Answer(context.texts("bookmarks.already_deleted"))
     bookmarks.delete(bookmark)
-    return Answer(context.texts("bookmarks.deleted", title=bookmark.title or bookmark.url))
+    return Answer(context.texts("bookmarks.deleted", title=scams.name(bookmark, context.texts)))
 
 
 def delete_matching(query: str, context: Context) -> Answer:

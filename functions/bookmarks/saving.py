@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from functions.bookmarks import scams
 from functions.bookmarks.arguments import BookmarkArguments, step_for
 from shared import routing
 from shared.arguments import LinkArguments
-from shared.context import Context
+from shared.context import Context, Result
 from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
 from shared.text import links, markdown
 from shared.text.truncation import clip
@@ -26,8 +27,14 @@ def run(step: Step, context: Context) -> Outcome:
 
 def quoted_links(context: Context) -> list[links.Link]:
     """Those of the summaries that the user quoted."""
-    answers = (result.outcome for result in context.results if isinstance(result.outcome, Answer))
-    return [links.Link(answer.link) for answer in answers if answer.link]
+    return [links.Link(url) for result in context.results if (url := _link_of(result))]
+
+
+def _link_of(result: Result) -> str:
+    """An answer does not repeat a link that it warns of, so that one is taken from its step."""
+    if not isinstance(answer := result.outcome, Answer):
+        return ""
+    return LinkArguments.of(result.step).url if answer.warning else answer.link
 
 
 def save_latest(context: Context) -> Outcome:
@@ -44,7 +51,8 @@ def save(found: list[links.Link], context: Context) -> Outcome:
     if len(found) > routing.MAX_LINKS or any(len(link.url) > MAX_URL_CHARS for link in found):
         return Answer(texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
     steps: list[Step] = []
-    known, summaries = [], _summaries_in_conversation(context)
+    known: list[str] = []
+    summaries = _summaries_in_conversation(context)
     for number, link in enumerate(found, 1):
         if key := next(filter(None, map(summaries.get, link.readings)), None):
             steps.append(replace(step_for("save", link.url), id=f"save{number}", given=(key,)))
@@ -52,7 +60,8 @@ def save(found: list[links.Link], context: Context) -> Outcome:
         at = _saved_at(context, number)
         bookmark = context.lasting.bookmarks.save(link.url, at, messages=context.turn.messages)
         if bookmark.summary and bookmark.at != at:
-            known.append(texts("bookmarks.already", title=bookmark.title or bookmark.url))
+            already = texts("bookmarks.already", title=scams.name(bookmark, texts))
+            known += filter(None, [scams.warning(bookmark, texts), already])
             continue
         read = replace(routing.reading([link], "", "")[0], id=f"read{number}")
         args = BookmarkArguments("save", saved=True).stored()
@@ -67,7 +76,7 @@ def _summaries_in_conversation(context: Context) -> dict[str, str]:
     results = [*context.results_of(keys), *context.results]
     failed = (r for r in context.results if not isinstance(r.outcome, Answer))
     return {url: r.key for r in failed if (url := LinkArguments.of(r.step).url)} | {
-        r.outcome.link: r.key for r in results if isinstance(r.outcome, Answer) and r.outcome.link
+        url: r.key for r in results if (url := _link_of(r))
     }
 
 
@@ -81,9 +90,9 @@ def _finish_saving(step: Step, context: Context) -> Answer:
     if BookmarkArguments.of(step).saved and not bookmarks.find(url):
         return NOTHING  # It was deleted while it was summarised.
     read = next((r for r in context.results if isinstance(r.outcome, Answer)), None)
-    title = summary = ""
+    title = summary = warning = ""
     if read and isinstance(answer := read.outcome, Answer):
-        title = answer.title
+        title, warning = answer.title, answer.warning
         # An answer to a question does not describe the page, so the page's opening is used.
         opening = answer.material.text if answer.material else ""
         question = links.split(read.step.request)[1].strip()
@@ -96,11 +105,15 @@ def _finish_saving(step: Step, context: Context) -> Answer:
             if mistaken := bookmarks.find(url):
                 bookmarks.delete(mistaken)
             url = answer.link
-    saved = bookmarks.save(url, _saved_at(context), title, summary, context.turn.messages)
+    saved = bookmarks.save(url, _saved_at(context), title, summary, context.turn.messages, warning)
     new = BookmarkArguments.of(step).saved or saved.at == _saved_at(context)
     key = "already" if not new else "saved" if saved.summary else "saved_bare"
     button = Button(context.texts("button.bookmarks"), (step_for("list"),), once=False)
-    return Answer(context.texts(f"bookmarks.{key}", title=saved.title or url), buttons=(button,))
+    text = context.texts(f"bookmarks.{key}", title=scams.name(saved, context.texts))
+    warning = scams.warning(saved, context.texts)
+    if read and step.after:  # The summary is in the same reply, with the warning in full.
+        warning = warning.partition("\n")[0]
+    return Answer(text, buttons=(button,), warning=warning)
 
 
 def _saved_at(context: Context, position: int = 0) -> float:

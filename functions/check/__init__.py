@@ -91,7 +91,7 @@ def _judged(generated: Generated, checked: Subject, seen: list[Visit], context: 
         verdict = "unknown"
     found = dict.fromkeys(f"- {line}" for each in seen for line in each.evidence.lines(texts))
     notes = [
-        texts("check.not_opened", domain=each.evidence.domain.replace(".", "[.]"))
+        texts("check.not_opened", domain=evidence.unlinked(each.evidence.domain))
         for each in seen
         if each.failed
     ]

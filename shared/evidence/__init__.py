@@ -25,9 +25,8 @@ class Evidence:
     """Whether the signs are enough for a warning that nobody asked for."""
 
     def lines(self, texts: Texts) -> list[str]:
-        """A domain is written so that LINE does not make a link of it."""
         return [
-            texts(f"sign.{each.kind}", domain=each.domain.replace(".", "[.]"), other=each.other)
+            texts(f"sign.{each.kind}", domain=unlinked(each.domain), other=each.other)
             for each in self.signs
         ]
 
@@ -52,6 +51,11 @@ def examine(trail: Sequence[str], page: Page | None = None) -> Evidence:
     collects = kinds & {"asks_card", "asks_code"} or (is_login and "claims" in posing)
     strong = bool(kinds & _DECEPTIONS or (posing and collects))
     return Evidence(domain, tuple(dict.fromkeys(signs)), strong)
+
+
+def unlinked(domain: str) -> str:
+    """Written so that LINE does not make a link of it."""
+    return domain.replace(".", "[.]")
 
 
 def warning(found: Evidence, texts: Texts) -> str:

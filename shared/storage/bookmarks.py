@@ -31,6 +31,8 @@ class Bookmark:
     summary: str = ""
     messages: tuple[str, ...] = ()
     """The LINE messages that saved it. Unsending one removes it."""
+    warning: str = ""
+    """The scam warning that the link got when it was read."""
 
     @property
     def id(self) -> str:
@@ -79,15 +81,17 @@ class Bookmarks:
         title: str = "",
         summary: str = "",
         messages: tuple[str, ...] = (),
+        warning: str = "",
     ) -> Bookmark:
-        """Save a link. An existing bookmark changes only if it has no text yet."""
+        """Save a link. An existing bookmark changes only to gain a text or a warning."""
         title, summary = clip(title, MAX_TITLE_CHARS), clip(summary, MAX_SUMMARY_CHARS)
-        new = Bookmark(self._chat, url, at, title, summary, messages)
+        new = Bookmark(self._chat, url, at, title, summary, messages, warning)
 
         def change(stored: Bookmark | None) -> Bookmark:
-            if stored and (stored.summary or not summary):
+            if stored and (stored.summary or not summary) and warning in ("", stored.warning):
                 return stored
-            saved = replace(stored, title=title, summary=summary) if stored else new
+            old = stored or new
+            saved = replace(old, title=title, summary=summary, warning=warning or old.warning)
             # The index first: a search skips a stray entry, but never finds an unindexed bookmark.
             self._index(saved, _searchable(f"{title}\n{summary}\n{clip(url, 200)}"))
             return saved

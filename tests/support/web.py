@@ -17,6 +17,10 @@ def article(title, *sentences):
     )
 
 
+CARD_FORM = '<form method="post" action="/pay">信用卡號<input name="n"></form>'
+PHISHING = article("中華郵政｜包裹重新配送", "請支付運費三十二元。") + CARD_FORM
+
+
 class Web:
     def __init__(self):
         self.meteo = Meteo()

@@ -11,13 +11,11 @@ from infra.loopback import Response
 from infra.standins.gemini import called, failed, grounded
 from shared.evidence import domains
 from tests.support.family import chat, stored
-from tests.support.web import article
+from tests.support.web import CARD_FORM, PHISHING, article
 
 pytestmark = pytest.mark.bot(FANLINE_GROUP_MEMORY="on")
 
 RUMOUR = "喝熱水可以殺死所有病毒，快轉傳！"
-FORM = '<form method="post" action="/pay">信用卡號<input name="n"></form>'
-PHISHING = article("中華郵政｜包裹重新配送", "請支付運費三十二元。") + FORM
 SOURCES = {"查核中心": "https://facts.example/1"}
 
 
@@ -112,7 +110,7 @@ def test_a_link_that_cannot_be_read_is_still_warned_of(bot, web, monkeypatch):
 
 def test_a_shop_keeps_its_plain_summary(bot, web):
     bot.model.will("摘要")
-    reply = bot.say(bot.person(), web.file(article("結帳｜好物商店") + FORM))
+    reply = bot.say(bot.person(), web.file(article("結帳｜好物商店") + CARD_FORM))
     assert "165" not in reply.text and "收藏" in reply.labels
 
 
