@@ -15,7 +15,7 @@ from shared.protocol.messages import DeadlineReached, Message, RunStep
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.storage.store import IndexFields, Row, Store
+from shared.storage.store import IndexFields, Row, Store, Write
 
 
 def posted(event: Event, settings: Settings) -> flask.Request:
@@ -48,8 +48,22 @@ class CountingStore:
     def tagged(self, collection: str, tag: str) -> list[Row]:
         return self._found(self._store.tagged(collection, tag))
 
-    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
-        return self._found(self._store.ranked(collection, low, high, limit))
+    def commit(self, writes: Sequence[Write]) -> None:
+        self.counts["writes"] += len(writes)
+        self._store.commit(writes)
+
+    def tagged_ids(self, collection: str, *tags: str) -> list[str]:
+        ids = self._store.tagged_ids(collection, *tags)
+        self.counts["reads"] += max(len(ids), 1)
+        return ids
+
+    def ranked(
+        self, collection: str, low: str, high: str, limit: int, rising: bool = False
+    ) -> list[Row]:
+        return self._found(self._store.ranked(collection, low, high, limit, rising))
+
+    def scan(self, collection: str, after: str, limit: int) -> list[Row]:
+        return self._found(self._store.scan(collection, after, limit))
 
     def _found(self, rows: list[Row]) -> list[Row]:
         self.counts["reads"] += max(len(rows), 1)

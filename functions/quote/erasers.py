@@ -9,7 +9,6 @@ from shared.conversation.overheard import Overheard
 from shared.erasure import Erasure, Removed, by_tag
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
-from shared.storage.store import tagged_ids
 
 
 def _groups(erasure: Erasure, documents: Documents, services: Services) -> list[Removed]:
@@ -26,7 +25,7 @@ def _groups(erasure: Erasure, documents: Documents, services: Services) -> list[
 
     chats = [erasure.chat]
     if erasure.user:
-        chats = tagged_ids(services.store, Group.COLLECTION, groups.LISTENING)
+        chats = services.store.tagged_ids(Group.COLLECTION, groups.LISTENING)
     for chat in chats:
         documents.update(Group, chat, partial(marked, chat))
     return []

@@ -6,14 +6,13 @@ from functions.reminders.book import Book, Reminder
 from shared.erasure import Erasure, Removed
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
-from shared.storage.store import tagged_ids
 
 
 def _reminders(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
     def goes(each: Reminder) -> bool:
         return erasure.user in ("", each.user) and erasure.covers(each.at, each.messages)
 
-    chats = tagged_ids(services.store, Book.COLLECTION, erasure.user) if erasure.user else []
+    chats = services.store.tagged_ids(Book.COLLECTION, erasure.user) if erasure.user else []
     for chat in dict.fromkeys([erasure.chat, *chats]):
         book = documents.get(Book, chat) or Book()
         if going := list(filter(goes, book.reminders)):

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from shared.storage.store import UnavailableError
+from shared.storage.store import ConflictError, UnavailableError
 
 
 class Database:
@@ -25,6 +25,8 @@ class Database:
         try:
             with self._lock:
                 return self._connection.execute(sql, values).fetchall()
+        except sqlite3.IntegrityError as error:
+            raise ConflictError from error
         except sqlite3.Error as error:
             raise UnavailableError("SQLite failed") from error
 

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from infra.local.database import Database
-from shared.storage.store import MAX_BODY_BYTES, ConflictError, IndexFields, Row, UnavailableError
+from shared.storage.store import (
+    MAX_BODY_BYTES,
+    MAX_COMMIT_BYTES,
+    IndexFields,
+    Row,
+    UnavailableError,
+    Write,
+)
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS documents (
@@ -27,13 +34,23 @@ END;
 CREATE TRIGGER IF NOT EXISTS untag AFTER DELETE ON documents BEGIN
     DELETE FROM tags WHERE collection = old.collection AND id = old.id;
 END;
+-- Inserting rows into this view makes the writes that they describe, so a commit is one statement.
+CREATE TEMP VIEW writes (collection, id, version, expires_at, rank, tags, body, seen, action)
+    AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0;
+CREATE TEMP TRIGGER write INSTEAD OF INSERT ON writes BEGIN
+    SELECT RAISE(ABORT, 'conflict') WHERE new.seen IS NOT (
+        SELECT version FROM documents WHERE collection = new.collection AND id = new.id);
+    DELETE FROM documents
+        WHERE new.action = 'delete' AND collection = new.collection AND id = new.id;
+    UPDATE documents SET version = new.version, expires_at = new.expires_at, rank = new.rank,
+        tags = new.tags, body = new.body
+        WHERE new.action = 'put' AND collection = new.collection AND id = new.id;
+    INSERT INTO documents
+        SELECT new.collection, new.id, new.version, new.expires_at, new.rank, new.tags, new.body
+        WHERE new.action = 'put' AND new.seen IS NULL;
+END;
 """
-_SELECT = "SELECT id, body, version, expires_at FROM documents WHERE collection = ?1 AND "
-_CREATE = "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1"
-_REPLACE = """
-UPDATE documents SET version = ?3, expires_at = ?4, rank = ?5, tags = ?6, body = ?7
-WHERE collection = ?1 AND id = ?2 AND version = ?8 RETURNING 1
-"""
+_SELECT = "SELECT id, body, version, expires_at, rank, tags FROM documents WHERE collection = ?1"
 
 
 class SqliteStore:
@@ -47,14 +64,10 @@ class SqliteStore:
     def put(
         self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
     ) -> str:
-        if len(body.encode()) > MAX_BODY_BYTES:
-            raise UnavailableError("Firestore would refuse a document of this size")
-        new_version, tags = secrets.token_hex(8), json.dumps(filing.tags)
-        row = (collection, id, new_version, filing.expires_at, filing.rank, tags, body)
-        statement = (_CREATE, *row) if version is None else (_REPLACE, *row, version)
-        if not self.database.run(*statement):
-            raise ConflictError
-        return new_version
+        return self._write([Write(collection, id, version, "put", body, filing)])
+
+    def commit(self, writes: Sequence[Write]) -> None:
+        self._write(writes)
 
     def delete(self, collection: str, id: str) -> None:
         self.database.run("DELETE FROM documents WHERE collection = ? AND id = ?", collection, id)
@@ -65,17 +78,43 @@ class SqliteStore:
         )
         return self._select(condition, collection, tag)
 
-    def tagged_ids(self, collection: str, tag: str) -> list[str]:
-        query = "SELECT id FROM tags INDEXED BY by_tag WHERE collection = ? AND tag = ?"
-        return [id for (id,) in self.database.run(query, collection, tag)]
+    def tagged_ids(self, collection: str, *tags: str) -> list[str]:
+        query = """SELECT DISTINCT id FROM tags INDEXED BY by_tag
+            WHERE collection = ? AND tag IN (SELECT value FROM json_each(?))"""
+        return [id for (id,) in self.database.run(query, collection, json.dumps(tags))]
 
-    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
-        condition = "rank != '' AND rank >= ?2 AND rank < ?3 ORDER BY rank DESC LIMIT ?4"
+    def ranked(
+        self, collection: str, low: str, high: str, limit: int, rising: bool = False
+    ) -> list[Row]:
+        order = "ASC" if rising else "DESC"
+        condition = f"rank != '' AND rank >= ?2 AND rank < ?3 ORDER BY rank {order} LIMIT ?4"
         return self._select(condition, collection, low, high, limit)
+
+    def scan(self, collection: str, after: str, limit: int) -> list[Row]:
+        return self._select("id > ?2 ORDER BY id LIMIT ?3", collection, after, limit)
 
     def expire(self, now: float) -> None:
         """Delete expired rows, as Firestore's TTL policies do."""
         self.database.run("DELETE FROM documents WHERE expires_at <= ?", now)
 
+    def _write(self, writes: Sequence[Write]) -> str:
+        """Returns the version that the written rows now have."""
+        sizes = [len(write.body.encode()) for write in writes]
+        if max(sizes) > MAX_BODY_BYTES or sum(sizes) > MAX_COMMIT_BYTES:
+            raise UnavailableError("Firestore would refuse a write of this size")
+        version = secrets.token_hex(8)
+        values: list[object] = []
+        for each in writes:
+            filing = (each.filing.expires_at, each.filing.rank, json.dumps(each.filing.tags))
+            values += (each.collection, each.id, version, *filing)
+            values += (each.body, each.version, each.action)
+        rows = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(writes))
+        self.database.run(f"INSERT INTO writes VALUES {rows}", *values)
+        return version
+
     def _select(self, condition: str, *values: object) -> list[Row]:
-        return [Row(*row) for row in self.database.run(_SELECT + condition, *values)]
+        rows = self.database.run(f"{_SELECT} AND {condition}", *values)
+        return [
+            Row(id, body, version, IndexFields(expires_at, rank, tuple(json.loads(tags))))
+            for id, body, version, expires_at, rank, tags in rows
+        ]

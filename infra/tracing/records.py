@@ -41,7 +41,7 @@ class Records(Documents):
 
     def _decode_all(self, kind: type[D], rows: Iterable[Row]) -> dict[str, D]:
         now = self.clock.now()
-        return {row.id: _decode(kind, row) for row in rows if (row.expires_at or now) >= now}
+        return {row.id: _decode(kind, row) for row in rows if (row.filing.expires_at or now) >= now}
 
 
 def _decode(kind: Any, row: Row) -> Any:
@@ -72,5 +72,5 @@ def _step(row: Row, reason: str) -> StepRecord:
 
 def _turn(row: Row) -> Turn:
     """A placeholder for an unreadable turn, made from the row's id and expiry."""
-    received_at = row.expires_at - KEPT_SECONDS if row.expires_at else 0
+    received_at = row.filing.expires_at - KEPT_SECONDS if row.filing.expires_at else 0
     return Turn(row.id.partition(":")[0], "", "", received_at, received_at)

@@ -1,11 +1,11 @@
 """A store, a bucket and a queue that let a step run and leave nothing behind."""
 
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from shared.protocol.queue import QueueMessage
 from shared.storage.bucket import Bucket
-from shared.storage.store import ConflictError, IndexFields, Row, Store
+from shared.storage.store import ConflictError, IndexFields, Row, Store, Write
 
 
 class ScratchStore:
@@ -14,53 +14,56 @@ class ScratchStore:
     def __init__(self, real: Store, hidden: Collection[str] = ()) -> None:
         self._real = real
         self._hidden = hidden
-        self._written: dict[str, dict[str, tuple[Row, IndexFields]]] = {}
-        self._touched: set[tuple[str, str]] = set()
+        self._written: dict[tuple[str, str], Row | None] = {}
+        """None for a row that was deleted."""
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
-        rows = self._visible(collection, list(self._real.get(collection, ids).values()))
-        rows += [row for row, _ in self._own(collection) if row.id in ids]
-        return {row.id: row for row in rows}
+        rows = self._merged(collection, self._real.get(collection, ids).values())
+        return {row.id: row for row in rows if row.id in ids}
 
     def put(
         self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
     ) -> str:
-        current = self.get(collection, [id]).get(id)
-        if (current.version if current else None) != version:
-            raise ConflictError
-        row = Row(id, body, secrets.token_hex(8), filing.expires_at)
-        self._touched.add((collection, id))
-        self._written.setdefault(collection, {})[id] = (row, filing)
-        return row.version
+        self.commit([Write(collection, id, version, "put", body, filing)])
+        return self.get(collection, [id])[id].version
 
     def delete(self, collection: str, id: str) -> None:
-        self._touched.add((collection, id))
-        self._written.get(collection, {}).pop(id, None)
+        self._written[collection, id] = None
+
+    def commit(self, writes: Sequence[Write]) -> None:
+        for write in writes:
+            current = self.get(write.collection, [write.id]).get(write.id)
+            if (current.version if current else None) != write.version:
+                raise ConflictError
+        for write in writes:
+            if write.action != "check":
+                row = Row(write.id, write.body, secrets.token_hex(8), write.filing)
+                self._written[write.collection, write.id] = row if write.action == "put" else None
 
     def tagged(self, collection: str, tag: str) -> list[Row]:
-        own = [row for row, filing in self._own(collection) if tag in filing.tags]
-        return self._visible(collection, self._real.tagged(collection, tag)) + own
+        rows = self._merged(collection, self._real.tagged(collection, tag))
+        return [row for row in rows if tag in row.filing.tags]
 
-    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
-        """Merges the rows in memory with the real ones. A real row does not carry its rank, so
-        the real store is queried once for each gap between the ranks in memory."""
-        own = [(f.rank, row) for row, f in self._own(collection) if low <= f.rank < high]
-        enough = limit + len(self._touched)
-        rows: list[Row] = []
-        for rank, row in sorted(own, key=lambda pair: pair[0], reverse=True):
-            rows += self._visible(collection, self._real.ranked(collection, rank, high, enough))
-            rows.append(row)
-            high = rank
-        rows += self._visible(collection, self._real.ranked(collection, low, high, enough))
-        return rows[:limit]
+    def tagged_ids(self, collection: str, *tags: str) -> list[str]:
+        return list({row.id: None for tag in tags for row in self.tagged(collection, tag)})
 
-    def _own(self, collection: str) -> list[tuple[Row, IndexFields]]:
-        return list(self._written.get(collection, {}).values())
+    def ranked(
+        self, collection: str, low: str, high: str, limit: int, rising: bool = False
+    ) -> list[Row]:
+        real = self._real.ranked(collection, low, high, limit + len(self._written), rising)
+        rows = [row for row in self._merged(collection, real) if low <= row.filing.rank < high]
+        return sorted(rows, key=lambda row: row.filing.rank, reverse=not rising)[:limit]
 
-    def _visible(self, collection: str, rows: list[Row]) -> list[Row]:
-        if collection in self._hidden:
-            return []
-        return [row for row in rows if (collection, row.id) not in self._touched]
+    def scan(self, collection: str, after: str, limit: int) -> list[Row]:
+        real = self._real.scan(collection, after, limit + len(self._written))
+        rows = [row for row in self._merged(collection, real) if row.id > after]
+        return sorted(rows, key=lambda row: row.id)[:limit]
+
+    def _merged(self, collection: str, real: Iterable[Row]) -> list[Row]:
+        """The real rows that still stand, and all of the collection's rows in memory."""
+        shown = () if collection in self._hidden else real
+        own = [row for (name, _), row in self._written.items() if row and name == collection]
+        return [row for row in shown if (collection, row.id) not in self._written] + own
 
 
 class ScratchBucket:

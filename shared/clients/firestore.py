@@ -14,7 +14,7 @@ from google.auth.exceptions import GoogleAuthError
 from google.cloud import firestore
 
 from shared.clients.retrying import retried_once
-from shared.storage.store import ConflictError, IndexFields, Row, UnavailableError
+from shared.storage.store import ConflictError, IndexFields, Row, UnavailableError, Write
 
 TTL_FIELD = "expires_at"
 # The SDK's own retries are off: a write that is retried blindly would conflict with itself.
@@ -35,29 +35,29 @@ class FirestoreStore:
         self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
     ) -> str:
         reference = self._client.collection(collection).document(id)
-        expiry = filing.expires_at
-        fields = {
-            "body": body,
-            "rank": filing.rank,
-            "tags": list(filing.tags),
-            TTL_FIELD: None if expiry is None else datetime.fromtimestamp(expiry, UTC),
-        }
-        with _as_unavailable():
-            try:
-                if version is None:
-                    result = reference.create(fields, **_CALL)
-                else:
-                    seen = DatetimeWithNanoseconds.from_rfc3339(version).timestamp_pb()
-                    precondition = self._client.write_option(last_update_time=seen)
-                    result = reference.update(fields, precondition, **_CALL)
-            except (exceptions.Conflict, exceptions.FailedPrecondition) as error:
-                raise ConflictError from error
-            except exceptions.NotFound as error:
-                # On an update, the document was deleted. On a create, the database does not exist.
-                if version is None:
-                    raise
-                raise ConflictError from error
+        fields = _fields(body, filing)
+        with _as_conflict(replacing=version is not None):
+            if version is None:
+                result = reference.create(fields, **_CALL)
+            else:
+                result = reference.update(fields, self._at(version), **_CALL)
         return _version(result.update_time)
+
+    def commit(self, writes: Sequence[Write]) -> None:
+        batch = self._client.batch()
+        for write in writes:
+            reference = self._client.collection(write.collection).document(write.id)
+            if write.action == "put" and write.version is None:
+                batch.create(reference, _fields(write.body, write.filing))
+            elif write.action == "put":
+                batch.update(reference, _fields(write.body, write.filing), self._at(write.version))
+            elif write.action == "delete" or write.version is None:
+                batch.delete(reference, self._at(write.version))
+            else:
+                # A commit has no pure check. Removing a field that is not there changes nothing.
+                batch.update(reference, {"absent": firestore.DELETE_FIELD}, self._at(write.version))
+        with _as_conflict(replacing=any(write.version for write in writes)):
+            batch.commit(**_CALL)
 
     def delete(self, collection: str, id: str) -> None:
         reference = self._client.collection(collection).document(id)
@@ -67,24 +67,44 @@ class FirestoreStore:
     def tagged(self, collection: str, tag: str) -> list[Row]:
         return _read(lambda: self._with_tag(collection, tag).stream(**_CALL))
 
-    def tagged_ids(self, collection: str, tag: str) -> list[str]:
-        query = self._with_tag(collection, tag).select(["__name__"])
+    def tagged_ids(self, collection: str, *tags: str) -> list[str]:
+        query = self._with_tag(collection, *tags).select(["__name__"])
         with _as_unavailable():
             return retried_once(lambda: [snapshot.id for snapshot in query.stream(**_CALL)])
 
-    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
+    def ranked(
+        self, collection: str, low: str, high: str, limit: int, rising: bool = False
+    ) -> list[Row]:
+        direction = firestore.Query.ASCENDING if rising else firestore.Query.DESCENDING
         query = (
             self._client.collection(collection)
             .where(filter=firestore.FieldFilter("rank", ">=", low))
             .where(filter=firestore.FieldFilter("rank", "<", high))
-            .order_by("rank", direction=firestore.Query.DESCENDING)
+            .order_by("rank", direction=direction)
             .limit(limit)
         )
         return _read(lambda: query.stream(**_CALL))
 
-    def _with_tag(self, collection: str, tag: str) -> Any:
-        has_tag = firestore.FieldFilter("tags", "array_contains", tag)
+    def scan(self, collection: str, after: str, limit: int) -> list[Row]:
+        query = self._client.collection(collection).order_by("__name__").limit(limit)
+        rest = query.start_after({"__name__": after}) if after else query
+        return _read(lambda: rest.stream(**_CALL))
+
+    def _with_tag(self, collection: str, *tags: str) -> Any:
+        has_tag = firestore.FieldFilter("tags", "array_contains_any", list(tags))
         return self._client.collection(collection).where(filter=has_tag)
+
+    def _at(self, version: str | None) -> Any:
+        """The precondition that a document is at this version, or absent."""
+        if version is None:
+            return self._client.write_option(exists=False)
+        seen = DatetimeWithNanoseconds.from_rfc3339(version).timestamp_pb()
+        return self._client.write_option(last_update_time=seen)
+
+
+def _fields(body: str, filing: IndexFields) -> dict[str, object]:
+    expiry = None if filing.expires_at is None else datetime.fromtimestamp(filing.expires_at, UTC)
+    return {"body": body, "rank": filing.rank, "tags": list(filing.tags), TTL_FIELD: expiry}
 
 
 def _read(stream: Callable[[], Iterable[Any]]) -> list[Row]:
@@ -98,7 +118,11 @@ def _rows(snapshots: Iterable[Any]) -> list[Row]:
             snapshot.id,
             snapshot.get("body"),
             _version(snapshot.update_time),
-            expiry.timestamp() if (expiry := snapshot.get(TTL_FIELD)) else None,
+            IndexFields(
+                expiry.timestamp() if (expiry := snapshot.get(TTL_FIELD)) else None,
+                snapshot.get("rank"),
+                tuple(snapshot.get("tags")),
+            ),
         )
         for snapshot in snapshots
         if snapshot.exists
@@ -107,6 +131,20 @@ def _rows(snapshots: Iterable[Any]) -> list[Row]:
 
 def _version(update_time: Any) -> str:
     return str(update_time.rfc3339())
+
+
+@contextmanager
+def _as_conflict(replacing: bool) -> Iterator[None]:
+    with _as_unavailable():
+        try:
+            yield
+        except (exceptions.Conflict, exceptions.FailedPrecondition) as error:
+            raise ConflictError from error
+        except exceptions.NotFound as error:
+            # On an update, the document was deleted. On a create, the database does not exist.
+            if replacing:
+                raise ConflictError from error
+            raise
 
 
 @contextmanager

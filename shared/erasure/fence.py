@@ -13,7 +13,7 @@ from shared.conversation.sessions import Session
 from shared.outcomes import StepError
 from shared.protocol.messages import Message
 from shared.runtime.services import Services
-from shared.storage.store import IndexFields, Row, Store, tagged_ids
+from shared.storage.store import IndexFields, Row, Store
 from shared.turns import Turn
 
 T = TypeVar("T")
@@ -107,11 +107,11 @@ class _FencedStore:
     def tagged(self, collection: str, tag: str) -> list[Row]:
         return self._noted(collection, self._store.tagged(collection, tag))
 
-    def tagged_ids(self, collection: str, tag: str) -> list[str]:
-        return tagged_ids(self._store, collection, tag)
-
     def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
         return self._noted(collection, self._store.ranked(collection, low, high, limit))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._store, name)
 
     def _noted(self, collection: str, rows: T) -> T:
         if rows:

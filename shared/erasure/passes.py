@@ -20,7 +20,6 @@ from shared.runtime.services import Services
 from shared.runtime.spending import Spending
 from shared.storage.documents import Documents
 from shared.storage.exposure import HISTORY, Found, Removal
-from shared.storage.store import tagged_ids
 
 _SETTLING_SECONDS = 10 * 60
 """By this long after a pass, an answer that was being stored during it has landed."""
@@ -169,7 +168,7 @@ def _erase_sessions(
     erasure: Erasure, documents: Documents, services: Services
 ) -> Iterator[Removed]:
     """The erasure's own chat first, since its marks are what the fence checks."""
-    others = tagged_ids(services.store, HISTORY, erasure.user) if erasure.user else []
+    others = services.store.tagged_ids(HISTORY, erasure.user) if erasure.user else []
     for chat in dict.fromkeys([erasure.chat, *others]):
         session = documents.get(Session, chat)
         while True:

@@ -19,12 +19,11 @@ from shared.protocol.messages import STALE_SECONDS
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
 from shared.storage.exposure import HISTORY, Removal
-from shared.storage.store import tagged_ids
 from shared.turns import KEPT_SECONDS, Step, Turn
 
 
 def erase_turns(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
-    for id in tagged_ids(services.store, TurnRecord.COLLECTION, erasure.tag):
+    for id in services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag):
         if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
             empty_steps(documents, id)
         elif record.turn.at < erasure.before:

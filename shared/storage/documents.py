@@ -8,14 +8,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from shared.base import codec
 from shared.base.clock import Clock
-from shared.storage.store import (
-    ConflictError,
-    IndexFields,
-    Row,
-    Store,
-    UnavailableError,
-    tagged_ids,
-)
+from shared.storage.store import ConflictError, IndexFields, Row, Store, UnavailableError
 
 MAX_CONFLICTS = 60
 PAGE_SIZE = 20
@@ -63,9 +56,9 @@ class Documents:
     def tagged(self, kind: type[D], tag: str) -> dict[str, D]:
         return self._values(kind, self._store.tagged(kind.COLLECTION, tag))
 
-    def each_tagged(self, kind: type[D], tag: str) -> Iterator[tuple[str, D]]:
+    def each_tagged(self, kind: type[D], *tags: str) -> Iterator[tuple[str, D]]:
         """Like `tagged`, but with only a few documents in memory at a time."""
-        ids = tagged_ids(self._store, kind.COLLECTION, tag)
+        ids = self._store.tagged_ids(kind.COLLECTION, *tags)
         for start in range(0, len(ids), PAGE_SIZE):
             yield from self.get_all(kind, ids[start : start + PAGE_SIZE]).items()
 
@@ -109,7 +102,7 @@ class Documents:
 
     def _open(self, kind: type[D], row: Row) -> Versioned[D]:
         # TTL deletion lags by up to a day, so expiry is checked on every read (rule 13).
-        if row.expires_at is not None and row.expires_at <= self._clock.now():
+        if (expiry := row.filing.expires_at) is not None and expiry <= self._clock.now():
             return Versioned(None, row.version)
         try:
             return Versioned(codec.loads(kind, row.body), row.version)

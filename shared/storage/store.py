@@ -2,10 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 MAX_BODY_BYTES = 1_000_000
 """Firestore's 1 MiB for a document, less room for its name and other fields."""
+MAX_COMMIT_BYTES = 9_000_000
+"""Firestore's 10 MiB for a request, less room for names and tags."""
+MAX_COMMIT_WRITES = 3000
+"""Firestore has no such limit. SQLite has one on a statement's values."""
+MAX_TAGS_ASKED = 30
+"""Firestore's limit for one query."""
 LAST_RANK = "~"
 """Sorts after every rank in use."""
 
@@ -35,7 +41,20 @@ class Row:
     id: str
     body: str
     version: str
-    expires_at: float | None
+    filing: IndexFields
+
+
+@dataclass(frozen=True)
+class Write:
+    """One part of a commit. The row must be at `version`, or be absent if that is None."""
+
+    collection: str
+    id: str
+    version: str | None
+    action: Literal["put", "delete", "check"] = "put"
+    """`check` changes nothing: the commit only depends on the row."""
+    body: str = ""
+    filing: IndexFields = IndexFields()
 
 
 class Store(Protocol):
@@ -49,17 +68,21 @@ class Store(Protocol):
 
     def delete(self, collection: str, id: str) -> None: ...
 
+    def commit(self, writes: Sequence[Write]) -> None:
+        """Make all the writes, or none and raise `ConflictError`. Each is to a different row."""
+
     def tagged(self, collection: str, tag: str) -> list[Row]: ...
 
-    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
-        """Rows with `low <= rank < high`, highest first. `low` is never empty."""
+    def tagged_ids(self, collection: str, *tags: str) -> list[str]:
+        """The ids of the rows that have any of the tags."""
 
+    def ranked(
+        self, collection: str, low: str, high: str, limit: int, rising: bool = False
+    ) -> list[Row]:
+        """Rows with `low <= rank < high`, highest first unless `rising`. `low` is never empty."""
 
-def tagged_ids(store: Store, collection: str, tag: str) -> list[str]:
-    """Only the ids. A store that has a `tagged_ids` method finds them without loading bodies."""
-    if lean := getattr(store, "tagged_ids", None):
-        return list(lean(collection, tag))
-    return [row.id for row in store.tagged(collection, tag)]
+    def scan(self, collection: str, after: str, limit: int) -> list[Row]:
+        """The rows whose ids come next after `after`, which is empty to begin with."""
 
 
 def time_rank(at: float) -> str:

@@ -8,7 +8,15 @@ from shared.base import codec
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import Message
 from shared.protocol.queue import QueueMessage
-from shared.storage.store import MAX_BODY_BYTES, ConflictError, IndexFields, Row, UnavailableError
+from shared.storage.store import (
+    MAX_BODY_BYTES,
+    MAX_TAGS_ASKED,
+    ConflictError,
+    IndexFields,
+    Row,
+    UnavailableError,
+    Write,
+)
 from tests.simulation.chaos import Chaos
 from tests.simulation.kernel import Crash, Process
 
@@ -22,7 +30,6 @@ class MemoryStore:
         """Called with every write that takes effect."""
         self._chaos = chaos
         self._rows: dict[tuple[str, str], Row] = {}
-        self._filing: dict[tuple[str, str], IndexFields] = {}
         self._versions = itertools.count()
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
@@ -32,42 +39,58 @@ class MemoryStore:
     def put(
         self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
     ) -> str:
-        assert len(body.encode()) <= MAX_BODY_BYTES
-        row = Row(id, body, str(next(self._versions)), filing.expires_at)
+        return self.commit([Write(collection, id, version, "put", body, filing)])
+
+    def commit(self, writes: Sequence[Write]) -> str:
+        assert all(len(write.body.encode()) <= MAX_BODY_BYTES for write in writes)
+        version = str(next(self._versions))
         with self._chaos.call("write"):
-            stored = self._rows.get((collection, id))
-            if (stored.version if stored else None) != version:
-                self._chaos.counts["conflict"] += 1
-                raise ConflictError
-            self._rows[collection, id] = row
-            self._filing[collection, id] = filing
+            for write in writes:
+                stored = self._rows.get((write.collection, write.id))
+                if (stored.version if stored else None) != write.version:
+                    self._chaos.counts["conflict"] += 1
+                    raise ConflictError
+            for write in writes:
+                if write.action == "delete":
+                    self._rows.pop((write.collection, write.id), None)
+                elif write.action == "put":
+                    row = Row(write.id, write.body, version, write.filing)
+                    self._rows[write.collection, write.id] = row
+                    self.watch(write.collection, write.id, write.body)
             process = self._chaos.kernel.process
-            self.watch(collection, id, body)
-            if collection == TurnRecord.COLLECTION and process.on_write:
+            if writes[0].collection == TurnRecord.COLLECTION and process.on_write:
                 process.on_write()
                 process.on_write = None
-        return row.version
+        return version
 
     def delete(self, collection: str, id: str) -> None:
         with self._chaos.call("delete"):
             self._rows.pop((collection, id), None)
-            self._filing.pop((collection, id), None)
 
-    def tagged(self, collection: str, tag: str) -> list[Row]:
+    def tagged(self, collection: str, *tags: str) -> list[Row]:
         with self._chaos.call("query"):
-            return [row for row, filing in self._filed(collection) if tag in filing.tags]
+            return [row for row in self._all(collection) if {*tags} & {*row.filing.tags}]
 
-    def ranked(self, collection: str, low: str, high: str, limit: int) -> list[Row]:
+    def tagged_ids(self, collection: str, *tags: str) -> list[str]:
+        assert 0 < len(tags) <= MAX_TAGS_ASKED
+        return [row.id for row in self.tagged(collection, *tags)]
+
+    def ranked(self, collection, low, high, limit, rising=False) -> list[Row]:
         with self._chaos.call("query"):
-            found = sorted(self._filed(collection), key=lambda each: each[1].rank, reverse=True)
-            return [row for row, filing in found if low <= filing.rank < high][:limit]
+            found = [row for row in self._all(collection) if low <= row.filing.rank < high]
+            return sorted(found, key=lambda row: row.filing.rank, reverse=not rising)[:limit]
+
+    def scan(self, collection: str, after: str, limit: int) -> list[Row]:
+        with self._chaos.call("query"):
+            found = [row for row in self._all(collection) if row.id > after]
+            return sorted(found, key=lambda row: row.id)[:limit]
 
     def contents(self) -> list[tuple[str, str, str]]:
         """Every collection, id and body, expired or not, with no chaos."""
         return [(collection, id, row.body) for (collection, id), row in self._rows.items()]
 
-    def _filed(self, collection: str) -> list[tuple[Row, IndexFields]]:
-        return [(self._rows[k], filing) for k, filing in self._filing.items() if k[0] == collection]
+    def _all(self, collection: str) -> list[Row]:
+        return [row for (name, _), row in self._rows.items() if name == collection]
 
 
 @dataclass

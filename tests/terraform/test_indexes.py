@@ -21,7 +21,7 @@ def fields_of(query):
         return set().union(*map(paths, value)) if isinstance(value, list) else set()
 
     assert not any(each["all_descendants"] for each in sent["from_"])
-    return paths([sent["where"], sent["order_by"]])
+    return paths([sent.get("where"), sent["order_by"]])
 
 
 def test_each_query_uses_one_field_that_keeps_its_automatic_index(deployed, monkeypatch):
@@ -35,19 +35,18 @@ def test_each_query_uses_one_field_that_keeps_its_automatic_index(deployed, monk
     store.tagged("turns", "tag")
     store.tagged_ids("turns", "tag")
     store.ranked("turns", "a", "b", 5)
+    store.ranked("turns", "a", "b", 5, rising=True)
+    store.scan("turns", "a", 5)
 
-    assert list(map(fields_of, queries)) == [{"tags"}, {"tags"}, {"rank"}]
+    assert list(map(fields_of, queries)) == [{"tags"}] * 2 + [{"rank"}] * 2 + [{"__name__"}]
     exempt = {each["field"] for each in deployed.all("google_firestore_field")}
     assert exempt == {"body", "expires_at"}
 
 
 def test_those_are_the_only_queries():
     methods = {name for name in vars(Store) if not name.startswith("_")}
-    assert methods == {"get", "put", "delete", "tagged", "ranked"}
-    assert {name for name in vars(FirestoreStore) if not name.startswith("_")} == {
-        *methods,
-        "tagged_ids",
-    }
+    assert methods == {"get", "put", "delete", "commit", "tagged", "tagged_ids", "ranked", "scan"}
+    assert {name for name in vars(FirestoreStore) if not name.startswith("_")} == methods
     importers = {
         name
         for name, tree in needs.modules().items()

@@ -73,7 +73,7 @@ def test_history_keeps_the_last_twenty_messages(bot):
     texts = [text for _, text in turns_sent(bot)]
     assert texts == [f"{kind}{n}" for n in range(2, 12) for kind in "qa"] + ["q12"]
     row = bot.stack.services.store.get(Session.COLLECTION, [person.user])[person.user]
-    assert bot.now < row.expires_at < bot.now + 2 * 3600
+    assert bot.now < row.filing.expires_at < bot.now + 2 * 3600
 
 
 def test_an_idle_conversation_ends(bot):

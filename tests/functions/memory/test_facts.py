@@ -57,7 +57,7 @@ def test_a_fact_reaches_chat_places_and_plans_and_survives_clear(bot):
         bot.say(person, "台北車站附近吃什麼", to=agent)
         assert "我吃素" in bot.model.calls[-1].system, agent
     row = bot.stack.services.store.get(Profile.COLLECTION, [person.user])[person.user]
-    assert (row.expires_at, json.loads(row.body)["v"]) == (None, 1)
+    assert (row.filing.expires_at, json.loads(row.body)["v"]) == (None, 1)
 
 
 def test_facts_never_reach_a_group_a_summary_or_another_user(bot, web):

@@ -15,10 +15,13 @@ from shared.storage.documents import ABSENT, Documents
 from shared.storage.store import (
     LAST_RANK,
     MAX_BODY_BYTES,
+    MAX_COMMIT_WRITES,
+    MAX_TAGS_ASKED,
     ConflictError,
     IndexFields,
     Row,
     UnavailableError,
+    Write,
 )
 
 
@@ -43,9 +46,45 @@ class Counter:
 def test_a_row_comes_back_as_written(store):
     version = store.put("c", "a:1.2", '𠮷 "body"', IndexFields(expires_at=2e9), None)
     assert store.get("c", ["a:1.2", "missing"]) == {
-        "a:1.2": Row("a:1.2", '𠮷 "body"', version, 2e9)
+        "a:1.2": Row("a:1.2", '𠮷 "body"', version, IndexFields(2e9))
     }
     assert store.get("other", ["a:1.2"]) == {}
+
+
+def test_a_commit_puts_deletes_and_checks_together(store):
+    seen = {id: store.put("c", id, "old", IndexFields(), None) for id in ("put", "gone", "held")}
+    filing = IndexFields(2e9, "rank", ("tag",))
+    store.commit(
+        [
+            Write("c", "put", seen["put"], "put", "new", filing),
+            Write("other", "made", None, "put", "new"),
+            Write("c", "gone", seen["gone"], "delete"),
+            Write("c", "held", seen["held"], "check"),
+            Write("c", "absent", None, "check"),
+        ]
+    )
+    rows = store.get("c", [*seen, "absent"])
+    assert {id: row.body for id, row in rows.items()} == {"put": "new", "held": "old"}
+    assert (rows["put"].filing, rows["held"].version) == (filing, seen["held"])
+    assert store.get("other", ["made"])["made"].body == "new"
+
+
+@pytest.mark.parametrize("action", ["put", "delete", "check"])
+def test_one_failed_precondition_stops_the_whole_commit(store, action):
+    old = store.put("c", "a", "1", IndexFields(), None)
+    store.put("c", "a", "2", IndexFields(), old)
+    for id, version in [("a", old), ("a", None), ("missing", old)]:
+        with pytest.raises(ConflictError):
+            store.commit([Write("c", "new", None, "put", "x"), Write("c", id, version, action)])
+    assert [(row.id, row.body) for row in store.scan("c", "", 10)] == [("a", "2")]
+
+
+def test_the_largest_commit_is_read_back_in_pages_both_ways(store):
+    ids = [f"{number:04}" for number in range(MAX_COMMIT_WRITES)]
+    store.commit([Write("c", id, None, "put", id, IndexFields(None, id, (id,))) for id in ids])
+    assert [row.id for row in store.scan("c", "0997", 4)] == ids[998:1002]
+    assert [row.id for row in store.ranked("c", "0010", "0020", 2, rising=True)] == ids[10:12]
+    assert sorted(store.tagged_ids("c", *ids[:MAX_TAGS_ASKED])) == ids[:MAX_TAGS_ASKED]
 
 
 def test_create_fails_on_an_existing_row(store):
@@ -73,7 +112,7 @@ def test_a_write_replaces_the_whole_filing(store):
     store.put("c", "a", "2", IndexFields(tags=("z",)), version)
     assert store.tagged("c", "y") == []
     assert store.ranked("c", "a", LAST_RANK, 5) == []
-    assert [row.expires_at for row in store.tagged("c", "z")] == [None]
+    assert [row.filing.expires_at for row in store.tagged("c", "z")] == [None]
 
 
 def test_ranked_gives_a_half_open_range_highest_first(store):

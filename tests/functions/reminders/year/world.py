@@ -56,8 +56,8 @@ class Store(MemoryStore):
     def expire(self):
         """Firestore's TTL policies, run once a day."""
         now = self._chaos.kernel.now()
-        for key in [key for key, row in self._rows.items() if (row.expires_at or now) < now]:
-            del self._rows[key], self._filing[key]
+        for key in [key for key, row in self._rows.items() if (row.filing.expires_at or now) < now]:
+            del self._rows[key]
 
 
 class World:
