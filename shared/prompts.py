@@ -90,7 +90,7 @@ class Prompt:
     tool: Literal["search", "maps", "url"] | None = None
     near: Place | None = None
     schema: type | dict[str, Any] | None = None
-    """A dataclass, from which the SDK makes the response's schema."""
+    """A dataclass. Describe its fields there, with `Annotated`, and not in the instruction."""
     functions: Sequence[Callable[..., object] | dict[str, Any]] = ()
     """Typed functions, which the SDK declares to the model. It never calls them."""
     retry: bool = True
@@ -99,6 +99,8 @@ class Prompt:
     """Asks the image model or the speech model. They take no system instruction and no tool."""
     aspect_ratio: str = ""
     """Of a picture, such as 3:4. Without one, a changed picture keeps its shape."""
+    one_round: bool = False
+    """The function calls are the answer, and no results go back. It needs less thinking."""
 
     @property
     def attached_bytes(self) -> int:

@@ -16,10 +16,12 @@ WRAP_UP_SECONDS = 15
 MAKE = "Make one picture for this request. It is for someone in Taiwan, and is seen on a phone."
 CHANGE = "Change the attached as this request asks, into one picture. Keep all else as it is."
 LETTERING = (
-    "Write exactly the following in the picture, large and easy to read, and add no other words. "
+    "Write exactly these lines in the picture, large and easy to read, and add no other words. "
     "Draw every Chinese character in its correct traditional form, stroke for stroke:"
 )
 NO_LETTERING = "Add no words to the picture."
+PICTURE_ALONE = "(That is the whole request. Answer with the picture alone.)"
+"""Last in the prompt, or the model may answer in words."""
 
 
 def picture(wish: Wish, chosen: list[Subject], context: Context, *buttons: Button) -> Answer:
@@ -41,6 +43,7 @@ def _generated(wish: Wish, originals: list[Blob], context: Context) -> bytes:
         context.step.request,
         *briefing.results(context),
         lettering,
+        PICTURE_ALONE,
     ]
     ratio = ASPECT_RATIOS.get(wish.shape, "" if originals else "1:1")
     prompt = Prompt(

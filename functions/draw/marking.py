@@ -1,6 +1,7 @@
 """Marking things on a photo. The model only says where they are, and code draws the boxes."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -16,12 +17,9 @@ MAX_MARKS = 25
 SCALE = 1000
 RED = "#E5202E"
 
-TASK = f"""
-Find in the photos each thing that the user wants marked, in reading order. For each give `photo`,
-the photo's number; `box_2d`, a tight box as [ymin, xmin, ymax, xmax] from 0 to {SCALE}; and a short
-`label`, translated if it is text in another language. On a menu or a sign, box the line of text.
-In `remark` say in a sentence what you found, or that there is none, and anything that you are
-unsure of. Do not identify people from their faces.
+TASK = """
+Find in the photos each thing that the user wants marked, in reading order. On a menu or a sign, box
+the line of text. Do not identify people from their faces.
 """
 
 Box = tuple[float, float, float, float]
@@ -30,10 +28,10 @@ Box = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class Mark:
-    label: str
-    box_2d: tuple[float, ...]
+    label: Annotated[str, "A short name, translated if it is text in another language."]
+    box_2d: Annotated[tuple[float, ...], f"A tight box: [ymin, xmin, ymax, xmax], 0 to {SCALE}."]
     """Usually whole numbers, but a model may give a fraction."""
-    photo: int = 1
+    photo: Annotated[int, "The photo's number."] = 1
 
     @property
     def box(self) -> Box | None:
@@ -46,7 +44,7 @@ class Mark:
 @dataclass(frozen=True)
 class Found:
     marks: tuple[Mark, ...]
-    remark: str = ""
+    remark: Annotated[str, "A sentence: what you found, or that there is none, and any doubt."] = ""
 
 
 def marked(chosen: list[Subject], context: Context) -> Answer:

@@ -117,7 +117,8 @@ def _triage(settings: Settings, generate: Generate) -> object:
     """A request with triage's real function declarations, which nearly every message uses."""
     system = instructions(settings, triage.TASK.format(abilities=briefing.abilities()))
     functions = offered(may_wait=True)
-    return generate(replace(asking(settings, "weather"), system=system, functions=functions)).calls
+    prompt = replace(asking(settings, "weather"), system=system, functions=functions)
+    return generate(replace(prompt, one_round=True)).calls
 
 
 def _structured(settings: Settings, generate: Generate) -> bool:

@@ -1,6 +1,7 @@
 """A server that speaks Gemini's wire format, and refuses what Gemini refuses."""
 
 import base64
+import contextlib
 import json
 import re
 import time
@@ -14,8 +15,10 @@ Json = dict[str, Any]
 
 MIN_DEADLINE_SECONDS = 10
 IMAGE_TOKENS = 1120
-_SOUND_BYTES_PER_TOKEN = 2560
-"""25 tokens for a second of 24 kHz WAV, in base64."""
+FOUND_TOKENS = 3000
+"""The text that a search brings, which is reported and not billed."""
+_SOUND_BYTES_PER_TOKEN = 1600
+"""40 tokens for a second of 24 kHz WAV, in base64."""
 
 _ROUTE = re.compile(
     r"/v1(?:beta1?)?/(?:projects/[^/]+/locations/[^/]+/publishers/google/)?models/(.+):generateContent"
@@ -68,9 +71,16 @@ class Asked:
         return {f["name"]: f for tool in tools for f in tool.get("functionDeclarations", ())}
 
     @property
+    def schema(self) -> Json:
+        return dict(self.body.get("generationConfig", {}).get("responseSchema", {}))
+
+    @property
     def schema_fields(self) -> set[str]:
-        schema = self.body.get("generationConfig", {}).get("responseSchema", {})
-        return set(schema.get("properties", ()))
+        return set(self.schema.get("properties", ()))
+
+    @property
+    def thinks_least(self) -> bool:
+        return "MINIMAL" in json.dumps(self.body.get("generationConfig", {}).get("thinkingConfig"))
 
     @property
     def makes(self) -> str:
@@ -180,6 +190,7 @@ class GeminiStandIn:
         time.sleep(max(self.delay_seconds - (time.monotonic() - started), 0))
         if isinstance(candidate, Response):
             return candidate
+        candidate = _at_worst(asked, candidate)
         # About three bytes of text to a token, and a flat rate for an attachment.
         text = asked.system + "".join(
             part.get("text", "") for turn in asked.body["contents"] for part in turn["parts"]
@@ -187,8 +198,36 @@ class GeminiStandIn:
         usage = {
             "promptTokenCount": len(text.encode()) // 3 + IMAGE_TOKENS * len(asked.blobs),
             **_output_usage(asked, candidate),
+            "toolUsePromptTokenCount": FOUND_TOKENS * ("googleSearch" in asked.tools),
         }
         return json_response({"candidates": [candidate], "usageMetadata": usage})
+
+
+def _at_worst(asked: Asked, candidate: Json) -> Json:
+    """The answer, after the liberties that Google's documentation says the model may take.
+
+    It skips every field that the schema does not require, and at the least thinking it stops a
+    tool loop after the first round.
+    """
+    parts = candidate.get("content", {}).get("parts", [])
+    in_a_loop = any("functionResponse" in part for part in asked.parts)
+    if in_a_loop and asked.thinks_least and any("functionCall" in part for part in parts):
+        return said("Done.")
+    if asked.schema and len(parts) == 1:
+        with contextlib.suppress(ValueError, KeyError, RecursionError):
+            kept = _required_only(json.loads(parts[0]["text"]), asked.schema)
+            text = json.dumps(kept, ensure_ascii=False)
+            return {**candidate, "content": {"role": "model", "parts": [{"text": text}]}}
+    return candidate
+
+
+def _required_only(value: Any, schema: Json) -> Any:
+    if isinstance(value, list):
+        return [_required_only(each, schema.get("items", {})) for each in value]
+    if isinstance(value, dict):
+        required = (name for name in schema.get("required", ()) if name in value)
+        return {name: _required_only(value[name], schema["properties"][name]) for name in required}
+    return value
 
 
 def _output_usage(asked: Asked, candidate: Json) -> Json:
@@ -210,7 +249,7 @@ def _objection(asked: Asked) -> str:
         "Contents must not end in a model turn.": contents[-1].get("role") == "model",
         "A text part must not be empty.": any(part.get("text") == "" for part in parts),
         "Thinking level MINIMAL is not supported.": "flash-lite" not in asked.model
-        and "MINIMAL" in json.dumps(config.get("thinkingConfig")),
+        and asked.thinks_least,
         "Penalties and candidate counts are not supported.": bool(
             {"frequencyPenalty", "presencePenalty", "candidateCount"} & config.keys()
         ),

@@ -19,6 +19,7 @@ TOKEN_PRICES = {
 }
 IMAGE_PRICES = {
     "gemini-nano-banana-2.1": 30.0,
+    "gemini-nano-banana-3": 35.7,
     "gemini-3.1-flash-lite-image": 30.0,
     "gemini-3-pro-image": 120.0,
 }

@@ -1,6 +1,7 @@
 """The model as tests script it. A call that was not scripted fails the test."""
 
 import json
+import re
 from collections import defaultdict, deque
 
 from infra.standins.gemini import called, failed, said
@@ -49,6 +50,8 @@ class Model:
         return json.dumps(self.calls[index].body, ensure_ascii=False)
 
     def __call__(self, asked):
+        if names := out_of_order(asked.schema, asked.system):
+            self.unscripted.append(f"The prompt lists {names} in another order than its schema.")
         if "hand_over" in asked.functions:
             self.triages.append(asked)
             script = self._triage_script[asked.texts[-1]] or self._triage_script[None]
@@ -61,6 +64,17 @@ class Model:
             self.unscripted.append(f"{asked.system[-200:]!r} <- {asked.texts[-1:]!r}")
             return failed(400, "The test did not script this call.")
         return said(answer) if isinstance(answer, str) else answer
+
+
+def out_of_order(schema, system):
+    """Fields that begin lines of the prompt in another order than the model has to write them."""
+    properties = schema.get("properties", {})
+    heads = dict.fromkeys(re.findall(r"^(?:- )?`?(\w+)`?[:,]", system, re.MULTILINE))
+    listed = [name for name in heads if name in properties]
+    if listed != [name for name in properties if name in listed]:
+        return listed
+    inner = (each.get("items", each) for each in properties.values())
+    return next(filter(None, (out_of_order(each, system) for each in inner)), [])
 
 
 def handing_over(agent, request=None, **options):

@@ -74,7 +74,9 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
         message.shown,
     ]
     functions = decisions.offered(may_wait=may_wait)
-    return Prompt(system, [Said(parts)], fast=True, functions=functions, retry=False)
+    return Prompt(
+        system, [Said(parts)], fast=True, functions=functions, retry=False, one_round=True
+    )
 
 
 def _exchanges(context: Context) -> list[str]:

@@ -8,19 +8,12 @@ from google.auth.credentials import Credentials
 from google.genai import types
 
 from shared.base.clock import Clock
-from shared.clients.gemini.attempts import ATTEMPTS, Attempts
+from shared.clients.gemini.attempts import Attempts
 from shared.clients.gemini.optional import Refusals
-from shared.clients.gemini.request import MAX_OUTPUT_TOKENS, declaration
 from shared.costs.estimates import model_for
 from shared.costs.prices import Usage
 from shared.prompts import Generated, Prompt
 from shared.settings import Settings
-
-__all__ = ["ATTEMPTS", "MAX_OUTPUT_TOKENS", "Gemini", "declaration"]
-
-LARGE_REQUEST_BYTES = 4 * 2**20
-LARGE_REQUESTS_AT_ONCE = 3
-"""These two remain for programs that import them. shared/capacity/shares.py sets the limit."""
 
 
 class Gemini:
@@ -33,7 +26,7 @@ class Gemini:
     ) -> None:
         self._settings = settings
         self._clock = clock
-        self._refusals = Refusals(clock)
+        self._refusals = Refusals(clock, has_key=bool(settings.gemini_key))
         options = types.HttpOptions(base_url=settings.gemini_url or None, httpx_client=http_client)
         if settings.gemini_key:
             options.api_version = "v1beta"

@@ -21,6 +21,7 @@ from shared.prompts import Generated, Prompt, Said
 ATTEMPTS = 8
 """The most attempts on a busy model. Their pauses total about 50 s, unless it asks for longer."""
 MALFORMED_ATTEMPTS = 3
+MEDIA_ATTEMPTS = 2
 MAX_PAUSE_SECONDS = 16
 SHORT_PAUSE_SECONDS = 5
 """The longest pause worth making to keep an optional feature."""
@@ -44,9 +45,10 @@ class Attempts:
 
     def answer(self, prompt: Prompt) -> Generated:
         self._started = self.clock.now()
-        for _ in range(MALFORMED_ATTEMPTS if prompt.retry else 1):
+        tries = MEDIA_ATTEMPTS if prompt.makes else MALFORMED_ATTEMPTS
+        for _ in range(tries if prompt.retry else 1):
             answered, without = self._response(prompt)
-            if not response.is_malformed(answered):
+            if not response.is_malformed(answered, needs_file=bool(prompt.makes)):
                 break
             logs.warning("model answer malformed", model=self.model)
         return response.made(answered) if prompt.makes else response.generated(answered, without)
@@ -82,8 +84,11 @@ class Attempts:
     def _suspects_a_feature(self, fault: Fault, attempt: int) -> bool:
         """Whether to try again without an optional feature.
 
-        A first "busy" error is usually chance, so that request is repeated unchanged.
+        A first "busy" error is usually chance, so that request is repeated unchanged. On Vertex AI
+        every one is: a 429 there means that the capacity which all customers share is full.
         """
+        if fault.key == BUSY and not self.refusals.has_key:
+            return False
         pause = max(fault.retry_delay, 1)
         repeat = fault.key == BUSY and attempt == 1 and pause <= SHORT_PAUSE_SECONDS
         return fault.may_be_a_features and not (repeat and self._fits(pause))
@@ -128,7 +133,8 @@ class Attempts:
         except APIError as error:
             return Fault.of(error)
         now = self.clock.now()
-        self.record(response.usage(answered, self.model, round(now - self._started, 3), self._sent))
+        used = response.usage(answered, self.model, prompt.tool)
+        self.record(replace(used, seconds=round(now - self._started, 3), attempts=self._sent))
         self._started, self._sent = now, 0
         return answered
 

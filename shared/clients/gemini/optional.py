@@ -30,9 +30,13 @@ def plainer(prompt: Prompt, without: Collection[str]) -> list[tuple[str, ...]]:
 
 
 class Refusals:
-    """The features refused lately, cached per instance so that later turns do not ask again."""
+    """The features refused lately, cached per instance so that later turns do not ask again.
 
-    def __init__(self, clock: Clock) -> None:
+    Only a key can lack a feature for good, as a free one lacks Search. Vertex AI has no such plan.
+    """
+
+    def __init__(self, clock: Clock, has_key: bool) -> None:
+        self.has_key = has_key
         self._clock = clock
         self._until: dict[tuple[str, ...], float] = {}
 
@@ -54,7 +58,7 @@ class Refusals:
         for feature in (each for each in features(prompt) if each not in known):
             key = _key(model, prompt, feature)
             refused_before = self._until.pop(key, None) is not None
-            if feature in without:
+            if feature in without and self.has_key:
                 seconds = REPEATED_REFUSAL_SECONDS if refused_before else FIRST_REFUSAL_SECONDS
                 self._until[key] = self._clock.now() + seconds
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from google.genai import types
 
+from shared.clients.gemini import schema
 from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, Video
 from shared.turns import Place
 
@@ -45,8 +46,9 @@ def config(
     }
     if prompt.makes:
         return types.GenerateContentConfig(**fields, **_media_config(prompt))
-    # Only the Flash-Lite models accept `minimal`; on the others it is a 400.
-    level = "MINIMAL" if "flash-lite" in model else "LOW"
+    # Only the Flash-Lite models accept `minimal`, and at that level they end a tool loop early.
+    loops = prompt.functions and not prompt.one_round
+    level = "MINIMAL" if "flash-lite" in model and not loops else "LOW"
     fields |= {
         "system_instruction": prompt.system,
         "max_output_tokens": MAX_OUTPUT_TOKENS,
@@ -57,7 +59,8 @@ def config(
     elif prompt.tool:
         fields |= _tool(prompt.tool, prompt.near, language)
     if prompt.schema:
-        fields |= {"response_mime_type": "application/json", "response_schema": prompt.schema}
+        shape = prompt.schema if isinstance(prompt.schema, dict) else schema.of(prompt.schema)
+        fields |= {"response_mime_type": "application/json", "response_schema": shape}
     if prompt.functions:
         fields["tools"] = [{"function_declarations": list(map(declaration, prompt.functions))}]
     return types.GenerateContentConfig(**fields)

@@ -1,5 +1,6 @@
 """The SDK's response in our terms."""
 
+import re
 from typing import Any
 
 from google.genai import types
@@ -9,23 +10,23 @@ from shared.costs.prices import Usage
 from shared.outcomes import Source, StepError
 from shared.prompts import Blob, Call, Generated
 
-_BLOCKED = {"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR"}
-_MALFORMED = {"MALFORMED_FUNCTION_CALL", "MALFORMED_RESPONSE", "UNEXPECTED_TOOL_CALL"}
+_BLOCKED = re.compile("SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|MODEL_ARMOR|ESCALATION")
+_REFUSALS = {"LANGUAGE": "model.language", "PUP_LIMITED_DISABLED": "model.denied"}
+_TOO_LONG = ("MAX_TOKENS", "CONTINUATION")
 
 
-def usage(
-    response: types.GenerateContentResponse, model: str, seconds: float, attempts: int
-) -> Usage:
+def usage(response: types.GenerateContentResponse, model: str, tool: str | None) -> Usage:
+    """As Google bills it: empty and repeated queries are free, as is the text that Search finds."""
     counts = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
     grounding = _grounding(response)
-    mapped = any(chunk.maps for chunk in grounding.grounding_chunks or ())
+    asked = [*(grounding.web_search_queries or ()), *(grounding.retrieval_queries or ())]
+    queries = {each.strip() for each in asked} - {""}
+    fetched = 0 if tool == "search" else counts.tool_use_prompt_token_count or 0
     return Usage(
         model,
-        input_tokens=(counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0),
+        input_tokens=(counts.prompt_token_count or 0) + fetched,
         output_tokens=(counts.candidates_token_count or 0) + (counts.thoughts_token_count or 0),
-        queries=len(grounding.web_search_queries or ()) or int(mapped),
-        seconds=seconds,
-        attempts=attempts,
+        queries=len(queries) or int(bool(grounding.grounding_chunks)),
         image_tokens=sum(
             each.token_count or 0
             for each in counts.candidates_tokens_details or ()
@@ -35,26 +36,22 @@ def usage(
 
 
 def generated(response: types.GenerateContentResponse, without: tuple[str, ...]) -> Generated:
-    if response.prompt_feedback and response.prompt_feedback.block_reason:
-        raise StepError("model.blocked")
-    candidate, reason = _candidate(response), _finish_reason(response)
-    if reason in _BLOCKED or "SAFETY" in reason:
-        raise StepError("model.blocked")
+    if cause := _refusal(response) or (is_malformed(response) and "model.empty"):
+        raise StepError(cause, retry=cause == "model.empty")
+    candidate, cut_off = _candidate(response), _finish_reason(response) in _TOO_LONG
     parts = (candidate.content.parts if candidate.content else None) or []
     text = "".join(part.text for part in parts if part.text and not part.thought).strip()
     calls = tuple(
         Call(call.name or "", call.args or {}, call.id) for call in response.function_calls or ()
     )
-    if is_malformed(response):
-        raise StepError("model.empty", retry=True)
     if not text and not calls:
-        raise StepError("model.cut_short" if reason == "MAX_TOKENS" else "model.empty", retry=True)
+        raise StepError("model.cut_short" if cut_off else "model.empty", retry=True)
     chunks = _grounding(response).grounding_chunks or []
     places, reviews = _places_and_reviews([each.maps for each in chunks if each.maps])
     fetched = candidate.url_context_metadata and candidate.url_context_metadata.url_metadata
     return Generated(
         text,
-        cut_off=reason != "STOP",
+        cut_off=cut_off,
         sources=_sources([chunk.web for chunk in chunks]),
         places=_sources(places),
         reviews=_sources(reviews),
@@ -70,21 +67,32 @@ def generated(response: types.GenerateContentResponse, without: tuple[str, ...])
 
 
 def made(response: types.GenerateContentResponse) -> Generated:
-    """The generated picture or sound. A refusal has neither, only a finish reason."""
-    content, reason = _candidate(response).content, _finish_reason(response)
+    """The generated picture or sound."""
+    if blob := _file(response):
+        return Generated("", cut_off=_finish_reason(response) in _TOO_LONG, made=blob)
+    cause = _refusal(response)
+    raise StepError(cause or "model.empty", retry=not cause)
+
+
+def is_malformed(response: types.GenerateContentResponse, needs_file: bool = False) -> bool:
+    """Whether the model garbled its answer or stopped for no reason. It seldom does so twice."""
+    whole = _file(response) if needs_file else _finish_reason(response) in ("STOP", *_TOO_LONG)
+    return not whole and not _refusal(response)
+
+
+def _refusal(response: types.GenerateContentResponse) -> str:
+    """The catalogue's text for it, if asking again would get the same."""
+    blocked = response.prompt_feedback and response.prompt_feedback.block_reason
+    reason = _finish_reason(response)
+    return "model.blocked" if blocked or _BLOCKED.search(reason) else _REFUSALS.get(reason, "")
+
+
+def _file(response: types.GenerateContentResponse) -> Blob | None:
+    content = _candidate(response).content
     for part in (content.parts if content else None) or []:
         if (found := part.inline_data) and found.data and not part.thought:
-            blob = Blob(found.data, found.mime_type or "")
-            return Generated("", cut_off=reason == "MAX_TOKENS", made=blob)
-    blocked = response.prompt_feedback and response.prompt_feedback.block_reason
-    if blocked or reason in _BLOCKED or "IMAGE" in reason:
-        raise StepError("model.blocked")
-    raise StepError("model.empty", retry=True)
-
-
-def is_malformed(response: types.GenerateContentResponse) -> bool:
-    """Whether the model garbled its answer, which it seldom does twice."""
-    return _finish_reason(response) in _MALFORMED
+            return Blob(found.data, found.mime_type or "")
+    return None
 
 
 def _candidate(response: types.GenerateContentResponse) -> types.Candidate:

@@ -47,7 +47,8 @@ def test_a_greeting_in_plain_words_is_lettered_exactly_and_priced(bot):
     assert kinds(reply) == ["image"] and not bot.line.refused
     assert is_near(opened(only_file(bot, reply)).getpixel((5, 5)), "red")
     asked = bot.model.calls[-1]
-    assert asked.model == "gemini-nano-banana-2.1" and asked.texts[0].endswith("早安\n平安喜樂")
+    assert asked.model == "gemini-nano-banana-2.1" and ":\n早安\n平安喜樂\n\n" in asked.texts[0]
+    assert asked.texts[0].endswith("the picture alone.)")
     (call,) = (each for each in bot.sandbox.record(turn_id(event)).usage if each.image_tokens)
     assert prices.cost([call]) == pytest.approx(0.0336, abs=0.001)
 
@@ -130,7 +131,7 @@ def test_what_wants_no_picture_is_handed_back(bot):
     assert bot.say(bot.person(), "素描怎麼畫", to="draw").text == "先打草稿。"
 
 
-@pytest.mark.parametrize("reason", ["IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "NO_IMAGE"])
+@pytest.mark.parametrize("reason", ["IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION"])
 def test_a_refusal_says_so(bot, reason):
     bot.model.will(wish("make"), {"finishReason": reason})
     reply = bot.say(bot.person(), "/draw 某位名人")

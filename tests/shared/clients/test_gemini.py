@@ -1,14 +1,18 @@
 """The Gemini client against the stand-in, on a simulated clock."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
 import httpx2
 import pytest
+from google.oauth2.credentials import Credentials
 
 from infra import loopback
-from infra.standins.gemini import GeminiStandIn, called, failed, grounded, said
-from shared.clients.gemini import ATTEMPTS, Gemini
+from infra.standins.gemini import GeminiStandIn, called, failed, grounded, made, said
+from shared.clients.gemini import Gemini
+from shared.clients.gemini.attempts import ATTEMPTS
+from shared.costs import prices
 from shared.outcomes import Source, StepError
 from shared.prompts import Blob, CallResult, Prompt, Said, Video
 from shared.settings import Settings
@@ -26,13 +30,13 @@ def watching(id="a"):
 
 
 class Rig:
-    def __init__(self):
+    def __init__(self, key="key"):
         self.clock, self.model = Kernel(0), Model()
         self.service = GeminiStandIn(self.model)
         self.requests, self.times, self.used = [], [], []
         http = httpx2.Client(transport=httpx2.MockTransport(self._handle), trust_env=False)
-        settings = Settings(gemini_key="key", gemini_url=f"http://{loopback.HOST}:9")
-        self.client = Gemini(settings, self.clock, http_client=http)
+        settings = Settings(gemini_key=key, project="p", gemini_url=f"http://{loopback.HOST}:9")
+        self.client = Gemini(settings, self.clock, Credentials("token"), http)
 
     def ask(self, prompt, seconds=120):
         return self.client.generate(prompt, self.clock.now() + seconds, self.used.append)
@@ -55,8 +59,8 @@ class Rig:
 
 @pytest.fixture
 def rig():
-    yield (made := Rig())
-    assert made.model.unscripted == []
+    yield (built := Rig())
+    assert built.model.unscripted == []
 
 
 class TestOptionalFeatures:
@@ -118,6 +122,96 @@ class TestOptionalFeatures:
         rig.service.free_key = True
         rig.model.otherwise = lambda a: failed(400) if "videoMetadata" in str(a.body) else "Hi"
         assert rig.ask(replace(watching(), tool="search")).without == ("search", "clip")
+
+
+class TestOnVertex:
+    @pytest.mark.parametrize("status", [429, 500, 503])
+    @pytest.mark.parametrize("prompt", [SEARCH, watching()])
+    def test_a_busy_model_costs_no_feature(self, status, prompt):
+        rig = Rig(key="")
+        rig.model.will(*[failed(status)] * 4, "Hi")
+        assert rig.ask(prompt).without == ()
+        assert len({each.content for each in rig.requests}) == 1
+
+    def test_one_refusal_is_not_held_against_the_next_request(self):
+        rig = Rig(key="")
+        rig.model.will(failed(400), "Hi", "Hi")
+        assert [rig.ask(SEARCH).without for _ in range(2)] == [("search",), ()]
+
+
+@dataclass
+class Dose:
+    """One medicine."""
+
+    name: Annotated[str, "As on the box."]
+    unit: Literal["mg", "ml"] | None = None
+    hours: tuple[int, ...] = (8,)
+
+
+@dataclass
+class Doses:
+    doses: tuple[Dose, ...] = ()
+
+
+class TestAnswers:
+    def test_every_field_is_required_in_order_and_null_is_its_default(self, rig):
+        rig.model.will('{"doses": [{"name": "A", "unit": "ml", "hours": null}]}')
+        assert rig.ask(replace(PLAIN, schema=Doses)).parsed(Doses) == Doses((Dose("A", "ml"),))
+        sent = rig.model.calls[0].schema
+        dose = sent["properties"]["doses"]["items"]
+        order = dose.get("propertyOrdering") or dose["property_ordering"]
+        assert dose["required"] == order == ["name", "unit", "hours"]
+        assert ("description" in sent, dose["description"]) == (False, "One medicine.")
+        assert dose["properties"] == {
+            "name": {"type": "STRING", "description": "As on the box."},
+            "unit": {"type": "STRING", "enum": ["mg", "ml"], "nullable": True},
+            "hours": {"type": "ARRAY", "items": {"type": "INTEGER"}, "nullable": True},
+        }
+
+    def test_the_stand_in_skips_what_a_schema_leaves_optional(self, rig):
+        properties = {"a": {"type": "STRING"}, "b": {"type": "STRING"}}
+        rig.model.will('{"a": "1", "b": "2"}')
+        schema = {"type": "OBJECT", "properties": properties, "required": ["b"]}
+        assert rig.ask(replace(PLAIN, schema=schema)).text == '{"b": "2"}'
+
+    @pytest.mark.parametrize(("one_round", "goes_on"), [(False, True), (True, False)])
+    def test_a_tool_loop_thinks_enough_to_go_on(self, rig, one_round, goes_on):
+        prompt = replace(PLAIN, fast=True, functions=[{"name": "a"}], one_round=one_round)
+        rig.model.otherwise = called([("a", {})])
+        first = rig.ask(prompt)
+        contents = [*prompt.contents, first, Said([CallResult(first.calls[0], {})])]
+        assert bool(rig.ask(replace(prompt, contents=contents)).calls) == goes_on
+
+    @pytest.mark.parametrize("reason", ["OTHER", "TOO_MANY_TOOL_CALLS"])
+    def test_an_answer_that_stops_for_no_reason_is_asked_for_again(self, rig, reason):
+        rig.model.will(said("Take", reason), "Take two")
+        assert (rig.ask(PLAIN).text, len(rig.used)) == ("Take two", 2)
+
+    def test_an_unsupported_language_is_named_as_the_cause(self, rig):
+        rig.model.will(said("Half", "LANGUAGE"))
+        assert rig.cause(PLAIN) == "model.language"
+
+    @pytest.mark.parametrize("reason", ["NO_IMAGE", "IMAGE_OTHER", "STOP"])
+    def test_a_missing_picture_is_asked_for_again_and_then_may_be_retried(self, rig, reason):
+        drawing, none = replace(PLAIN, makes="picture"), said("Here it is", reason)
+        rig.model.will(none, made(b"png", "image/png"), none, none)
+        assert rig.ask(drawing).made.data == b"png"
+        with pytest.raises(StepError) as raised:
+            rig.ask(drawing)
+        assert (raised.value.key, raised.value.retry) == ("model.empty", True)
+
+    @pytest.mark.parametrize(
+        ("tool", "metadata", "queries"),
+        [
+            ("search", {"webSearchQueries": ["a", "", "a ", "b"]}, 2),
+            ("search", {"groundingChunks": [{"web": {"uri": "https://a.tw/"}}]}, 1),
+            ("maps", {"retrievalQueries": ["a", "b", "c"]}, 3),
+        ],
+    )
+    def test_only_what_google_bills_is_counted(self, rig, tool, metadata, queries):
+        rig.model.will(said("Hi", groundingMetadata=metadata))
+        rig.ask(replace(PLAIN, tool=tool))
+        assert prices.cost(rig.used) == pytest.approx(queries * prices.QUERY_PRICE, abs=0.001)
 
 
 class TestWaiting:
