@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
-from functions.reminders import alarms, cards, changing, departures, firing, in_words, rules, typed
+from functions.reminders import alarms, cards, changing, departures, firing, in_words, moving, questions, typed
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.book import Kind, Reminder
-from functions.reminders.changing import UnusableError
 from functions.reminders.reading import Change
 from functions.reminders.rules import Rule
+from functions.reminders.validation import UnusableError
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
+from shared.text.folding import trim
 from shared.turns import Step
 
 
@@ -25,7 +24,7 @@ def run(step: Step, context: Context) -> Outcome:
         act = _COMMANDS[command] if command else in_words.run
         return act(step, context)
     except UnusableError as problem:
-        return Answer(context.texts(problem.key, **problem.values))
+        return questions.ask(problem, context)
 
 
 def _remind(step: Step, context: Context) -> Outcome:
@@ -51,24 +50,25 @@ def _cancel(step: Step, context: Context) -> Answer:
     return changing.commit(context, cancelled=meant)
 
 
-def _move(step: Step, context: Context) -> Answer:
-    if not (meant := _meant(step, context)):
-        return Answer(context.texts("reminders.gone"))
-    old = meant[0]
-    zone = old.rule.zone_or(context.settings.zone)
-    rule = rules.moved(old.rule, datetime.fromtimestamp(old.due, zone), _picked(context, zone))
-    return changing.commit(context, changed=[changing.edited(old, context, rule=rule)])
-
-
-def _pick(step: Step, context: Context) -> Answer:
+def _pick(step: Step, context: Context) -> Outcome:
     kind: Kind = "request" if ReminderArguments.of(step).is_request else "reminder"
     try:
-        rule = Rule("once", _picked(context, context.settings.zone).timestamp())
+        rule = Rule("once", moving.picked(context, context.settings.zone).timestamp())
         return changing.commit(context, [changing.new(kind, step.request, rule, context)])
     except UnusableError as problem:
         # The picker was a quick reply, which LINE has taken away by now.
-        again = cards.pick_a_time(step.request, kind, context)
-        return Answer(context.texts(problem.key, **problem.values), buttons=(again,))
+        return questions.ask(problem, context, (cards.pick_a_time(step.request, kind, context),))
+
+
+def _name(step: Step, context: Context) -> Outcome:
+    """The answer to "what should I remind you of?", after /remind with only a time."""
+    arguments = ReminderArguments.of(step)
+    text = trim(arguments.answer or "")
+    if typed.may_hold_a_time(text) or arguments.to <= context.turn.at:
+        return in_words.run(step, context)
+    return changing.commit(
+        context, [changing.new("reminder", text, Rule("once", arguments.to), context)]
+    )
 
 
 def _snooze(step: Step, context: Context) -> Answer:
@@ -86,18 +86,14 @@ def _meant(step: Step, context: Context) -> list[Reminder]:
     return [each for each in changing.read(context).pending if each.id in ids]
 
 
-def _picked(context: Context, zone: ZoneInfo) -> datetime:
-    try:
-        return datetime.strptime(context.turn.picked, "%Y-%m-%dT%H:%M").replace(tzinfo=zone)
-    except ValueError:
-        raise UnusableError("reminders.not_picked") from None
-
-
 _COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "remind": _remind,
     "reminders": _list,
     "cancel": _cancel,
-    "move": _move,
+    "move": moving.by_picker,
+    "move_one": moving.one,
+    "move_all": moving.whole_series,
+    "name": _name,
     "pick": _pick,
     "snooze": _snooze,
     "done": _done,

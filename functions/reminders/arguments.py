@@ -13,7 +13,9 @@ class ReminderArguments(Common):
     ids: tuple[str, ...] = ()
     version: str = ""
     due: float = 0
-    """Which firing a timer is for."""
+    """Which firing a timer or button is for."""
+    to: float = 0
+    """The time that a reminder is to have, while the user is asked about the rest."""
     minutes: int = 0
     """How long to snooze for."""
     is_request: bool = False

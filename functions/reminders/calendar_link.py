@@ -39,7 +39,8 @@ def _recurrence(rule: Rule) -> str:
     """In RFC 5545's words. Empty for a rule that a calendar would follow differently."""
     days = [LAST if each == 31 else each for each in rule.month_days]
     clamped = rule.month in (0, 2) and max(days, default=0) > 28
-    if rule.repeat not in _FREQUENCIES or rule.lunar or rule.times[1:] or clamped:
+    irregular = rule.lunar or rule.on_day_off or rule.end or rule.skipped or rule.extra
+    if rule.repeat not in _FREQUENCIES or rule.times[1:] or clamped or irregular:
         return ""
     parts = {
         "FREQ": _FREQUENCIES[rule.repeat],

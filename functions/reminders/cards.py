@@ -1,6 +1,9 @@
 """Reminders as cards. Their buttons are on the card, where the next message does not hide them."""
 
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date, timedelta
+from typing import Any
 
 from functions.reminders import calendar_link, wording
 from functions.reminders.arguments import ReminderArguments
@@ -52,25 +55,19 @@ def fired(reminder: Reminder, when: str, context: Context) -> Card:
     return Card(f"{_ICONS['reminder']} {reminder.text}", when, tuple(buttons))
 
 
-def pick_a_time(text: str, kind: Kind, context: Context) -> Button:
-    """Sets a new reminder, for when the request had no usable time."""
-    now = f"{context.local_time():%Y-%m-%dT%H:%M}"
+def pick_a_time(text: str, kind: Kind, context: Context, day: str = "") -> Button:
+    """Sets a new reminder, for when the request had no usable time. It opens on a usable one."""
+    now = context.local_time()
+    initial = f"{now + timedelta(minutes=90):%Y-%m-%dT%H:00}"
+    with suppress(ValueError):
+        initial = max(initial, f"{date.fromisoformat(day)}T09:00")
     add = button("button.pick_time", "pick", context, text, is_request=kind == "request")
-    return replace(add, picker=Picker(now, now))
+    return replace(add, picker=Picker(initial, f"{now + timedelta(minutes=1):%Y-%m-%dT%H:%M}"))
 
 
 def button(
-    label: str,
-    command: str,
-    context: Context,
-    request: str = "",
-    *,
-    ids: tuple[str, ...] = (),
-    minutes: int = 0,
-    is_request: bool = False,
+    label: str, command: str, context: Context, request: str = "", **arguments: Any
 ) -> Button:
     language = Common.of(context.step).language
-    arguments = ReminderArguments(
-        command, language=language, ids=ids, minutes=minutes, is_request=is_request
-    )
-    return Button(context.texts(label), (arguments.step(request),), once=False)
+    step = ReminderArguments(command, language=language, **arguments).step(request)
+    return Button(context.texts(label), (step,), once=False)

@@ -13,21 +13,13 @@ from functions.reminders.book import (
     Reminder,
 )
 from functions.reminders.rules import Rule
+from functions.reminders.validation import UnusableError
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Card, StepError
 from shared.turns import digest
 
 MIN_GAP_MINUTES = {"reminder": 10, "request": 60}
-
-
-class UnusableError(Exception):
-    """Something that the user can put right by answering. `key` is the question's text."""
-
-    def __init__(self, key: str, **values: object) -> None:
-        super().__init__(key)
-        self.key = key
-        self.values = values
 
 
 def read(context: Context) -> Book:
@@ -66,7 +58,7 @@ def _first_due(rule: Rule, context: Context) -> float:
     if not due and rule.repeats:
         raise UnusableError("reminders.never_due")
     if not due:
-        raise UnusableError("reminders.past", when=wording.moment(rule.start, rule, context))
+        raise UnusableError("reminders.past", at=rule.start)
     return due
 
 

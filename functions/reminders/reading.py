@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from functions.reminders.book import Kind
-from functions.reminders.rules import Repeat
+from functions.reminders.rules import Repeat, Shift
 from shared import dates
 from shared.prompts import Prompt, Said
 
@@ -21,100 +21,114 @@ message, read only that part.
 
 @dataclass(frozen=True)
 class When:
+    """Only what they said. For a change, leave null all that stays as it is."""
+
     repeat: Annotated[
-        Repeat,
-        """"once" unless they want it repeated. "minutes" for every so many minutes or hours.
-        "working_days" and "days_off" follow Taiwan's holidays; Monday to Friday as such is
-        "weeks".""",
-    ]
-    every: Annotated[
-        int,
-        """How many of that unit lie between firings. Every two hours is 120 minutes.""",
-    ] = 1
+        Repeat | None,
+        '"once" unless they want it repeated. "minutes" for every so many minutes or hours. '
+        '"working_days" and "days_off" follow Taiwan\'s holidays; Monday to Friday is "weeks".',
+    ] = None
+    every: Annotated[int, "How many of that unit lie between firings. Two hours is 120."] = 0
     in_seconds: Annotated[
         int,
-        """Only for a time counted from now, such as in half an hour. Then no date or times.
-        Putting off a listed one by half an hour counts from its own time, so give date and
-        times.""",
+        "Only for a time counted from now, such as in half an hour. Then no date or times. Putting "
+        "off a listed one by half an hour counts from its own time, so give date and times.",
     ] = 0
     date: Annotated[
         str,
-        """YYYY-MM-DD, looked up in the calendar. For a series, only if they say when it
-        starts. Give the date that they name, even if it is past or does not exist. Before
-        04:00, 明天早上 is today.""",
+        "YYYY-MM-DD, looked up in the calendar. The date that they name, even if it is past or "
+        "does not exist. Before 04:00, 明天早上 is today. For a series, the day that it starts or "
+        "started on, only if they say. To pause a series, the day on which it goes on.",
     ] = ""
     times: Annotated[
         tuple[str, ...],
-        """Each time of day, as 24-hour HH:MM. Take the likelier of am and pm; noon is 12:00,
-        and the midnight that ends a day is 24:00. For "an hour before 3 pm" give 14:00. For
-        hourly within certain hours, use "days", "weeks" or "working_days" and list each time.
-        Empty if they name no hour, as in "tomorrow" or "in the morning". Never invent one.""",
+        "Each time of day as 24-hour HH:MM, in the order in which they come. Take the likelier of "
+        "am and pm; noon is 12:00, and the midnight that ends a day is 24:00. An hour before 3 pm "
+        'is 14:00. For hourly within certain hours, use "days", "weeks" or "working_days" and list '
+        "each time. To change one of several times, list them all. Empty if they name no hour, as "
+        "in tomorrow or in the morning. Never invent one.",
     ] = ()
     weekdays: Annotated[tuple[Weekday, ...], 'For "weeks", or with week_of_month.'] = ()
-    week_of_month: Annotated[int, 'For "months" or "years": 1 to 4, or -1 for the last.'] = 0
-    month_days: Annotated[tuple[int, ...], 'For "months" and "years". The last day is -1.'] = ()
-    month: Annotated[int, 'For "years".'] = 0
+    week_of_month: Annotated[int, "1 to 4, or -1 for the last."] = 0
+    month_days: Annotated[tuple[int, ...], "Days of the month; -1 is its last day."] = ()
+    month: Annotated[int, 'For "years", or for a single day that is given without a date.'] = 0
     lunar: Annotated[
         bool,
-        """True if month and month_days are lunar (農曆, 初一十五). For a single lunar date
-        that is not in the calendar, give those two and no date.""",
+        "Whether month and month_days are lunar (農曆, 初一十五). For a single lunar date that is "
+        "not in the calendar, give those two and no date.",
     ] = False
-    last_date: Annotated[
+    last_date: Annotated[str, "The last day of a series, if it ends, as with for five days."] = ""
+    zone: Annotated[str, "An IANA name, only if they name a zone or another place's time."] = ""
+    year: Annotated[int, "Only if they name one, and you give no date."] = 0
+    on_day_off: Annotated[
+        Shift | None,
+        "If a day of the month moves to a working day, which way. The last working day of the "
+        'month is month_days -1 and "earlier"; the first is 1 and "later".',
+    ] = None
+    count: Annotated[int, "The number of firings, if they end a series by that."] = 0
+    endless: Annotated[bool, "True to take away a series' end."] = False
+    recount: Annotated[
+        bool, "True if a change counts a series' interval afresh from date. False for a pause."
+    ] = False
+    unsupported: Annotated[
         str,
-        """The last day of a series, if it ends, as with "for five days".""",
+        "Their words for any part of the timing that these fields cannot express. Never give a "
+        "schedule that is only close to what they asked for.",
     ] = ""
-    zone: Annotated[
-        str,
-        """An IANA name, only if they name a time zone or another place's time.""",
-    ] = ""
+
+    @property
+    def repeats(self) -> bool:
+        return self.repeat not in (None, "once")
 
 
 @dataclass(frozen=True)
 class Change:
+    """One thing to add, change or cancel."""
+
     action: Annotated[
         Literal["add", "change", "cancel"],
-        """Putting off a reminder that has fired and is no longer listed is an add. Skipping or
-        pausing a series is a change, whose date is the day on which it goes on.""",
+        "Putting off a reminder that has fired and is no longer listed is an add.",
     ]
     numbers: Annotated[
         tuple[int, ...],
-        """For change and cancel, those meant from the numbered list; every number for "all".
-        With no name given, the one marked latest. Empty if none matches or you cannot tell
-        which.""",
+        "For change and cancel, those meant from the numbered list; every number for all. With no "
+        "name given, the one marked latest. Empty if none matches or you cannot tell which.",
     ] = ()
     kind: Annotated[
         Kind | None,
-        """"reminder" to tell the user something. "request" for something to look up, write or
-        do at that time and send, such as a forecast, the news, a list or a command like @g.""",
+        '"reminder" to tell the user something. "request" for something to look up, write or do '
+        "at that time and send, such as a forecast, the news, a list or a command like @g.",
     ] = None
     text: Annotated[
         str,
-        """In the user's own language and words, without the time or "remind me": 看牙醫. A
-        request reads as if asked at that moment, and stands alone: 台北今天的天氣. Copy links
-        and commands exactly. A wake-up call says to wake up. Empty if they do not say, or for
-        a change that keeps it.""",
+        "In the user's own language and words, without the time or remind me: 看牙醫. A request "
+        "reads as if asked at that moment, and stands alone: 台北今天的天氣. Copy links and "
+        "commands exactly. A wake-up call says to wake up. Empty if they do not say, or for a "
+        "change that keeps it.",
     ] = ""
-    when: Annotated[
-        When | None,
-        """Null for a change that keeps the time. Otherwise the whole schedule, with all that
-        still applies of the old one.""",
-    ] = None
+    when: When | None = None
     lacks_place: Annotated[
         bool,
-        """True for a request that needs a place, if neither the user nor the background names
-        one. Otherwise put the place in the text.""",
+        "True for a request that needs a place, if neither the user nor the background names one. "
+        "Otherwise put the place in the text.",
     ] = False
+    only_on: Annotated[
+        str,
+        "To move or cancel one day of a series and leave the rest, that day as YYYY-MM-DD. For "
+        "one firing of that day, YYYY-MM-DD HH:MM.",
+    ] = ""
 
 
 @dataclass(frozen=True)
 class Reading:
+    """What the user wants."""
+
     topic: Annotated[
         Literal["change", "list", "other"],
-        """"change" to add, change or cancel some. "list" to see them, or ask about them.
-        "other" for anything else, including a reminder that depends on a place or an event and
-        not on a time, or on days that these fields cannot express.""",
+        '"change" to add, change or cancel reminders. "list" to see them, or ask about them. '
+        '"other" for anything else.',
     ]
-    changes: Annotated[tuple[Change, ...], "One for each thing to add, change or cancel."] = ()
+    changes: tuple[Change, ...] = ()
 
 
 def prompt(parts: Sequence[str], now: datetime) -> Prompt:

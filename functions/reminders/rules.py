@@ -1,16 +1,18 @@
 """When a reminder is due. Pure: a rule and a moment give the next moment."""
 
+import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from shared import dates
 
 Repeat = Literal["once", "minutes", "days", "weeks", "months", "years", "working_days", "days_off"]
+Shift = Literal["earlier", "later"]
 LAST = -1
 """Stands for the last day, or the last week, of a month."""
 MAX_YEARS = 10
@@ -26,6 +28,7 @@ class Rule:
 
     repeat: Repeat
     start: float = 0
+    """Nothing is due before it, so it is also where a paused series goes on."""
     first_day: str = ""
     """As YYYY-MM-DD. Every second week, say, is counted from here."""
     last_day: str = ""
@@ -42,6 +45,13 @@ class Rule:
     """Whether `month` and `month_days` are lunar."""
     zone: str = ""
     """Only if the user named one. Otherwise the rule follows FANLINE_TIMEZONE."""
+    on_day_off: Shift | None = None
+    """Which way a monthly or yearly day moves to a working day, if it is not one."""
+    end: float = 0
+    """The last firing of a series that was given a number of firings."""
+    skipped: tuple[float, ...] = ()
+    extra: tuple[float, ...] = ()
+    """Single firings that were taken out, and put in. One that was moved is in both."""
 
     @property
     def repeats(self) -> bool:
@@ -56,15 +66,25 @@ def next_after(rule: Rule, after: float, usual: ZoneInfo) -> float:
     return next(occurrences(rule, after, usual), 0)
 
 
+def between(rule: Rule, after: float, until: float, usual: ZoneInfo) -> Iterator[float]:
+    return takewhile(lambda at: at <= until, occurrences(rule, after, usual))
+
+
 def count_between(rule: Rule, after: float, until: float, usual: ZoneInfo) -> int:
-    return sum(1 for _ in takewhile(lambda at: at <= until, occurrences(rule, after, usual)))
+    return sum(1 for _ in between(rule, after, until, usual))
 
 
 def occurrences(rule: Rule, after: float, usual: ZoneInfo) -> Iterator[float]:
-    """In order, strictly after `after`.
+    """In order, strictly after `after`."""
+    regular = takewhile(lambda at: not 0 < rule.end < at, _regular(rule, after, usual))
+    kept = (at for at in regular if at not in rule.skipped)
+    extra = sorted(at for at in rule.extra if at > after)
+    return (at for at, _ in groupby(heapq.merge(kept, extra)))
 
-    A time that daylight saving skips comes an hour later, and one that it repeats comes once.
-    """
+
+def _regular(rule: Rule, after: float, usual: ZoneInfo) -> Iterator[float]:
+    """A time that daylight saving skips comes an hour later, and one that it repeats comes once."""
+    after = max(after, rule.start - 1)
     zone = rule.zone_or(usual)
     today = datetime.fromtimestamp(after, zone).date()
     last = today + timedelta(days=366 * MAX_YEARS)
@@ -90,6 +110,20 @@ def at_local(day: date, clock: str, zone: ZoneInfo) -> float:
 
 
 def falls_on(rule: Rule, day: date) -> bool:
+    if not rule.on_day_off:
+        return _is_its_day(rule, day)
+    if not dates.is_working_day(day):
+        return False
+    # A working day stands in for the run of days off that follows it, or that came before it.
+    step = _DAY if rule.on_day_off == "earlier" else -_DAY
+    while not _is_its_day(rule, day):
+        day += step
+        if dates.is_working_day(day):
+            return False
+    return True
+
+
+def _is_its_day(rule: Rule, day: date) -> bool:
     first = date.fromisoformat(rule.first_day)
     match rule.repeat:
         case "days":
@@ -98,7 +132,8 @@ def falls_on(rule: Rule, day: date) -> bool:
             weeks = ((day - first).days + first.weekday()) // 7
             return day.weekday() in rule.weekdays and weeks % rule.every == 0
         case "working_days" | "days_off":
-            return dates.is_working_day(day) == (rule.repeat == "working_days")
+            listed = not rule.weekdays or day.weekday() in rule.weekdays
+            return listed and dates.is_working_day(day) == (rule.repeat == "working_days")
         case "months":
             months = (day.year - first.year) * 12 + day.month - first.month
             return months % rule.every == 0 and _is_its_day_of_month(rule, day)
@@ -112,14 +147,14 @@ def falls_on(rule: Rule, day: date) -> bool:
 def _is_its_day_of_month(rule: Rule, day: date) -> bool:
     if rule.week_of_month:
         is_last = (day + 7 * _DAY).month != day.month
-        in_week = is_last if rule.week_of_month == LAST else _week(day) == rule.week_of_month
+        in_week = is_last if rule.week_of_month == LAST else week_of(day) == rule.week_of_month
         return in_week and day.weekday() in rule.weekdays
     number, tomorrow = (_to_lunar(d).day if rule.lunar else d.day for d in (day, day + _DAY))
     ends_month = tomorrow == 1 and any(each == LAST or each > number for each in rule.month_days)
     return number in rule.month_days or ends_month
 
 
-def _week(day: date) -> int:
+def week_of(day: date) -> int:
     return (day.day + 6) // 7
 
 
@@ -137,23 +172,3 @@ def minutes_of(clock: str) -> int:
     if not (0 <= minute < 60 and 0 <= hour * 60 + minute <= DAY_MINUTES):
         raise ValueError("no such time")
     return hour * 60 + minute
-
-
-def moved(rule: Rule, due: datetime, to: datetime) -> Rule:
-    """The rule with its next firing moved from `due` to `to`. A series moves too, if it can."""
-    if rule.repeat in ("once", "minutes"):
-        return replace(rule, start=to.timestamp())
-    day = to.date()
-    others = {*rule.times} - {f"{due:%H:%M}"} if rule.times[1:] else set()
-    rule = replace(rule, first_day=str(day), times=tuple(sorted({*others, f"{to:%H:%M}"})))
-    if falls_on(rule, day) or len(rule.weekdays) + len(rule.month_days) != 1:
-        return rule
-    on = _to_lunar(day) if rule.lunar else day
-    week = _week(day) if _week(day) < 5 else LAST
-    return replace(
-        rule,
-        weekdays=(day.weekday(),) if rule.weekdays else (),
-        week_of_month=week if rule.week_of_month else 0,
-        month_days=(on.day,) if rule.month_days else (),
-        month=on.month if rule.month else 0,
-    )

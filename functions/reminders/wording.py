@@ -7,6 +7,11 @@ from functions.reminders.rules import LAST, Rule
 from shared.context import Context
 from shared.texts import Texts
 
+_WORKING_DAYS: dict[object, str] = {
+    ((LAST,), "earlier", False): "repeat.last_working_day",
+    ((1,), "later", False): "repeat.first_working_day",
+}
+
 
 def local(at: float, rule: Rule, context: Context) -> datetime:
     return datetime.fromtimestamp(at, rule.zone_or(context.settings.zone))
@@ -26,7 +31,13 @@ def schedule(reminder: Reminder, context: Context) -> str:
     when = moment(reminder.due, reminder.rule, context)
     if not reminder.rule.repeats:
         return when
-    return context.texts("reminders.series", when=when, rule=spelled(reminder.rule, context.texts))
+    rule, texts = reminder.rule, context.texts
+    lines = [texts("reminders.series", when=when, rule=spelled(rule, texts))]
+    now = context.services.clock.now()
+    for name, moments in (("skipped", rule.skipped), ("extra", rule.extra), ("end", [rule.end])):
+        if coming := [moment(at, rule, context) for at in sorted(moments) if at > now]:
+            lines.append(texts(f"repeat.{name}", times=texts("common.comma").join(coming)))
+    return "\n".join(lines)
 
 
 def spelled(rule: Rule, texts: Texts) -> str:
@@ -36,6 +47,9 @@ def spelled(rule: Rule, texts: Texts) -> str:
     if rule.week_of_month:
         week = _nth("repeat.week_numbers", max(rule.week_of_month, 0), texts)
         days = texts("repeat.in_week", week=week, weekdays=weekdays)
+    edge = (rule.month_days, rule.on_day_off, rule.lunar)
+    if named := _WORKING_DAYS.get(edge):
+        days = texts(named)
     months = "repeat.lunar_month_names" if rule.lunar else "repeat.month_names"
     values = {"weekdays": weekdays, "days": days, "month": _nth(months, rule.month - 1, texts)}
     if rule.repeat == "minutes" and rule.every % 60 == 0:
@@ -46,6 +60,10 @@ def spelled(rule: Rule, texts: Texts) -> str:
         pattern = texts(f"repeat.{rule.repeat}", **values)
     if rule.lunar:
         pattern = texts("repeat.lunar", rule=pattern)
+    if rule.on_day_off and not named:
+        pattern = texts(f"repeat.{rule.on_day_off}", rule=pattern)
+    if rule.repeat in ("working_days", "days_off") and weekdays:
+        pattern = texts("repeat.only_on", rule=pattern, weekdays=weekdays)
     words = f"{' '.join(pattern.split())} {comma.join(rule.times)}".strip()
     if rule.last_day:
         last = date.fromisoformat(rule.last_day)

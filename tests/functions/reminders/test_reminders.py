@@ -51,17 +51,6 @@ def test_snoozing_works_once_and_leaves_the_series_alone(monday):
     assert len(pushes(bot)) == 3
 
 
-def test_the_picker_moves_a_series_and_the_old_time_never_fires(monday):
-    bot = monday()
-    person = bot.person()
-    rubbish = add("倒垃圾", repeat="weeks", weekdays=["Tue"], times=["20:00"])
-    data = ask(bot, person, "每週二晚上八點倒垃圾", rubbish).button("改時間")
-    assert "沒有收到" in bot.send(person.tap(data)).text
-    assert "每週三 19:30" in bot.send(person.pick(data, "2027-01-06T19:30")).text
-    bot.wait(10 * DAY)
-    assert [time for time, _ in pushes(bot)] == ["01-06 19:30", "01-13 19:30"]
-
-
 def test_changing_and_cancelling_in_words(monday):
     bot = monday()
     person = bot.person()
@@ -74,38 +63,6 @@ def test_changing_and_cancelling_in_words(monday):
     assert "不確定" in ask(bot, person, "取消那個", {"action": "cancel", "numbers": [7]}).text
     bot.wait(DAY)
     assert pushes(bot) == [("01-04 16:00", "⏰ 開會")]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "times"),
-    [
-        ({"date": "2027-01-20"}, {"times": ["16:00"]}, ["01-20 16:00"]),
-        ({"date": "2027-01-20"}, {"date": "2027-01-21"}, ["01-21 08:00"]),
-        (
-            {"repeat": "weeks", "every": 2, "weekdays": ["Tue"], "date": "2027-01-12"},
-            {"repeat": "weeks", "every": 2, "weekdays": ["Tue"], "times": ["09:00"]},
-            ["01-12 09:00", "01-26 09:00"],
-        ),
-        (
-            {"repeat": "months", "month_days": [5, 20]},
-            {"repeat": "months", "times": ["09:00"]},
-            ["01-05 09:00", "01-20 09:00"],
-        ),
-        (
-            {"repeat": "days"},
-            {"repeat": "days", "date": "2027-01-26"},
-            ["01-26 08:00", "01-27 08:00"],
-        ),
-    ],
-)
-def test_a_change_keeps_the_days_or_the_hour_that_it_does_not_name(monday, old, new, times):
-    bot = monday()
-    person = bot.person()
-    ask(bot, person, "提醒我開會", add("開會", times=["08:00"], **old))
-    change = {"action": "change", "numbers": [1], "when": {"repeat": "once", **new}}
-    ask(bot, person, "改一下時間", change)
-    bot.wait(23 * DAY)
-    assert [time for time, _ in pushes(bot)] == times
 
 
 def test_a_reminder_can_be_reworded_into_a_request(monday):
@@ -245,35 +202,6 @@ def test_a_step_that_runs_again_changes_nothing_twice(monday):
     ask(bot, person, "取消第一個", {"action": "cancel", "numbers": [1]})
     bot.wait(DAY)
     assert not failures and pushes(bot) == [("01-04 12:00", "⏰ 二")]
-
-
-@pytest.mark.parametrize(
-    ("words", "shown"),
-    [
-        ("明天下午三點提醒我看牙醫", "⏰ 看牙醫\n明天 1/5（週二）15:00"),
-        ("半小時後叫我關火", "⏰ 關火\n今天 1/4（週一）10:30"),
-        ("每天早上7點傳台北天氣給我", "📬 台北天氣\n下一次：明天 1/5（週二）07:00"),
-    ],
-)
-def test_the_offline_model_manages_the_simplest(monday, words, shown):
-    bot = monday()
-    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
-    assert shown in bot.say(bot.person(), words).text
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
-        "台南明天會下雨嗎？然後明天早上七點提醒我帶傘",
-        "明天早上七點，提醒我帶傘，順便查台南明天的天氣",
-    ],
-)
-def test_the_offline_model_tells_a_reminder_from_a_wish_beside_it(monday, words):
-    bot = monday()
-    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
-    reply = bot.say(bot.person(), words)
-    assert "台南市 明天 1/5（二）" in reply.text
-    assert "⏰ 帶傘\n明天 1/5（週二）07:00" in reply.text
 
 
 def test_a_firing_cannot_set_a_reminder(monday):

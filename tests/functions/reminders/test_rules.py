@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from functions.reminders import rules, typed, validation, wording
-from functions.reminders.changing import UnusableError
+from functions.reminders.validation import UnusableError
 from functions.reminders.reading import When
 from shared.texts import Texts
 from tests.support.reminders import TAIPEI
@@ -51,6 +51,17 @@ def firings(when, count, now=NOW):
             "每個上班日",
             "27-02-26 27-03-02",  # 28 February is a Sunday, so Monday is off.
         ),
+        (
+            When("working_days", month_days=(-1,), **EIGHT),
+            "每月最後一個上班日",
+            "27-01-29 27-02-26 27-03-31 27-04-29",  # Labour Day is a Saturday, so Friday is off.
+        ),
+        (
+            When("months", month_days=(6,), on_day_off="later", **EIGHT),
+            "每月 6 號（遇假日順延）",
+            "27-01-06 27-02-11 27-03-08",
+        ),
+        (When("days", 28, date="2026-12-20", **EIGHT), "每 28 天", "27-01-17 27-02-14"),
         (When("days_off", **EIGHT), "每個休假日", "27-01-09 27-01-10 27-01-16"),
         (
             When("months", month_days=(15, 1), lunar=True, **EIGHT),
@@ -85,6 +96,15 @@ def test_a_series(when, words, days):
             When("weeks", weekdays=("Fri",), times=("24:00",)),
             "01-08 23:59, 01-15 23:59, 01-22 23:59",
         ),
+        (When("once", times=("23:00", "06:00")), "01-04 23:00, 01-05 06:00"),
+        (When("once", date="2027-01-09", times=("23:00", "06:00")), "01-09 23:00, 01-10 06:00"),
+        (When("once", date="2027-01-09", times=("15:00", "09:00")), "01-09 09:00, 01-09 15:00"),
+        (When("once", month=3, week_of_month=2, weekdays=("Sat",), **EIGHT), "03-13 08:00"),
+        (When("once", date="2027-01-09", last_date="2027-01-10", **EIGHT), "01-09 08:00, 01-10 08:00"),
+        (When("minutes", 360, **EIGHT), "01-04 14:00, 01-04 20:00, 01-05 02:00"),
+        (When("minutes", 30, count=2), "01-04 10:30, 01-04 11:00"),
+        (When("days", in_seconds=3 * 86400, count=1, **EIGHT), "01-07 08:00"),
+        (When("working_days", weekdays=("Mon",), date="2027-02-22", count=2, **EIGHT), "02-22 08:00, 03-08 08:00"),
         (When("days", month_days=(5,), **EIGHT), "01-05 08:00, 02-05 08:00, 03-05 08:00"),
         (
             When("weeks", weekdays=("Tue",), week_of_month=2, **EIGHT),
@@ -133,7 +153,18 @@ def test_a_named_zone_is_followed_through_its_own_daylight_saving():
         (When("once", times=("25:00",)), "no_such_time"),
         (When("years", month=4, month_days=(31,), **EIGHT), "no_such_time"),
         (When("months", month_days=(0,), **EIGHT), "no_such_time"),
-        (When("working_days", month_days=(-1,), **EIGHT), "ask_days"),
+        (When("working_days", month_days=(5,), **EIGHT), "ask_how"),
+        (When("working_days", 2, **EIGHT), "ask_how"),
+        (When("days", 2, weekdays=("Mon",), **EIGHT), "ask_how"),
+        (When("days", month=7, **EIGHT), "ask_how"),
+        (When("minutes", 60, month_days=(5,)), "ask_how"),
+        (When("months", month=3, month_days=(5,), **EIGHT), "ask_how"),
+        (When("days", unsupported="每逢滿月", **EIGHT), "ask_how"),
+        (When("months", weekdays=("Fri",), month_days=(13,), **EIGHT), "ask_days"),
+        (When("once", month=3, **EIGHT), "ask_days"),
+        (When("once", date="2027-01-05", weekdays=("Wed",), **EIGHT), "ask_which_day"),
+        (When("once", date="2027-01-05", month_days=(6,), **EIGHT), "ask_which_day"),
+        (When("once", month=2, month_days=(29,), **EIGHT), "no_such_time"),
         (When("once", month_days=(5, 20), **EIGHT), "ask_days"),
         (When("once", month_days=(32,), **EIGHT), "no_such_time"),
         (When("minutes", 60, weekdays=("Sat",)), "ask_hours"),
@@ -153,8 +184,7 @@ def test_what_is_missing_or_impossible_is_asked_about(when, question):
         ("90s 關火", "01-04 10:01", "關火"),
         ("10m關火", "01-04 10:10", "關火"),
         ("１０Ｍ\u3000關火（小火）", "01-04 10:10", "關火（小火）"),
-        ("1h30m 3 eggs", "01-04 11:30", "3 eggs"),
-        ("10m 3d printer", "01-04 10:10", "3d printer"),
+        ("1h 30m check the oven", "01-04 11:30", "check the oven"),
         ("15:00-16:00 開會", "01-04 15:00", "15:00-16:00 開會"),
         ("1.5h x", "01-04 11:30", "x"),
         ("3d x", "01-07 10:00", "x"),
@@ -168,6 +198,6 @@ def test_a_typed_time(argument, due, text):
     assert (firings(when, 1), rest) == ([f"2027-{due}"], text)
 
 
-@pytest.mark.parametrize("argument", ["明天三點 開會", "3:00 pm call", "10 months", "10min x"])
+@pytest.mark.parametrize("argument", [*("明天三點 開會", "3:00 pm call", "10 months", "10min x", "10m 3d printer", "3D列印取件"), *("15:00 明天看牙醫", "7:30 晚上倒垃圾", "3d 09:00 回診", "8:00 pills daily", "8:00 พรุ่งนี้")])
 def test_any_other_time_is_left_to_the_model(argument):
     assert typed.split(argument) is None

@@ -39,6 +39,7 @@ def draw(random: Random, name: str, chat: str, now: float) -> Wish:
     if shape == "far":
         start += timedelta(days=random.randrange(28, 130))
     when = {"zone": zone.key, "date": str(start.date()), "times": [f"{start:%H:%M}"]}
+    when |= {"every": 1, "endless": True}
     if shape in ("once", "far"):
         when["repeat"], times = "once", rrule.rrule(rrule.DAILY, start, count=1)
     elif shape == "hours":

@@ -132,7 +132,7 @@ class World:
             change = {"action": "change" if action == "edit" else action}
             if action != "cancel":
                 wish = self.wishes[name] = wishes.draw(self.random, name, person.chat, now)
-                change |= {"text": name, "when": wish.when}
+                change |= {"text": name, "when": {**wish.when, "recount": True}}
             self._asked[name] = (change, old)
             event = person.text(f"/remind {name}")
             self._messages[name] = event["message"]["id"]
