@@ -3,7 +3,17 @@
 import math
 from collections.abc import Callable
 
-from functions.reminders import alarms, cards, changing, departures, firing, in_words, moving, questions, typed
+from functions.reminders import (
+    alarms,
+    cards,
+    changing,
+    departures,
+    firing,
+    in_words,
+    moving,
+    questions,
+    typed,
+)
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.book import Kind, Reminder
 from functions.reminders.reading import Change

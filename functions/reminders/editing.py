@@ -43,7 +43,7 @@ def _series(old: Rule, when: When, now: datetime) -> Rule:
         when = _with_old_days(when, old)
     ends_as_before = not (when.last_date or when.count or when.endless)
     if ends_as_before:
-        one_day = when.date and old.first_day == old.last_day
+        one_day = when.date and old.last_day and old.first_day == old.last_day
         when = replace(when, last_date=when.date if one_day else old.last_day)
     build = _by_interval if when.repeat == "minutes" else _by_calendar
     rule = _with_exceptions(build(old, replace(when, count=0), due, now), old, now)
@@ -76,7 +76,9 @@ def _by_interval(old: Rule, when: When, due: datetime, now: datetime) -> Rule:
         waiting = _resumes(old, now) > now.timestamp() or DAY_MINUTES % (when.every or 1)
         day = when.date or (str(due.date()) if waiting and when.times else "")
         return validation.rule_from(replace(when, date=day), now)
-    rule = validation.rule_from(replace(when, date=when.date or str(due.date()), times=(f"{due:%H:%M}",)), now)
+    rule = validation.rule_from(
+        replace(when, date=when.date or str(due.date()), times=(f"{due:%H:%M}",)), now
+    )
     if when.recount or rule.zone != old.zone:
         return rule
     same = old.repeat == "minutes" and old.every == rule.every
@@ -100,12 +102,13 @@ def _by_calendar(old: Rule, when: When, due: datetime, now: datetime) -> Rule:
         resumes = _midnight(date.fromisoformat(when.date), rule, now)
         return replace(rule, first_day=old.first_day, start=resumes)
     # Another cycle begins with the next firing. A series that has yet to start still waits.
-    since = datetime.fromtimestamp(_resumes(old, now), due.tzinfo)
-    if when.date:
-        return validation.rule_from(when, now)
     if when.repeat == old.repeat and when.every > 1:
-        return validation.rule_from(replace(when, date=str(due.date())), now)
-    return validation.rule_from(when, max(since - timedelta(seconds=1), now).astimezone(now.tzinfo))
+        when = replace(when, date=when.date or str(due.date()))
+    elif (resumes := _resumes(old, now)) > now.timestamp():
+        when = replace(
+            when, date=when.date or str(datetime.fromtimestamp(resumes, due.tzinfo).date())
+        )
+    return validation.rule_from(when, now)
 
 
 def _with_exceptions(rule: Rule, old: Rule, now: datetime) -> Rule:

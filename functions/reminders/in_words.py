@@ -4,15 +4,25 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from functions.reminders import cards, changing, editing, moving, pushes, questions, reading, validation, wording
+from functions.reminders import (
+    cards,
+    changing,
+    editing,
+    moving,
+    pushes,
+    questions,
+    reading,
+    validation,
+    wording,
+)
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.book import Book, Reminder
-from functions.reminders.validation import UnusableError
 from functions.reminders.reading import Change, Reading, When
+from functions.reminders.validation import UnusableError
 from shared import briefing, confirmation
 from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, Ask, Button, Failure, Outcome, StepError
+from shared.outcomes import Answer, Failure, Outcome, StepError
 from shared.prompts import data
 from shared.text.folding import plain, trim
 from shared.text.truncation import clip
@@ -58,8 +68,8 @@ def carry_out(changes: tuple[Change, ...], book: Book, context: Context) -> Outc
             if change.action == "add":
                 rule = validation.rule_from(_with_year(change, len(changes), context), now)
                 added.append(changing.new(change.kind or "reminder", text, rule, context, number))
-            elif len(changes) == 1 and (question := _this_or_all(change, meant, context)):
-                return question
+            elif len(changes) == 1 and (choice := _this_or_all(change, meant, context)):
+                return choice
             elif change.action == "change" or (change.only_on and meant[0].rule.repeats):
                 changed += [_changed(each, change, context) for each in meant]
             else:

@@ -85,6 +85,8 @@ def counted(rule: Rule, count: int, now: datetime) -> Rule:
 def _rule(when: When, now: datetime) -> Rule:
     if min(when.every, when.in_seconds, when.count) < 0:
         raise ValueError
+    if when.in_seconds > rules.MAX_YEARS * 366 * DAY_MINUTES * 60:
+        raise UnusableError("reminders.too_far", years=rules.MAX_YEARS)
     when = _as_meant(when)
     repeat, every = when.repeat or "once", when.every or 1
     unused = [name for name in _DAY_FIELDS if getattr(when, name) and name not in _HONOURED[repeat]]

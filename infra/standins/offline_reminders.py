@@ -13,6 +13,8 @@ _SENT_DAILY = re.compile(r"每(?:天|週.).*傳.*給我")
 _DELAY = re.compile(
     rf"(?:in )?(半|{_NUMBER}) ?個?(秒|分鐘?|小時|天|sec|min|hour|day)(?:後|[a-z]*(?= |$))"
 )
+_UNITS = {"秒": 1, "s": 1, "分": 60, "m": 60, "小": 3600, "h": 3600, "天": 86400, "d": 86400}
+_DAYS_AHEAD = {"今天": 0, "today": 0, "明天": 1, "tomorrow": 1, "後天": 2}
 _WEEKDAYS = "一二三四五六日"
 _DAYS: dict[str, Callable[[re.Match[str], date], Json]] = {
     r"每個?月的?最後一個(?:上班|工作)[日天]": lambda *_: _monthly(-1) | {"on_day_off": "earlier"},
@@ -52,8 +54,6 @@ _CLOCK = re.compile(
     rf"(?:at )?(早上|上午|中午|下午|晚上)? ?({_NUMBER}) ?[點:](半|{_NUMBER})?分?(?: ?([ap]m))?"
 )
 _OWN_PART = re.compile(r"\(Your part of the next message: (.*)\)", re.DOTALL)
-_UNITS = {"秒": 1, "s": 1, "分": 60, "m": 60, "小": 3600, "h": 3600, "天": 86400, "d": 86400}
-_DAYS_AHEAD = {"今天": 0, "today": 0, "明天": 1, "tomorrow": 1, "後天": 2}
 
 
 def is_wanted(text: str) -> bool:
@@ -115,7 +115,9 @@ def _when(words: str, system: str) -> tuple[Json, str]:
 
 
 def _clock(part: str, hour: str, minute: str, half_day: str) -> str:
-    afternoon = part in ("下午", "晚上") or half_day == "pm" or (part == "中午" and _number(hour) < 3)
+    afternoon = (
+        part in ("下午", "晚上") or half_day == "pm" or (part == "中午" and _number(hour) < 3)
+    )
     minutes = 30 if minute == "半" else _number(minute or "0")
     return f"{_number(hour) + 12 * (afternoon and _number(hour) < 12):02}:{minutes:02}"
 

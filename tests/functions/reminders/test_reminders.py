@@ -6,7 +6,6 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from functions.reminders.book import Book
-from infra.standins import offline_model
 from infra.standins.gemini import called, failed
 from shared.protocol.messages import Finished, RunStep
 from shared.storage.store import UnavailableError

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from functions.reminders import rules, typed, validation, wording
-from functions.reminders.validation import UnusableError
 from functions.reminders.reading import When
+from functions.reminders.validation import UnusableError
 from shared.texts import Texts
 from tests.support.reminders import TAIPEI
 
@@ -100,11 +100,17 @@ def test_a_series(when, words, days):
         (When("once", date="2027-01-09", times=("23:00", "06:00")), "01-09 23:00, 01-10 06:00"),
         (When("once", date="2027-01-09", times=("15:00", "09:00")), "01-09 09:00, 01-09 15:00"),
         (When("once", month=3, week_of_month=2, weekdays=("Sat",), **EIGHT), "03-13 08:00"),
-        (When("once", date="2027-01-09", last_date="2027-01-10", **EIGHT), "01-09 08:00, 01-10 08:00"),
+        (
+            When("once", date="2027-01-09", last_date="2027-01-10", **EIGHT),
+            "01-09 08:00, 01-10 08:00",
+        ),
         (When("minutes", 360, **EIGHT), "01-04 14:00, 01-04 20:00, 01-05 02:00"),
         (When("minutes", 30, count=2), "01-04 10:30, 01-04 11:00"),
         (When("days", in_seconds=3 * 86400, count=1, **EIGHT), "01-07 08:00"),
-        (When("working_days", weekdays=("Mon",), date="2027-02-22", count=2, **EIGHT), "02-22 08:00, 03-08 08:00"),
+        (
+            When("working_days", weekdays=("Mon",), date="2027-02-22", count=2, **EIGHT),
+            "02-22 08:00, 03-08 08:00",
+        ),
         (When("days", month_days=(5,), **EIGHT), "01-05 08:00, 02-05 08:00, 03-05 08:00"),
         (
             When("weeks", weekdays=("Tue",), week_of_month=2, **EIGHT),
@@ -198,6 +204,12 @@ def test_a_typed_time(argument, due, text):
     assert (firings(when, 1), rest) == ([f"2027-{due}"], text)
 
 
-@pytest.mark.parametrize("argument", [*("明天三點 開會", "3:00 pm call", "10 months", "10min x", "10m 3d printer", "3D列印取件"), *("15:00 明天看牙醫", "7:30 晚上倒垃圾", "3d 09:00 回診", "8:00 pills daily", "8:00 พรุ่งนี้")])
+@pytest.mark.parametrize(
+    "argument",
+    [
+        *("明天三點 開會", "3:00 pm call", "10 months", "10min x", "10m 3d printer", "3D列印取件"),
+        *("15:00 明天看牙醫", "7:30 晚上倒垃圾", "3d 09:00 回診", "8:00 pills daily", "8:00 พรุ่งนี้"),
+    ],
+)
 def test_any_other_time_is_left_to_the_model(argument):
     assert typed.split(argument) is None
