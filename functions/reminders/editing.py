@@ -1,4 +1,4 @@
-"""Changing a rule. What was not said stays as it was, the day that a series counts from included."""
+"""Changing a rule. What was not said stays as it was, and so does a series' anchor."""
 
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -105,9 +105,8 @@ def _by_calendar(old: Rule, when: When, due: datetime, now: datetime) -> Rule:
     if when.repeat == old.repeat and when.every > 1:
         when = replace(when, date=when.date or str(due.date()))
     elif (resumes := _resumes(old, now)) > now.timestamp():
-        when = replace(
-            when, date=when.date or str(datetime.fromtimestamp(resumes, due.tzinfo).date())
-        )
+        day = datetime.fromtimestamp(resumes, due.tzinfo).date()
+        when = replace(when, date=when.date or str(day))
     return validation.rule_from(when, now)
 
 
