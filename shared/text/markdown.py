@@ -1,136 +1,50 @@
-"""Markdown as readable plain text, because LINE renders none."""
+"""Markdown as readable plain text, because LINE renders none.
+
+`prepared` has masked every doubtful mark, so the marks that are left here are markup. Lines,
+spaces, list numbers, `>` and `~~` stay as they were written.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
-
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
 
 from shared.text.markdown_source import prepared, unmasked
 from shared.text.tables import table_text
 
-_CELL_BREAK = re.compile(r"<br\s*/?>")
-_MISSED_BOLD = re.compile(
-    r"\*\*([^\s*][^*]*)\*\*(?=[^\x00-\x7f])|(?<=[^\x00-\x7f])\*\*|\*\*(?=[^\x00-\x7f])"
+_ADDRESS = r"(?:https?://|mailto:|tel:)(?:[^\s()<>]|\([^\s()]*+\))++"
+_LINK = re.compile(
+    rf'(?:(?<!\w)!)?\[((?:[^\[\]\n]|\[\d+\])*+)\]\(({_ADDRESS})(?: "([^"\n]*)")?\)|<({_ADDRESS})>'
 )
-"""CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
-
-
-class _Parser(MarkdownIt):
-    """Leaves addresses exactly as written."""
-
-    def normalizeLink(self, url: str) -> str:
-        return url
-
-    def normalizeLinkText(self, link: str) -> str:
-        return link
-
-    def validateLink(self, url: str) -> bool:
-        return True
-
-
-# Escapes are off because a model's backslash is far more often part of a path or a pattern.
-_PARSER = _Parser("commonmark", {"html": False}).enable("table")
-_PARSER.disable(["reference", "entity", "code", "escape"])
+_TABLE = re.compile(r"^(?=.*\|)(.*+)\n(?=.*\|)(?=.*-)[ |:-]++$((?:\n.*\|.*)*+)", re.M)
+_REWRITES = [
+    (r"^[ \t>]*```.*(\n|\Z)|```.*\n[ \t]*", ""),
+    (r"[`*]", ""),
+    (r"^ {0,3}#+ ++(.*\S) *$", r"【\1】"),
+    (r"^ *-{3,} *$", "──────"),
+    (r"^([ \t>]*)- +", r"\1• "),
+]
 
 
 def to_text(markdown: str) -> str:
-    # The text contains the characters used as masks, so it cannot be parsed safely.
-    if unmasked(markdown) != markdown:
+    if unmasked(markdown) != markdown:  # It holds the characters that are used as masks.
         return markdown
-    source = prepared(markdown)
-    unparsed = unmasked(source)
-    try:
-        root = SyntaxTreeNode(_PARSER.parse(source))
-        text = unmasked("\n\n".join(_blocks(root)))
-        dropped = "".join(_dropped_on_purpose(node) for node in root.walk())
-    except RecursionError:
-        return unparsed
-    # The parser drops surplus table cells and very deep nesting. Markup is better than a loss.
-    return unparsed if _letters(unparsed) - _letters(text + dropped) else text
+    text = _LINK.sub(_link, prepared(markdown))
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
+    return unmasked(_TABLE.sub(_table, text)).strip("\n")
 
 
-def _letters(text: str) -> Counter[str]:
-    """Counts the characters that cannot be markup, emoji included."""
-    return Counter(c for c in text if c.isalnum() or not (c.isascii() or c.isspace()))
+def _link(found: re.Match[str]) -> str:
+    label, url = found[1] or "", found[2] or found[4]
+    shown = url if label in ("", url) else f"{label} ( {url} )"
+    return f"{shown} {found[3]}" if found[3] else shown
 
 
-def _dropped_on_purpose(node: SyntaxTreeNode) -> str:
-    if node.type == "fence":
-        return node.info if re.fullmatch(r"[\w+#-]{0,20}", node.info.strip(), re.ASCII) else ""
-    if node.type == "text" and _in_table(node):
-        return "".join(_CELL_BREAK.findall(node.content))
-    # A link whose label is its address shows it once.
-    repeated = node.type == "link" and node.markup != "autolink" and _span(node) == _address(node)
-    return _address(node) if repeated else ""
+def _table(found: re.Match[str]) -> str:
+    names, *rows = (_cells(line) for line in (found[1] + found[2]).split("\n"))
+    if any(len(row) > len(names) for row in rows):  # Some cell has no column to go under.
+        return found[0]
+    return table_text([names, *(row + [""] * (len(names) - len(row)) for row in rows)])
 
 
-def _blocks(parent: SyntaxTreeNode) -> Iterator[str]:
-    for node in parent.children:
-        match node.type:
-            case "heading":
-                yield f"【{_inline(node)}】"
-            case "fence":
-                yield node.content.rstrip("\n")
-            case "hr":
-                yield "──────"
-            case "blockquote":
-                yield _indented("\n".join(_blocks(node)), "│ ", "│ ")
-            case "bullet_list" | "ordered_list":
-                yield "\n".join(_item(item) for item in node.children)
-            case "table":
-                rows = (row for section in node.children for row in section.children)
-                yield table_text(
-                    [[unmasked(_inline(cell)) for cell in row.children] for row in rows]
-                )
-            case _:
-                yield _inline(node)
-
-
-def _item(item: SyntaxTreeNode) -> str:
-    marker = f"{item.info}. " if item.info else "• "
-    return _indented("\n".join(_blocks(item)), marker, "  ")
-
-
-def _indented(text: str, first: str, rest: str) -> str:
-    return first + text.replace("\n", f"\n{rest}")
-
-
-def _inline(parent: SyntaxTreeNode) -> str:
-    return "".join(map(_span, parent.children, [None, *parent.children]))
-
-
-def _span(node: SyntaxTreeNode, before: SyntaxTreeNode | None = None) -> str:
-    match node.type:
-        case "text":
-            text = _MISSED_BOLD.sub(r"\1", node.content)
-            return _CELL_BREAK.sub(" ", text) if _in_table(node) else text
-        case "code_inline":
-            return node.content
-        case "softbreak" | "hardbreak":
-            return "\n"
-        case "link" | "image":
-            label, url = _inline(node), _address(node)
-            shown = url if unmasked(label) in ("", url) else f"{label} ( {url} )"
-            return f"{shown} {node.attrs['title']}" if node.attrs.get("title") else shown
-        case "em" | "strong":
-            text = _inline(node)
-            literal = _is_literal(node.markup, text, before)
-            return f"{node.markup}{text}{node.markup}" if literal else text
-    return _inline(node)
-
-
-def _address(node: SyntaxTreeNode) -> str:
-    return unmasked(str(node.attrs.get("href") or node.attrs.get("src") or ""))
-
-
-def _is_literal(markup: str, text: str, before: SyntaxTreeNode | None) -> bool:
-    """`2*3*4` and `__init__` only look like emphasis."""
-    if before and before.type == "text" and re.search(r"[A-Za-z0-9)]$", before.content):
-        return bool(re.match(r"[A-Za-z0-9(]", text))
-    return markup == "__" and bool(re.fullmatch(r"[a-z_]+", text))
-
-
-def _in_table(node: SyntaxTreeNode) -> bool:
-    return node.parent is not None and (node.parent.type in ("td", "th") or _in_table(node.parent))
+def _cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", re.sub(r"^\||(?<!\\)\|$", "", line.strip()))
+    return [unmasked(re.sub(r"<br ?/?>", " ", c)).replace("\\|", "|").strip() for c in cells]

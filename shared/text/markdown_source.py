@@ -1,7 +1,7 @@
-"""What is done to a model's text before it is parsed as Markdown.
+"""Decides what in a model's text is markup, for the chat and for a page alike.
 
-Its reasoning is removed, and its formulas become Unicode. Punctuation that only looks like markup
-(in a link, in a formula or after a backslash) is masked, so that the parser leaves it alone.
+Its reasoning is removed, and its formulas become Unicode. Every mark that is not surely markup is
+masked, so that it reaches the user: a stray asterisk costs nothing, and a lost one changes 雞排*2.
 """
 
 import re
@@ -19,16 +19,39 @@ _UNMASK = str.maketrans(_MASKS, string.punctuation)
 
 _SPECIAL = re.compile(
     r"""
-      (?P<code> ^[ \t>*+.\d-]*+ (?P<fence>`{3,}+|~{3,}+) [^\n`]*+ \n
-                (?s:.*?) (?:^[ \t>]*+(?P=fence)|\Z)
-              | (?<!`) (?P<ticks>`{1,3}+) (?!`) .{1,1000}? (?<!`) (?P=ticks) (?!`) )
-    | (?P<link> (?<![(<\[`]) https?://[!#-&(-;=?-Z^_a-z~]*[A-Za-z0-9/_=\#-] )
+      (?P<fence> ^[ \t>*+.\d-]*+ (?P<bar>`{3,}+) (?:[A-Za-z][A-Za-z0-9+\#-]{0,19})? [ ]* \n )
+      (?P<block> (?s:.*?) ) (?P<end> ^[ \t>]*+ (?P=bar)`*+ [ ]*$ | \Z )
+    | (?<![`A-Za-z0-9]) (?P<ticks>`{1,3}+) (?P<code>[^´\n]{1,1000}?) (?<!`) (?P=ticks) (?!`)
+    | (?P<link> https?://[!#-&(-;=?-Z^_a-z~]*[A-Za-z0-9/_=\#-] )
     | (?P<reasoning> <(?P<tag>think|thinking)> )
     | (?P<formula> \$\$ | (?<![A-Za-z0-9$])\$ | \\[(\[] )
-    | (?P<backslash> \\ (?: \*\*(?=[\\/]) | (?!\*\*)[*_`\\$<\]] )? (?!\|) )
+    | (?P<literal> \\ (?: \*\*(?=[\\/]) | (?!\*\*)[*_`\\$<\]] )? (?!\|) | `+ | _+ | ~{3,} )
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_SURNAMES = (
+    "陳林黃張李王吳劉蔡楊許鄭謝洪郭邱曾廖賴徐周葉蘇莊呂江何蕭羅高潘簡朱鍾游彭詹胡施沈余盧梁趙顏"
+    "柯翁魏孫戴范方宋鄧杜傅侯曹薛丁卓阮馬董温溫唐藍石蔣古紀姚連馮歐程湯田康姜白汪鄒尤巫鐘黎涂龔嚴韓"
+)
+# Stars also hide part of a name, address, date or number: 王**先生與李**小姐, 民國**年**月.
+_EMPHASIS = re.compile(
+    rf"""
+      (?<![*A-Za-z0-9{_SURNAMES}市縣區鄉鎮路街段巷弄]) (?P<stars> (?<!\w)\*\*\* | \*\* )
+      (?! [\s*/.,;:)，。、；：）！？] | (?<=\w..)(?:先生|小姐|女士|[年月區路街巷]\*) )
+      (?P<bold> (?:[^*\n]|\*(?!\*)){{1,1000}}+ ) (?<![\s(/]) (?P=stars)
+      (?! \* | (?<![:：。，！？）」]..)[A-Za-z0-9] )
+    | (?<![^\s(（「：，。]) \* (?=[^\W\d]) [^*\n]{{1,300}}+ (?<=[\w.!?。！？）)]) \* (?![\w*\#])
+    | (?P<stray> \*+ )
+    """,
+    re.VERBOSE,
+)
+_AMOUNT = r" *[-+±]?(?:[A-Z]{0,3}[$¥€£] ?)?\.?[\d零一二兩三四五六七八九十百千]"
+_ITEM = re.compile(r"^([ \t>]*)([-*+])(?= +\S)", re.MULTILINE)
+_DOUBTFUL_START = re.compile(
+    rf"^ *(?:>+(?=[^ >\n]| =|{_AMOUNT})|#(?= +\d| .*+\s*+\Z)|#{{7,}})|(?<=[^\n]\n) *#(?= )",
+    re.MULTILINE,
+)
+"""`> 65 歲` is no quotation, and one `#` makes a heading only at the head of a section."""
 _CLOSER = {
     "$": re.compile(r"\$(?<!\\\$)"),
     "$$": re.compile(r"\$\$(?!\$)"),
@@ -41,6 +64,27 @@ _PROSE = re.compile(r"[\w,.] +[A-Za-z]{2,}\b(?!\()")
 
 
 def prepared(markdown: str) -> str:
+    text = "\n\n".join(map(_with_sure_bullets, _with_sure_spans(markdown).split("\n\n")))
+    return _EMPHASIS.sub(_emphasis, _DOUBTFUL_START.sub(lambda found: _masked(found[0]), text))
+
+
+def _with_sure_bullets(paragraph: str) -> str:
+    """Bullets become `-`. In a sum, before figures alone, or as a footnote, they are signs."""
+    items = list(_ITEM.finditer(paragraph))
+    is_sum = re.search(r"^[ \t>]*[+=×÷] ", paragraph, re.MULTILINE)
+    has_words = any(not re.compile(_AMOUNT).match(paragraph, item.end()) for item in items)
+    is_footnote = len(items) == 1 and items[0][0] == "*" and paragraph[items[0].end() + 1].isalnum()
+    sure = has_words and not is_sum and not is_footnote
+    return _ITEM.sub(lambda item: item[1] + ("-" if sure else _masked(item[2])), paragraph)
+
+
+def _emphasis(found: re.Match[str]) -> str:
+    if found["bold"]:
+        return found["stars"] + _EMPHASIS.sub(_emphasis, found["bold"]) + found["stars"]
+    return _masked(found[0]) if found["stray"] else found[0]
+
+
+def _with_sure_spans(markdown: str) -> str:
     parts, position = [], 0
     unclosed: set[str] = set()  # Remembered, so that a missing end tag is searched for only once.
     while found := _SPECIAL.search(markdown, position):
@@ -55,7 +99,12 @@ def prepared(markdown: str) -> str:
             text, end = formula
         elif found["link"]:
             text = re.sub("[_*~]", lambda mark: _masked(mark[0]), text)
-        elif found["backslash"]:
+        elif found["fence"]:
+            block = re.sub(r"[^\s>].*", lambda line: _masked(line[0]), found["block"])
+            text = found["fence"] + block + found["end"]
+        elif found["code"]:
+            text = f"`{_masked(found['code'])}`"
+        elif found["literal"]:
             text = _masked(text)
         parts += [markdown[position : found.start()], text]
         position = end

@@ -83,8 +83,3 @@ def test_long_column_names_are_not_repeated_without_end():
     table = f"| {'名' * 2000} | b |\n|-|-|\n" + "| 1 | 2 |\n" * 200
 
     assert len(to_text(table)) < len(table)
-
-
-def test_nested_emphasis_is_read_once():
-    """Reading each level twice would never finish."""
-    assert to_text("__a " * 40 + "b" + " c__" * 40) == "a " * 40 + "b" + " c" * 40
