@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from functions.speech import script, sound
+from functions.speech import marks, script, sound
+from functions.speech.script import Script
 from shared import briefing, earlier
 from shared.arguments import Common
 from shared.context import Context, Result
-from shared.outcomes import NOTHING, Answer, Button, Outcome
+from shared.outcomes import NOTHING, Answer, Button, Failure, Outcome
 from shared.prompts import Prompt, Said, instructions
 from shared.protocol.fan_in import turn_tags
 from shared.storage import aloud
@@ -24,6 +25,8 @@ Say what the user wants of the part of you that speaks. Do not do it.
 """
 SWITCHES = {"on": "on", "開": "on", "off": "off", "關": "off"}
 """The arguments of /aloud. Any other words are for the model to read."""
+HEARD = "🎤"
+"""Begins a transcript of the user's own voice note, which is not read back."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ def run(step: Step, context: Context) -> Outcome:
     wish = _wish(command, step.request, context)
     match wish.action:
         case "read" if wish.text.strip():
-            return _with_sound(Answer(wish.text), wish.text, context)
+            return _with_sound(Answer(wish.text), Script(wish.text), context)
         case "read" | "last":
             return _read_last(context)
         case "on" | "off":
@@ -64,35 +67,61 @@ def _wish(command: str, request: str, context: Context) -> Wish:
 
 def _read_last(context: Context) -> Answer:
     if context.quoted:
-        return _with_sound(Answer(context.quoted, outside=True), context.quoted, context)
-    if text := _text_of(context.results):  # Earlier steps of this turn, which the chat gets too.
-        return _with_sound(NOTHING, text, context)
-    if text := next(filter(None, map(_text_of, earlier.turns(context))), ""):
-        return _with_sound(Answer(text, outside=True), text, context)
+        return _again(script.of(_answers(context.results), context.quoted), context)
+    if own := script.of(_answers(context.results)):  # Earlier steps, which the chat gets too.
+        return _with_sound(NOTHING, own, context)
+    originals = ([r for r in results if not _is_a_repeat(r)] for results in earlier.turns(context))
+    scripts = (script.of(_answers(results)) for results in originals)
+    if last := next(filter(None, scripts), None):
+        return _again(last, context)
     return Answer(context.texts("speech.usage"))
+
+
+def _is_a_repeat(result: Result) -> bool:
+    outcome = result.outcome
+    return result.step.agent == "speech" and isinstance(outcome, Answer) and outcome.outside
+
+
+def _again(read: Script, context: Context) -> Answer:
+    """The text of an earlier answer, with its sound."""
+    text = replace(read, warning="").written
+    return _with_sound(Answer(text, outside=True, warning=read.warning), read, context)
 
 
 def _answer_voice_note(context: Context) -> Answer:
     """Read the answers aloud, unless the voice note turned that off or got speech already."""
-    answers = [each.outcome for each in context.results if isinstance(each.outcome, Answer)]
+    answers = _answers(context.results)
     has_sound = any(file.kind == "sound" for answer in answers for file in answer.media)
-    text = _text_of(context.results)
     if has_sound or not aloud.is_wanted(context.services.unfenced, context.turn.chat):
         return NOTHING
-    return _with_sound(NOTHING, text, context, sound.BRIEF) if script.spoken(text) else NOTHING
+    read = script.of(answers)
+    has_words = marks.in_words(read.written, context.texts)
+    return _with_sound(NOTHING, read, context, sound.BRIEF) if has_words else NOTHING
 
 
-def _text_of(results: list[Result]) -> str:
-    answers = {each.key: each.outcome for each in results if isinstance(each.outcome, Answer)}
+def _answers(results: list[Result]) -> list[Answer]:
+    """As the chat got them: with the failures, and without those that went on a page instead."""
+    answers = {each.key: _as_answer(each) for each in results}
     covered = {key for answer in answers.values() for key in answer.covers}
-    texts = (script.written(answer) for key, answer in answers.items() if key not in covered)
-    return "\n\n".join(filter(None, texts))
+    return [
+        Answer(warning=answer.warning) if key in covered else answer
+        for key, answer in answers.items()
+    ]
+
+
+def _as_answer(result: Result) -> Answer:
+    if isinstance(result.outcome, Failure):
+        return Answer(notes=(result.outcome.cause,))
+    if result.step.agent == "speech":  # Its notes are about that sound, and not the next.
+        return replace(result.outcome, notes=())
+    unspoken = tuple(note for note in result.outcome.notes if not note.startswith(HEARD))
+    return replace(result.outcome, notes=unspoken)
 
 
 def _with_sound(
-    answer: Answer, text: str, context: Context, limit: sound.Limit = sound.FULL
+    answer: Answer, read: Script, context: Context, limit: sound.Limit = sound.FULL
 ) -> Answer:
-    media, notes = sound.of(text, limit, context)
+    media, notes = sound.of(read, limit, context)
     return replace(answer, media=media, notes=notes)
 
 

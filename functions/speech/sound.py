@@ -4,10 +4,11 @@ import io
 import re
 import wave
 from dataclasses import dataclass
+from functools import partial
 
 import lameenc
 
-from functions.speech import script
+from functions.speech.script import Script, pieces
 from shared.base import logs
 from shared.context import Context
 from shared.erasure.fence import ErasedError
@@ -18,7 +19,10 @@ from shared.storage.store import UnavailableError
 
 KILOBITS = 48
 """The bit rate, per second. It is constant, so a file's size gives its duration."""
+PIECE_BYTES = 600
+"""Pieces are made side by side, since the model is reported to take 30 s for twice as much."""
 QUOTED_CHARS = 12
+_FAILURES = (StepError, TimeoutError, UnavailableError)
 SAMPLE_BYTES = 2
 _BARE_SAMPLES = re.compile(r"audio/(?:l16|pcm)\b.*rate=(\d{4,5})\b", re.IGNORECASE)
 """The media type of sound with no WAV header, which some speech models give."""
@@ -36,26 +40,51 @@ BRIEF = Limit(1200, 30)
 """For the answer to a voice note, whose text waits for the sound."""
 
 
-def of(text: str, limit: Limit, context: Context) -> tuple[tuple[Media, ...], tuple[str, ...]]:
+def of(script: Script, limit: Limit, context: Context) -> tuple[tuple[Media, ...], tuple[str, ...]]:
     """The sound, if it could be made, and notes on what it lacks."""
-    texts, whole = context.texts, script.spoken(text)
-    if not whole:
+    texts = context.texts
+    words, cut_to = script.spoken(limit.text_bytes, texts)
+    if not words:
         return (), (texts("speech.nothing"),)
-    words = script.beginning(whole, limit.text_bytes)
     try:
-        generated = context.generate(Prompt("", [Said([words])], makes="sound"), limit.seconds)
-        file = publishing.publish(context, "mp3", mp3(generated.made or Blob(b"", "")))
+        data, whole = _recorded(words, limit, context)
+        file = publishing.publish(context, "mp3", data)
     except ErasedError:
         raise
-    except (StepError, TimeoutError, UnavailableError) as error:
+    except _FAILURES as error:
         logs.warning("speech failed", cause=getattr(error, "key", type(error).__name__))
         cause = texts(error.key, **error.values) if isinstance(error, StepError) else ""
         return (), (texts("speech.failed", cause=cause),)
     media = (Media("sound", file.url, len(file.data) * 8 // KILOBITS),)
-    if generated.cut_off:
+    if not whole:
         return media, (texts("speech.stopped"),)
-    ending = " ".join(words[-QUOTED_CHARS:].split())
-    return media, () if words == whole else (texts("speech.cut", ending=ending),)
+    ending = " ".join(cut_to[-QUOTED_CHARS:].split())
+    return media, (texts("speech.cut", ending=ending),) if cut_to else ()
+
+
+def _recorded(words: str, limit: Limit, context: Context) -> tuple[bytes, bool]:
+    """The MP3, and whether it is whole. It ends at a piece that failed, so it never has a gap."""
+    clock = context.services.clock
+    started = [
+        clock.start(partial(_piece, piece.strip(), limit.seconds, context))
+        for piece in pieces(words, PIECE_BYTES)
+    ]
+    while not all(each.done() for each in started):
+        clock.sleep(0.02)
+    data = b""
+    for each in started:
+        if data and isinstance(each.exception(), _FAILURES):
+            return data, False
+        sound, cut_off = each.result()
+        data += sound  # MP3 files of one format can be joined end to end.
+        if cut_off:
+            return data, False
+    return data, True
+
+
+def _piece(words: str, seconds: int, context: Context) -> tuple[bytes, bool]:
+    generated = context.generate(Prompt("", [Said([words])], makes="sound"), seconds)
+    return mp3(generated.made or Blob(b"", "")), generated.cut_off
 
 
 def mp3(sound: Blob) -> bytes:

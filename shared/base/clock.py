@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -22,6 +23,10 @@ class Clock:
 
         A thread cannot be stopped, so late work is abandoned and ends on its own timeouts.
         """
+        return self.start(work).result(seconds)
+
+    def start(self, work: Callable[[], T]) -> Future[T]:
+        """Run `work` beside the caller, who waits for it with `sleep`."""
         future: Future[T] = Future()
 
         def run() -> None:
@@ -30,5 +35,8 @@ class Clock:
             except BaseException as error:
                 future.set_exception(error)
 
-        threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-        return future.result(seconds)
+        self._beside(partial(contextvars.copy_context().run, run))
+        return future
+
+    def _beside(self, work: Callable[[], None]) -> None:
+        threading.Thread(target=work, daemon=True).start()

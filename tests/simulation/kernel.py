@@ -4,7 +4,7 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from greenlet import greenlet
@@ -67,6 +67,9 @@ class Kernel(Clock):
             return work()
         finally:
             process.deadline = outer
+
+    def _beside(self, work: Callable[[], None]) -> None:
+        self.spawn(self._time, replace(self.process), work)
 
     def at(self, time: float, action: Callable[[], object]) -> None:
         """`action` must not sleep."""

@@ -6,11 +6,11 @@ import wave
 
 import pytest
 
-from functions.speech import script
 from infra.checks.features import _TONE
-from infra.standins.gemini import failed, made
+from infra.standins.gemini import failed, made, said
 from infra.standins.line_media import mp3_milliseconds
 from tests.support.media import ADDRESS, kinds, only_file, research, speech, wish
+from tests.support.web import PHISHING
 
 pytestmark = pytest.mark.bot(FANLINE_PUBLIC_URL=ADDRESS)
 
@@ -43,14 +43,14 @@ def test_the_last_answer_is_read_without_its_links_and_markup(bot):
     bot.model.will_hand_over("speech", "/say")
     reply = bot.say(person, "唸給我聽")
     assert (kinds(reply), reply.text) == (["text", "audio"], answer.text)
-    assert bot.model.calls[-1].texts == ["玉山\n高度：3,952 公尺\n見官網"]
+    assert bot.model.calls[-1].texts == ["玉山\n高度：3,952 公尺\n見官網 ( ysnp.example 的連結 )"]
 
 
 def test_after_a_report_its_conclusion_is_read(bot):
     research(bot, person := bot.person())
     bot.model.will(speech())
     bot.say(person, "/say")
-    assert bot.model.calls[-1].texts == ["結論\n值得買。"]
+    assert bot.model.calls[-1].texts[0].startswith("結論\n值得買。\n該不該買洗碗機")
 
 
 def test_a_quoted_answer_is_the_one_read(bot, web):
@@ -68,28 +68,55 @@ def test_words_to_read_are_taken_from_the_users_own_message(bot):
     assert bot.say(bot.person(), "幫我唸：床前明月光，疑是地上霜").text == "床前明月光，疑是地上霜"
 
 
-@pytest.mark.parametrize(
-    ("written", "spoken"),
-    [
-        ("氣溫 25°C，降雨 30%（午後）", "氣溫 25°C，降雨 30%（午後）"),
-        ("看 https://a.example/x?y=1 就懂[1]", "看 就懂"),
-        ("2*3*4 = 24 👍🏽", "2*3*4 = 24"),
-        ("引言\n\n---\n\n1. 一\n2. 二", "引言\n1. 一\n2. 二"),
-        ("https://a.example 🎉", ""),
-        ("原價~~$990~~690，3~5 天到貨~~~", "原價 $990 690，3~5 天到貨"),
-    ],
-)
-def test_what_is_read_out(written, spoken):
-    assert script.spoken(written) == spoken
+def heard(bot):
+    return "".join(each.texts[0] for each in bot.model.calls if "tts" in each.model)
 
 
-def test_a_long_text_is_cut_at_a_sentence_and_says_where(bot):
-    text = "".join(f"這是第{n}句話。" for n in range(400))
+@pytest.mark.parametrize("quoting", [False, True])
+def test_the_warning_is_read_first_and_the_notes_too_however_long_the_answer(bot, web, quoting):
+    person = bot.person()
+    bot.model.will(said("請立刻付款。" * (3 if quoting else 300), finish="MAX_TOKENS"))
+    warned = bot.say(person, web.file(PHISHING))
+    bot.model.otherwise = speech()
+    for _ in range(2):
+        bot.model.calls.clear()
+        reply = bot.say(person, "/唸", quote=warned.ids[0] if quoting else None)
+        assert heard(bot).startswith("注意， 小心，這個連結很可能是詐騙")
+        assert heard(bot).index("165") < heard(bot).index("請立刻付款")
+        assert heard(bot).count("165") == heard(bot).count(bot.texts("model.cut_off")) == 1
+        assert reply.text.startswith(bot.texts("scam.heading"))
+
+
+def test_cards_are_read_with_their_heading(bot):
+    bot.say(person := bot.person(), "/remember 我對花生過敏")
+    bot.say(person, "/memory")
     bot.model.will(speech())
-    reply = bot.say(bot.person(), f"/say {text}")
-    (read,) = bot.model.calls[-1].texts
-    assert text.startswith(read) and read.endswith("。") and 900 < len(read) < len(text)
-    assert text in reply.text and bot.texts("speech.cut", ending=read[-12:]) in reply.text
+    bot.say(person, "/say")
+    assert "我對花生過敏" in heard(bot)
+
+
+LONG = "".join(f"這是第{n}句話。" for n in range(400))
+
+
+def test_a_long_text_is_made_in_pieces_side_by_side_and_says_where_it_ends(bot):
+    bot.model.otherwise = bot.after(20, speech(2))
+    started = bot.now
+    reply = bot.say(bot.person(), f"/say {LONG}")
+    read, rest, _ = heard(bot).replace("\n", "").partition(bot.texts("speech.rest"))
+    assert rest and LONG.startswith(read) and read.endswith("。") and 900 < len(read) < len(LONG)
+    assert LONG in reply.text and bot.texts("speech.cut", ending=read[-12:]) in reply.text
+    assert bot.now - started < 25 and all(len(each.texts[0]) < 260 for each in bot.model.calls)
+    duration = reply.messages[-1]["duration"]
+    assert duration == pytest.approx(mp3_milliseconds(only_file(bot, reply)), abs=1)
+    assert duration == pytest.approx(2000 * len(bot.model.calls), rel=0.05)
+
+
+def test_the_sound_ends_at_a_piece_that_failed_and_says_so(bot):
+    bot.model.will(speech(2), failed(404))
+    bot.model.otherwise = speech(2)
+    reply = bot.say(bot.person(), f"/say {LONG}")
+    assert reply.messages[-1]["duration"] == pytest.approx(2000, abs=100)
+    assert bot.texts("speech.stopped") in reply.text
 
 
 @pytest.mark.parametrize("answer", [failed(404), made(b"not a wave", "audio/wav"), "slow"])
@@ -128,10 +155,6 @@ def test_sound_that_cannot_be_encoded_still_leaves_the_text(bot, shape):
     bot.model.will(made(wav(8000, **shape), "audio/wav"))
     reply = bot.say(bot.person(), "/say 記得吃藥")
     assert "audio" not in kinds(reply) and reply.text.startswith("記得吃藥")
-
-
-def test_a_citation_is_skipped_but_a_year_in_brackets_is_read():
-    assert script.spoken("[2024] 年的報告[1]") == "[2024] 年的報告"
 
 
 def test_with_nothing_to_read_it_explains_itself(bot):
