@@ -75,6 +75,9 @@ def parser() -> argparse.ArgumentParser:
     where = doctor.add_mutually_exclusive_group()
     where.add_argument("--project", help="also check this deployment, and probe its functions")
     where.add_argument("--data", type=Path, metavar="DIR", help="only probe the bot running there")
+    doctor.add_argument(
+        "--only", nargs="+", default=[], metavar="FUNCTION", help="probe no other functions"
+    )
     doctor.add_argument("--json", action="store_true", help="print JSON, with no secret in it")
     return root
 

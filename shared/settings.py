@@ -72,6 +72,7 @@ _URL = Kind(_ADDRESS.expected, lambda text: _ADDRESS.parse(text.rstrip("/")))
 _ZONE = Kind("an IANA time zone such as Asia/Taipei", lambda text: ZoneInfo(text).key)
 _IDS = _each(_matching("LINE ids, which start with U, C or R", r"[UCR][\w-]+"))
 _HOSTS = _each(_matching("host:port addresses", r"(\[[0-9a-fA-F:]+\]|[\w.-]+):\d{1,5}"))
+_NAMED_URLS = _each(_matching("function=address pairs", r"\w+=https?://[^\s/]+"))
 _REPOS = _each(_matching("owner/repo names", r"[\w.-]+/[\w.-]+"))
 
 
@@ -124,6 +125,7 @@ class Settings:
     speech_model: str = _setting("FANLINE_SPEECH_MODEL", "gemini-3.8-flash-lite-tts", _TOKEN)
     daily_pictures: int = _setting("FANLINE_DAILY_PICTURES", 10, _number(int, 0, 500))
     public_url: str = _setting("FANLINE_PUBLIC_URL", "", _URL)
+    addresses: tuple[str, ...] = _setting("FANLINE_ADDRESSES", (), _NAMED_URLS)
     bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
     group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
@@ -145,6 +147,10 @@ class Settings:
         names = variable_names()
         if missing := [each for each in variables if not getattr(self, names[each])]:
             raise SettingError(f"{', '.join(missing)} must be set, in the environment or in .env.")
+
+    def address_of(self, function: str) -> str:
+        """Where a function with a route is reached. Locally, one address serves them all."""
+        return dict(each.split("=", 1) for each in self.addresses).get(function, self.public_url)
 
     def allows(self, user: str, chat: str) -> bool:
         return not self.allow or user in self.allow or chat in self.allow or user in self.admins

@@ -9,9 +9,11 @@ from infra.checks.findings import Finding
 from shared import manifest
 from shared.protocol.probes import Attempt, Report
 from shared.runtime.rights import RIGHTS
+from shared.storage import bucket
 
 APPLY = "Run `terraform apply`"
 RESTART = "Restart `fanline serve` or `fanline dev`"
+CPU_QUOTA = "Cloud Run's quota CpuAllocPerProjectRegion, under IAM & Admin, Quotas"
 _WEBHOOK_MENDS = {
     400: f"Its release is older than the probe. {APPLY}.",
     401: "LINE_CHANNEL_SECRET here and the deployed line_channel_secret differ. Mend one.",
@@ -79,6 +81,8 @@ def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Fi
 def of_route(function: str, results: list[Result], checkout: str, local: bool) -> Finding:
     """A function with a route is checked from outside, by another that fetches a file from it."""
     name, route = f"function {function}", manifest.functions()[function].route
+    if route != bucket.ROUTE:
+        return Finding("skip", name, "with a route and no store, it cannot be probed.")
     attempts = (each for result in results if result.report for each in result.report.attempts)
     tried = next((each for each in attempts if (each.kind, each.name) == ("address", route)), None)
     if not tried:
@@ -173,6 +177,10 @@ def _not_sent(failed: Attempt) -> tuple[str, str]:
     seen = f"the probe could not be sent ({_error(failed)})."
     if failed.name == manifest.WEBHOOK:
         return seen, _WEBHOOK_MENDS.get(failed.status, "Run `fanline setup`, and read its log.")
+    if manifest.functions()[failed.name].route:
+        if failed.status == 403:
+            return seen, _WEBHOOK_MENDS[403]
+        return seen, f"It needs {RIGHTS['store'].roles}, and `reply` must pass first. {APPLY}."
     topic = manifest.topic(failed.name)
     if failed.status == 404:
         return seen, f"There is no topic {topic}. Check the project's id. {APPLY}."
@@ -185,7 +193,7 @@ def _silence(function: str, local: bool) -> str:
     if local:
         return f"It is stopped, or fails to start. Read its log. {RESTART}."
     return (
-        "It is stopped, fails to start or is older than the probe; or fanline-push lacks "
+        f"It is stopped or fails to start; or {CPU_QUOTA} is spent; or fanline-push lacks "
         f"roles/run.invoker on it; or FANLINE_DATABASE is not the bot's. Read the log of "
         f"{function}, where `probed` lists any right that it lacks. {APPLY}."
     )

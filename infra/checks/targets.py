@@ -7,7 +7,7 @@ import requests
 from shared import manifest
 from shared.base import codec
 from shared.clients.line_signature import signature
-from shared.protocol.probes import HEADER, Probe, Report, report_key
+from shared.protocol.probes import HEADER, Configuration, Probe, Report, report_key
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services
 
@@ -20,13 +20,13 @@ class NotAWebhook(Exception):
 
 @dataclass(frozen=True)
 class Local:
-    """`fanline serve` or `dev`. Its runner also takes the webhook's probe from the queue."""
+    """`fanline serve` or `dev`. Its runner also takes a public function's probe from the queue."""
 
     services: Services
 
-    def send(self, function: str, probe: Probe) -> Report | None:
+    def send(self, function: str, probe: Probe, deployed: Configuration) -> Report | None:
         message = QueueMessage(function, codec.dumps(probe))
-        if function == manifest.WEBHOOK:  # The emulator has no such topic; the local queue does.
+        if function not in manifest.subscribers():  # Only the local queue has such a topic.
             self.services.scheduler.schedule(message, 0, report_key(probe, function))
         else:
             self.services.publisher.publish([message])
@@ -38,15 +38,16 @@ class Deployed:
     services: Services
     webhook_url: str
 
-    def send(self, function: str, probe: Probe) -> Report | None:
-        """The webhook answers at once. Every other report arrives in the store."""
+    def send(self, function: str, probe: Probe, deployed: Configuration) -> Report | None:
+        """A public function answers at once. Every other report arrives in the store."""
         body = codec.dumps(probe)
-        if function != manifest.WEBHOOK:
+        if function in manifest.subscribers():
             self.services.publisher.publish([QueueMessage(function, body)])
             return None
         headers = signed_headers(body, self.services.settings.channel_secret)
+        url = self.webhook_url if function == manifest.WEBHOOK else deployed.addresses[function]
         response = requests.post(
-            self.webhook_url, body, headers=headers, timeout=WEBHOOK_SECONDS, allow_redirects=False
+            url, body, headers=headers, timeout=WEBHOOK_SECONDS, allow_redirects=False
         )
         response.raise_for_status()
         try:

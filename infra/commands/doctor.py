@@ -10,6 +10,7 @@ from dataclasses import replace
 from infra import terminal
 from infra.checks import environment, line, models, probe, project
 from infra.checks.channel import Channel, ChannelError
+from infra.checks.cloud import Cloud
 from infra.checks.findings import Finding, report, report_as_json
 from infra.checks.targets import Deployed, Local
 from infra.errors import OperatorError
@@ -22,6 +23,8 @@ from shared.settings import Settings
 def run(arguments: argparse.Namespace) -> int:
     if arguments.project is not None and not re.fullmatch(r"[a-z][a-z0-9-]*", arguments.project):
         raise OperatorError("--project takes a project's id, such as my-bot-123.")
+    if unknown := [name for name in arguments.only if name not in manifest.functions()]:
+        raise OperatorError(f"--only takes functions' names, and there is none named {unknown[0]}.")
     show = report_as_json if arguments.json else report
     # Going on with defaults could send a token to another address than the one that was meant.
     if malformed := list(environment.malformed(os.environ)):
@@ -36,9 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _findings(settings: Settings, arguments: argparse.Namespace) -> Iterator[Finding]:
+    functions = list(dict.fromkeys(arguments.only or manifest.functions()))
     if arguments.data:
         local = Local(running.services_in(arguments.data))
-        yield from probe.check(local, list(manifest.functions()))
+        yield from probe.check(local, functions)
         return
     if arguments.project:
         # A key in .env is for local runs, and would hide a fault in the deployment's Vertex AI.
@@ -47,7 +51,7 @@ def _findings(settings: Settings, arguments: argparse.Namespace) -> Iterator[Fin
     yield from environment.check(settings, with_access=not arguments.project)
     yield from line.check(settings)
     if settings.project:
-        yield from _in_project(settings, with_probe=bool(arguments.project))
+        yield from _in_project(settings, functions if arguments.project else [])
     else:
         yield from _without_project(settings)
 
@@ -62,7 +66,7 @@ def _without_project(settings: Settings) -> Iterator[Finding]:
     yield Finding("skip", "dead letters", "only a deployment has them.", "Give --project.")
 
 
-def _in_project(settings: Settings, with_probe: bool) -> Iterator[Finding]:
+def _in_project(settings: Settings, probed: list[str]) -> Iterator[Finding]:
     credentials = project.credentials()
     if not credentials:
         yield Finding("FAIL", "Google credentials", "none were found.", project.SIGN_IN)
@@ -74,13 +78,13 @@ def _in_project(settings: Settings, with_probe: bool) -> Iterator[Finding]:
         yield project.dead_letters(settings.project, credentials)
     else:
         yield Finding("skip", "dead letters", "they need credentials.")
-    if with_probe and credentials:
-        yield from _probe(settings)
-    elif with_probe:
+    if probed and credentials:
+        yield from _probe(settings, probed, Cloud(settings, credentials))
+    elif probed:
         yield Finding("skip", "functions", "the probe needs credentials.")
 
 
-def _probe(settings: Settings) -> Iterator[Finding]:
+def _probe(settings: Settings, functions: list[str], cloud: Cloud) -> Iterator[Finding]:
     url = ""
     if settings.channel_token and settings.channel_secret:
         with contextlib.suppress(ChannelError):  # The LINE checks have reported it.
@@ -88,5 +92,5 @@ def _probe(settings: Settings) -> Iterator[Finding]:
     if not url:
         seen = "it needs the channel's secret, and the webhook URL from LINE."
         yield Finding("skip", f"function {manifest.WEBHOOK}", seen)
-    functions = [name for name in manifest.functions() if url or name != manifest.WEBHOOK]
-    yield from probe.check(Deployed(Services(settings), url), functions)
+    functions = [name for name in functions if url or name != manifest.WEBHOOK]
+    yield from probe.check(Deployed(Services(settings), url), functions, cloud)

@@ -27,7 +27,7 @@ def __getattr__(name: str) -> Handler:
     backend = Backend(os.environ["FANLINE_LOCAL_BACKEND"], data, bell_port)
     entry = codec.loads(manifest.Function, os.environ["FANLINE_LOCAL_ENTRY"])
     services = grants.restricted(backend.services(Settings.read(os.environ)), entry)
-    release.running()  # Hash the code now, since a working copy can change under a running process.
+    release.running(name)  # Hash it now, since a working copy can change under a running process.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     handle = http_function(name, services)
 

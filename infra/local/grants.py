@@ -49,10 +49,13 @@ class _RestrictedQueue:
         return self
 
     def publish(self, parcels: Sequence[QueueMessage]) -> None:
-        for missing in {each.function for each in parcels} - set(topics_of(self.function)):
-            if missing in manifest.functions():
-                _refuse(self.function.name, missing, "publishes")
+        for function in {each.function for each in parcels} & manifest.functions().keys():
+            self.check(function)
         self.services.publisher.publish(parcels)
+
+    def check(self, function: str) -> None:
+        if function not in topics_of(self.function):
+            _refuse(self.function.name, function, "publishes")
 
     def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:
         # Cloud Tasks may publish only to the functions that themselves have the right.

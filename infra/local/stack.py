@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from infra.checks.targets import signed_headers
 from infra.errors import OperatorError
@@ -24,14 +24,14 @@ from infra.loopback import Request, Response
 from shared import manifest
 from shared.base import codec, logs
 from shared.hosting import ticks
-from shared.protocol.probes import HEADER, Report, report_key
+from shared.protocol.probes import Report, report_key
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
 from shared.turns import digest
 
 TIDY_SECONDS = 30
 _FORWARDED = ("content-type", "x-line-signature", "x-cloud-trace-context")
-_ROUTED = ("range", "if-range", "if-none-match", HEADER.lower())
+_PER_HOP = ("connection", "content-length", "transfer-encoding")
 
 
 class Stack:
@@ -74,10 +74,12 @@ class Stack:
         """What any other path does: it goes to the function with that route."""
         if not (name := manifest.serving(request.path)):
             return Response(404)
-        headers = {each: request.headers[each] for each in _ROUTED if each in request.headers}
+        headers = {key: value for key, value in request.headers.items() if key not in _PER_HOP}
+        path = "?".join(filter(None, [quote(request.path), urlencode(request.query)]))
         try:
-            path = quote(request.path)
-            return self.fleet.processes[name].call(Request(request.method, path, headers))
+            return self.fleet.processes[name].call(
+                Request(request.method, path, headers, request.body)
+            )
         except OSError:
             return Response(502)
 
@@ -87,8 +89,8 @@ class Stack:
             logs.warning("message for a function that does not exist")
             return True
         try:
-            if delivery.parcel.function == manifest.WEBHOOK:
-                return self._probe_webhook(delivery.parcel.data)
+            if delivery.parcel.function not in manifest.subscribers():
+                return self._probe_over_http(delivery.parcel.function, delivery.parcel.data)
             return process.call(push_request(delivery)).status < 300
         except OSError:
             return False
@@ -128,10 +130,10 @@ class Stack:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _probe_webhook(self, probe: bytes) -> bool:
-        """For `doctor`, which knows neither the webhook's port nor a sandbox's channel secret."""
+    def _probe_over_http(self, function: str, probe: bytes) -> bool:
+        """For `doctor`, which knows neither the function's port nor a sandbox's channel secret."""
         request = Request("POST", "/", signed_headers(probe, self.settings.channel_secret), probe)
-        response = self.fleet.processes[manifest.WEBHOOK].call(request)
+        response = self.fleet.processes[function].call(request)
         if response.status == 200 and isinstance(response.body, bytes):
             report = codec.loads(Report, response.body)
             key = report_key(report.probe, report.function)

@@ -45,6 +45,12 @@ class PubSubPublisher:
         if errors := [error for future in sending if (error := future.exception())]:
             raise errors[0]
 
+    def check(self, function: str) -> None:
+        topic = self._client.topic_path(self._project, manifest.topic(function))
+        asked = {"resource": topic, "permissions": ["pubsub.topics.publish"]}
+        if not self._client.test_iam_permissions(asked, timeout=TIMEOUT_SECONDS).permissions:
+            raise PermissionError(topic)
+
     def _send(self, function: str, messages: list[PubsubMessage]) -> None:
         topic = self._client.topic_path(self._project, manifest.topic(function))
         for attempt in range(1, ATTEMPTS + 1):

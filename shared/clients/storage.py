@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 import requests
 from google.api_core.exceptions import GoogleAPIError, NotFound, PreconditionFailed
 from google.auth.credentials import Credentials
+from google.auth.exceptions import GoogleAuthError
 from google.cloud.storage import Client
 from google.cloud.storage.retry import DEFAULT_RETRY
 
@@ -21,7 +22,8 @@ class CloudBucket:
         self, project: str, name: str, credentials: Credentials | None = None, url: str = ""
     ) -> None:
         options = {"api_endpoint": url} if url else None
-        self._bucket = Client(project, credentials, client_options=options).bucket(name)
+        with _reaching():
+            self._bucket = Client(project, credentials, client_options=options).bucket(name)
 
     def create(self, name: str, data: bytes) -> bool:
         with _reaching(), suppress(PreconditionFailed):
@@ -45,6 +47,6 @@ class CloudBucket:
 def _reaching() -> Iterator[None]:
     try:
         yield
-    except (GoogleAPIError, requests.RequestException) as error:
+    except (GoogleAPIError, GoogleAuthError, requests.RequestException) as error:
         # Hide the error's text: it has the file's name, with which anyone can read the file.
         raise UnavailableError(f"Cloud Storage: {type(error).__name__}") from error

@@ -43,26 +43,27 @@ def http_function(name: str, services: Services) -> Handler:
 
         text_check.check()
     start = startup.Start(seconds_before + time.monotonic() - began, services.clock.now())
+    function = manifest.functions()[name]
 
     def handle(request: Request) -> Response:
         with logs.about(function=name):
             try:
                 if request.path == ticks.PATH:
-                    ticks.handle(services, manifest.functions()[name], package)
+                    ticks.handle(services, function, package)
                     return ACKNOWLEDGE
-                if manifest.functions()[name].route:
+                if name != manifest.WEBHOOK and not function.route:
+                    return _handle_push(services, name, package, start, request)
+                if probes.HEADER in request.headers and request.method == "POST":
+                    from shared.hosting import probe  # Here, to keep it out of a cold start.
+
+                    return probe.over_http(services, function, start, request)
+                if function.route:
                     served = package.serve(services, request)
                     if probes.HEADER in request.headers and served.status_code == 200:
                         from shared.runtime import release
 
-                        served.headers[probes.RELEASE_HEADER] = release.running()
+                        served.headers[probes.RELEASE_HEADER] = release.running(name)
                     return served, served.status_code
-                if name != manifest.WEBHOOK:
-                    return _handle_push(services, name, package, start, request)
-                if probes.HEADER in request.headers:
-                    from shared.hosting import probe  # Here, to keep it out of a cold start.
-
-                    return probe.over_http(services, start, request)
                 response: Response = package.receive(services, request)
                 return response
             except Exception as error:

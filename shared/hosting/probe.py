@@ -50,12 +50,17 @@ def over_queue(services: Services, function: str, start: Start, message: Probe |
             _relay(services, report)
 
 
-def over_http(services: Services, start: Start, request: Request) -> tuple[str, int]:
-    """The webhook is public, so it takes only a recent probe signed with the channel secret."""
+def over_http(
+    services: Services, function: manifest.Function, start: Start, request: Request
+) -> tuple[str, int]:
+    """A public function takes only a recent probe that is proved to be the operator's.
+
+    For the webhook, the channel secret signs it. For any other, `reply` has reported on it.
+    """
     if not 0 < (request.content_length or 0) <= MAX_PROBE_BYTES:
         return "", 413
     body, signature = request.get_data(), request.headers.get("X-Line-Signature", "")
-    if not is_signed(body, signature, services.settings.channel_secret):
+    if not function.route and not is_signed(body, signature, services.settings.channel_secret):
         logs.warning("wrong signature")
         return "", 401
     try:
@@ -64,7 +69,12 @@ def over_http(services: Services, start: Start, request: Request) -> tuple[str, 
         return "", 400
     if _expired(services, probe):
         return "", 410
-    return codec.dumps(_report(services, manifest.WEBHOOK, start, probe)).decode(), 200
+    if function.route:
+        may_look = "store" in function.rights and probe.id.isalnum()
+        known = may_look and services.documents.get(Report, report_key(probe, manifest.REPLY))
+        if not known or known.probe != probe:
+            return "", 401
+    return codec.dumps(_report(services, function.name, start, probe)).decode(), 200
 
 
 def attempt(
@@ -96,12 +106,18 @@ def _report(services: Services, function: str, start: Start, probe: Probe) -> Re
     # Also logged, for when there is no way left to send the report.
     (logs.warning if failed else logs.info)("probed", stage=probe.stage, failed=failed)
     settings, seconds = services.settings, round(start.seconds, 3)
-    given = Configuration(len(settings.allow), settings.monthly_budget, bool(settings.gemini_key))
-    return Report(probe, function, release.running(), seconds, uptime, attempts, given)
+    region = "".join(settings.tasks_queue.split("/")[3:4])
+    addresses = {
+        name: settings.address_of(name) for name, each in manifest.functions().items() if each.route
+    }
+    given = Configuration(
+        len(settings.allow), settings.monthly_budget, bool(settings.gemini_key), region, addresses
+    )
+    return Report(probe, function, release.running(function), seconds, uptime, attempts, given)
 
 
 def _attempts(services: Services, function: str, probe: Probe) -> tuple[Attempt, ...]:
-    entry, ping = manifest.functions()[function], replace(probe, stage="ping")
+    entry = manifest.functions()[function]
     expected = [s for s in entry.secrets if s not in OPTIONAL_SECRETS or _secret(services, s)]
 
     def use_right(name: str) -> Attempt:
@@ -111,7 +127,7 @@ def _attempts(services: Services, function: str, probe: Probe) -> tuple[Attempt,
         return attempt("secret", name, partial(_use_secret, services, name))
 
     def use_topic(name: str) -> Attempt:
-        return attempt("topic", name, partial(_publish, services, name, ping))
+        return attempt("topic", name, lambda: services.publisher.check(name))
 
     # Side by side, so that several timeouts together still fit in the function's own.
     with ThreadPoolExecutor(32) as pool:
@@ -170,10 +186,6 @@ def _use_secret(services: Services, name: str) -> None:
         requests.get(url, headers=headers, timeout=LINE_SECONDS).raise_for_status()
 
 
-def _publish(services: Services, function: str, message: Probe | Report) -> None:
-    services.publisher.publish([QueueMessage(function, codec.dumps(message))])
-
-
 def _stored(services: Services, report: Report) -> bool:
     key = report_key(report.probe, report.function)
     try:
@@ -189,7 +201,7 @@ def _relay(services: Services, report: Report) -> None:
     for name in topics_of(manifest.functions()[report.function]):
         if name != report.function and "store" in manifest.functions()[name].rights:
             with contextlib.suppress(Exception):
-                _publish(services, name, report)
+                services.publisher.publish([QueueMessage(name, codec.dumps(report))])
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

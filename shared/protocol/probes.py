@@ -1,12 +1,12 @@
 """What `fanline doctor` sends to each function to check it from inside, and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from shared.storage.store import IndexFields
 
 HEADER = "X-Fanline-Probe"
-"""Marks a probe to the webhook, which has no topic. It is signed as LINE's requests are."""
+"""Marks a probe to a public function, which has no topic."""
 RELEASE_HEADER = "X-Fanline-Release"
 """A function with a route adds it to a response that it serves to a request with `HEADER`."""
 LIFETIME_SECONDS = 600
@@ -20,8 +20,7 @@ class Probe:
     id: str
     sent_at: float
     stage: Literal["check", "ping", "delayed"] = "check"
-    """`doctor` sends a check. To try its rights, the function sends a ping, which is ignored, to
-    each topic that it may publish to, and a delayed probe to itself."""
+    """`doctor` sends a check. The function sends itself a delayed probe. A ping is ignored."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,8 @@ class Configuration:
     """The length of the allow list."""
     monthly_budget: float | None = None
     has_gemini_key: bool = False
+    region: str = ""
+    addresses: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,9 @@ class Publisher(Protocol):
     def publish(self, parcels: Sequence[QueueMessage]) -> None:
         """Return once all are confirmed. After UnavailableError, some may have been published."""
 
+    def check(self, function: str) -> None:
+        """Raise unless publishing to the function is allowed. It is not woken."""
+
 
 class Scheduler(Protocol):
     def schedule(self, parcel: QueueMessage, at: float, name: str) -> None:

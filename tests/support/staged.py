@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import httpx2
 from flask import Request as FlaskRequest
@@ -146,6 +147,8 @@ class Stage:
         headers = {f"HTTP_{k.upper().replace('-', '_')}": v for k, v in request.headers.items()}
         body = {"CONTENT_LENGTH": str(len(request.body)), "wsgi.input": io.BytesIO(request.body)}
         environ = {"REQUEST_METHOD": request.method, "PATH_INFO": request.path, **headers, **body}
+        environ["QUERY_STRING"] = urlencode(request.query)
+        environ["CONTENT_TYPE"] = headers.get("HTTP_CONTENT_TYPE", "")
         return self._handler(function)(FlaskRequest(environ))
 
     def post(self, *events):

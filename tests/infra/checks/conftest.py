@@ -5,6 +5,7 @@ import pytest
 from infra import cli, loopback
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
+from tests.infra.checks.admin import Google
 from tests.infra.checks.scene import KEY, SECRET, TOKEN, Scene, capable
 from tests.support.bot import clean_environment
 
@@ -38,4 +39,13 @@ def scene(monkeypatch, tmp_path, capsys):
         monkeypatch.setattr("signal.signal", lambda *_: None)
         monkeypatch.setattr("shared.base.clock.Clock.sleep", lambda *_: None)
         monkeypatch.setattr("infra.checks.webhook.PAUSE_SECONDS", 0)
+        yield made
+
+
+@pytest.fixture
+def google(monkeypatch):
+    """The APIs that `doctor` reads a project's configuration from."""
+    made = Google()
+    with loopback.Server(made.handle) as server:
+        monkeypatch.setattr("infra.checks.cloud.ADDRESS", server.url + "/{api}")
         yield made

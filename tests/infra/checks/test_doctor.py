@@ -227,7 +227,7 @@ def test_a_project_that_is_no_id_is_refused(scene, doctor):
 
 class TestDeployment:
     @pytest.fixture
-    def name(self, emulator_hosts, scene):
+    def name(self, emulator_hosts, scene, google):
         os.environ.update(emulator_hosts)
         scene.credentials = Credentials("dummy")
         return f"doctor-{uuid.uuid4().hex[:8]}"

@@ -69,13 +69,13 @@ def test_a_healthy_bot_passes_and_no_user_hears_of_it(real_bot, doctor):
     assert (status, report["ok"], len(real_bot.line.delivered)) == (0, True, delivered)
 
     checks = {each["function"]: each for each in report["checks"] if "function" in each}
-    assert list(checks) == [manifest.WEBHOOK, *manifest.subscribers()]
+    assert checks.keys() == manifest.functions().keys() - {"media"}
     for name, check in checks.items():
         entry = manifest.functions()[name]
         tried = [each["name"] for each in check["attempts"] if each["ok"]]
         secrets = [each for each in entry.secrets if each != "OPEN_METEO_API_KEY"]  # It is unset.
         assert tried == [*entry.rights, *secrets, *topics_of(entry)]
-        assert check["release"] == release.of(ROOT) and check["cold_start_seconds"] > 0
+        assert check["release"] == release.of(ROOT, name) and check["cold_start_seconds"] > 0
         assert check["delayed_task_came"] is (True if "delay" in entry.rights else None)
     asking = [entry for entry in manifest.functions().values() if "model" in entry.rights]
     assert sum("Say hello." in call.texts for call in real_bot.model.calls) == len(asking)
@@ -97,14 +97,15 @@ def test_a_stale_function_is_named(real_bot, tmp_path):
         shutil.copytree(ROOT / package, tmp_path / package)
     for name in ("main.py", "requirements.txt"):
         shutil.copy(ROOT / name, tmp_path)
-    assert release.of(tmp_path) == release.of(ROOT)
-    with (tmp_path / "functions/command/texts.toml").open("a") as texts:
-        texts.write("# An older release.\n")
+    with (tmp_path / "functions/command/__init__.py").open("a") as code:
+        code.write("# An older release.\n")
     path = real_bot.stack.fleet.processes["command"]._environment["PYTHONPATH"]
     with redeployed(real_bot, "command", {"PYTHONPATH": f"{tmp_path}{os.pathsep}{path}"}):
         stale, current = probed(real_bot, "command", "reply")
     assert (stale.failed, stale.check, current.status) == (True, "function command", "ok")
-    assert re.findall(r"\b[0-9a-f]{12}\b", stale.seen) == [release.of(tmp_path), release.of(ROOT)]
+    assert re.findall(r"\b[0-9a-f]{12}\b", stale.seen) == [
+        release.of(each, "command") for each in (tmp_path, ROOT)
+    ]
     assert stale.details["cold"] is True
 
 

@@ -58,13 +58,6 @@ def test_a_delayed_task_that_never_comes_names_the_tasks_account():
     assert "fanline-tasks needs roles/pubsub.publisher on fanline-reply" in finding.mend
 
 
-def test_a_stale_function_comes_with_the_address_to_replace(deployed):
-    addresses = {each["address"] for each in deployed.resources}
-    for name in manifest.functions():
-        (finding,) = findings(name, running="older")
-        assert re.search("-replace='(.+)'", finding.mend)[1] in addresses
-
-
 def test_the_probe_knows_every_right_that_terraform_does():
     listed = re.search(r"value\.rights, (\[.+?\])", (ROOT / "terraform/manifest.tf").read_text())
     assert set(re.findall(r"\w+", listed[1])) == set(RIGHTS)
@@ -82,7 +75,9 @@ def test_the_probe_knows_every_right_that_terraform_does():
 def test_a_deployed_webhook_is_probed_over_http(answer, words):
     def webhook(request):
         assert is_signed(request.body, request.headers["x-line-signature"], "secret")
-        report = Report(codec.loads(Probe, request.body), "webhook", release.of(ROOT), 1.5)
+        report = Report(
+            codec.loads(Probe, request.body), "webhook", release.of(ROOT, "webhook"), 1.5
+        )
         return answer or Response(200, codec.dumps(report))
 
     with loopback.Server(webhook) as server:

@@ -93,6 +93,11 @@ def test_a_passing_fault_is_retried(cloud):
     assert bucket.create(NAME, DATA) and service.types == {NAME: "audio/mpeg"}
 
 
+def test_credentials_that_cannot_be_refreshed_are_an_outage():
+    with loopback.Server(CloudStorage().handle) as server, pytest.raises(UnavailableError):
+        CloudBucket("project", "files", Credentials(None), server.url).read(NAME)
+
+
 def test_a_missing_role_is_an_outage_that_doctor_can_name(cloud):
     service, bucket = cloud
     service.failures += [403, 403]
