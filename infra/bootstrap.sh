@@ -23,7 +23,8 @@ account="fanline-deploy@$project.iam.gserviceaccount.com"
 secret=fanline-tfvars
 # Editor would not do: it cannot grant a role or make a function public.
 roles="
-  artifactregistry.admin cloudbuild.builds.editor cloudfunctions.admin cloudtasks.admin
+  artifactregistry.admin cloudbuild.builds.editor cloudfunctions.admin cloudscheduler.admin
+  cloudtasks.admin
   datastore.owner iam.serviceAccountAdmin iam.serviceAccountUser logging.configWriter
   logging.logWriter monitoring.editor pubsub.admin resourcemanager.projectIamAdmin run.admin
   secretmanager.admin serviceusage.serviceUsageAdmin storage.admin workloadidentity.admin

@@ -37,7 +37,7 @@ resource "time_sleep" "grants" {
   create_duration = "${var.iam_wait_seconds}s"
   triggers = {
     grants = sha256(jsonencode([
-      var.project_id, var.region, local.build_roles, local.delayers,
+      var.project_id, var.region, local.build_roles, local.private_buckets, local.delayers,
       keys(local.project_grants), keys(local.secret_grants), keys(local.topic_grants), keys(local.bucket_grants),
     ]))
   }
@@ -45,8 +45,9 @@ resource "time_sleep" "grants" {
   depends_on = [
     google_cloud_tasks_queue_iam_member.enqueuer,
     google_project_iam_member.build,
+    google_project_iam_member.build_reads,
     google_project_iam_member.function,
-    google_project_iam_member.service_agent,
+    google_project_iam_member.agent_role,
     google_pubsub_topic_iam_member.publisher,
     google_pubsub_topic_iam_member.tasks,
     google_secret_manager_secret_iam_member.reader,

@@ -1,32 +1,9 @@
-# The one zip that serves every function, and what builds it into images.
+# What builds the functions' zips into images.
 
 locals {
-  # An allow list, so that nothing else in a working copy is ever uploaded.
-  # shared/runtime/release.py hashes the same files.
-  source_files = concat(["main.py", "requirements.txt"], flatten([
-    for package in ["functions", "shared"] : [
-      for name in fileset("${local.root}/${package}", "**/*.{py,json,jsonl,toml,txt,md,csv,html}") :
-      "${package}/${name}" if !can(regex("(^|/)(\\.|__pycache__/|tests/|test_[^/]*\\.py$)", name))
-    ]
-  ]))
-
-  # On the project, because a build reads from a bucket that Google creates, not from ours.
-  build_roles = toset(["roles/artifactregistry.writer", "roles/logging.logWriter", "roles/storage.objectViewer"])
-}
-
-# Made from contents alone, so the same source gives the same bytes on any machine.
-data "archive_file" "source" {
-  type             = "zip"
-  output_path      = "${path.module}/build/source.zip"
-  output_file_mode = "0644"
-
-  dynamic "source" {
-    for_each = toset(local.source_files)
-    content {
-      filename = source.key
-      content  = file("${local.root}/${source.key}")
-    }
-  }
+  build_roles = toset(["roles/artifactregistry.writer", "roles/logging.logWriter"])
+  # The second is infra/bootstrap.sh's.
+  private_buckets = [local.files_bucket, "${var.project_id}-fanline-state"]
 }
 
 resource "google_storage_bucket" "source" {
@@ -37,13 +14,6 @@ resource "google_storage_bucket" "source" {
   force_destroy               = true
 
   depends_on = [time_sleep.apis]
-}
-
-# A function is rebuilt only when one of its arguments changes, hence the hash in the name.
-resource "google_storage_bucket_object" "source" {
-  name   = "source-${data.archive_file.source.output_sha256}.zip"
-  bucket = google_storage_bucket.source.name
-  source = data.archive_file.source.output_path
 }
 
 # If Google created the repository, the first functions would race each other to do it.
@@ -87,4 +57,17 @@ resource "google_project_iam_member" "build" {
   project  = var.project_id
   role     = each.key
   member   = google_service_account.build.member
+}
+
+# On the project, because a build reads from a bucket that Google creates, not from ours. A build
+# runs the code of every library that it installs, so users' files and the state are left out.
+resource "google_project_iam_member" "build_reads" {
+  project = var.project_id
+  role    = "roles/storage.objectViewer"
+  member  = google_service_account.build.member
+
+  condition {
+    title      = "fanline-sources-only"
+    expression = join(" && ", [for name in local.private_buckets : "!resource.name.startsWith(\"projects/_/buckets/${name}\")"])
+  }
 }

@@ -12,10 +12,11 @@ locals {
 
   # Cloud Run's predictable address. The one that the function reports is unknown at plan time,
   # so it cannot go into an environment variable (see functions.tf).
-  public_url = join("", [
-    for function in values(local.routed) :
-    "https://${function.service}-${data.google_project.this.number}.${var.region}.run.app" if function.route == "/media/"
-  ])
+  addresses = {
+    for name, function in local.routed :
+    name => "https://${function.service}-${data.google_project.this.number}.${var.region}.run.app"
+  }
+  public_url = join("", [for name, address in local.addresses : address if local.routed[name].route == "/media/"])
 }
 
 resource "google_storage_bucket" "files" {
@@ -40,6 +41,11 @@ resource "google_storage_bucket" "files" {
     }
   }
 
+  # A bucket cannot move, and a change of region must not delete users' files.
+  lifecycle {
+    ignore_changes = [location]
+  }
+
   depends_on = [time_sleep.apis]
 }
 
@@ -48,6 +54,11 @@ resource "google_storage_bucket_iam_member" "function" {
   bucket   = google_storage_bucket.files.name
   role     = each.value.role
   member   = google_service_account.function[each.value.function].member
+
+  # A bucket that is replaced keeps its name and loses its grants.
+  lifecycle {
+    replace_triggered_by = [google_storage_bucket.files.id]
+  }
 }
 
 # Phones bring no Google identity. A file's unguessable name is what protects it.
@@ -57,4 +68,6 @@ resource "google_cloud_run_service_iam_member" "routed" {
   service  = basename(local.deployed_subscribers[each.key].service_config[0].service)
   role     = "roles/run.invoker"
   member   = "allUsers"
+
+  depends_on = [google_logging_project_exclusion.secret_addresses]
 }

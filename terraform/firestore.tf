@@ -17,8 +17,8 @@ resource "google_firestore_database" "this" {
   depends_on = [time_sleep.apis]
 }
 
-# A field's setting can take over ten minutes. These come last, so that they do not fill
-# Terraform's ten parallel operations while the functions wait, and the bot works before they finish.
+# A field's setting can take over ten minutes. Terraform only asks for it, and `fanline doctor` says
+# whether the TTL policies are active. The bot works meanwhile, since it checks expiry as it reads.
 
 resource "google_firestore_field" "expiry" {
   for_each   = { for name, collection in local.collections : name => collection if collection.expires }
@@ -32,12 +32,9 @@ resource "google_firestore_field" "expiry" {
   # An index on a rising timestamp is a hotspot, and nothing queries it.
   index_config {}
 
-  timeouts {
-    create = "60m"
-    update = "60m"
-  }
+  skip_wait = true
 
-  depends_on = [google_firestore_database.this, module.webhook, google_cloud_run_service_iam_member.public]
+  depends_on = [google_firestore_database.this, time_sleep.apis]
 }
 
 resource "google_firestore_field" "body" {
@@ -50,10 +47,7 @@ resource "google_firestore_field" "body" {
   # Opaque JSON, which nothing queries.
   index_config {}
 
-  timeouts {
-    create = "60m"
-    update = "60m"
-  }
+  skip_wait = true
 
-  depends_on = [google_firestore_database.this, module.webhook, google_cloud_run_service_iam_member.public]
+  depends_on = [google_firestore_database.this, time_sleep.apis]
 }

@@ -21,6 +21,8 @@ locals {
   deployments = {
     for name, function in local.functions : name => {
       service         = function.service
+      object          = google_storage_bucket_object.sources[name].name
+      sha256          = data.archive_file.source[name].output_sha256
       purpose         = function.purpose
       public          = name == "webhook" || function.route != ""
       account         = google_service_account.function[name].email
@@ -40,8 +42,6 @@ locals {
     account    = "projects/${var.project_id}/serviceAccounts/${google_service_account.build.email}"
     repository = "projects/${var.project_id}/locations/${var.region}/repositories/${google_artifact_registry_repository.images.repository_id}"
     bucket     = google_storage_bucket.source.name
-    object     = google_storage_bucket_object.source.name
-    sha256     = data.archive_file.source.output_sha256
   }
 }
 

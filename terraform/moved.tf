@@ -65,3 +65,18 @@ moved {
   from = module.agents.google_cloudfunctions2_function.this["memory"]
   to   = module.agents_5.google_cloudfunctions2_function.this["memory"]
 }
+
+# Earlier releases held Google's own grants to its service agents. They are let go, not revoked.
+removed {
+  from = google_project_iam_member.service_agent
+
+  lifecycle {
+    destroy = false
+  }
+}
+
+# `memory` erases what agents keep, so it must know a new kind of data before any of them writes it.
+moved {
+  from = module.agents_5.google_cloudfunctions2_function.this["memory"]
+  to   = module.agents_2.google_cloudfunctions2_function.this["memory"]
+}

@@ -53,13 +53,19 @@ resource "time_sleep" "service_agents" {
   depends_on = [time_sleep.apis, google_workload_identity_service_agent.agent]
 }
 
-# A service agent that is created on request has no role. These are the agents' own default roles,
-# which `destroy` would revoke, so the teardown in docs/deploying.md first takes them out of the state.
-resource "google_project_iam_member" "service_agent" {
+# A service agent that is created on request has no role, so each is given its default one. The
+# condition always holds. It makes this a grant apart from Google's own, which `destroy` would
+# otherwise revoke, and so break every other use of the service in the project.
+resource "google_project_iam_member" "agent_role" {
   for_each = local.agent_services
   project  = var.project_id
   role     = "roles/${each.key}.serviceAgent"
   member   = local.service_agents[each.key]
+
+  condition {
+    title      = "fanline"
+    expression = "request.time < timestamp(\"2200-01-01T00:00:00Z\")"
+  }
 
   depends_on = [time_sleep.service_agents]
 }

@@ -321,6 +321,7 @@ locals {
     FANLINE_DATABASE             = var.database
     FANLINE_BUCKET               = local.files_bucket
     FANLINE_PUBLIC_URL           = local.public_url
+    FANLINE_ADDRESSES            = join(",", [for name, address in local.addresses : "${name}=${address}"])
     FANLINE_MODEL                = var.model
     FANLINE_FAST_MODEL           = var.fast_model
     FANLINE_IMAGE_MODEL          = var.image_model

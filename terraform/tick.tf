@@ -25,7 +25,7 @@ resource "google_cloud_scheduler_job" "tick" {
     data       = base64encode("tick")
   }
 
-  depends_on = [google_project_iam_member.service_agent, google_pubsub_subscription.tick]
+  depends_on = [google_project_iam_member.agent_role, google_pubsub_subscription.tick]
 }
 
 # Apart from the function's own subscription, so that ticks never pile up or become dead letters.

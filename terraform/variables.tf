@@ -25,7 +25,7 @@ variable "region" {
 }
 
 variable "alert_email" {
-  description = "Who is told of dead letters, webhook errors and undelivered answers. Empty means no alerts."
+  description = "Who is told when the bot is failing. Empty means no alerts."
   type        = string
   default     = ""
   nullable    = false

@@ -3,10 +3,10 @@ terraform {
   required_version = ">= 1.11"
 
   required_providers {
-    # 8.0 changes the type of secret_data_wo_version.
+    # 7.40 brought skip_wait for fields, and 8.0 changes the type of secret_data_wo_version.
     google = {
       source  = "hashicorp/google"
-      version = "~> 7.33"
+      version = "~> 7.40"
     }
     archive = {
       source  = "hashicorp/archive"

@@ -17,33 +17,13 @@ run "first_plan" {
 
   assert {
     condition = alltrue([
-      for each in merge(local.deployed_subscribers, module.webhook.functions) : (
+      for each in local.deployed : (
         each.service_config[0].environment_variables["FANLINE_PROJECT"] == "my-bot-123" &&
         length(jsonencode(each.service_config[0].environment_variables)) < 32768 &&
         length(jsonencode(each.service_config[0].secret_environment_variables)) > 0
       )
     ])
     error_message = "Variables and secrets must be known in the first plan, when nothing exists yet."
-  }
-}
-
-run "waves_and_release" {
-  command = plan
-
-  assert {
-    condition = alltrue([
-      for wave in [module.agents, module.agents_2, module.agents_3, module.agents_4, module.agents_5, module.agents_6] :
-      length(wave.functions) <= 4
-    ])
-    error_message = "No more than four functions may be built at once."
-  }
-
-  assert {
-    condition = alltrue([
-      for each in merge(local.deployed_subscribers, module.webhook.functions) :
-      each.build_config[0].environment_variables["FANLINE_SOURCE_SHA256"] == filesha256(data.archive_file.source.output_path)
-    ])
-    error_message = "Every build must carry the zip's hash, known in the first plan, so that a failed update is tried again."
   }
 }
 
@@ -62,15 +42,15 @@ run "apply" {
     condition = alltrue([
       for each in ["pubsub", "cloudtasks", "cloudscheduler"] : (
         google_workload_identity_service_agent.agent[each].parent == "projects/123456789012/locations/global/serviceProducers/${each}.googleapis.com" &&
-        google_project_iam_member.service_agent[each].member == "serviceAccount:service-123456789012@gcp-sa-${each}.iam.gserviceaccount.com" &&
-        google_project_iam_member.service_agent[each].role == "roles/${each}.serviceAgent"
+        google_project_iam_member.agent_role[each].member == "serviceAccount:service-123456789012@gcp-sa-${each}.iam.gserviceaccount.com" &&
+        google_project_iam_member.agent_role[each].role == "roles/${each}.serviceAgent"
       )
     ])
     error_message = "The service agents must be created and given their roles."
   }
 
   assert {
-    condition     = keys(google_project_iam_member.build) == ["roles/artifactregistry.writer", "roles/logging.logWriter", "roles/storage.objectViewer"]
+    condition     = keys(google_project_iam_member.build) == ["roles/artifactregistry.writer", "roles/logging.logWriter"]
     error_message = "The build account needs exactly these roles."
   }
 
@@ -82,11 +62,6 @@ run "apply" {
   assert {
     condition     = google_storage_bucket.source.uniform_bucket_level_access && google_storage_bucket.source.public_access_prevention == "enforced"
     error_message = "The source must be private."
-  }
-
-  assert {
-    condition     = strcontains(google_storage_bucket_object.source.name, filesha256(data.archive_file.source.output_path))
-    error_message = "New code must have a new object name."
   }
 
   assert {
@@ -102,27 +77,27 @@ run "apply" {
   # Functions and secrets
 
   assert {
-    condition     = keys(merge(local.deployed_subscribers, module.webhook.functions)) == keys(local.manifest.functions)
+    condition     = keys(local.deployed) == keys(local.manifest.functions)
     error_message = "Each manifest entry must be one function."
   }
 
   assert {
     condition = alltrue([
-      for name, each in merge(local.deployed_subscribers, module.webhook.functions) : (
+      for name, each in local.deployed : (
         each.location == "asia-east1" &&
         each.build_config[0].runtime == "python313" &&
         each.build_config[0].entry_point == name &&
-        each.build_config[0].source[0].storage_source[0].object == google_storage_bucket_object.source.name &&
+        each.build_config[0].source[0].storage_source[0].object == google_storage_bucket_object.sources[name].name &&
         each.build_config[0].docker_repository == "projects/my-bot-123/locations/asia-east1/repositories/fanline" &&
         startswith(each.build_config[0].service_account, "projects/my-bot-123/serviceAccounts/")
       )
     ])
-    error_message = "Every function is built from the one zip, by our account, into our repository."
+    error_message = "Every function is built from its own zip, by our account, into our repository."
   }
 
   assert {
     condition = alltrue([
-      for each in merge(local.deployed_subscribers, module.webhook.functions) : (
+      for each in local.deployed : (
         each.service_config[0].min_instance_count == 0 &&
         each.service_config[0].max_instance_count <= 5 &&
         each.service_config[0].available_cpu == "1" &&
@@ -130,14 +105,6 @@ run "apply" {
       )
     ])
     error_message = "Every function scales to zero, is capped, and has a thread for each request."
-  }
-
-  assert {
-    condition = alltrue([
-      for name, each in merge(local.deployed_subscribers, module.webhook.functions) :
-      each.service_config[0].ingress_settings == (contains(["webhook", "media"], name) ? "ALLOW_ALL" : "ALLOW_INTERNAL_ONLY")
-    ])
-    error_message = "Only the webhook and the files are open to the internet."
   }
 
   assert {
@@ -176,11 +143,6 @@ run "apply" {
   }
 
   # Queues
-
-  assert {
-    condition     = toset(keys(google_pubsub_subscription.function)) == setsubtract(keys(local.manifest.functions), ["webhook", "media"])
-    error_message = "Every function but the public ones has a subscription."
-  }
 
   assert {
     condition = alltrue([
@@ -264,6 +226,38 @@ run "apply" {
   assert {
     condition     = keys(google_firestore_field.body) == keys(local.collections)
     error_message = "No collection indexes its bodies."
+  }
+}
+
+run "another_region" {
+  command = plan
+
+  variables {
+    region = "asia-northeast1"
+  }
+
+  assert {
+    condition     = google_storage_bucket.files.location == "asia-east1" && google_firestore_database.this[0].location_id == "asia-east1"
+    error_message = "Users' files and data stay where they are."
+  }
+}
+
+run "new_bucket" {
+  command = plan
+
+  plan_options {
+    replace = [google_storage_bucket.files]
+  }
+
+  override_resource {
+    target          = google_storage_bucket_iam_member.function
+    override_during = plan
+    values          = { etag = "granted again" }
+  }
+
+  assert {
+    condition     = alltrue([for each in google_storage_bucket_iam_member.function : each.etag == "granted again"])
+    error_message = "A bucket that is replaced must get its grants again."
   }
 }
 

@@ -28,7 +28,7 @@ run "everything_switched" {
 
   assert {
     condition = alltrue([
-      for name, each in merge(local.deployed_subscribers, module.webhook.functions) : (
+      for name, each in local.deployed : (
         each.service_config[0].min_instance_count == (name == "webhook" ? 1 : 0) &&
         each.service_config[0].max_instance_count == 1 &&
         each.location == "europe-west1"
@@ -43,7 +43,7 @@ run "everything_switched" {
   }
 
   assert {
-    condition     = length(google_workload_identity_service_agent.agent) == 0 && length(google_project_iam_member.service_agent) == 3
+    condition     = length(google_workload_identity_service_agent.agent) == 0 && length(google_project_iam_member.agent_role) == 3
     error_message = "Agents made by hand still need their roles."
   }
 
@@ -81,13 +81,18 @@ run "everything_switched" {
   }
 
   assert {
-    condition     = strcontains(google_monitoring_alert_policy.log["webhook_errors"].conditions[0].condition_matched_log[0].filter, "\"fanline-webhook\" AND (httpRequest.status>=500")
+    condition     = strcontains(google_monitoring_alert_policy.log["webhook_errors"].conditions[0].condition_matched_log[0].filter, "\"fanline-webhook\") AND (httpRequest.status>=500")
     error_message = "Webhook errors raise an alert."
   }
 
   assert {
-    condition     = strcontains(google_monitoring_alert_policy.log["undelivered_answers"].conditions[0].condition_matched_log[0].filter, "\"fanline-reply\" AND jsonPayload.message=")
-    error_message = "Undelivered answers raise an alert."
+    condition     = strcontains(google_monitoring_alert_policy.log["refusing_functions"].conditions[0].condition_matched_log[0].filter, "\"fanline-chat\" OR ")
+    error_message = "An agent's 429 and 503 raise an alert."
+  }
+
+  assert {
+    condition     = strcontains(google_monitoring_alert_policy.log["dropped_tasks"].conditions[0].condition_matched_log[0].filter, "queue_id=\"${google_cloud_tasks_queue.delays.name}\"")
+    error_message = "A dropped task raises an alert."
   }
 }
 

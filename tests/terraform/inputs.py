@@ -13,6 +13,11 @@ STRAY_FILES = [
     "shared/__pycache__/settings.cpython-313.pyc",
     "functions/chat/test_chat.py",
     "functions/chat/tests/cases.json",
+    "functions/chat/notes [1].docx",
+    "functions.bak/chat/__init__.py",
+    "share/keys/key.json",
+    "main.py.orig",
+    "m",
 ]
 
 NEW_AGENTS = {
@@ -22,14 +27,25 @@ NEW_AGENTS = {
     "currency_exchange_rates_for_travellers_in_east_asia": {},
     "currency_exchange_rates_for_travellers_in_europe": {},
 }
+NEW_PAGE = {"purpose": "New.", "route": "/page/", "wave": 2, "publishes": [], "receives": ["tick"]}
 GROWN_MANIFEST = {
     **MANIFEST,
     "functions": {
         **{name: MANIFEST["functions"][name] for name in ("webhook", "reply", "github", "weather")},
         **{name: {"purpose": "New.", **entry} for name, entry in NEW_AGENTS.items()},
+        "page": NEW_PAGE,
     },
     "collections": {"rates": {"expires": True}},
 }
+
+SMALL_MANIFEST = {
+    **MANIFEST,
+    "functions": {
+        name: MANIFEST["functions"][name]
+        for name in ("webhook", "reply", "chat", "github", "memory", "media")
+    },
+}
+"""A function of each sort, for the tests whose time grows with their number."""
 
 SETTINGS = {
     "model": "model-a",

@@ -23,6 +23,7 @@ def serve(port, job):
     platform = {"PORT": str(port), "FUNCTION_TARGET": job["name"], "HOST": "127.0.0.1"}
     process = subprocess.Popen(
         [Path(sys.executable).with_name("functions-framework")],
+        cwd=job["name"],
         env=job["environment"] | platform,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -85,14 +85,15 @@ def test_every_collection_is_set_up_and_the_expiring_ones_expire(deployed):
 def test_terraforms_defaults_are_the_codes(deployed):
     given = Settings.read(deployed.service("chat")["environment_variables"])
     url = "https://fanline-media-123456789012.asia-east1.run.app"
-    assert given == Settings(project=PROJECT, bucket=BUCKET, public_url=url)
+    assert given.address_of("media") == url
+    assert replace(given, addresses=()) == Settings(project=PROJECT, bucket=BUCKET, public_url=url)
 
 
 def test_each_variable_reaches_its_setting(grown):
     given = Settings.read(grown.service("github")["environment_variables"])
     wanted = {name: tuple(v) if isinstance(v, list) else v for name, v in SETTINGS.items()}
     wanted |= {name: f"https://{name}.example" for name in ADDRESSES.values()}
-    assert given == replace(Settings(project=PROJECT, bucket=BUCKET), **wanted)
+    assert given == Settings(project=PROJECT, bucket=BUCKET, addresses=given.addresses, **wanted)
 
 
 def test_terraform_can_give_every_setting_and_secret(grown):
@@ -128,14 +129,15 @@ def test_the_queue_outlasts_the_codes_own_limits(deployed):
         assert each["ack_deadline_seconds"] < STEP_ALLOWANCE_SECONDS
 
 
-def test_the_undelivered_alert_matches_a_line_that_reply_logs(grown):
-    (message,) = re.findall(
-        r'jsonPayload\.message="([^"]+)"', str(grown.all("google_monitoring_alert_policy"))
+def test_the_alerts_match_lines_that_the_code_logs(grown):
+    lists = re.findall(
+        r"jsonPayload\.message=\((.+?)\)", str(grown.all("google_monitoring_alert_policy"))
     )
-    logged = [
-        ast.literal_eval(call.args[0])
-        for name, tree in needs.modules().items()
-        if name.startswith("functions.reply")
-        for call in needs.calls(tree, "logs.warning")
-    ]
-    assert message in logged
+    awaited = set(re.findall(r'"([^"]+)"', " ".join(lists)))
+    written = {
+        node.value
+        for tree in needs.modules().values()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant)
+    }
+    assert {"answer undelivered", "model credit used up", "tick failed"} <= awaited <= written

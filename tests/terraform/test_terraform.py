@@ -9,14 +9,16 @@ import pytest
 
 from shared import manifest
 from shared.hosting import ticks
+from shared.settings import Settings
 from shared.storage import bucket
-from tests.terraform.inputs import EVERY_VARIABLE, NEW_AGENTS
+from tests.terraform.inputs import EVERY_VARIABLE, NEW_AGENTS, SMALL_MANIFEST
+from tests.terraform.runtime import ROOT
 from tests.terraform.workspace import MANIFEST, PROJECT, REQUIRED, Workspace
 
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    return Workspace(tmp_path_factory.mktemp("terraform"), MANIFEST)
+    return Workspace(tmp_path_factory.mktemp("terraform"), SMALL_MANIFEST)
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +76,7 @@ WAVES = ["reply", "agents", *(f"agents_{wave}" for wave in range(2, 7)), "webhoo
     ("later", "earlier"),
     [
         ("time_sleep.service_agents", "google_workload_identity_service_agent.agent"),
-        ("google_project_iam_member.service_agent", "time_sleep.service_agents"),
+        ("google_project_iam_member.agent_role", "time_sleep.service_agents"),
         ("google_service_account_iam_member.push_tokens", "time_sleep.service_agents"),
         ("google_pubsub_topic_iam_member.dead_letters", "time_sleep.service_agents"),
         ("time_sleep.grants", "google_project_iam_member.build"),
@@ -85,7 +87,12 @@ WAVES = ["reply", "agents", *(f"agents_{wave}" for wave in range(2, 7)), "webhoo
         *((FUNCTION(later), FUNCTION(earlier)) for earlier, later in itertools.pairwise(WAVES)),
         ("google_pubsub_subscription.function", "google_cloud_run_service_iam_member.push"),
         (FUNCTION("webhook"), "google_pubsub_subscription.function"),
-        ("google_firestore_field.expiry", "google_cloud_run_service_iam_member.public"),
+        ("time_sleep.grants", "google_project_iam_member.build_reads"),
+        ("google_cloud_scheduler_job.tick", "google_project_iam_member.agent_role"),
+        (
+            "google_cloud_run_service_iam_member.routed",
+            "google_logging_project_exclusion.secret_addresses",
+        ),
     ],
 )
 def test_order_of_a_first_apply(waits_for, later, earlier):
@@ -94,6 +101,8 @@ def test_order_of_a_first_apply(waits_for, later, earlier):
 
 def test_nothing_waits_for_firestores_slow_fields(waits_for):
     assert not any("firestore_field" in each for behind in waits_for.values() for each in behind)
+    fields = (ROOT / "terraform/firestore.tf").read_text().split('"google_firestore_field"')[1:]
+    assert fields and all("skip_wait = true" in each for each in fields)
 
 
 def test_the_bucket_is_private_and_keeps_nothing_past_its_time(deployed):
@@ -105,8 +114,13 @@ def test_the_bucket_is_private_and_keeps_nothing_past_its_time(deployed):
     assert condition["age"] * 24 * 3600 == bucket.KEPT_SECONDS
 
 
-def test_only_the_webhook_and_the_files_are_public(deployed):
-    assert deployed.grants("allUsers") == {("roles/run.invoker", n) for n in ("webhook", "media")}
+def test_only_the_webhook_and_the_functions_with_a_route_are_public(deployed):
+    public = manifest.functions().keys() - manifest.subscribers()
+    assert deployed.grants("allUsers") == {("roles/run.invoker", name) for name in public}
+    reachable = [
+        n for n in deployed.functions if deployed.service(n)["ingress_settings"] == "ALLOW_ALL"
+    ]
+    assert set(reachable) == public
     assert deployed.outputs["webhook_url"]["value"] == "https://webhook.run.app"
 
 
@@ -116,7 +130,7 @@ def test_each_topic_is_pushed_to_its_own_function(deployed):
         for each in deployed.all("google_pubsub_subscription")
         if each["push_config"] and "--tick" not in each["name"]
     }
-    names = set(deployed.functions) - {"webhook", "media"}
+    names = manifest.subscribers()
     endpoints = {topic: push["push_endpoint"] for topic, push in pushed.items()}
     assert endpoints == {f"fanline-{name}": f"https://{name}.run.app" for name in names}
     (account,) = {push["oidc_token"][0]["service_account_email"] for push in pushed.values()}
@@ -157,6 +171,33 @@ def test_a_new_agent_needs_no_hcl(grown):
     assert ("roles/pubsub.publisher", "fanline-tasks") in delayed
     expiring = [each for each in grown.all("google_firestore_field") if each["ttl_config"]]
     assert [each["collection"] for each in expiring] == ["rates"]
+
+
+def test_a_new_public_function_needs_no_hcl_and_its_addresses_are_not_logged(grown):
+    assert ("roles/run.invoker", "page") in grown.grants("allUsers")
+    told = Settings.read(grown.service("github")["environment_variables"])
+    assert told.address_of("page") == "https://fanline-page-123456789012.asia-east1.run.app"
+    (exclusion,) = grown.all("google_logging_project_exclusion")
+    assert exclusion["filter"] == (
+        'log_id("run.googleapis.com/requests") AND resource.labels.service_name=("fanline-page")'
+    )
+
+
+def test_a_build_can_read_neither_users_files_nor_the_state(deployed):
+    grants = deployed.all("google_project_iam_member")
+    (reading,) = [each for each in grants if each["role"].startswith("roles/storage.")]
+    buckets = {each["name"] for each in deployed.all("google_storage_bucket")}
+    (source,) = {each["bucket"] for each in deployed.all("google_storage_bucket_object")}
+    assert set(reading["condition"][0]["expression"].split(" && ")) == {
+        f'!resource.name.startsWith("projects/_/buckets/{name}")'
+        for name in buckets - {source} | {f"{PROJECT}-fanline-state"}
+    }
+
+
+def test_a_teardown_revokes_no_grant_that_google_made(deployed):
+    grants = deployed.all("google_project_iam_member")
+    to_agents = [each for each in grants if "@gcp-sa-" in each["member"]]
+    assert len(to_agents) == 3 and all(each["condition"] for each in to_agents)
 
 
 def test_any_agents_name_gives_valid_and_distinct_ids(grown):

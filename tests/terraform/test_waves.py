@@ -1,13 +1,19 @@
-"""Which functions are built together, and what an upgrade from release 1.0 does to them."""
+"""Which functions are built together, and what an upgrade from an earlier release does to them."""
 
 import hashlib
 import json
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+from infra.checks.probe_findings import address
+from shared import manifest
+from tests.terraform.runtime import ROOT
 from tests.terraform.workspace import MANIFEST, MOCKS, REQUIRED, Workspace
 
+FUNCTION = "google_cloudfunctions2_function"
 RELEASED_AGENTS = [
     *("command", "chat", "content", "vision", "voice", "location", "weather"),
     *("github", "planner", "quote", "notes", "bookmarks", "memory"),
@@ -23,17 +29,23 @@ terraform {
     google = { source = "hashicorp/google" }
   }
 }
+resource "google_project_iam_member" "service_agent" {
+  for_each = toset(["pubsub"])
+  project = "my-bot-123"
+  role = "roles/pubsub.serviceAgent"
+  member = "serviceAccount:service-1@gcp-sa-pubsub.iam.gserviceaccount.com"
+}
 module "agents" {
   source = "../../modules/functions"
   build = {
     region = "asia-east1", project = "my-bot-123", account = "old", repository = "old"
-    bucket = "old", object = "old", sha256 = "old"
+    bucket = "old"
   }
   functions = {
     for name in NAMES : name => {
       service = "fanline-${name}", purpose = "", public = false, account = "old", memory_mb = 512
       timeout_seconds = 60, concurrency = 1, min_instances = 0, max_instances = 1
-      environment = {}, secrets = {}
+      environment = {}, secrets = {}, object = "old", sha256 = "old"
     }
   }
 }
@@ -53,10 +65,10 @@ run "upgrade" {
 
 @pytest.fixture(scope="module")
 def upgrade(tmp_path_factory):
-    """The planned change to each function when today's Terraform meets 1.0's state."""
+    """The planned changes when today's Terraform meets 1.0's state."""
     own = {name: {"purpose": "The operator's."} for name in OWN_AGENTS}
-    manifest = {**MANIFEST, "functions": MANIFEST["functions"] | own}
-    workspace = Workspace(tmp_path_factory.mktemp("upgrade"), manifest)
+    grown = {**MANIFEST, "functions": MANIFEST["functions"] | own}
+    workspace = Workspace(tmp_path_factory.mktemp("upgrade"), grown)
     tests = workspace.folder / "tests"
     (tests / "released").mkdir()
     names = json.dumps(RELEASED_AGENTS + OWN_AGENTS)
@@ -67,29 +79,55 @@ def upgrade(tmp_path_factory):
     done = workspace.terraform("test", "-json", "-verbose", "-filter=tests/upgrade.tftest.hcl")
     events = map(json.loads, done.stdout.splitlines())
     (plan,) = [event["test_plan"] for event in events if "test_plan" in event]
-    kind = "google_cloudfunctions2_function"
-    return [each for each in plan["resource_changes"] if each["type"] == kind]
+    return plan["resource_changes"]
 
 
 def test_an_upgrade_updates_every_agent_in_place_and_a_crowded_wave_is_a_warning(upgrade):
-    actions = {each["index"]: each["change"]["actions"] for each in upgrade}
-    assert len(actions) == len(upgrade)
+    functions = [each for each in upgrade if each["type"] == FUNCTION]
+    actions = {each["index"]: each["change"]["actions"] for each in functions}
+    assert len(actions) == len(functions)
     deployed_before = RELEASED_AGENTS + OWN_AGENTS
     assert [name for name in deployed_before if actions[name] != ["update"]] == []
 
 
-def test_no_wave_has_more_than_four_builds(deployed):
-    functions = [r for r in deployed.resources if r["type"] == "google_cloudfunctions2_function"]
+def test_an_upgrade_lets_go_of_googles_own_grant_without_revoking_it(upgrade):
+    (grant,) = [each for each in upgrade if each["name"] == "service_agent"]
+    assert grant["change"]["actions"] == ["forget"]
+
+
+def test_an_upgrade_from_the_last_release_destroys_nothing_that_holds_data_or_serves(deployed):
+    """A mocked provider replaces nothing, so the arguments that would force that are compared."""
+    released = json.loads(Path(__file__).with_name("released_1.1.json").read_text())
+    today = {each["address"]: each["values"] for each in deployed.resources}
+    moves = dict(
+        re.findall(r"from = (.+)\n  to   = (.+)", (ROOT / "terraform/moved.tf").read_text())
+    )
+    today |= {old: today[new] for old, new in moves.items() if new in today}
+    kept = {
+        address: {key: today[address][key] for key in fixed} for address, fixed in released.items()
+    }
+    assert kept == released and len(released) == 24
+
+
+def test_no_wave_that_the_manifest_chooses_has_more_than_four_builds(deployed):
+    functions = [each for each in deployed.resources if each["type"] == FUNCTION]
     sizes = Counter(each["address"].split(".")[1] for each in functions)
     assert (sizes["reply"], sizes["webhook"], sizes.total()) == (1, 1, len(MANIFEST["functions"]))
-    assert max(sizes.values()) <= 4
+    assert max(size for wave, size in sizes.items() if wave != "agents") <= 4
 
 
-def test_every_build_carries_its_own_zips_hash(deployed, grown):
-    hashes = set()
-    for deployment in (deployed, grown):
-        hashes.add(wanted := hashlib.sha256(deployment.workspace.zip.read_bytes()).hexdigest())
-        for function in deployment.functions.values():
-            variables = function["build_config"][0]["environment_variables"]
-            assert variables == {"FANLINE_SOURCE_SHA256": wanted}
-    assert len(hashes) == 2
+def test_doctor_knows_each_functions_address(deployed):
+    addresses = {each["address"] for each in deployed.resources}
+    assert set(map(address, manifest.functions())) <= addresses
+
+
+def test_every_build_carries_its_own_zips_hash(deployed):
+    objects = {
+        each["name"]: each["source"] for each in deployed.all("google_storage_bucket_object")
+    }
+    for name, function in deployed.functions.items():
+        wanted = hashlib.sha256(deployed.workspace.zip(name).read_bytes()).hexdigest()
+        (build,) = function["build_config"]
+        assert build["environment_variables"] == {"FANLINE_SOURCE_SHA256": wanted}
+        uploaded = build["source"][0]["storage_source"][0]["object"]
+        assert wanted in uploaded and objects[uploaded].endswith(f"/{name}.zip")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ def plugins():
 
 class Workspace:
     def __init__(self, root: Path, manifest=None, source=ROOT):
-        """With a manifest, the functions' code is left out, which halves Terraform's time."""
+        """With a manifest, the functions' code is left out."""
         self.root, self.folder = root, root / "terraform"
         shutil.copytree(source / "terraform", self.folder, ignore=_LEFT_OUT)
         for name in ("main.py", "requirements.txt"):
@@ -51,14 +52,29 @@ class Workspace:
                 shutil.copytree(source / package, root / package, ignore=_LEFT_OUT)
         if manifest:
             (root / "functions/manifest.json").write_text(json.dumps(manifest))
+        self._suit_the_provider()
         self.init()
+
+    def _suit_the_provider(self):
+        """conda-forge's newest provider is from before `skip_wait`, so there that is left out."""
+        versions = (each.name.split(".") for each in plugins().glob("*/hashicorp/google/*"))
+        if max(tuple(map(int, each)) for each in versions) < (7, 40):
+            for path in self.folder.rglob("*.tf"):
+                text = re.sub(r"\n  skip_wait = true\n", "", path.read_text())
+                path.write_text(text.replace('"~> 7.40"', '"~> 7.33"'))
 
     def init(self):
         self.terraform("init", "-backend=false", f"-plugin-dir={plugins()}")
 
-    @property
-    def zip(self):
-        return self.folder / "build" / "source.zip"
+    def zip(self, function):
+        return self.folder / "build" / f"{function}.zip"
+
+    def make_zips(self):
+        """Each function's zip, by name."""
+        self.mocked(
+            REQUIRED, "command = plan\nplan_options {\ntarget = [data.archive_file.source]\n}"
+        )
+        return {path.stem: path.read_bytes() for path in self.folder.glob("build/*.zip")}
 
     def terraform(self, *arguments, check=True):
         return self.run("terraform", *arguments, "-no-color", check=check)
@@ -98,7 +114,10 @@ class Workspace:
     def apply(self, variables):
         entries = json.loads((self.root / "functions/manifest.json").read_bytes())["functions"]
         overrides = "".join(_distinct(name, entry) for name, entry in entries.items())
-        events = self.mocked(variables, overrides=overrides + _fixed())
+        events = self.mocked(variables, overrides=overrides + _fixed(), check=False)
+        # To an apply, a crowded wave is only a warning.
+        errors = [str(each["diagnostic"]) for each in events if "diagnostic" in each]
+        assert [each for each in errors if "are built at once" not in each] == []
         state = next(event["test_state"] for event in events if "test_state" in event)
         return Deployment(self, state["root_module"], state["outputs"])
 

@@ -6,7 +6,7 @@ terraform {
   required_providers {
     google = {
       source  = "hashicorp/google"
-      version = "~> 7.33"
+      version = "~> 7.40"
     }
   }
 }
@@ -19,8 +19,6 @@ variable "build" {
     account    = string
     repository = string
     bucket     = string
-    object     = string
-    sha256     = string
   })
   nullable = false
 }
@@ -29,6 +27,8 @@ variable "functions" {
   description = "The functions, by entry point. `secrets` has each secret's id by its environment variable."
   type = map(object({
     service         = string
+    object          = string
+    sha256          = string
     purpose         = string
     public          = bool
     account         = string
@@ -57,13 +57,13 @@ resource "google_cloudfunctions2_function" "this" {
 
     # After a failed update the provider stores the new `object` anyway, and never reads it back,
     # so the next apply would see nothing to do. It does read these variables back.
-    environment_variables = { FANLINE_SOURCE_SHA256 = var.build.sha256 }
+    environment_variables = { FANLINE_SOURCE_SHA256 = each.value.sha256 }
 
     source {
       # No `generation`: it is unknown at plan time, which the provider mishandles.
       storage_source {
         bucket = var.build.bucket
-        object = var.build.object
+        object = each.value.object
       }
     }
   }
