@@ -29,7 +29,7 @@ def answer(step: Step, context: Context) -> Answer:
     asked, conversation = ChatArguments.of(step), context.conversation
     # A quoted answer brings its own page, and the conversation's others would only confuse.
     wanted = () if asked.quoted and step.given and asked.materials is None else asked.materials
-    earlier, notes = materials.recall(context, conversation, wanted)
+    earlier, notes, warning = materials.recall(context, conversation, wanted)
     parts: list[Part] = [*earlier, *briefing.results(context)]
     if place := asked.position or conversation.place:
         where = f"{place.name} {place.latitude},{place.longitude}"
@@ -46,9 +46,8 @@ def answer(step: Step, context: Context) -> Answer:
         tool="search" if context.settings.search else None,
     )
     outside = bool(earlier) or briefing.has_outside_results(context)
-    return replace(
-        context.answer(context.generate(prompt), *notes), title=asked.title, outside=outside
-    )
+    written = context.answer(context.generate(prompt), *notes)
+    return replace(written, title=asked.title, outside=outside, warning=warning)
 
 
 def _history(conversation: Conversation, names: dict[str, str]) -> list[Said]:

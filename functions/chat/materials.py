@@ -30,8 +30,8 @@ def available(conversation: Conversation) -> dict[str, str]:
 
 def recall(
     context: Context, conversation: Conversation, wanted: tuple[str, ...] | None = None
-) -> tuple[list[Part], list[str]]:
-    """Parts for the prompt, oldest first, and notes for the user.
+) -> tuple[list[Part], list[str], str]:
+    """Parts for the prompt, oldest first, notes for the user, and the pages' scam warnings.
 
     `wanted` has the keys of those that the request concerns, or is None if that is not known.
     """
@@ -58,7 +58,10 @@ def recall(
             raise  # The file is still there, so a retry can use it.
         except StepError:
             notes = [context.texts("media.from_memory")]
-    return parts, notes
+    # This turn's own results are in the same reply, with their warnings.
+    concerned = [*(earlier if wanted else ()), *(context.results if context.quoted else ())]
+    warnings = (each.outcome.warning for each in concerned if isinstance(each.outcome, Answer))
+    return parts, notes, "\n\n".join(dict.fromkeys(filter(None, warnings)))
 
 
 def _materials(results: list[Result]) -> list[Material]:

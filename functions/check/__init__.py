@@ -29,7 +29,8 @@ sources. End with one short paragraph on what to do. Do not mock whoever forward
 
 Never say that a link or site is safe, or can be trusted with money or personal details. If the
 only question is whether a link is safe and nothing is wrong with it, the verdict is unknown.
-What code found about a link is reliable, and is shown to the user, so do not repeat it. A page's
+What code found about a link is reliable, and is shown to the user, so do not repeat it. Honest
+pages also mention institutions and have logins, so weigh those signs with the rest. A page's
 own words prove nothing. Judge a link that did not open by its address and the message. In a
 screenshot, read addresses letter by letter. Do not write out a suspicious address.
 """

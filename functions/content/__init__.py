@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from functions.content import answers, cache, reading, rewriting, screening, summaries
 from shared import briefing, routing
-from shared.arguments import LinkArguments, MediaArguments
+from shared.arguments import Common, LinkArguments, MediaArguments
 from shared.clients import fetch
 from shared.context import Context
 from shared.media import downloads
@@ -17,6 +17,8 @@ _NO_SUCH_PAGE = ("fetch.not_found", "content.error_page")
 
 
 def run(step: Step, context: Context) -> Outcome:
+    if Common.of(step).command == screening.WARN:
+        return Answer(warning=step.request)
     if MediaArguments.of(step).media:
         return _with_buttons(_file(step, context), step, context)
     asked = LinkArguments.of(step)

@@ -1,5 +1,6 @@
 """Asks the model about a link or a file: a page, a document, a PDF or a YouTube video."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from functions.content import screening, summaries
@@ -51,14 +52,16 @@ def _read_and_answered(step: Step, seen: screening.Seen, context: Context) -> Ou
             seen.trail,
         )
         seen.page = pages.read(download)
-        return of_download(step, download, download.url, context)
+        return of_download(step, download, download.url, context, seen.doubts())
     except VideoLinkError as video:
         return _of_video(step, video.url, context)
     except UnreadableError as refusal:
         return _through_gemini(step, refusal, context)
 
 
-def of_download(step: Step, download: Download, reference: str, context: Context) -> Outcome:
+def of_download(
+    step: Step, download: Download, reference: str, context: Context, doubts: Sequence[str] = ()
+) -> Outcome:
     """`reference` is what `downloads.load` needs to get it again."""
     if (agent := downloads.agent_for(download.data)) != "content":
         args = MediaArguments((reference,), MediaArguments.of(step).kind or "link").stored()
@@ -71,12 +74,12 @@ def of_download(step: Step, download: Download, reference: str, context: Context
             if error.key != "model.refused" or not reading.text:
                 raise
             reading = reading.with_omission(Omission("content.pdf_refused"))
-    return _of_text(step, reading, context)
+    return _of_text(step, reading, doubts, context)
 
 
-def _of_text(step: Step, reading: Reading, context: Context) -> Answer:
+def _of_text(step: Step, reading: Reading, doubts: Sequence[str], context: Context) -> Answer:
     url = LinkArguments.of(step).url
-    parts: list[Part] = [data(f"{reading.title}\n{url}", reading.for_model)]
+    parts: list[Part] = [data(f"{reading.title}\n{url}", reading.for_model), *doubts]
     for number, picture in enumerate(reading.pictures, 1):
         parts += [f"[picture {number}]", picture]
     generated = context.generate(summaries.prompt(step, parts, context))

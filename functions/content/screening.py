@@ -3,11 +3,21 @@
 from dataclasses import dataclass, field, replace
 
 from shared import evidence, routing
+from shared.arguments import Common
 from shared.context import Context
 from shared.conversation.view import Conversation
 from shared.evidence.pages import Page
 from shared.outcomes import Answer, Delegate, Outcome
+from shared.prompts import data
 from shared.texts import Texts
+from shared.turns import Step
+
+WARN = "warn"
+"""The command of a step that only gives the warning in its request."""
+DOUBTS = (
+    "What code found about this page. Honest pages show these signs too. If the page poses as the "
+    "institution, begin by saying that it may be a scam, and that the hotline is 165"
+)
 
 
 @dataclass
@@ -20,11 +30,21 @@ class Seen:
     def warning(self, texts: Texts) -> str:
         return evidence.warning(evidence.examine(self.trail, self.page), texts)
 
+    def doubts(self) -> list[str]:
+        """For the model, where the signs are not enough for code to warn."""
+        found = evidence.examine(self.trail, self.page)
+        suspect = {"claims", "mentions", "similar"} & {sign.kind for sign in found.signs}
+        if found.strong or not (suspect and self.page.asks_for):
+            return []
+        return [data(DOUBTS, "\n".join(found.lines(Texts("en"))))]
+
 
 def warned(outcome: Outcome, warning: str) -> Outcome:
-    if isinstance(outcome, Answer):
-        return replace(outcome, warning=warning)
-    return replace(outcome, text=warning) if isinstance(outcome, Delegate) else outcome
+    if isinstance(outcome, Delegate) and warning:
+        # The warning is an answer of its own, so that it is also spoken and saved with the link.
+        first = Step("warning", "content", warning, Common(WARN).stored())
+        return replace(outcome, steps=(first, *outcome.steps))
+    return replace(outcome, warning=warning) if isinstance(outcome, Answer) else outcome
 
 
 def awaited_check(url: str, context: Context) -> Delegate | None:

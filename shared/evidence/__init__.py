@@ -22,7 +22,7 @@ class Evidence:
     """The registered domain at which the redirects ended."""
     signs: tuple[Sign, ...]
     strong: bool
-    """Whether the signs are enough for a warning that nobody asked for."""
+    """Whether no honest page would show these signs. Only then does code give the verdict."""
 
     def lines(self, texts: Texts) -> list[str]:
         return [
@@ -42,14 +42,14 @@ def examine(trail: Sequence[str], page: Page | None = None) -> Evidence:
     if institution := owner(last):
         signs.append(Sign("official", domain, institution.names[0]))
     if not is_known(last):
-        signs += [Sign("claims", domain, page.claims)] if page.claims else []
+        if page.poses or (page.names and page.asks_for):
+            signs.append(Sign("claims" if page.poses else "mentions", domain, page.names))
         signs += [Sign(f"asks_{each}") for each in page.asks_for]
     kinds = {sign.kind for sign in signs}
-    posing = {sign.kind for sign in signs if sign.domain == domain} & {"claims", "similar"}
-    # Banks abroad share names with Taiwan's, so a login page needs more than a similar name.
-    is_login = "asks_password" in kinds and page.is_bare
-    collects = kinds & {"asks_card", "asks_code"} or (is_login and "claims" in posing)
-    strong = bool(kinds & _DECEPTIONS or (posing and collects))
+    contrived = any(sign.contrived and sign.domain == domain for sign in signs)
+    # On a long page, a login form may be in the corner of anybody's article.
+    collects = "asks_card" in kinds or (page.is_bare and kinds & {"asks_code", "asks_password"})
+    strong = bool(kinds & _DECEPTIONS or (("claims" in kinds or contrived) and collects))
     return Evidence(domain, tuple(dict.fromkeys(signs)), strong)
 
 

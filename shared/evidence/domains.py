@@ -29,6 +29,8 @@ class Sign:
     domain: str = ""
     other: str = ""
     """The official domain or the institution that it concerns."""
+    contrived: bool = False
+    """For a similar name: whether nobody would choose it except to be mistaken for the other."""
 
 
 def host_of(url: str) -> str:
@@ -95,17 +97,18 @@ def _imitation(host: str, domain: str) -> Sign | None:
     agencies = _BEFORE_GOV.findall(host.removesuffix(domain.partition(".")[2]))
     for official, skeleton in _official_domains().items():
         brand, brand_skeleton = official.partition(".")[0], skeleton.partition(".")[0]
-        if domain_skeleton == skeleton:
-            return Sign("look_alike", domain, official)
         if official.endswith(_GOVERNMENT) and brand in agencies:
-            return Sign("similar", domain, official)
-        if len(brand) < MIN_BRAND_CHARS:
-            continue
-        if any(word != brand and word_skeletons[word] == brand_skeleton for word in words):
+            return Sign("similar", domain, official, contrived=True)
+        alike = [domain.partition(".")[0]] * (domain_skeleton == skeleton)
+        if len(brand) >= MIN_BRAND_CHARS:
+            alike += [w for w in words if w != brand and word_skeletons[w] == brand_skeleton]
+        # An i for an l can be an honest word, as `postmail` is beside `postmall`.
+        if any(word.replace("i", "l") != brand.replace("i", "l") for word in alike):
             return Sign("look_alike", domain, official)
-        misspelled = len(brand) >= 8 and any(_one_edit_apart(word, brand) for word in words)
-        if misspelled or {brand, f"{brand}tw"} & {*words}:
-            return Sign("similar", domain, official)
+        near = [w for w in words if len(brand) >= 8 and w != brand and _one_edit_apart(w, brand)]
+        if alike or near or (len(brand) >= MIN_BRAND_CHARS and {brand, f"{brand}tw"} & {*words}):
+            shuffled = any(sorted(word) == sorted(brand) for word in near)
+            return Sign("similar", domain, official, contrived=shuffled)
     return None
 
 

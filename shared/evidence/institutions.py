@@ -13,14 +13,10 @@ class Institution:
     names: tuple[str, ...]
     domains: tuple[str, ...]
 
-    @property
-    def is_government(self) -> bool:
-        return not self.domains or self.domains[0].endswith(".gov.tw")
-
 
 @cache
 def institutions() -> list[Institution]:
-    return [Institution(tuple(e["names"]), tuple(e["domains"])) for e in _listed()["institutions"]]
+    return [Institution(tuple(e["names"]), tuple(e["domains"])) for e in listed()["institutions"]]
 
 
 def owner(host: str) -> Institution | None:
@@ -29,7 +25,7 @@ def owner(host: str) -> Institution | None:
 
 def is_known(host: str) -> bool:
     """Whether the domain is listed, and so is no imitation. Its pages may still be unsafe."""
-    others = [*_listed()["restricted"], *_listed()["intermediaries"], *_listed()["namesakes"]]
+    others = [*listed()["restricted"], *listed()["intermediaries"], *listed()["namesakes"]]
     return bool(owner(host)) or _is_under(host, others)
 
 
@@ -38,5 +34,5 @@ def _is_under(host: str, domains: Iterable[str]) -> bool:
 
 
 @cache
-def _listed() -> dict[str, Any]:
+def listed() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from shared.clients.fetch import Download
 from shared.evidence import claims
@@ -16,8 +16,9 @@ BARE_PAGE_CHARS = 1500
 # HTML's own `autocomplete` values, and the usual names and labels of such fields.
 _FIELDS = {
     "card": re.compile(
-        r"\bcc.?(?:num|csc)|(?<!gift.)(?<!gift)card.?(?:num|no\b)|credit.?card|\bcv[vc]2?\b"
-        r"|(?<!會員)(?<!悠遊)卡[號号]|信用卡[號号]|背面末[三3]碼"
+        # A health, library or membership card has a number too, and its label says which it is.
+        r"\bcc.?(?:num|csc)|(?<![a-z])(?<![a-z][ -])card.?(?:num|no\b)|(?:credit|debit).?card"
+        r"|\bcv[vc]2?\b|(?:(?<!\w)|輸入|(?:信用|金融|銀行|簽帳)卡?)卡[號号]|背面末[三3]碼"
     ),
     "code": re.compile(
         r"one.?time.?(?:code|pass)|\botp|sms.?code|(?:簡訊|短信|動態)(?:驗證|验证|認證|密)"
@@ -34,8 +35,10 @@ class Page:
     """All that is visible, menus included."""
     asks_for: tuple[str, ...] = ()
     """Of `card`, `code` and `password`."""
-    claims: str = ""
-    """The name of the institution that it presents itself as."""
+    names: str = ""
+    """The institution that its title or heading names."""
+    poses: bool = False
+    """Whether it presents itself as that institution and as nobody else."""
 
     @property
     def is_bare(self) -> bool:
@@ -58,16 +61,14 @@ def read(download: Download) -> Page:
     parser = lxml.etree.HTMLParser(target=markup, encoding="utf-8")
     parser.feed(html.encode(errors="replace"))
     parser.close()
-    described = [fold(f"{own} {markup.labels[id]}").replace("_", " ") for id, own in markup.fields]
+    described = [fold(f"{own};{markup.labels[id]}").replace("_", " ") for id, own in markup.fields]
     asked = [kind for kind, pattern in _FIELDS.items() if any(map(pattern.search, described))]
     title, heading = markup.headings["title"], markup.headings["h1"]
-    page = Page(title, "\n".join(markup.texts), (*asked, *["password"] * markup.has_password))
-    claimed = claims.as_site_name(title or heading)
-    if page.is_bare:
-        claimed = claimed or claims.as_site_name(heading) or claims.as_subject(title or heading)
-        if asked:
-            claimed = claimed or claims.government_in(f"{title} | {heading}")
-    return replace(page, claims=claimed)
+    own_name = title if claims.named_in(title) else f"{title} {heading}"
+    names = claims.named_in(own_name)
+    poses = bool(names) and claims.is_impersonal(own_name, "card" in asked)
+    asked += ["password"] * markup.has_password
+    return Page(title, "\n".join(markup.texts), tuple(asked), names, poses)
 
 
 class _Markup:
@@ -95,7 +96,7 @@ class _Markup:
                 given.get(n, "")[:100]
                 for n in ("autocomplete", "name", "id", "placeholder", "aria-label")
             ]
-            self.fields.append((given.get("id", ""), " ".join([*own, self._just_before])))
+            self.fields.append((given.get("id", ""), ";".join([*own, self._just_before])))
             self.has_password |= kind == "password"
             self._just_before = ""
 

@@ -59,6 +59,7 @@ def publish(step: Step, context: Context) -> Answer:
         notes=conclusion.notes,
         cards=(card,),
         outside=True,
+        warning="\n\n".join(dict.fromkeys(a.warning for _, a in answers.values() if a.warning)),
         covers=tuple(answers),
     )
 

@@ -11,6 +11,7 @@ from infra.loopback import Response
 from infra.standins.gemini import called, failed, grounded
 from shared.evidence import domains
 from tests.support.family import chat, stored
+from tests.support.media import ADDRESS, image, speech
 from tests.support.web import CARD_FORM, PHISHING, article
 
 pytestmark = pytest.mark.bot(FANLINE_GROUP_MEMORY="on")
@@ -106,6 +107,43 @@ def test_a_link_that_cannot_be_read_is_still_warned_of(bot, web, monkeypatch):
     reply = bot.say(bot.person(), f"{web.url}/gone")
     assert "真正的網域卻是 parcel[.]example" in reply.text
     assert bot.texts("fetch.not_found", status=404) in reply.text
+
+
+def test_a_doubtful_page_is_left_to_the_model_which_is_given_the_signs(bot, web):
+    url = web.file(article("台電新進僱員甄試 | 線上繳費") + CARD_FORM)
+    bot.model.will("摘要", verdict("unknown"))
+    assert "詐騙" not in bot.say(bot.person(), url).text
+    checked = bot.say(bot.person(), f"/check {url}")
+    assert checked.text.startswith("❓") and "理由在這裡" in checked.text
+    assert all("title mentions 台電" in bot.model.sent(each) for each in (0, 1))
+
+
+@pytest.mark.parametrize("quoting", [False, True])
+def test_the_warning_stays_with_a_question_about_the_page(bot, web, quoting):
+    bot.model.will("摘要", "填卡號就可以", "玉山")
+    warned = bot.say(person := bot.person(), web.file(PHISHING))
+    bot.model.will_hand_over("chat", items=[1])
+    reply = bot.say(person, "要怎麼付", quote=warned.ids[0] * quoting)
+    assert reply.text.startswith(bot.texts("scam.heading")) and "填卡號就可以" in reply.text
+    bot.model.will_hand_over("chat", items=[])
+    assert bot.say(person, "最高的山").text == "玉山"
+
+
+def test_the_warning_stays_with_a_link_that_is_a_picture_or_in_a_report(staged, web, monkeypatch):
+    monkeypatch.setattr(domains, "host_of", lambda url: "post.gov.tw.parcel.example")
+    bot = staged(FANLINE_PUBLIC_URL=ADDRESS)
+    bot.model.will("一張繳費單", speech())
+    person = bot.person()
+    assert bot.say(person, web.file(image(), "image/png")).text.startswith("🚨")
+    bot.say(person, "/say")
+    assert "165" in bot.model.calls[-1].texts[0].partition("一張繳費單")[0]
+
+    url = web.page("包裹")
+    bot.model.will_plan(("a", "content", url), ("b", "chat", "運費"))
+    bot.model.will("摘要", "三十二元")
+    bot.model.will_plan(action="answer", text="結論")
+    reply = bot.say(bot.person(), f"/research {url}")
+    assert reply.text.startswith(bot.texts("scam.heading")) and "三十二元" not in reply.text
 
 
 def test_a_shop_keeps_its_plain_summary(bot, web):

@@ -153,7 +153,7 @@ def test_a_name_that_runs_on_is_similar(host, expected):
     assert kinds(evidence.examine([f"https://{host}/"])) == expected
 
 
-def test_a_similar_name_counts_once_it_asks_for_a_card():
+def test_a_misspelled_name_counts_once_it_asks_for_a_card():
     assert kinds(evidence.examine(["https://esunbnak.example/"])) == ["similar"]
     assert examined("https://esunbnak.example/", "付款", CARD).strong
 
