@@ -155,11 +155,7 @@ def test_the_check_for_unused_texts_notices_them():
     assert unused(made_up) == made_up
 
 
-GENERIC = [
-    path
-    for path in sources("shared", "functions/webhook", "functions/reply")
-    if "wordlists" not in path.parts
-]
+GENERIC = sources("shared", "functions/webhook", "functions/reply")
 ALSO_SOMETHING_ELSE = {
     "location": "LINE's name for a kind of message and of action, and an HTTP header",
     "command": "the name of a function in shared.routing",
@@ -176,15 +172,6 @@ def test_generic_code_names_no_agent():
         html = {"content"} if path.name == "forwarding.py" else set()  # A meta tag's attribute.
         assert not {*strings(path)} & (agents - ALSO_SOMETHING_ELSE.keys() - html), path
         assert not needs.literal_agents(tree), path
-
-
-def test_only_the_fallback_reaches_the_word_lists():
-    importers = {
-        str(path.relative_to(ROOT))
-        for path in [*GENERIC, *sources("functions")]
-        if any("wordlists" in name for name in imports(path))
-    }
-    assert importers == {"shared/routing/fallback.py"}
 
 
 def test_only_the_arguments_module_looks_up_a_steps_arguments():

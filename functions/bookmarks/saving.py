@@ -63,7 +63,7 @@ def save(found: list[links.Link], context: Context) -> Outcome:
             already = texts("bookmarks.already", title=scams.name(bookmark, texts))
             known += filter(None, [scams.warning(bookmark, texts), already])
             continue
-        read = replace(routing.reading([link], "", "")[0], id=f"read{number}")
+        read = replace(routing.link_steps([link], "", "")[0], id=f"read{number}")
         args = BookmarkArguments("save", saved=True).stored()
         steps += [Step(f"save{number}", "bookmarks", link.url, args, after=(read.id,)), read]
     return Delegate(tuple(steps), text="\n".join(known)) if steps else Answer("\n".join(known))

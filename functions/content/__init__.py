@@ -9,7 +9,6 @@ from shared.clients import fetch
 from shared.context import Context
 from shared.media import downloads
 from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
-from shared.routing import fallback
 from shared.text import links
 from shared.turns import Step
 
@@ -27,14 +26,14 @@ def run(step: Step, context: Context) -> Outcome:
         introduced = not step.request and not context.turn.tap and "." not in step.id
         if introduced and (check := screening.awaited_check(asked.url, context)):
             return check
-        words = fallback.question_in(" ".join(context.fragments())) if introduced else ""
+        words = routing.question_in(" ".join(context.fragments())) if introduced else ""
         return _link(replace(step, request=words or step.request), context)
     # A step that a model planned has its links in its request, not in its arguments.
     length, request = routing.take_length(step.request)
     found, words = links.split(request)
     if not found:
         raise StepError("content.no_link")
-    steps = routing.reading(found, words, asked.length or length)
+    steps = routing.link_steps(found, words, asked.length or length)
     return Delegate(routing.numbered(steps)) if steps[1:] else _link(steps[0], context)
 
 
@@ -84,7 +83,7 @@ def _other_reading(step: Step) -> Step:
     else:
         words = step.request.replace(url[len(tried) :], " ", 1)
     args = LinkArguments(url, length=link.length).stored()
-    return replace(step, request=fallback.question_in(words), args=args, label=url)
+    return replace(step, request=routing.question_in(words), args=args, label=url)
 
 
 def _with_buttons(outcome: Outcome, step: Step, context: Context) -> Outcome:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from functions.location import cards, whereabouts
+from functions.location import cards, reading
 from shared import briefing
 from shared.arguments import Common, Planned
 from shared.context import Context
@@ -32,7 +32,7 @@ def run(step: Step, context: Context) -> Outcome:
         return _search(step, given.position or given.area, context)
     if given.answer == "" and context.turn.place:
         return _search(step, context.turn.place, context)
-    read = whereabouts.read(step, context)
+    read = reading.read(context)
     area = clip(read.area.strip(), MAX_AREA_CHARS)
     if read.look_in == "declined" and given.answer:
         return Answer(texts("location.later"))

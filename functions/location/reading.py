@@ -1,9 +1,11 @@
 """Where a search for places should look, as the fast model reads it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from shared import briefing
+from shared.arguments import Common
+from shared.context import Context
 from shared.prompts import Prompt, Said
 
 TASK = """
@@ -34,7 +36,16 @@ class Reading:
     area: str = ""
 
 
-def prompt(request: str, background: Sequence[str] = ()) -> Prompt:
-    """Its answer is `Generated.parsed(Reading)`."""
-    contents = [Said([*background, request])]
-    return Prompt(TASK.strip(), contents, fast=True, schema=Reading, retry=False)
+def read(context: Context) -> Reading:
+    parts = [
+        *briefing.facts(context),
+        *briefing.recent_exchanges(context),
+        *briefing.results(context),
+    ]
+    if context.conversation.place:
+        parts.append("(The user has shared a location.)")
+    if answer := Common.of(context.step).answer:
+        parts.append(f"(Asked where they are, the user answered: {answer})")
+    parts.append(context.step.request or context.own_words)
+    prompt = Prompt(TASK.strip(), [Said(parts)], fast=True, schema=Reading)
+    return context.generate(prompt).parsed(Reading)

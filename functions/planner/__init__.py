@@ -18,12 +18,11 @@ from shared.base import logs
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Outcome, StepError
 from shared.protocol import plans
-from shared.routing import fallback
 from shared.text import links
 from shared.turns import Plan, Step
 
 MODEL_SECONDS = 25
-"""Well inside the step's deadline, so that a slow model still leaves time to fall back."""
+"""Well inside the step's deadline, so that a slow model leaves time for the other."""
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -32,17 +31,17 @@ def run(step: Step, context: Context) -> Outcome:
     brief = Brief.of(step)
     if not brief.message:
         return Answer(context.texts("planner.usage"))
-    try:
-        proposal = parse(context.generate(prompt.build(brief, step, context), MODEL_SECONDS))
-        return _outcome(proposal, brief, step, context)
-    except (BadPlanError, StepError, TimeoutError) as error:
-        if isinstance(error, StepError) and not error.key.startswith("model."):
-            raise
-        logs.warning("plan not used", reason=str(error) or "timed out")
+    asked = prompt.build(brief, step, context)
+    for attempt in (asked, replace(asked, fast=False)):
+        try:
+            return _outcome(parse(context.generate(attempt, MODEL_SECONDS)), brief, step, context)
+        except (BadPlanError, StepError, TimeoutError) as error:
+            if isinstance(error, StepError) and not error.key.startswith("model."):
+                raise
+            logs.warning("plan not used", reason=str(error) or "timed out")
         if brief.round > 1:
             return Answer(context.texts("planner.review_failed"))
-        note = context.texts("planner.research_failed") if brief.research else ""
-        return Delegate(fallback.without_planner(brief.own_words), text=note)
+    raise StepError("planner.failed", retry=True)
 
 
 def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> Outcome:

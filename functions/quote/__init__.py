@@ -9,7 +9,7 @@ from shared.arguments import Common, MediaArguments, QuoteArguments, TextArgumen
 from shared.context import Context
 from shared.media import downloads
 from shared.outcomes import Delegate, Outcome, StepError
-from shared.routing import commands, fallback
+from shared.routing import commands
 from shared.text import links
 from shared.turns import Plan, Step
 
@@ -66,4 +66,4 @@ def _media(request: str, quoted: str, context: Context) -> Plan:
         raise
     length, words = routing.take_length(request)
     args = MediaArguments((quoted,), length=length).stored()
-    return (Step("1", downloads.agent_for(head), fallback.question_in(words), args),)
+    return (Step("1", downloads.agent_for(head), routing.question_in(words), args),)

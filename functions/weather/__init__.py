@@ -6,19 +6,15 @@ from functools import partial
 
 from functions.weather import answering, periods, reading, whereabouts
 from functions.weather.answering import Wanted
-from functions.weather.offers import WEEK, Offer
+from functions.weather.offers import Offer
 from functions.weather.open_meteo import MAX_DAYS
-from functions.weather.periods import Period
 from functions.weather.reading import Reading
 from functions.weather.whereabouts import Located
 from shared import briefing
 from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Ask, Button, Outcome, StepError
-from shared.routing import fallback
+from shared.outcomes import Ask, Button, Outcome
 from shared.turns import Place, Step
-
-READING_SECONDS = 6
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -27,15 +23,7 @@ def run(step: Step, context: Context) -> Outcome:
         tapped = Wanted([partial(Located, spot)], offer.period, offer.concerns)
         return answering.answer(tapped, step, context)
     step = _with_answer(step, context)
-    try:
-        read = _read(step, context)
-    except TimeoutError:
-        return _by_rules(step, context, StepError("model.busy", retry=True))
-    except StepError as error:
-        if not error.key.startswith("model."):  # Such as the daily limit.
-            raise
-        return _by_rules(step, context, error)
-    return _as_read(read, step, context)
+    return _as_read(_read(step, context), step, context)
 
 
 def _with_answer(step: Step, context: Context) -> Step:
@@ -57,7 +45,7 @@ def _read(step: Step, context: Context) -> Reading:
     if Common.of(step).position or context.conversation.place:
         background.append("(The user has shared a location.)")
     prompt = reading.prompt(step.request or context.own_words, context.local_time(), background)
-    return context.generate(prompt, READING_SECONDS).parsed(Reading)
+    return context.generate(prompt).parsed(Reading)
 
 
 def _as_read(read: Reading, step: Step, context: Context) -> Outcome:
@@ -81,24 +69,6 @@ def _as_read(read: Reading, step: Step, context: Context) -> Outcome:
 def _position(step: Step, context: Context, *, named: bool) -> Place | None:
     """A quoted location always wins. One shared earlier serves when no other place is meant."""
     return Common.of(step).position or (None if named else context.conversation.place)
-
-
-def _by_rules(step: Step, context: Context, failure: StepError) -> Outcome:
-    """The forecast when the model has failed.
-
-    Word lists misread dates, so it lists every day up to their guess instead of picking one.
-    """
-    position, today = Common.of(step).position, context.local_time().date()
-    if position:
-        found = [whereabouts.shared(position, context)]
-    elif not (found := whereabouts.guessed(step.request, context)):
-        if fallback.forecast_names_a_place(step.request):
-            raise failure
-        return _ask_where(step, context)
-    ahead = (fallback.days_in(step.request, today)[-1] - today).days
-    period = Period(periods.span(today, min(max(ahead + 1, WEEK), MAX_DAYS)), relative=True)
-    places = [partial(Located, each.spot) for each in found]
-    return answering.answer(Wanted(places, period, guessed=True), step, context)
 
 
 def _ask_where(step: Step, context: Context) -> Ask:

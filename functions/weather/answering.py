@@ -25,8 +25,6 @@ class Wanted:
     """Each finds one place, or raises the StepError that says why it cannot."""
     period: Period
     concerns: tuple[str, ...] = ()
-    guessed: bool = False
-    """No model read the question, so these may not be the days that it asks about."""
 
 
 def answer(wanted: Wanted, step: Step, context: Context) -> Answer:
@@ -47,8 +45,7 @@ def answer(wanted: Wanted, step: Step, context: Context) -> Answer:
             continue
         if found.instead_of:
             notes.append(texts("weather.instead", asked=found.instead_of, place=name))
-        if not wanted.guessed:
-            notes += _days_left_out(report)
+        notes += _days_left_out(report)
     if not reports:
         raise errors[0]
     if len(wanted.places) > MAX_PLACES:
@@ -91,10 +88,7 @@ def _days_left_out(report: Report) -> list[str]:
 
 def _text(reports: list[Report], wanted: Wanted, texts: Texts) -> str:
     """Every place's answer comes before any table."""
-    if wanted.guessed:
-        answers = [texts("weather.guessed")]
-    else:
-        answers = [report.answer(wanted.concerns) for report in reports]
-    headed = wanted.guessed or len(reports) > 1
+    answers = [report.answer(wanted.concerns) for report in reports]
+    headed = len(reports) > 1
     tables = ["\n".join([report.place] * headed + report.lines()) for report in reports]
     return "\n\n".join(["\n".join(answers), *tables])

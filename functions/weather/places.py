@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from shared.routing import fallback
 from shared.text.folding import fold
 from shared.turns import Place
 
@@ -94,17 +93,6 @@ def nearest(place: Place) -> tuple[Spot, float]:
 
     found = min(_stations().values(), key=kilometres)
     return found, kilometres(found)
-
-
-def in_taiwan(text: str, language: str) -> list[Place]:
-    """The places that the fallback's rules find in a text."""
-    return [spot.place for spot in guessed_in(text, language)]
-
-
-def guessed_in(text: str, language: str) -> list[Spot]:
-    names = fallback.towns_in(text).items()
-    found = ((find(name), name if language == "zh-TW" else english) for name, english in names)
-    return [renamed(spot, name) for spot, name in found if spot]
 
 
 def _by_name(folded: set[str]) -> list[Spot]:

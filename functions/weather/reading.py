@@ -95,4 +95,4 @@ class Reading:
 def prompt(question: str, now: datetime, background: Sequence[str] = ()) -> Prompt:
     """Its answer is `Generated.parsed(Reading)`."""
     system = f"{TASK.strip()}\n\n{dates.calendar(now.date())}\nThe time is {now:%H:%M}."
-    return Prompt(system, [Said([*background, question])], fast=True, schema=Reading, retry=False)
+    return Prompt(system, [Said([*background, question])], fast=True, schema=Reading)

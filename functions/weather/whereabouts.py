@@ -7,7 +7,6 @@ from functions.weather.places import Spot
 from functions.weather.reading import Named
 from shared.context import Context
 from shared.outcomes import StepError
-from shared.routing import fallback
 from shared.text.truncation import clip
 from shared.turns import Place
 
@@ -77,21 +76,3 @@ def shared(position: Place, context: Context) -> Located:
         if kilometres < NEARBY_KILOMETRES and context.texts("weather.language") == "zh":
             name = context.texts("weather.near", place=_with_county(station).place.name)
     return Located(Spot(replace(position, name=clip(name, MAX_NAME_CHARS))))
-
-
-def guessed(question: str, context: Context) -> list[Located]:
-    """By the fallback's rules, for when the model has failed."""
-    language = "zh-TW" if context.texts("weather.language") == "zh" else "en"
-    if named := places.guessed_in(question, language):
-        return [Located(spot) for spot in named]
-    if fallback.forecast_names_a_place(question):
-        return []
-    here = fallback.forecast_is_for_here(question)
-    for entry in reversed(context.conversation.earlier):
-        if entry.user != context.turn.user:
-            continue
-        if entry.place:
-            return [shared(entry.place, context)]
-        if not here and (named := places.guessed_in(entry.said, language)):
-            return [Located(spot) for spot in named]
-    return []

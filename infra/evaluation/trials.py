@@ -17,16 +17,16 @@ from infra.evaluation.scene import CaseClock, Scratch
 from infra.evaluation.scoring import Trial
 from infra.evaluation.verdicts import Verdict
 from infra.local.sqlite_store import SqliteStore
+from infra.standins.wordlists import plans
 from shared import routing
-from shared.arguments import Planned, TextArguments
+from shared.arguments import TextArguments
 from shared.clients.gemini import Gemini
 from shared.context import Context
 from shared.conversation import fragments, sessions
 from shared.costs.prices import Usage
 from shared.hosting import worker
-from shared.outcomes import Delegate, StepError
+from shared.outcomes import Delegate, Failure, StepError
 from shared.prompts import Generated, Prompt
-from shared.routing import fallback
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.turns import Plan, Step, Turn
@@ -59,7 +59,6 @@ class _FastModel:
             self.answers += 1
             return self.generated
         finally:
-            # Stop after a failure too, or the agent's fallback would fetch.
             if self.stop_after_call:
                 raise _Stop
 
@@ -86,7 +85,7 @@ class Examiner:
         self._handed_over[case] = steps
         sys.stderr.write(log.getvalue())
         waited = bool(fragments.offered(sessions.read(self._services, turn.chat), turn.id))
-        # The outcome does not say whether the model or the word lists chose it, but the log does.
+        # The outcome does not say whether the fast model failed, but the log does.
         fell_back = any(sign in log.getvalue() for sign in ("triage not used", "agent raised"))
         verdict = Verdict.FELL_BACK if fell_back else verdicts.of_triage(case, agents, waited)
         return Trial(case, ["wait"] if waited else agents, verdict, seconds, tuple(usage))
@@ -94,13 +93,12 @@ class Examiner:
     def plan(self, case: Case) -> Trial:
         """The planner's first round."""
         turn, started = self._scratch.turn_for(case), time.perf_counter()
-        step = _step_for("planner", fallback.route(turn.text), turn)
+        step = _step_for("planner", plans.route(turn.text), turn)
         outcome, context = worker.perform(self._services, planner.run, turn, step)
         seconds = time.perf_counter() - started
         steps = outcome.steps if isinstance(outcome, Delegate) else ()
         agents = [step.agent for step in steps if step.agent != "planner"]
-        # Only a model's steps have names. A plan from the word lists does not count for it.
-        fell_back = steps and not any(Planned.of(step).name for step in steps)
+        fell_back = isinstance(outcome, Failure)
         verdict = Verdict.FELL_BACK if fell_back else verdicts.of_plan(case, outcome, agents)
         return Trial(case, agents, verdict, seconds, tuple(context.usage))
 

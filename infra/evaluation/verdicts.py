@@ -6,8 +6,8 @@ from enum import StrEnum
 
 from infra.evaluation.cases import Case
 from infra.evaluation.scene import words
+from infra.standins.wordlists import plans
 from shared.outcomes import Ask, Delegate, Outcome
-from shared.routing import fallback
 
 
 class Verdict(StrEnum):
@@ -28,7 +28,7 @@ class Verdict(StrEnum):
 
 
 def routed(case: Case) -> list[str]:
-    return [step.agent for step in fallback.route(words(case.text))]
+    return [step.agent for step in plans.route(words(case.text))]
 
 
 def of_rules(case: Case, agents: Sequence[str]) -> Verdict:

@@ -1,12 +1,12 @@
-"""The offline model's readings of dates and places, from the fallback's rules."""
+"""The offline model's readings of dates and places, by word lists."""
 
 import re
 from datetime import date, timedelta
 
 from infra.standins.gemini import Asked, Json
+from infra.standins.wordlists import areas, forecasts, places, towns, wishes
+from infra.standins.wordlists.days import wanted_days
 from shared import dates
-from shared.routing import fallback
-from shared.routing.wordlists import areas
 from shared.text.folding import fold
 
 _CONCERNS = {
@@ -39,8 +39,8 @@ def _forecast(asked: Asked, question: str) -> Json:
     today = date.fromisoformat(re.findall(r"Today is \w+ (\S+)", asked.system)[0])
     text = fold(question)
     hours = next((hours for words, hours in _HOURS.items() if re.search(words, text)), (None, None))
-    days = fallback.days_in(_with_plain_dates(text, today), today)
-    if hours[0] and days == fallback.days_in("", today):
+    days = wanted_days(_with_plain_dates(text, today), today)
+    if hours[0] and days == wanted_days("", today):
         days = [today]  # A time with no day.
     return {
         "topic": "forecast",
@@ -54,7 +54,7 @@ def _forecast(asked: Asked, question: str) -> Json:
 
 
 def _with_plain_dates(text: str, today: date) -> str:
-    """Festivals and shortened dates, written out in the forms that the fallback can read."""
+    """Festivals and shortened dates, written out in the forms that the word lists can read."""
     for day, name in dates.festivals(today - timedelta(7)):
         text = text.replace(name.split()[0], f" {day} ")
     next_month = today.replace(day=28) + timedelta(4)
@@ -66,19 +66,19 @@ def _with_plain_dates(text: str, today: date) -> str:
 
 def _places(text: str) -> list[Json]:
     """Abroad, only an English name can be looked up, since the rules cannot translate."""
-    if towns := fallback.towns_in(text):
-        return [{"name": n, "english": e, "country_code": "TW"} for n, e in towns.items()]
+    if found := towns.named_in(text):
+        return [{"name": n, "english": e, "country_code": "TW"} for n, e in found.items()]
     named = _PROPER_NAME.search(text) or areas.ABROAD.search(fold(text))
     return [{"name": named[0], "english": named[0].title(), "country_code": ""}] if named else []
 
 
 def _earlier_places(asked: Asked, question: str) -> list[Json]:
-    if fallback.forecast_is_for_here(question) and _has_shared(asked):
+    if forecasts.HERE.search(fold(question)) and _has_shared(asked):
         return []
     for said in [*_said_earlier(asked), *_facts(asked)]:
         if said.startswith(_SHARED):
             return []
-        if fallback.towns_in(said):
+        if towns.named_in(said):
             return _places(said)
     return []
 
@@ -87,12 +87,12 @@ def _where_to_look(asked: Asked, request: str) -> Json:
     if answer := next(filter(None, map(_ANSWER.fullmatch, asked.texts)), None):
         return {"look_in": "said_position", "area": answer[1]}
     after_a_step = any(text.startswith("<data>\nStep ") for text in asked.texts)
-    if after_a_step or not fallback.needs_position(request):
+    if after_a_step or not places.needs_position(request):
         return {"look_in": "named_area", "area": ""}
     for said in _said_earlier(asked):
         if said.startswith(_SHARED):
             break
-        if fallback.says_where(said):
+        if places.says_where(fold(said)) and wishes.names_a_place(said):
             return {"look_in": "said_position", "area": said}
     return {"look_in": "shared_location" if _has_shared(asked) else "unknown", "area": ""}
 

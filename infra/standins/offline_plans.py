@@ -1,10 +1,8 @@
 """The offline model's plans: what the rules can do, and recipes for trips and research."""
 
-from functions.weather import places
 from infra.standins.gemini import Asked, Json
+from infra.standins.wordlists import areas, plans, towns, wishes
 from shared import routing
-from shared.routing import fallback
-from shared.routing.wordlists import areas, wishes
 from shared.text import links
 from shared.text.folding import fold
 from shared.texts import Texts
@@ -21,7 +19,7 @@ def plan(asked: Asked, request: str, texts: Texts) -> Json:
     request = "\n".join(own)
     if wishes.is_trip(own[0]) and not links.split(request)[0]:
         return _trip(request, own[-1] if own[1:] else "", texts)
-    steps = fallback.without_planner(request)
+    steps = plans.without_planner(request)
     return _run(
         [
             _step(step.id, step.agent, step.args.get("url", step.request), *step.after)
@@ -62,8 +60,8 @@ def _trip(request: str, answer: str, texts: Texts) -> Json:
 
 def _destination(request: str) -> str:
     """The last place named, since 從台北去台南 starts with where the trip does."""
-    if named := places.in_taiwan(request, "zh-TW" if not request.isascii() else "en"):
-        return named[-1].name
+    if named := towns.named_in(request):
+        return list(named.values())[-1] if request.isascii() else list(named)[-1]
     if abroad := areas.ABROAD.search(fold(request)):
         return abroad[0].title()
     return ""

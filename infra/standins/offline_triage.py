@@ -4,9 +4,8 @@ import re
 
 from infra.standins import offline_media, offline_reminders
 from infra.standins.gemini import Asked, Json, called
+from infra.standins.wordlists import clauses, plans, wishes
 from shared.arguments import Common
-from shared.routing import fallback
-from shared.routing.wordlists import clauses
 from shared.text import links
 
 _PENDING = re.compile(r"<data>\nPending question\n\n(\w+) asked")
@@ -18,10 +17,10 @@ _KEYWORD = re.compile(r"(?:存的|收藏過?的|把)(?:那篇)?(.+?)(?:的|那�
 def triage(asked: Asked) -> Json:
     """It never answers or waits, since it cannot tell when that would be right."""
     text = asked.texts[-1]
-    steps = fallback.route(text)
+    steps = plans.route(text)
     pending = next(filter(None, map(_PENDING.match, asked.texts)), None)
     wants_place = pending and pending[1] in ("weather", "location")
-    if pending and not links.split(text)[0] and (not wants_place or fallback.names_a_place(text)):
+    if pending and not links.split(text)[0] and (not wants_place or wishes.names_a_place(text)):
         return _hand_over(pending[1], text, answers_question=True)
     if offline_reminders.is_wanted(text):
         return _reminder_and_the_rest(text)
@@ -44,15 +43,15 @@ def _reminder_and_the_rest(text: str) -> Json:
     reminder, others = "", []
     for clause, end in zip(found, ends, strict=True):
         words = text[clause.start : end]
-        agent = fallback.route(words)[0].agent
+        agent = plans.route(words)[0].agent
         stands_apart = clause.folded.endswith("?") or (clause.joined and agent != "chat")
         if stands_apart and not offline_reminders.is_wanted(words):
             others.append((agent, words))
         else:
             reminder += clause.folded if others and not reminder else words
-    wishes = [*others, ("reminders", reminder)] if others and reminder else [("reminders", text)]
+    wanted = [*others, ("reminders", reminder)] if others and reminder else [("reminders", text)]
     options = {"answers_question": False}
-    return called([("hand_over", {"agent": a, "request": r, **options}) for a, r in wishes])
+    return called([("hand_over", {"agent": a, "request": r, **options}) for a, r in wanted])
 
 
 def wish(asked: Asked) -> Json | None:

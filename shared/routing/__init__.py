@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from shared import manifest
 from shared.arguments import Common, LinkArguments, QuoteArguments, TextArguments
-from shared.routing import commands, fallback
+from shared.routing import commands
 from shared.routing.length_tags import take_length
 from shared.text import links
 from shared.text.folding import trim
@@ -21,15 +21,13 @@ __all__ = [
     "message_steps",
     "notice",
     "numbered",
+    "question_in",
     "quote_step",
-    "reading",
     "take_length",
 ]
 
 MAX_LINKS = 5
 LABEL_CHARS = 40
-MAX_SUMMARY_WORDS = 300
-"""In characters. Longer text beside a link is never just "summarise this"."""
 
 
 def message_steps(text: str) -> Plan:
@@ -39,10 +37,7 @@ def message_steps(text: str) -> Plan:
         return (step,)
     length, untagged = take_length(text)
     found, words = links.split(untagged)
-    words = " ".join(words.split())
-    # In `幫我看URL最近的issues`, some of the user's words may have been read as part of the link.
-    glued = words and any(0 < len(link.other_reading) < len(link.url) for link in found)
-    if found and not glued and len(words) <= MAX_SUMMARY_WORDS and not fallback.question_in(words):
+    if found and not question_in(words):
         return numbered(link_steps(found, "", length))
     arguments = TextArguments(triage=True).stored()
     return (Step("1", manifest.receiver("text"), text, arguments, label=clip(text, LABEL_CHARS)),)
@@ -68,7 +63,7 @@ def link_steps(found: list[links.Link], question: str, length: str) -> list[Step
     agent, steps = manifest.receiver("link"), []
     for link in found[:MAX_LINKS]:
         arguments = LinkArguments(link.url, link.other_reading, length)
-        steps.append(Step("", agent, question, arguments.stored(), label=link.url))
+        steps.append(Step("", agent, question_in(question), arguments.stored(), label=link.url))
     if skipped := found[MAX_LINKS:]:
         steps.append(links_skipped([link.url for link in skipped]))
     return steps
@@ -78,9 +73,9 @@ def links_skipped(urls: list[str]) -> Step:
     return notice("links_skipped", limit=str(MAX_LINKS), links="\n".join(urls))
 
 
-def reading(found: list[links.Link], words: str, length: str) -> list[Step]:
-    """Like `link_steps`, but words that only ask for a summary are not treated as a question."""
-    return link_steps(found, fallback.question_in(words), length)
+def question_in(words: str) -> str:
+    """The words beside a link or photo. Punctuation and emoji alone ask nothing."""
+    return trim(words) if any(map(str.isalpha, words)) else ""
 
 
 def numbered(steps: list[Step]) -> Plan:

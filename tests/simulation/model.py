@@ -35,7 +35,7 @@ class Model:
             self._think(parts[-1].seconds, deadline)
             return Generated(answer)
         self._think(self._chaos.random.uniform(0.2, 1.5), deadline)
-        if self._chaos.happens(0.04):
+        if prompt.fast and self._chaos.happens(0.04):
             self._chaos.counts["triage failed"] += 1
             self._think(self._chaos.random.choice((0, 10)), deadline)
             raise StepError("model.empty")

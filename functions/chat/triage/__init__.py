@@ -13,13 +13,14 @@ from shared.arguments import Common, TextArguments
 from shared.base import logs
 from shared.context import Context
 from shared.conversation import fragments
-from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
-from shared.routing import fallback
+from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
+from shared.prompts import Generated
 from shared.texts import Texts
 from shared.turns import Plan, Step
 
 SECONDS = 5
-"""After this long the word lists decide instead."""
+"""After this long the main model is asked instead."""
+MAIN_SECONDS = 30
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -33,24 +34,35 @@ def run(step: Step, context: Context) -> Outcome:
 
 
 def _decide(message: Message, context: Context, *, may_wait: bool) -> Outcome:
-    try:
-        generated = context.generate(prompt.build(message, context, may_wait=may_wait), SECONDS)
-        decided = decisions(generated, may_wait=may_wait)
-        if wanted := [each for each in decided if isinstance(each, HandOver)]:
-            steps = hand_overs.steps(wanted, message, context)
-        elif message.links or message.is_shortened or generated.cut_off:
-            # Triage saw only part of it, or was cut off.
-            steps = hand_overs.for_main_model(message, context)
-        elif decided and isinstance(decided[0], Wait):
-            steps = ()
-        else:
-            return NOTHING if _only_specialists(context) else context.answer(generated)
-    except (StepError, TimeoutError, BadDecisionError) as error:
-        logs.warning("triage not used", reason=str(error) or "timed out")
-        return _carry_out(_by_word_lists(message, context), message, context)
-    if not steps and isinstance(decided[0], Wait):
-        return _wait(decided[0], message, context)
-    return _carry_out(steps, message, context)
+    asked, cause = prompt.build(message, context, may_wait=may_wait), ""
+    attempts = ((asked, SECONDS), (replace(asked, fast=False, retry=True), MAIN_SECONDS))
+    for attempt, seconds in attempts:
+        try:
+            decided = _read(context.generate(attempt, seconds), message, context, may_wait)
+        except (StepError, TimeoutError, BadDecisionError) as error:
+            if isinstance(error, StepError) and not error.key.startswith("model."):
+                raise  # Such as the daily limit.
+            logs.warning("triage not used", reason=str(error) or "timed out")
+            cause = context.texts(error.key) if isinstance(error, StepError) else ""
+            continue
+        if isinstance(decided, Wait):
+            return _wait(decided, message, context)
+        return decided if isinstance(decided, Answer) else _carry_out(decided, message, context)
+    return Failure(f"{context.texts('triage.failed')}\n{cause}".strip(), retry=True)
+
+
+def _read(
+    generated: Generated, message: Message, context: Context, may_wait: bool
+) -> Plan | Wait | Answer:
+    decided = decisions(generated, may_wait=may_wait)
+    if wanted := [each for each in decided if isinstance(each, HandOver)]:
+        return hand_overs.steps(wanted, message, context)
+    if message.links or message.is_shortened or generated.cut_off:
+        # Triage saw only part of it, or was cut off.
+        return hand_overs.for_main_model(message, context)
+    if decided and isinstance(decided[0], Wait):
+        return decided[0]
+    return NOTHING if _only_specialists(context) else context.answer(generated)
 
 
 def _wait(wait: Wait, message: Message, context: Context) -> Outcome:
@@ -60,18 +72,6 @@ def _wait(wait: Wait, message: Message, context: Context) -> Outcome:
     if wait.if_nothing_follows:
         return Answer(wait.if_nothing_follows, markdown=True)
     return _decide(message, context, may_wait=False)
-
-
-def _by_word_lists(message: Message, context: Context) -> Plan:
-    question = context.conversation.question
-    if (
-        question
-        and not message.links
-        and (not question.wants_place or fallback.names_a_place(message.words))
-    ):
-        return question.resumed(message.words)
-    steps = fallback.route(" ".join(message.words.split("\n")) if message.joined else message.words)
-    return tuple(message.passed_on(replace(step, may_answer=False), context) for step in steps)
 
 
 def _carry_out(steps: Plan, message: Message, context: Context) -> Outcome:

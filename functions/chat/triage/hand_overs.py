@@ -125,7 +125,7 @@ def _as_sent(found: list[links.Link], message: Message) -> list[links.Link]:
 
 def _reading(found: list[links.Link], words: str, message: Message) -> list[Step]:
     length = routing.take_length(message.words)[0]
-    return [step for link in found for step in routing.reading([link], words, length)]
+    return [step for link in found for step in routing.link_steps([link], words, length)]
 
 
 def _materials(hand_over: HandOver, context: Context) -> tuple[str, ...] | None:

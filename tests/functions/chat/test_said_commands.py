@@ -257,10 +257,8 @@ def test_a_commands_name_inside_a_longer_word_is_no_command(bot, person, text):
     assert bot.say(person, text, to="chat").text == "答案"
 
 
-@pytest.mark.parametrize("triage", ["memory", None])
-def test_a_command_with_its_argument_run_on_still_works(bot, person, triage):
-    bot.model.triage_otherwise = failed(500)
-    bot.say(person, "/記住我吃素", to=triage)
+def test_a_command_with_its_argument_run_on_still_works(bot, person):
+    bot.say(person, "/記住我吃素", to="memory")
     assert known(bot, person) == ["我吃素"]
 
 

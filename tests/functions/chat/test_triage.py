@@ -105,12 +105,21 @@ def test_any_plannable_agent_is_offered_with_its_purpose(bot, person, monkeypatc
         "slow",
     ],
 )
-def test_when_triage_fails_the_word_lists_decide(bot, person, echoing, answer):
-    bot.model.otherwise, started = "答案", bot.now
-    bot.model.triage_otherwise = bot.after(60, "太遲了") if answer == "slow" else answer
-    assert bot.say(person, "python/cpython 最近的 issue").text.startswith("python/cpython")
+def test_when_the_fast_models_triage_fails_the_main_model_does_it(bot, person, echoing, answer):
+    started, settings = bot.now, bot.stack.settings
+    bot.model.will_triage(bot.after(60, "太遲了") if answer == "slow" else answer)
+    assert bot.say(person, "a/b 的 issue", to="github").text.startswith("a/b 的 issue|")
     assert bot.now - started < 5.5
-    assert bot.say(person, "最高的山").text == "答案"
+    assert [each.model for each in bot.model.triages] == [settings.fast_model, settings.model]
+
+
+@pytest.mark.parametrize("answer", [failed(503), failed(400), called([hand_over("nobody", "a")])])
+def test_when_both_fail_the_user_is_told_that_nothing_was_done(bot, person, echoing, answer):
+    bot.model.triage_otherwise = answer
+    reply = bot.say(person, "每天晚上把購物清單清空")
+    assert bot.texts("triage.failed") in reply.text
+    bot.model.will_hand_over("github")
+    assert bot.tap(person, reply, bot.texts("button.retry")).text.startswith("每天晚上")
 
 
 def test_a_specialist_hands_back_once(bot, person, monkeypatch):
@@ -143,15 +152,10 @@ def test_a_question_that_is_waved_off_is_dropped(bot, person, asked):
     assert "Pending question" not in seen(bot.model.triages[-1])
 
 
-def test_a_pending_question_can_be_answered_while_triage_is_down(bot, person, asked):
-    bot.model.will_triage(failed(500))
-    assert bot.say(person, "台北車站").text == "附近的拉麵@台北車站"
-
-
-def test_a_link_with_only_words_for_a_summary_skips_triage(bot, person, web):
+def test_a_link_with_no_words_skips_triage(bot, person, web):
     bot.model.will("一", "二")
     bot.say(person, web.page("甲"))
-    bot.say(person, f"{web.page('乙')} 幫我摘要")
+    bot.say(person, f"{web.page('乙')} 👍！")
     assert (len(bot.model.triages), len(bot.model.calls)) == (0, 2)
 
 

@@ -36,7 +36,7 @@ def test_links_are_read_side_by_side_and_answered_in_order_in_one_reply(bot, web
 
     bot.model.otherwise, started = first_finishes_last, bot.now
     urls = [web.page("甲篇"), web.serve(Response(404)), web.page("丙篇")]
-    reply = bot.say(bot.person(), f"看這些{'、'.join(urls)}，幫我摘要")
+    reply = bot.say(bot.person(), "、".join(urls))
     wanted = ["甲的重點", bot.texts("fetch.not_found", status=404), "丙的重點"]
     assert sorted(wanted, key=reply.text.index) == wanted
     assert (len(reply.deliveries), len(bot.model.calls)) == (1, 2)

@@ -4,7 +4,7 @@ import pytest
 
 from infra.loopback import HANG_UP, Response, json_response
 from infra.standins.events import new_id
-from shared.routing import fallback
+from infra.standins.wordlists import plans
 from tests.conftest import ADMIN
 from tests.support.github import issue, pull_request
 from tests.support.model import handing_over
@@ -44,7 +44,7 @@ def test_a_repository_however_it_is_named(bot, github, typed):
     text = typed.format(name)
     bot.model.triage_otherwise = handing_over("github")
     bot.model.will("一個問題")
-    assert [step.agent for step in fallback.route(text)] == ["github"]
+    assert [step.agent for step in plans.route(text)] == ["github"]
     assert "#7 Trouble 7." in bot.say(bot.person(), text).text
     assert len(bot.model.calls) == 1
 

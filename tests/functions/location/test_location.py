@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from functions.location import cards
-from infra.standins.gemini import failed, grounded
+from infra.standins.gemini import grounded
 from shared.outcomes import Source
 from shared.prompts import Generated
 from shared.texts import Texts
@@ -154,19 +154,6 @@ def test_in_a_group_a_location_answers_only_for_the_person_asked(bot):
     bot.post(other.location(24.0, 121.0))
     assert "鷹流" in bot.send(asker.location(25.0, 121.5)).text
     assert [position(call) for call in bot.model.calls[1:]] == [(25.0, 121.5)]
-
-
-@pytest.mark.parametrize("reader", ["busy", "slow"])
-def test_without_the_model_the_rules_say_where_to_look(bot, reader):
-    person, read = (
-        bot.person(),
-        {
-            "busy": failed(503),
-            "slow": bot.after(30, reading("declined")),
-        }[reader],
-    )
-    assert "鷹流" in find(bot, person, "台北車站附近的拉麵", read, FOUND).text
-    assert find(bot, person, "附近的停車場", read).text == bot.texts("location.where")
 
 
 def test_with_no_places_from_maps_the_web_is_searched_and_the_guess_is_not_shown(bot):

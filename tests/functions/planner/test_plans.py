@@ -166,26 +166,15 @@ BAD_PLANS = {
 
 
 @pytest.mark.parametrize("bad", BAD_PLANS.values(), ids=BAD_PLANS)
-def test_after_a_bad_plan_the_rules_answer_every_wish(bot, web, meteo, bad):
+def test_after_a_bad_plan_the_main_model_plans(bot, web, meteo, bad):
     url, earlier = web.page("捷運新路線"), len(web.requests)
     bad = bad.replace("URL", url) if isinstance(bad, str) else bad
-    script(bot, bad, summary="摘要", forecast=reading(TAINAN))
+    good = plan(("a", "weather", "台南天氣"), ("b", "content", url))
+    script(bot, bad, good, summary="摘要", forecast=reading(TAINAN))
     reply = bot.say(bot.person(), f"台南天氣如何？然後摘要 {url}", to="planner")
     assert in_order(reply.text, "台南市", "捷運新路線")
-    assert len(bot.model.calls) == 3
+    assert planning_calls(bot)[1].model == bot.stack.settings.model
     assert not any("bad" in request.path[33:] for request in web.requests[earlier:])
-
-
-def test_a_comparison_survives_a_failed_planner(bot, web):
-    one, two = web.page("甲案", "甲案要蓋捷運。"), web.page("乙案", "乙案要蓋輕軌。")
-    script(bot, failed(400), summary=retold, 比較這兩篇="輕軌比較便宜")
-    reply = bot.say(bot.person(), f"比較這兩篇 {one} {two}", to="planner")
-    assert in_order(reply.text, "甲案", "乙案", "輕軌比較便宜")
-
-
-def test_a_failed_planner_does_not_run_a_command_in_its_request(bot):
-    bot.model.will(failed(400), "一般的回答")
-    assert bot.texts("command.cleared") not in bot.say(bot.person(), "/plan /clear").text
 
 
 def test_simple_messages_never_pay_for_planning(bot, web):

@@ -136,6 +136,7 @@ def test_research_shows_its_progress_when_the_window_closes(bot):
 
 
 def test_research_that_cannot_be_planned_says_so(bot):
-    bot.model.will("not a plan", "一般的回答內容")
-    text = bot.say(bot.person(), "/research 離岸風電").text
-    assert text == f"{bot.texts('planner.research_failed')}\n一般的回答內容"
+    bot.model.will("not a plan", "nor this")
+    reply = bot.say(bot.person(), "/research 離岸風電")
+    assert bot.texts("planner.failed") in reply.text
+    assert reply.labels == [bot.texts("button.retry")]

@@ -7,9 +7,8 @@ import pytest
 from functions.weather import open_meteo, places
 from infra.loopback import HANG_UP, Response, json_response
 from infra.standins.gemini import failed
-from shared.routing.wordlists import towns
+from infra.standins.wordlists import towns
 from shared.settings import Settings
-from tests.support.staged import START
 
 TOMORROW = "2026-12-27"
 TAIPEI = ("台北", "Taipei", "TW", "台北市")
@@ -216,11 +215,10 @@ def test_a_place_with_no_forecast_gets_its_township_and_says_so(bot):
     assert "查不到「清境農場」本身的預報，以上是南投仁愛的" in text
 
 
-def test_every_place_that_the_rules_know_has_a_station():
+def test_every_place_that_the_offline_model_knows_has_a_station():
     assert len(places.SEATS) == 22
-    for name, english in (towns.COUNTIES | towns.TOWNS).items():
-        for typed in (name, name.replace("台", "臺"), english.upper()):
-            assert [place.name for place in places.in_taiwan(f"{typed}天氣", "zh-TW")] == [name]
+    for name in towns.COUNTIES | towns.TOWNS:
+        assert places.find(name.replace("台", "臺")).place.name == name
 
 
 def test_a_follow_up_is_read_with_the_conversation_and_the_users_home(bot, meteo):
@@ -284,20 +282,11 @@ def test_buttons_offer_the_next_step_and_ask_no_model(bot, meteo):
     assert (len(bot.model.calls), {q["elevation"] for q in meteo.queries}) == (1, {"2413"})
 
 
-@pytest.mark.parametrize("trouble", ["busy", "slow", "not JSON"])
-def test_without_the_model_it_lists_the_coming_days_and_claims_none(bot, trouble):
-    answers = {"busy": failed(503), "slow": bot.after(30, reading(TAINAN)), "not JSON": "晴天"}
-    text = ask(bot, "台北午後天氣如何", answers[trouble]).text
-    assert text.startswith(f"{bot.texts('weather.guessed')}\n\n台北市\n12/26（六）")
-    assert (text.count("°C"), len(bot.model.calls)) == (7, 1)
-    assert bot.now - START < 10
-
-
-def test_without_the_model_a_place_that_the_rules_lack_is_not_replaced(bot, meteo):
-    person = bot.person()
-    ask(bot, "台北天氣", reading(TAIPEI), person)
-    assert bot.texts("model.busy") in ask(bot, "箱根天氣", failed(503), person).text
-    assert "台北市\n" in ask(bot, "明天會下雨嗎", failed(503), person).text
+@pytest.mark.parametrize("answer", [failed(503), "晴天"], ids=["busy", "not JSON"])
+def test_without_the_model_nothing_is_guessed_and_it_can_be_retried(bot, meteo, answer):
+    bot.model.otherwise = answer
+    assert bot.texts("button.retry") in ask(bot, "台北午後天氣如何", answer).labels
+    assert meteo.queries == []
 
 
 def test_in_english(staged, meteo):

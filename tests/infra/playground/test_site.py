@@ -8,8 +8,8 @@ from infra.playground.guard import API_HEADER
 from infra.standins import offline_reminders
 from infra.standins.events import Person, new_id, turn_id
 from infra.standins.line import LineSimulator, signed
+from infra.standins.wordlists import plans
 from shared import manifest
-from shared.routing import fallback
 from tests.infra.playground.conftest import SECRET
 from tests.infra.playground.driver import upload
 
@@ -146,7 +146,7 @@ def test_each_example_reaches_the_agent_that_it_names(site, api):
 
     def agent(text):
         """The offline model knows reminders, and leaves the rest to the word lists."""
-        return "reminders" if offline_reminders.is_wanted(text) else fallback.route(text)[0].agent
+        return "reminders" if offline_reminders.is_wanted(text) else plans.route(text)[0].agent
 
     routed = [agent(each["text"].format(samples=f"{site.url}/samples")) for each in typed]
 

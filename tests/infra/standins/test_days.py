@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from shared.routing.wordlists.days import wanted_days
+from infra.standins.wordlists.days import wanted_days
 
 TODAY = date(2026, 12, 23)
 

@@ -1,7 +1,6 @@
 import pytest
 
-from shared.routing import fallback
-from shared.routing.wordlists import wishes
+from infra.standins.wordlists import plans, wishes
 
 LISTS = [
     *("把挑生日禮物加到待辦", "把 Excel 報表加到待辦", "廚房紙巾買好了", "牛奶買好了喔"),
@@ -24,7 +23,7 @@ ABOUT_A_PAGE = [
     ],
 )
 def test_it_reaches_the_agent_that_can_do_it(text, agent):
-    assert [step.agent for step in fallback.route(text)] == [agent]
+    assert [step.agent for step in plans.route(text)] == [agent]
 
 
 @pytest.mark.parametrize(
@@ -32,7 +31,7 @@ def test_it_reaches_the_agent_that_can_do_it(text, agent):
     [("請你記住我吃素", "我吃素"), ("記住：不吃香菜", "不吃香菜"), ("記住我吃素好嗎？", "我吃素")],
 )
 def test_ways_to_dictate_a_fact(text, fact):
-    assert [(step.agent, step.request) for step in fallback.route(text)] == [("memory", fact)]
+    assert [(step.agent, step.request) for step in plans.route(text)] == [("memory", fact)]
 
 
 def test_answers_to_where_are_you():

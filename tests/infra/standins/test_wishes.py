@@ -2,9 +2,8 @@
 
 import pytest
 
-from shared.routing import fallback
-from shared.routing.wordlists import places, wishes
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists import places, plans, wishes
+from infra.standins.wordlists.words import Words
 from shared.text import repositories
 from shared.text.folding import fold
 
@@ -44,7 +43,7 @@ def test_word_lists(listing, text, found):
     ],
 )
 def test_without_the_planner_each_wish_keeps_its_own_words(text, steps):
-    assert [(step.agent, step.request) for step in fallback.without_planner(text)] == steps
+    assert [(step.agent, step.request) for step in plans.without_planner(text)] == steps
 
 
 @pytest.mark.parametrize(
@@ -101,7 +100,7 @@ def test_repository_names(text, expected):
     ids=["list", "trip", "pasted", "our own mark"],
 )
 def test_long_or_odd_messages(text, agent):
-    assert [step.agent for step in fallback.route(text)] == [agent]
+    assert [step.agent for step in plans.route(text)] == [agent]
 
 
 @pytest.mark.parametrize(
@@ -109,4 +108,4 @@ def test_long_or_odd_messages(text, agent):
     [("ＷＥＡＴＨＥＲ　Ｔｏｋｙｏ", "weather"), ("附\u200b近的\u2060药局", "location")],
 )
 def test_routing_ignores_how_words_are_typed(typed, agent):
-    assert [(step.agent, step.request) for step in fallback.route(typed)] == [(agent, typed)]
+    assert [(step.agent, step.request) for step in plans.route(typed)] == [(agent, typed)]

@@ -54,10 +54,9 @@ def test_a_lone_fragment_is_answered_after_eight_seconds(bot, person):
     assert 8 <= bot.now - started < 9
 
 
-def test_a_lone_fragment_is_answered_even_if_triage_only_ever_waits(bot, person):
+def test_a_lone_fragment_gets_a_reply_even_if_triage_only_ever_waits(bot, person):
     bot.model.triage_otherwise = WAIT
-    bot.model.will("請說")
-    assert bot.say(person, "欸").text == "請說"
+    assert bot.texts("triage.failed") in bot.say(person, "欸").text
 
 
 def test_a_complete_message_does_not_wait(bot, person):

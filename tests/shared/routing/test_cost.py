@@ -6,8 +6,7 @@ import time
 
 import pytest
 
-from shared.routing import fallback
-from shared.routing.wordlists import places, wishes
+from shared import routing
 
 PIECES = [
     *["a", "a.", "a-", "a/", "1", "1.", "台.", " ", "\u200b", "(", "「", '"', "@", "ﷺ", "請", "嗎"],
@@ -35,10 +34,7 @@ def test_hostile_text_takes_no_longer_than_its_length(piece):
         for length in (280, 10_000):
             text = opening + piece * (length // len(piece)) + "台"
             started = time.process_time()
-            assert fallback.route(text)
-            assert fallback.without_planner(text)
-            wishes.names_a_place(text)
-            places.needs_position(text)
+            assert routing.message_steps(text)
             assert time.process_time() - started < 2
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shared.routing import fallback
+from infra.standins.wordlists import plans
 from shared.text import links
 
 A = "https://example.com/a"
@@ -90,7 +90,7 @@ def test_nothing_after_a_link_joins_it_or_is_lost(closer):
 @pytest.mark.parametrize("url", WHOLE)
 def test_an_address_survives_whole(url):
     for text in (url, f"看這篇{url}，幫我摘要", f"（{url}）", f"({url}).", f"[標題]({url})"):
-        assert [step.args["url"] for step in fallback.route(text)] == [url]
+        assert [step.args["url"] for step in plans.route(text)] == [url]
 
 
 @pytest.mark.parametrize("between", ["、", "，", ",", ";", "|", "", "和", "跟", "還有", "或", "\n"])
@@ -175,17 +175,17 @@ def test_both_readings_of_a_path_are_kept(typed, first, second):
     ],
 )
 def test_a_length_tag_is_neither_link_nor_question(text, length):
-    (step,) = fallback.route(text)
+    (step,) = plans.route(text)
     assert (step.args, step.request) == ({"url": A, "length": length}, "")
 
 
 def test_the_text_of_a_markdown_link_is_no_length_tag():
-    assert fallback.route(f"[post]({A})")[0].args == {"url": A}
+    assert plans.route(f"[post]({A})")[0].args == {"url": A}
 
 
 def test_links_past_the_limit_are_named():
     sent = [f"{A}{n}" for n in range(7)]
-    *read, notice = fallback.route("、".join(sent))
+    *read, notice = plans.route("、".join(sent))
     assert [step.args["url"] for step in read] == sent[:5]
     assert notice.args["links"].split() == sent[5:]
 

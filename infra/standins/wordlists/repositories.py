@@ -2,8 +2,8 @@
 
 import re
 
-from shared.routing.wordlists import speech
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists import speech
+from infra.standins.wordlists.words import Words
 from shared.text import repositories
 
 _ISSUES = Words("issue")

@@ -6,8 +6,8 @@ and the words that make it a question.
 
 import re
 
-from shared.routing.wordlists import areas, speech
-from shared.routing.wordlists.words import Words, size
+from infra.standins.wordlists import areas, speech
+from infra.standins.wordlists.words import Words, size
 
 MAX_PLACE_SIZE = 7
 

@@ -1,7 +1,7 @@
 """The words that come with a link."""
 
-from shared.routing.wordlists import speech
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists import speech
+from infra.standins.wordlists.words import Words
 from shared.text.folding import fold, trim
 
 LINK = "\ue000"

@@ -1,6 +1,6 @@
 """The places in Taiwan that the rules can find in a question about the weather."""
 
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists.words import Words
 from shared.text.folding import fold
 
 # Where a city and a county share a name, the city comes first.

@@ -2,7 +2,7 @@
 
 import re
 
-from shared.routing.wordlists.words import Words, size
+from infra.standins.wordlists.words import Words, size
 
 _NAMES = Words("清單, 待辦, 代辦, 待辦事項")
 _CHANGES = Words("""

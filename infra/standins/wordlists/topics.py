@@ -4,8 +4,8 @@ A miss costs little, since chat can search for anything. A wrong match costs the
 topic wants positive evidence, and gives way to any sign of a general question or a mere remark.
 """
 
-from shared.routing.wordlists import forecasts, lists, places, repositories, speech
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists import forecasts, lists, places, repositories, speech
+from infra.standins.wordlists.words import Words
 
 _ABOUT_WHAT_WAS_SENT = Words("""
     這篇, 文章裡, 文章中, 文章說, 文中, 提到, 影片裡, 影片中, 影片說, 這張, 照片裡, 照片中

@@ -3,17 +3,17 @@
 import re
 from dataclasses import dataclass
 
-from shared.routing.wordlists import clauses, forecasts, lists, places, speech, trips
-from shared.routing.wordlists.clauses import Clause
-from shared.routing.wordlists.summaries import (
+from infra.standins.wordlists import clauses, forecasts, lists, places, speech, trips
+from infra.standins.wordlists.clauses import Clause
+from infra.standins.wordlists.summaries import (
     ABOUT_THE_LINK,
     COMPARISON,
     HEADLINE,
     LINK,
     asks_only_for_a_summary,
 )
-from shared.routing.wordlists.topics import wanted_agent
-from shared.routing.wordlists.words import Words, size
+from infra.standins.wordlists.topics import wanted_agent
+from infra.standins.wordlists.words import Words, size
 from shared.text.folding import fold
 
 __all__ = [

@@ -2,7 +2,7 @@
 
 import re
 
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists.words import Words
 
 TAIWAN = Words("""
     台北, 新北, 基隆, 桃園, 新竹, 苗栗, 台中, 彰化, 南投, 雲林, 嘉義, 台南, 高雄, 屏東, 宜蘭, 花蓮

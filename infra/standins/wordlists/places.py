@@ -2,8 +2,8 @@
 
 import re
 
-from shared.routing.wordlists import areas, speech
-from shared.routing.wordlists.words import Words, size
+from infra.standins.wordlists import areas, speech
+from infra.standins.wordlists.words import Words, size
 from shared.text.folding import fold
 
 KINDS = Words("""

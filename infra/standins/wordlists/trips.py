@@ -2,8 +2,8 @@
 
 import re
 
-from shared.routing.wordlists import areas, speech
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists import areas, speech
+from infra.standins.wordlists.words import Words
 
 _NUMBER = r"[\d一二兩三四五六七八九十半]"
 _LENGTH = re.compile(

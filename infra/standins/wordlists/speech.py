@@ -1,6 +1,6 @@
 """How people ask, remark and are polite, whatever the topic."""
 
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists.words import Words
 
 COURTESY = Words("""
     幫我, 幫忙, 請問, 請你, 請, 麻煩你, 麻煩, 可以, 可不可以, 能不能, 給我, 告訴我, 跟我說, 一下

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shared.routing.wordlists import forecasts, places, speech
-from shared.routing.wordlists.summaries import ABOUT_THE_LINK, LINK
-from shared.routing.wordlists.topics import wanted_agent
-from shared.routing.wordlists.words import Words
+from infra.standins.wordlists import forecasts, places, speech
+from infra.standins.wordlists.summaries import ABOUT_THE_LINK, LINK
+from infra.standins.wordlists.topics import wanted_agent
+from infra.standins.wordlists.words import Words
 from shared.text.folding import fold
 
 MAX_JOINTS = 6
