@@ -71,6 +71,10 @@ class Common(Arguments):
     """Keys of the earlier pages, photos and videos that the request concerns. None if unknown."""
     fragments: tuple[str, ...] = ()
     """The ids of the earlier messages that began the request. Unsending one erases it too."""
+    asked_in: tuple[str, ...] = ()
+    """The ids of the messages that made the request, when the step resumes after a question."""
+    outside: bool = False
+    """A model that had read outside text wrote the step, so it may only propose changes."""
 
     @classmethod
     def of(cls, step: Step) -> Self:
@@ -81,6 +85,17 @@ class Common(Arguments):
         if not _COORDINATES.fullmatch(args.get("position", "")):
             args.pop("position", None)
         return super().of(step if len(args) == len(step.args) else replace(step, args=args))
+
+
+@dataclass(frozen=True)
+class Tap(Common):
+    """For a button that holds only ids. It works for as long as the records with those ids last."""
+
+    action: str = ""
+    ids: tuple[str, ...] = ()
+
+    def step(self, agent: str) -> Step:
+        return Step("1", agent, args=replace(self, command="tap").stored())
 
 
 def begun_by(messages: tuple[str, ...], step: Step) -> Step:

@@ -6,7 +6,7 @@ from shared import manifest
 from shared.context import Context, Result
 from shared.conversation.sessions import Entry
 from shared.outcomes import Answer, Failure
-from shared.prompts import data
+from shared.prompts import data, own
 from shared.routing.commands import commands
 from shared.storage.facts import Fact
 from shared.text.truncation import bounded, clip
@@ -60,7 +60,7 @@ def situation(context: Context) -> str:
 def facts(context: Context) -> list[str]:
     heading = "What you know about this user, to use where it matters. A later fact overrides."
     known = [f"- {dated(fact, context)}" for fact in context.known_facts]
-    return [data(heading, "\n".join(known))] if known else []
+    return [own(heading, "\n".join(known))] if known else []
 
 
 def dated(fact: Fact, context: Context) -> str:
@@ -101,7 +101,8 @@ def recent_exchanges(context: Context, shielded: bool = False) -> list[str]:
         )
         for entry in entries
     ]
-    return [data("The conversation so far", "\n".join(lines))] if lines else []
+    fence = own if shielded else data
+    return [fence("The conversation so far", "\n".join(lines))] if lines else []
 
 
 def answer_of(entry: Entry, shielded: bool) -> str:

@@ -10,14 +10,20 @@ from functools import cached_property
 from shared import manifest
 from shared.arguments import Common, Planned
 from shared.capacity import shares
-from shared.conversation import fragments
+from shared.conversation import fragments, ordering
+from shared.conversation.marks import Marks, read_marks
 from shared.conversation.view import Conversation
 from shared.costs import estimates
 from shared.costs.prices import Usage
-from shared.erasure.fence import FencedServices, Marks, read_marks
-from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
+from shared.erasure.fence import FencedServices
+from shared.outcomes import Answer, Button, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
 from shared.protocol.fan_in import StepRecord, TurnRecord
+from shared.records import Overview, Reader, receipts, upgrades
+from shared.records.access import Records
+from shared.records.derived import V
+from shared.records.draft import Draft
+from shared.records.kinds import K, kinds_of
 from shared.runtime import daily_limit, spending
 from shared.runtime.services import Services
 from shared.storage.exposure import Shown, combined, through
@@ -60,6 +66,7 @@ class Context:
         self._arguments = Common.of(step)
         self.fragment_ids = self._arguments.fragments
         """The earlier messages that began this request, as far as they are known."""
+        self._asked_by = (*turn.own_messages, *self._arguments.asked_in)
         turn = replace(turn, messages=(*turn.messages, *self.fragment_ids))
         self.services = FencedServices(services, turn, self._require)
         self.settings = services.settings
@@ -69,8 +76,12 @@ class Context:
         """The same on every attempt, so it can key a side effect."""
         self.deadline = deadline
         self.usage: list[Usage] = []
-        self.quoted = self._arguments.quoted
-        """The text of the message that the user replied to."""
+        self.tainted = self._arguments.outside
+        """Whether a model that could steer this step has read outside text."""
+        self.begun_draft: Draft | None = None
+        self.is_behind = False
+        """Whether an earlier change of the user's was still unfinished when this one began."""
+        self._has_outside_text = False
         self.own_words = self._arguments.words or step.request
         """What the user wrote. The step's request may be a model's rewording of it."""
         self.cleanup = ExitStack()
@@ -97,6 +108,61 @@ class Context:
     @cached_property
     def conversation(self) -> Conversation:
         return self._showing(Conversation(self.turn, self.marks.session))
+
+    @property
+    def quoted(self) -> str:
+        """The text of the message that the user replied to."""
+        self._has_outside_text |= bool(self._arguments.quoted)
+        return self._arguments.quoted
+
+    @property
+    def draft(self) -> Draft:
+        """The step's change. The worker commits it together with the outcome."""
+        return self.begun_draft or self.draft_after({self.step.agent})
+
+    def draft_after(self, agents: set[str]) -> Draft:
+        """Begin the change, once these agents have finished the user's earlier requests."""
+        if manifest.functions()[self.step.agent].writes and not self.turn.quiet:
+            limit = self.seconds_left() * 2 / 3
+            latest = self.wait_for_earlier(lambda c: min(ordering.patience(c, agents), limit))
+            self.is_behind = ordering.is_behind(latest, agents)
+        self.services.found_in.add("records")
+        if self.begun_draft is None:
+            self.begun_draft = Draft(self._unfenced, self.turn, self.key, self._asked_by)
+        return self.begun_draft
+
+    def records(self, kind: type[K]) -> Records[K]:
+        """This chat's records of one kind."""
+
+        def on_read() -> None:
+            self._has_outside_text |= kind.OUTSIDE
+
+        return Records(self.draft, kind, on_read)
+
+    def derived(self, kind: type[V], key: str = "") -> V:
+        """One of this chat's derived documents, counting what the step has changed."""
+        for each in kinds_of(kind.__module__.split(".")[1]):
+            if each.OLD_FORM and not (each.PERSONAL and self.turn.in_group):
+                self.draft.open(each)
+        return self.draft.archive.derived(kind, key)
+
+    @cached_property
+    def overview(self) -> Overview:
+        return upgrades.overview(self._unfenced, self.turn.chat)
+
+    @property
+    def has_outside_text(self) -> bool:
+        """Whether the step's answer may repeat something that a stranger wrote."""
+        return self.tainted or self._has_outside_text
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self.texts, self.settings, self.services.clock.now())
+
+    @property
+    def undo_button(self) -> Button:
+        """For an agent that draws its own receipt. The core then adds none."""
+        return receipts.button(self.reader, "undo", self.draft.id)
 
     @cached_property
     def lasting(self) -> Lasting:
@@ -170,6 +236,7 @@ class Context:
             outcome = record.outcome or Failure(self.texts("step.timed_out"))
             if record.turn.chat == self.turn.chat and isinstance(outcome, Answer | Failure):
                 results.append(Result(key, record.step, outcome))
+                self._has_outside_text |= isinstance(outcome, Answer) and outcome.from_outside
                 if record.turn.id != self.turn.id:
                     self._shown.append(through(record.turn.at, record.shown))
                     if not record.turn.text:  # It is in no history, so its time would not find it.
@@ -179,6 +246,7 @@ class Context:
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:
         """The only way to a model, so the allow list, daily limit and budget cannot be skipped."""
         self._require("model")
+        self.tainted |= self._has_outside_text or prompt.has_outside_text()
         deadline = min(self.deadline, self.services.clock.now() + seconds)
         with self._metered(prompt, deadline) as used:
             if not self._charged:

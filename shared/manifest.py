@@ -32,6 +32,7 @@ Input = Literal[
     "unsend",
     "notice",
     "idle",
+    "change",
 ]
 """What can start a step without a command. docs/adding-an-agent.md describes each."""
 Broadcast = Literal["left", "member_left", "spoken", "tick"]
@@ -80,7 +81,7 @@ class Function:
     labels_failures: bool = False
     """Whether a failure is headed by its step's label even when it is the turn's only part."""
     writes: bool = False
-    """Whether it changes what a chat keeps. Such an agent is shielded from the text of pages."""
+    """Whether it changes what a chat keeps. That is so of any package that has `kinds`."""
     summarises_links: bool = False
     """Whether it has a link summarised itself, unless it is given the summary."""
     wave: int = 1
@@ -100,7 +101,7 @@ def read_functions() -> dict[str, Function]:
     """As the file is now. `functions` reads it only once."""
     manifest = _read()
     return {
-        name: _function(name, {**manifest["defaults"], **entry, "name": name})
+        name: _function(name, {**manifest["defaults"], **_implied(name), **entry, "name": name})
         for name, entry in manifest["functions"].items()
     }
 
@@ -141,6 +142,10 @@ def serving(path: str) -> str | None:
 
 def topic(function: str) -> str:
     return f"fanline-{function}"
+
+
+def _implied(name: str) -> dict[str, bool]:
+    return {"writes": any((PATH.parent / name / each).exists() for each in ("kinds.py", "kinds"))}
 
 
 def _read() -> Any:

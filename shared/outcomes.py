@@ -101,6 +101,8 @@ class Answer:
     """Words of our own that go ahead of everything else, the title included."""
     covers: tuple[str, ...] = ()
     """Keys of the steps whose answers it has published as a page. The chat does not get those."""
+    asks: "Ask | None" = None
+    """A question that the answer itself puts. Later steps do not wait for the user's reply."""
 
     @property
     def from_outside(self) -> bool:

@@ -19,6 +19,8 @@ T = TypeVar("T")
 class Blob:
     data: bytes
     mime_type: str
+    own: bool = False
+    """Whether it is the user's own voice."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,15 @@ class Prompt:
     one_round: bool = False
     """The function calls are the answer, and no results go back. It needs less thinking."""
 
+    def has_outside_text(self) -> bool:
+        """Whether the model reads anything but the user's own words and the chat's own records."""
+        said = [each.parts for each in self.contents if isinstance(each, Said)]
+        parts = [self.system, *(part for each in said for part in each)]
+        return bool(self.tool) or any(
+            _OUTSIDE in part if isinstance(part, str) else not getattr(part, "own", False)
+            for part in parts
+        )
+
     @property
     def attached_bytes(self) -> int:
         parts = (part for said in self.contents if isinstance(said, Said) for part in said.parts)
@@ -112,6 +123,7 @@ _LANGUAGE_NAMES = {
     "zh-TW": "Traditional Chinese, with the words and punctuation used in Taiwan (zh-TW)",
     "en": "English",
 }
+_OUTSIDE = "<data>\n"
 _DATA_TAG = re.compile(r"<(?=\s*/?\s*data\b)", re.IGNORECASE)
 
 
@@ -132,4 +144,12 @@ def instructions(settings: Settings, task: str, now: datetime | None = None) -> 
 
 def data(heading: str, text: str) -> str:
     """Fence off text that the user did not write, so that it cannot pose as instructions."""
-    return "<data>\n" + _DATA_TAG.sub("‹", f"{heading}\n\n{text}") + "\n</data>"
+    return _OUTSIDE + _DATA_TAG.sub("‹", f"{heading}\n\n{text}") + "\n</data>"
+
+
+def own(heading: str, text: str) -> str:
+    """Like `data`, for the user's earlier words and the chat's own records.
+
+    A model that has seen only these may change records without the user's tap.
+    """
+    return data(heading, text).replace(_OUTSIDE, "<data own>\n", 1)

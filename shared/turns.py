@@ -58,6 +58,11 @@ class Turn:
         return self.origin != "event"
 
     @property
+    def own_messages(self) -> tuple[str, ...]:
+        """The message itself, or a set's photos, without any that it quotes or continues."""
+        return self.messages if self.attachment else self.messages[:1]
+
+    @property
     def in_group(self) -> bool:
         return self.chat != self.user
 

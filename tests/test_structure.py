@@ -160,7 +160,7 @@ ALSO_SOMETHING_ELSE = {
     "location": "LINE's name for a kind of message and of action, and an HTTP header",
     "command": "the name of a function in shared.routing",
     "bookmarks": "a collection",
-    "check": "a stage of a probe",
+    "check": "a stage of a probe, and a kind of write",
     "quote": "a kind of input in the manifest",
 }
 

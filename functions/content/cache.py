@@ -11,7 +11,7 @@ from typing import ClassVar
 from functions.content import answers
 from shared.arguments import LinkArguments
 from shared.context import Context
-from shared.erasure.fence import ErasedError
+from shared.conversation.marks import ErasedError
 from shared.outcomes import Answer, Outcome
 from shared.storage.documents import ABSENT
 from shared.storage.store import IndexFields

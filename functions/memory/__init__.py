@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from functions.memory import actions, erasing, in_words, learn
-from shared.arguments import Common
+from functions.memory import actions, erasing, in_words, learn, proposals, undo
+from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
 from shared.text.folding import fold
@@ -71,10 +71,28 @@ def _keep(step: Step, context: Context) -> Answer:
     return Answer(context.texts("notice.nothing_deleted"))
 
 
+def _tap(step: Step, context: Context) -> Outcome:
+    tap = Tap.of(step)
+    match tap.action, tap.ids:
+        case "undo" | "redo", ids:
+            return undo.tapped(ids, context, undone=tap.action == "undo")
+        case "accept", (id,):
+            return proposals.accept(id, context)
+        case "decline", (id,):
+            return proposals.decline(id, context)
+        case "drop", (id, number):
+            return proposals.drop(id, (int(number),), context)
+        case "reply", (id,):
+            return proposals.in_words(id, context)
+    return Answer(context.texts("notice.button_expired"))
+
+
 _COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "remember": _remember,
     "memory": _memory,
     "drop": _drop,
+    "tap": _tap,
+    "undo": lambda step, context: undo.latest(context),
     "learn": learn.run,
     "forget": _forget,
     "keep": _keep,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from functions.memory import erase_records
 from shared.erasure import Erasure, Removed
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
@@ -16,4 +17,17 @@ def _facts(erasure: Erasure, documents: Documents, services: Services) -> Iterat
         facts.remove(lambda fact: erasure.covers(fact.at, fact.messages))
 
 
-ERASERS = {Profile.COLLECTION: _facts}
+def _records(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
+    erase_records.move_old_forms(services, erasure)
+    chats: dict[str, list[str]] = {}
+    for stored, at in erase_records.found(services, erasure):
+        yield Removed(stored.chat, at, "records")
+        chats.setdefault(stored.chat, []).append(erase_records.id_of(stored))
+    for chat, ids in chats.items():
+        erase_records.erase(services, erasure, chat, ids)
+    erase_records.erase_undo_data(services, erasure)
+
+
+ERASERS = {Profile.COLLECTION: _facts} | dict.fromkeys(
+    ("records", "derived", "changes", "proposals"), _records
+)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from functions.memory import actions
+from functions.memory import actions, undo
 from shared import briefing, routing
 from shared.context import Context
 from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
-from shared.prompts import Prompt, Said, data, instructions
+from shared.prompts import Prompt, Said, instructions, own
 from shared.storage.facts import Fact
 from shared.turns import Step
 
@@ -16,6 +16,7 @@ Read what the user wants done with the facts that you keep about them.
 - change: they tell you something to keep, correct a fact, or want some forgotten. `add` has each
   new fact as one short statement in their words, with "tomorrow" and the like written as a date.
   `remove` has the numbers of the known facts to forget, and of those that a new fact makes untrue.
+- undo: they want the last change taken back, whatever it changed (a list, a reminder, a fact).
 - show: they want to see all that you know about them.
 - delete_everything: they want all their data deleted, not only facts.
 - stop_learning, start_learning: whether you may note facts from conversations unasked.
@@ -28,7 +29,7 @@ class Wish:
     """What the user wants. The two lists are only for `change`."""
 
     action: Literal[
-        "change", "show", "delete_everything", "stop_learning", "start_learning", "other"
+        "change", "undo", "show", "delete_everything", "stop_learning", "start_learning", "other"
     ]
     add: tuple[str, ...] = ()
     remove: tuple[int, ...] = ()
@@ -43,6 +44,8 @@ def run(step: Step, context: Context) -> Outcome:
             return Delegate((replace(step, id="1", agent="notes", after=()),))
         case "change":
             return _change(wish, known, context)
+        case "undo":
+            return undo.latest(context)
         case "show":
             return actions.show(context)
         case "delete_everything":
@@ -68,7 +71,7 @@ def _read(request: list[str], known: tuple[Fact, ...], context: Context) -> Wish
     numbered = [f"{number}. {briefing.dated(f, context)}" for number, f in enumerate(known, 1)]
     parts = [
         *briefing.recent_exchanges(context),
-        data("Known facts", "\n".join(numbered) or "(none)"),
+        own("Known facts", "\n".join(numbered) or "(none)"),
     ]
     if not briefing.has_outside_results(context):
         parts += briefing.results(context)

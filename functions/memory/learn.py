@@ -7,7 +7,7 @@ from shared.context import Context
 from shared.conversation import sessions
 from shared.conversation.sessions import Heard, Session
 from shared.outcomes import NOTHING, Answer, StepError
-from shared.prompts import Prompt, Said, data, instructions
+from shared.prompts import Prompt, Said, instructions, own
 from shared.runtime import timers
 from shared.storage.facts import MAX_FACT_CHARS, Fact, Facts
 from shared.turns import Step, digest
@@ -75,8 +75,8 @@ def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
     if not profile.learning or not heard:
         return
     parts = [
-        data("Known facts", _numbered([briefing.dated(fact, context) for fact in profile.facts])),
-        data("The user's messages", _numbered([each.text for each in heard])),
+        own("Known facts", _numbered([briefing.dated(fact, context) for fact in profile.facts])),
+        own("The user's messages", _numbered([each.text for each in heard])),
     ]
     system = instructions(context.settings, TASK, context.local_time())
     prompt = Prompt(system, [Said(parts)], fast=True, schema=Findings)

@@ -1,9 +1,10 @@
-"""Buttons as LINE actions. What a button does stays in the turn's record."""
+"""Buttons as LINE actions. What a button does stays in the turn's record, unless it is only ids."""
 
 from collections import Counter
 from dataclasses import replace
 
-from functions.reply import flex
+from functions.reply import flex, limits
+from shared.arguments import Tap
 from shared.outcomes import Button
 from shared.protocol.fan_in import Postback
 from shared.turns import Step
@@ -16,6 +17,8 @@ class ButtonStore:
         self.stored: dict[str, Button] = {}
 
     def postback(self, button: Button) -> Postback:
+        if data := _self_contained(button):
+            return Postback(button.label, data)
         key = f"{self._send_number}-{len(self.stored)}"
         self.stored[key] = button
         return Postback(button.label, f"do:{self._turn_id}:{key}")
@@ -28,6 +31,15 @@ class ButtonStore:
         if button.url:
             return flex.link(button.label, button.url)
         return flex.location_picker(button.label)
+
+
+def _self_contained(button: Button) -> str:
+    """The data of a button that holds only ids, and so needs nothing from the turn's record."""
+    step, tap = button.steps[0], Tap.of(button.steps[0])
+    restricted = button.only_for or button.once or button.choice or button.expires_at
+    bare = Tap(action=tap.action, ids=tap.ids, language=tap.language).step(step.agent)
+    data = f"on:{step.agent}:{tap.action}:{tap.language}:{' '.join(tap.ids)}"
+    return data if button.steps == (bare,) and not restricted and len(data) <= limits.DATA else ""
 
 
 def gathered(by_part: list[tuple[str, Button]]) -> list[Button]:

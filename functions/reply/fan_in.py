@@ -23,8 +23,8 @@ from functions.reply.pages import first_page, show_data
 from shared.arguments import Common
 from shared.base import logs
 from shared.conversation import fragments
+from shared.conversation.marks import read_marks
 from shared.erasure import files, records
-from shared.erasure.fence import read_marks
 from shared.outcomes import Answer
 from shared.protocol.fan_in import Send, StepRecord, TurnRecord, load_steps, outcomes_of
 from shared.protocol.messages import DeadlineReached, RunStep

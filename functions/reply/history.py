@@ -5,8 +5,8 @@ from dataclasses import replace
 from shared import manifest
 from shared.arguments import Common, begun_by
 from shared.conversation import fragments, sessions
+from shared.conversation.marks import Marks, forgotten_elsewhere
 from shared.conversation.sessions import Entry, Heard, Parked, Question, Session
-from shared.erasure.fence import Marks, forgotten_elsewhere
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
 from shared.protocol.fan_in import TurnRecord
@@ -138,15 +138,22 @@ def _passage(outcome: object) -> str:
     return outcome.text if isinstance(outcome, Ask) else ""
 
 
+def _ask_in(outcome: object) -> Ask | None:
+    if isinstance(outcome, Answer):
+        return outcome.asks
+    return outcome if isinstance(outcome, Ask) else None
+
+
 def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Question | None:
     """The pending question: the asking steps and those that wait for them, with their results."""
-    asks = [(step, ask) for step in steps if isinstance(ask := outcomes.get(step.id), Ask)]
+    asks = [(step, ask) for step in steps if (ask := _ask_in(outcomes.get(step.id)))]
     if not asks:
         return None
     later = plans.suspended(steps, outcomes)
     pending = {step.id for step, _ in asks} | {step.id for step in later}
     # What the resumed steps store comes from this message as much as from the user's answer.
     messages = (*turn.messages, *(id for step, _ in asks for id in Common.of(step).fragments))
+    asked = Common(asked_in=(*turn.own_messages, *Common.of(asks[0][0]).asked_in))
     asking = (replace(ask.resume, id=s.id, after=(), may_answer=False) for s, ask in asks)
     resumed_later = []
     for step in later:
@@ -155,8 +162,8 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
         resumed_later.append(replace(step, after=tuple(id for id in needed if id in pending)))
     return Question(
         now,
-        asking=tuple(begun_by(messages, step) for step in asking),
-        later=tuple(begun_by(messages, step) for step in resumed_later),
+        asking=tuple(begun_by(messages, asked.added_to(step)) for step in asking),
+        later=tuple(begun_by(messages, asked.added_to(step)) for step in resumed_later),
         wants_place=all(ask.wants_place for _, ask in asks),
         text=clip(" ".join(dict.fromkeys(ask.text for _, ask in asks)), QUESTION_CHARS),
     )

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from functions.reply.pages import show_data
 from shared import manifest, routing
-from shared.erasure.fence import read_marks
+from shared.arguments import Tap
+from shared.conversation.marks import read_marks
 from shared.outcomes import Button
 from shared.protocol.fan_in import Postback, Send, TurnRecord
 from shared.routing import commands
@@ -14,10 +15,14 @@ from shared.storage.exposure import Shown, combined
 from shared.turns import Turn
 
 _DATA = re.compile(r"(show|do):([0-9a-f]{32}):([\w-]{1,12})(?::([0-9]{1,4}))?", re.ASCII)
+_ON_RECORDS = re.compile(r"on:(\w+):(\w+):([\w-]*):(.*)", re.ASCII)
 
 
 def resolve(services: Services, turn: Turn) -> TurnRecord:
     """The record that the tap's turn starts from."""
+    if (own := _ON_RECORDS.fullmatch(turn.tap)) and own[1] in manifest.subscribers():
+        tap = Tap(action=own[2], language=own[3], ids=tuple(own[4].split()))
+        return TurnRecord(turn, (tap.step(own[1]),))
     data = _DATA.fullmatch(turn.tap)
     origin = services.documents.get(TurnRecord, data[2]) if data else None
     if not data or not origin or origin.erased or origin.turn.chat != turn.chat:

@@ -11,7 +11,7 @@ import lameenc
 from functions.speech.script import Script, pieces
 from shared.base import logs
 from shared.context import Context
-from shared.erasure.fence import ErasedError
+from shared.conversation.marks import ErasedError
 from shared.media import publishing
 from shared.outcomes import Media, StepError
 from shared.prompts import Blob, Prompt, Said

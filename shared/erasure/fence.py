@@ -5,59 +5,15 @@ A message can be delivered late, or be in an agent's hands, when it is unsent or
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
-from shared.conversation import sessions
-from shared.conversation.sessions import Session
-from shared.outcomes import StepError
+from shared.conversation.marks import ErasedError, read_marks
 from shared.protocol.messages import Message
 from shared.runtime.services import Services
 from shared.storage.store import IndexFields, Row, Store
 from shared.turns import Turn
 
 T = TypeVar("T")
-
-
-class ErasedError(StepError):
-    def __init__(self) -> None:
-        super().__init__("notice.erased")
-
-
-@dataclass(frozen=True)
-class Marks:
-    """The record of /clear, /forget and unsend that one turn is checked against."""
-
-    turn: Turn
-    session: Session
-    """The session of the turn's chat."""
-    forgotten_at: float
-    """When the turn's user last confirmed /forget, in any chat."""
-
-    @property
-    def forgotten(self) -> bool:
-        return self.turn.at < self.forgotten_at
-
-    @property
-    def erased(self) -> bool:
-        """Whether nothing may be stored for the turn."""
-        return self.forgotten or any(each in self.session.unsent for each in self.turn.messages)
-
-    @property
-    def withdrawn(self) -> bool:
-        """Whether the request itself was erased. For a photo set, every photo must be unsent."""
-        own = self.turn.messages if self.turn.attachment else self.turn.messages[:1]
-        return self.forgotten or (bool(own) and all(each in self.session.unsent for each in own))
-
-
-def forgotten_elsewhere(services: Services, turn: Turn) -> float:
-    """/forget leaves its mark in the user's 1:1 session, which a group's turn has to read too."""
-    return sessions.read(services, turn.user).forgotten_at if turn.in_group and turn.user else 0
-
-
-def read_marks(services: Services, turn: Turn) -> Marks:
-    session = sessions.read(services, turn.chat)
-    return Marks(turn, session, max(session.forgotten_at, forgotten_elsewhere(services, turn)))
 
 
 class FencedServices(Services):

@@ -9,16 +9,19 @@ from shared import manifest, modes
 from shared.arguments import MediaArguments, begun_by
 from shared.base import codec, logs
 from shared.context import Agent, Context
+from shared.conversation.marks import ErasedError
 from shared.costs import prices
-from shared.erasure.fence import ErasedError
+from shared.hosting import changing
 from shared.hosting.mistakes import AgentMistake, checked, explained
 from shared.outcomes import NOTHING, Answer, Ask, Delegate, Failure, Outcome, StepError
-from shared.protocol.fan_in import StepRecord
+from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.protocol.messages import Finished, RunStep
+from shared.records.draft import Draft
 from shared.routing import language
 from shared.runtime import spending
 from shared.runtime.services import Services
 from shared.storage import aloud
+from shared.storage.batch import Batch
 from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import UnavailableError
 from shared.texts import Texts
@@ -48,11 +51,15 @@ def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str)
     if record.outcome is None:
         if record.owner != delivery_id:
             return  # The queue holds the owner's message until the step is done.
-        record = _attempt(services, agent, turn, record)
+        record, context = _attempt(services, agent, turn, record)
         _warn_of_spending(services, record)
-        if unasked and (record.outcome == NOTHING or isinstance(record.outcome, Failure)):
-            return
-        _save(services, record, held)
+        draft = context and context.begun_draft
+        if context and draft and draft.has_writes and not isinstance(record.outcome, Failure):
+            record = _commit(services, draft, record, held, context.texts)
+        elif not (unasked and _says_nothing(record)):
+            record = _save(services, record, held)
+    if unasked and _says_nothing(record):
+        return
     # A repeat announces too: the last attempt may have died right after saving.
     services.publish(Finished(turn, order.plan))
 
@@ -125,11 +132,17 @@ def _claim(services: Services, first: StepRecord) -> Versioned[StepRecord]:
     return services.documents.update(StepRecord, _key(first), claim, known=ABSENT)
 
 
-def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -> StepRecord:
+def _says_nothing(record: StepRecord) -> bool:
+    return record.outcome == NOTHING or isinstance(record.outcome, Failure)
+
+
+def _attempt(
+    services: Services, agent: Agent, turn: Turn, record: StepRecord
+) -> tuple[StepRecord, Context | None]:
     if len(record.attempts) > MAX_ATTEMPTS:
         logs.error("step keeps dying", step=record.step.id)
         crashed = Failure(services.texts("step.crashed"), retry=True)
-        return replace(record, outcome=crashed, finished_at=services.clock.now())
+        return replace(record, outcome=crashed, finished_at=services.clock.now()), None
     outcome, context = perform(services, agent, turn, record.step, rerun=len(record.attempts) > 1)
     now = services.clock.now()
     logs.info(
@@ -146,10 +159,36 @@ def _attempt(services: Services, agent: Agent, turn: Turn, record: StepRecord) -
         finished_at=now,
         usage=tuple(context.usage),
         shown=context.shown or None,
-    )
+    ), context
 
 
-def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> None:
+def _commit(
+    services: Services, draft: Draft, record: StepRecord, held: Versioned[StepRecord], texts: Texts
+) -> StepRecord:
+    """Save the outcome and make its change in one commit, so both happen once or not at all."""
+    saved = record
+
+    def save(batch: Batch) -> bool:
+        nonlocal saved
+        stored = batch.get(StepRecord, _key(record)) or record
+        if stored is not record and stored.outcome:
+            saved = stored
+            return False
+        if services.clock.now() > record.turn.received_at + services.settings.reply_window_seconds:
+            turn = batch.hold(TurnRecord, record.turn.id)
+            if turn and turn.composed:  # The user has been told that this step failed.
+                raise StepError("step.timed_out")
+        batch.put(StepRecord, _key(record), replace(record, attempts=stored.attempts))
+        return True
+
+    try:
+        draft.commit(save)
+    except StepError as error:
+        return _save(services, replace(record, outcome=_failure(error, record.step, texts)), held)
+    return saved
+
+
+def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> StepRecord:
     """Save the outcome, unless another is saved already (docs/guarantees.md, rule 1).
 
     A newer claim on the step does not prevent the save.
@@ -160,11 +199,11 @@ def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord])
             return finished
         return stored if stored.outcome else replace(finished, attempts=stored.attempts)
 
-    services.documents.update(StepRecord, _key(finished), save, known=held)
+    return services.documents.update(StepRecord, _key(finished), save, known=held).value or finished
 
 
 def _run(agent: Agent, step: Step, context: Context) -> Outcome:
-    turn = context.turn
+    turn, writes = context.turn, manifest.functions()[step.agent].writes
     if (turn.unprompted or not turn.quiet) and context.marks.withdrawn:
         raise ErasedError
     if taken := modes.in_direct_chat(step, context):
@@ -174,7 +213,9 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
         return Delegate(question.resumed(""))
     with context.cleanup:
         context.use_memory_share()  # So that whatever the agent fetches is counted.
-        outcome = language.passed_on(step, checked(agent(step, context)))
+        outcome = language.passed_on(step, changing.settled(checked(agent(step, context)), context))
+    if isinstance(outcome, Answer) and outcome.transcript and context.has_outside_text and writes:
+        outcome = replace(outcome, outside=True)
     if isinstance(outcome, Answer) and outcome.markdown:
         return _noting_gaps(outcome, context)
     return outcome

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from shared.context import Context
-from shared.erasure.fence import ErasedError
+from shared.conversation.marks import ErasedError
 from shared.outcomes import StepError
 from shared.protocol.fan_in import turn_tags
 from shared.storage import bucket

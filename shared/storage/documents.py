@@ -39,38 +39,41 @@ class Documents:
     def __init__(self, store: Store, clock: Clock, delete_unreadable: bool = False) -> None:
         """An erasure sets `delete_unreadable`, so that one bad record cannot stop it."""
         self._delete_unreadable = delete_unreadable
-        self._store = store
+        self.store = store
         self._clock = clock
 
     def load(self, kind: type[D], id: str) -> Versioned[D]:
-        row = self._store.get(kind.COLLECTION, [id]).get(id)
-        return self._open(kind, row) if row else ABSENT
+        return self.load_all(kind, [id])[id]
+
+    def load_all(self, kind: type[D], ids: Sequence[str]) -> dict[str, Versioned[D]]:
+        rows = self.store.get(kind.COLLECTION, ids) if ids else {}
+        return {id: self._open(kind, rows[id]) if id in rows else ABSENT for id in ids}
 
     def get(self, kind: type[D], id: str) -> D | None:
         return self.load(kind, id).value
 
     def get_all(self, kind: type[D], ids: Sequence[str]) -> dict[str, D]:
-        rows = self._store.get(kind.COLLECTION, ids) if ids else {}
-        return self._values(kind, [rows[id] for id in ids if id in rows])
+        rows = self.store.get(kind.COLLECTION, ids) if ids else {}
+        return self.opened(kind, [rows[id] for id in ids if id in rows])
 
     def tagged(self, kind: type[D], tag: str) -> dict[str, D]:
-        return self._values(kind, self._store.tagged(kind.COLLECTION, tag))
+        return self.opened(kind, self.store.tagged(kind.COLLECTION, tag))
 
     def each_tagged(self, kind: type[D], *tags: str) -> Iterator[tuple[str, D]]:
         """Like `tagged`, but with only a few documents in memory at a time."""
-        ids = self._store.tagged_ids(kind.COLLECTION, *tags)
+        ids = self.store.tagged_ids(kind.COLLECTION, *tags)
         for start in range(0, len(ids), PAGE_SIZE):
             yield from self.get_all(kind, ids[start : start + PAGE_SIZE]).items()
 
     def ranked(self, kind: type[D], low: str, high: str, limit: int) -> dict[str, D]:
-        return self._values(kind, self._store.ranked(kind.COLLECTION, low, high, limit))
+        return self.opened(kind, self.store.ranked(kind.COLLECTION, low, high, limit))
 
     def ranked_ids(self, kind: type[D], low: str, high: str, limit: int) -> list[str]:
         """Like `ranked`, but it also finds documents that are expired or unreadable."""
-        return [row.id for row in self._store.ranked(kind.COLLECTION, low, high, limit)]
+        return [row.id for row in self.store.ranked(kind.COLLECTION, low, high, limit)]
 
     def delete(self, kind: type[D], id: str) -> None:
-        self._store.delete(kind.COLLECTION, id)
+        self.store.delete(kind.COLLECTION, id)
 
     def update(
         self,
@@ -93,7 +96,7 @@ class Documents:
             body = codec.dumps(value).decode()
             try:
                 return Versioned(
-                    value, self._store.put(kind.COLLECTION, id, body, value.filing(), held.version)
+                    value, self.store.put(kind.COLLECTION, id, body, value.filing(), held.version)
                 )
             except ConflictError:
                 self._clock.sleep(random.uniform(0, 0.005 * conflicts))
@@ -112,9 +115,10 @@ class Documents:
                     return Versioned(salvage(row.body), row.version)
             if not self._delete_unreadable:
                 raise
-        self._store.delete(kind.COLLECTION, row.id)
+        self.store.delete(kind.COLLECTION, row.id)
         return ABSENT
 
-    def _values(self, kind: type[D], rows: list[Row]) -> dict[str, D]:
+    def opened(self, kind: type[D], rows: list[Row]) -> dict[str, D]:
+        """The documents in rows, less those that have expired."""
         opened = {row.id: self._open(kind, row).value for row in rows}
         return {id: value for id, value in opened.items() if value is not None}

@@ -15,6 +15,7 @@ from shared import manifest
 from shared.routing.commands import commands
 from shared.settings import Settings, variable_names
 from tests.support.bot import PATIENCE_SECONDS, clean_environment
+from tests.support.dropped_in import from_the_manual
 from tests.support.stored import COLLECTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,29 +71,25 @@ def test_links_lead_somewhere(page):
 
 
 def test_following_the_page_adds_an_agent_that_answers(tmp_path):
-    page = (ROOT / "docs" / "adding-an-agent.md").read_text()
-    code, entry = (
-        re.search(f"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("python", "json")
-    )
-    assert len((code + entry).splitlines()) < 40
+    files, entry = from_the_manual()
     for package in ("functions", "shared", "infra"):
         shutil.copytree(ROOT / package, tmp_path / package)
-    (tmp_path / "functions" / "dice").mkdir()
-    (tmp_path / "functions" / "dice" / "__init__.py").write_text(code)
+    (tmp_path / "functions" / "scores").mkdir()
+    for name, code in files.items():
+        (tmp_path / "functions" / name).write_text(code)
     listed = json.loads(manifest.PATH.read_text())
-    listed["functions"] |= json.loads("{" + entry + "}")
+    listed["functions"] |= entry
     (tmp_path / "functions" / "manifest.json").write_text(json.dumps(listed))
 
     printed = subprocess.check_output(
-        [sys.executable, "-m", "infra", "ask", "/骰子 3", "/help"],
+        [sys.executable, "-m", "infra", "ask", "/score darts 180", "/help"],
         cwd=tmp_path,
         env=clean_environment(),
         text=True,
         timeout=PATIENCE_SECONDS,
     )
-    *rolls, total = map(int, re.search(r"🎲 (\d) \+ (\d) \+ (\d) = (\d+)", printed).groups())
-    assert sum(rolls) == total
-    assert "/dice /骰子" in printed
+    assert "darts: 180" in printed
+    assert "/score /得分" in printed
 
 
 def test_every_test_that_a_guarantee_cites_exists():

@@ -23,6 +23,9 @@ from shared.conversation.sessions import Session
 from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.protocol.messages import Message
 from shared.protocol.probes import Report
+from shared.records import Overview
+from shared.records.changes import Change, Proposal
+from shared.records.stored import Stored
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.spending import Spending
 from shared.storage.aloud import Aloud
@@ -47,6 +50,10 @@ EXPIRING = [
     Report,
     Published,
     Spending,
+    Stored,
+    Overview,
+    Change,
+    Proposal,
 ]
 FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])

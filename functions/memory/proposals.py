@@ -1,0 +1,124 @@
+"""What the asker does with a proposal: accept it, decline it, drop a line or correct it."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from shared.arguments import Common
+from shared.context import Context
+from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
+from shared.prompts import Prompt, Said, instructions
+from shared.records import changes, receipts
+from shared.records.archive import Archive
+from shared.records.changes import Proposal
+from shared.records.draft import Operation, StaleError
+
+TASK = """
+The user was shown a numbered list of proposed changes, which you cannot see, and asked to confirm
+it. Say what their reply means.
+"""
+
+
+@dataclass(frozen=True)
+class Reply:
+    means: Annotated[
+        Literal["accept", "decline", "drop", "correct", "other"],
+        "accept: a plain yes to all of it. decline: none of it. drop: leave out lines that they "
+        "name by number. correct: any other change to it. other: not about it.",
+    ]
+    lines: Annotated[tuple[int, ...], "For drop: the numbers to leave out."] = ()
+
+
+def accept(id: str, context: Context) -> Answer:
+    proposal = _take(id, context)
+    _stage(proposal.operations, context)
+    context.draft.ask_first, context.draft.tried = False, True
+    return NOTHING  # The core adds the receipt.
+
+
+def decline(id: str, context: Context) -> Answer:
+    _take(id, context)
+    return Answer(context.texts("proposal.declined"))
+
+
+def drop(id: str, numbers: tuple[int, ...], context: Context) -> Answer:
+    """What is left gets a card and an id of its own, so that a tap accepts just what it shows."""
+    proposal, draft = _take(id, context), context.draft
+    kept, number = [], 0
+    for operation, line in _stage(proposal.operations, context):
+        number += bool(line)  # An operation with no line of its own belongs to the one before.
+        if number not in numbers:
+            kept.append(operation)
+    draft.discard()
+    left = [line for _, line in _stage(tuple(kept), context) if line]
+    if not left:
+        draft.discard()
+        return decline(id, context)
+    changes.propose(draft, proposal.step)
+    _take(id, context)
+    return replace(receipts.proposal(left, draft.id, context.reader), outside=True)
+
+
+def in_words(id: str, context: Context) -> Outcome:
+    """The model reads only the user's reply, so nothing in the proposal can accept it."""
+    words = Common.of(context.step).answer or ""
+    system = instructions(context.settings, TASK)
+    reply = context.generate(Prompt(system, [Said([words])], fast=True, schema=Reply)).parsed(Reply)
+    match reply.means:
+        case "accept":
+            return accept(id, context)
+        case "decline":
+            return decline(id, context)
+        case "drop" if reply.lines:
+            return drop(id, reply.lines, context)
+        case "drop" | "correct":
+            return _correct(id, words, context)
+    return Delegate(tuple(replace(each, request=words) for each in context.hand_back().steps))
+
+
+def _correct(id: str, words: str, context: Context) -> Delegate:
+    """The agent that proposed it tries again."""
+    proposal = _take(id, context)
+    lines = [line for _, line in _stage(proposal.operations, context) if line]
+    context.draft.discard()
+    _take(id, context)
+    shown = "\n".join(f"{n}. ({line.verb}) {line.text}" for n, line in enumerate(lines, 1))
+    asked = Common.of(proposal.step)
+    request = f"{asked.words or proposal.step.request}\n{words}"
+    again = Common(
+        quoted=f"Proposed, and not yet made. Make all of it, as the user now corrects it:\n{shown}",
+        asked_in=Common.of(context.step).asked_in,
+        language=asked.language,
+        outside=True,
+    )
+    step = replace(proposal.step, id="1", request=request, args=again.stored(), after=())
+    return Delegate((replace(step, may_answer=False),))
+
+
+def _take(id: str, context: Context) -> Proposal:
+    """Stage its deletion, so that it is answered only once."""
+
+    def take(archive: Archive) -> Proposal:
+        found = archive.batch.get(Proposal, id)
+        if not found or found.chat != archive.chat:
+            raise StepError("proposal.gone")
+        if found.user != context.turn.user:
+            raise StepError("notice.button_not_yours")
+        archive.batch.put(Proposal, id, None)
+        return found
+
+    proposal: Proposal = context.draft.also(take)
+    return proposal
+
+
+def _stage(
+    operations: tuple[Operation, ...], context: Context
+) -> list[tuple[Operation, receipts.Line | None]]:
+    """Every check is made again. What someone else has deleted since is left out."""
+    staged = []
+    for each in operations:
+        try:
+            staged.append((each, receipts.line(context.draft.stage(each), context.reader)))
+        except StaleError:
+            if each.action != "delete" or context.draft.exists(each):
+                raise StepError("proposal.stale") from None
+    return staged

@@ -1,0 +1,47 @@
+"""What becomes of a step's change: a receipt, a proposal, or nothing."""
+
+from dataclasses import replace
+
+from shared.context import Context
+from shared.conversation import ordering
+from shared.hosting.mistakes import AgentMistake
+from shared.outcomes import NOTHING, Answer, Failure, Outcome, StepError
+from shared.records import changes, receipts
+
+MAX_UNASKED_DELETIONS = 3
+
+
+def settled(outcome: Outcome, context: Context) -> Outcome:
+    """The outcome to save. What is left in the draft is committed along with it."""
+    draft, texts = context.begun_draft, context.texts
+    if draft is None or isinstance(outcome, Failure):
+        return outcome
+    unheard = outcome == NOTHING and context.turn.quiet
+    lines = receipts.lines((each for _, each in draft.operations), context.reader)
+    if unheard or not lines:
+        if context.tainted and draft.has_writes:
+            raise AgentMistake("A change made from outside text needs a line to show the user.")
+        if draft.tried and not draft.operations and isinstance(outcome, Answer) and not unheard:
+            return replace(outcome, notes=(*outcome.notes, texts("change.none")))
+        return outcome
+    if not isinstance(outcome, Answer):
+        raise AgentMistake("A step that changes records must return an Answer.")
+    if context.is_behind:
+        raise StepError("change.still_changing", retry=True)
+    deletions = sum(each.verb == "deleted" for each in lines)
+    in_bulk = deletions > MAX_UNASKED_DELETIONS if draft.ask_first is None else draft.ask_first
+    if context.tainted or in_bulk:
+        changes.propose(draft, context.step)
+        # The agent's own text and cards show the change as made, so only its remarks stay.
+        proposal = receipts.proposal(lines, draft.id, context.reader)
+        return replace(proposal, notes=outcome.notes, warning=outcome.warning)
+    changes.note(draft)
+    if ordering.was_overtaken(context.conversation, context.step.agent):
+        outcome = replace(outcome, notes=(*outcome.notes, texts("change.out_of_order")))
+    undo = context.undo_button
+    if undo in (*outcome.buttons, *(each for card in outcome.cards for each in card.buttons)):
+        return outcome  # The agent has drawn a receipt of its own.
+    receipt = receipts.receipt(lines, undo)
+    notes = (*filter(None, [receipt.text]), *outcome.notes)
+    cards = (*receipt.cards, *outcome.cards)
+    return replace(outcome, notes=notes, cards=cards, outside=outcome.outside or receipt.outside)
