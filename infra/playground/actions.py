@@ -36,6 +36,7 @@ class Action:
         "sticker",
         "tap",
         "unsend",
+        "edit",
         "arrive",
         "jump",
     ]
@@ -46,7 +47,7 @@ class Action:
     mention: bool = False
     """Whether the bot's name was picked, as from LINE's list, and not typed."""
     target: str = ""
-    """The message to quote or unsend, or the tapped button's data."""
+    """The message to quote, edit or unsend, or the tapped button's data."""
     uploads: tuple[Upload, ...] = ()
     latitude: float = 0
     longitude: float = 0
@@ -71,7 +72,7 @@ def events_for(action: Action, line: LineSimulator, bot_name: str) -> list[Actio
     group = people.CHATS["group"] if action.chat == "group" else ""
     person = Person(line, people.MEMBERS[action.sender], group)
     match action.kind:
-        case "text":
+        case "text" | "edit":
             return [_text(action, person, f"@{bot_name}")]
         case "location":
             return [_location(action, person)]
@@ -97,10 +98,13 @@ def _text(action: Action, person: Person, call: str) -> ActionEvent:
     if not action.text.strip():
         raise RefusedError("LINE does not send an empty message.")
     mention = call if action.mention and person.group and call in action.text else ""
+    shown = {"type": "text", "text": action.text, "mention": mention}
+    if action.kind == "edit":
+        event = person.text(action.text, mention=mention)
+        event["type"], event["message"]["id"] = "messageEdited", action.target
+        return ActionEvent(event, {**shown, "edited": True})
     event = person.text(action.text, mention=mention, quote=action.target)
-    return ActionEvent(
-        event, {"type": "text", "text": action.text, "mention": mention, "quotes": action.target}
-    )
+    return ActionEvent(event, {**shown, "quotes": action.target})
 
 
 def _location(action: Action, person: Person) -> ActionEvent:

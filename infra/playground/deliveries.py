@@ -70,7 +70,8 @@ class Deliveries:
     def window_is_open(self) -> bool:
         """Whether a turn with a step under way has yet to spend its reply token."""
         for id, watched in list(self._watch.turns.items()):
-            if watched.in_flight and watched.header and not watched.header.turn.quiet:
+            turn, rows = watched.header and watched.header.turn, list(watched.in_flight)
+            if turn and any(_owes_an_answer(turn, row) for row in rows):
                 record = self._documents.get(TurnRecord, id)
                 if not (record and record.sends):
                     return True
@@ -85,7 +86,7 @@ class Deliveries:
         if isinstance(message, RunStep) and self._should_kill(message):
             return self._call_and_kill(call, instance, message, watched)
         acknowledged = call()
-        if message.turn.quiet and isinstance(message, RunStep):
+        if isinstance(message, RunStep) and not _owes_an_answer(message.turn, row):
             # A quiet turn may store no record for the trace to be drawn from.
             watched.saw(row, "run", since=began)
         if self._trouble.twice and acknowledged:
@@ -95,8 +96,9 @@ class Deliveries:
 
     def _should_kill(self, order: RunStep) -> bool:
         """One step of each turn, once. Killing every attempt would only show the step fail."""
+        wanted = self._trouble.kill and _owes_an_answer(order.turn, order.step.id)
         with self._lock:
-            if not self._trouble.kill or order.turn.quiet or order.turn.id in self._killed_turns:
+            if not wanted or order.turn.id in self._killed_turns:
                 return False
             self._killed_turns.add(order.turn.id)
             return True
@@ -129,6 +131,11 @@ class Deliveries:
             # Every step that the process was running fails here, not only the chosen one.
             watched.saw(row, "killed", "process killed" if self._trouble.kill else "process died")
             return False
+
+
+def _owes_an_answer(turn: Turn, row: str) -> bool:
+    """An overheard message gets one only once it is handed on, as it is to the interpreter."""
+    return not turn.quiet or "." in row
 
 
 def ensure_started(instance: Instance, watched: Watched, row: str) -> bool:

@@ -42,6 +42,7 @@ MAX_CHECKED = 3
 class Sent:
     turn: str
     message: str
+    in_group: bool
 
 
 class Playground:
@@ -96,9 +97,10 @@ class Playground:
     def act(self, action: Action) -> Sent:
         self._apply_edits()
         if action.kind == "jump":
-            return Sent(jump.to_next_firing(self.sandbox.stack, self.watch).id, "")
-        if action.kind == "unsend":
-            self.transcript.unsend(action)
+            fired = jump.to_next_firing(self.sandbox.stack, self.watch)
+            return Sent(fired.id, "", fired.in_group)
+        if action.kind in ("unsend", "edit"):
+            self.transcript.take_back(action)
             self.watch.forget(action.target)
         made = actions.events_for(action, self.sandbox.line, self.settings.bot_name)
         turns = [self._turn_of(each.event) for each in made]
@@ -107,7 +109,8 @@ class Playground:
             self.transcript.add(action, each, turn)
         if (status := self._post([each.event for each in made], watched)) != 200:
             raise RefusedError(f"The webhook answered {status}; see {self.sandbox.log_path}.")
-        return Sent(turns[-1].id, made[-1].event.get("message", {}).get("id", ""))
+        message = made[-1].event.get("message", {}).get("id", "")
+        return Sent(turns[-1].id, message, action.chat == "group")
 
     def receive(self, events: Sequence[Event]) -> int:
         """Events from `POST /webhook`. The simulator is told to accept their reply tokens."""
@@ -177,6 +180,10 @@ class Playground:
                 self._drop_summaries()
             checked = {manifest.WEBHOOK, manifest.REPLY} if everything else edited
             checked |= {name for name, instance in self.instances.items() if instance.problem}
+            for name in self.instances.keys() - {*listed, SHORT_WINDOW_REPLY}:
+                # Its entry has been removed, so no message goes to it any more.
+                self.instances[name].problem = ""
+                checked.discard(name)
             if self.trouble.slow:
                 # Start it now, or its cold start could take up the whole short window.
                 checked.add(SHORT_WINDOW_REPLY)

@@ -45,19 +45,27 @@ class Transcript:
         self.expect(turn, event.get("replyToken", ""))
         if "quoteToken" in message:
             self._quoted[message["quoteToken"]] = message["id"]
-        if made.shown:
+        if action.kind == "edit":
+            old = self._sent[action.target]
+            edited = {**old.message, **made.shown}
+            self._sent[old.id] = replace(old, message=edited, turn=turn.id)
+        elif made.shown:
             id, chat = message.get("id") or self._line.new_id(), people.CHATS[action.chat]
             self._sent[id] = Entry(
                 id, chat, time.time(), made.shown, action.sender, turn.id, is_message=bool(message)
             )
 
-    def unsend(self, action: Action) -> None:
+    def take_back(self, action: Action) -> None:
+        """For an unsend, or for an edit, whose new wording `add` then puts in the same place."""
         entry = self._sent.get(action.target)
         own = entry and (entry.chat, entry.member) == (people.CHATS[action.chat], action.sender)
         if not (entry and own and entry.is_message):
-            raise RefusedError("People can unsend only their own messages.")
-        notice = {"type": "notice", "text": f"{entry.member} unsent a message"}
-        self._sent[entry.id] = replace(entry, message=notice, is_message=False)
+            raise RefusedError(f"People can {action.kind} only their own messages.")
+        if action.kind == "unsend":
+            notice = {"type": "notice", "text": f"{entry.member} unsent a message"}
+            self._sent[entry.id] = replace(entry, message=notice, is_message=False)
+        elif action.chat != "group" or entry.message["type"] != "text":
+            raise RefusedError("LINE tells a bot only of edits to text in a group.")
 
     def entries(self, chat: str) -> list[Entry]:
         found = [entry for entry in list(self._sent.values()) if entry.chat == chat]

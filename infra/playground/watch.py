@@ -50,7 +50,7 @@ class Watch:
         return self.turns.setdefault(turn_id, Watched(window))
 
     def forget(self, message_id: str) -> None:
-        """Drops the turns made from a message that was unsent."""
+        """Drops the turns made from a message that was unsent or edited."""
         for id, watched in list(self.turns.items()):
             if watched.header and message_id in watched.header.turn.messages:
                 self.turns.pop(id, None)

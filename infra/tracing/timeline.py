@@ -127,6 +127,10 @@ def _title(record: TurnRecord) -> str:
         return "[erased]"
     if record.turn.text:
         return record.turn.text
+    if words := [
+        s.request for s in record.plan if Common.of(s).command == "overhear" and s.request
+    ]:
+        return f"[overheard] {words[0]}"
     named = " ".join(
         step.label or f"[{Common.of(step).command or step.agent}]" for step in record.plan
     )

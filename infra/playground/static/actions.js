@@ -6,6 +6,8 @@ import { act } from "./store.js";
 import { askForTime } from "./times.js";
 
 const OPENS = /^(https?|tel|line):/i;
+const DOUBLE_CLICK = { ms: 1500, px: 5 };
+let lastClick = null;
 
 export function link(url, ...children) {
   if (!OPENS.test(url)) return h("span", {}, ...children);
@@ -14,7 +16,20 @@ export function link(url, ...children) {
 
 export function actionElement(action, ...children) {
   if (action.type === "uri") return link(action.uri, ...children);
-  return h("button", { onclick: () => perform(action) }, ...children);
+  return h("button", { onclick: (event) => isStray(event) || perform(action) }, ...children);
+}
+
+// An answer can scroll another button under the pointer between the halves of a double click.
+function isStray({ currentTarget: button, detail, clientX: x, clientY: y, timeStamp: at }) {
+  const last = lastClick;
+  const stray =
+    detail > 0 && // A key press has no position.
+    last !== null &&
+    last.button !== button &&
+    at - last.at < DOUBLE_CLICK.ms &&
+    Math.hypot(x - last.x, y - last.y) < DOUBLE_CLICK.px;
+  if (!stray) lastClick = { button, x, y, at };
+  return stray;
 }
 
 function perform(action) {

@@ -1,6 +1,7 @@
 // The list of messages, the quick replies and the loading animation.
 
 import { actionElement } from "./actions.js";
+import { edit, writeAnew } from "./composer.js";
 import { byId, h, reconcile, redraw } from "./dom.js";
 import { dateAndTime, timeOfDay } from "./format.js";
 import { setTabStops } from "./keyboard.js";
@@ -32,8 +33,9 @@ export function setUpChat() {
 export function drawChat() {
   const { bot, group, members } = page.setting;
   const { entries, loading } = page.state.chats[page.chat];
-  // A quote kept across a reload may be of a message from before the server restarted.
-  if (page.quoting && !entries.some(({ id }) => id === page.quoting.id)) return change({ quoting: null });
+  // What is quoted or edited may be in the other chat, or from before the server restarted.
+  const about = page.editing ?? page.quoting;
+  if (about && !entries.some(({ id }) => id === about.id)) return writeAnew();
   const inGroup = page.chat === "group";
   byId("chat-title").textContent = inGroup ? `${group} (${members.length + 1})` : bot;
   for (const button of document.querySelectorAll("[data-chat]")) {
@@ -110,6 +112,7 @@ function avatar(member) {
 
 function aside(entry, mine) {
   const quote = () => {
+    writeAnew();
     change({ quoting: { id: entry.id, ...quotation(entry) } });
     byId("text").focus();
   };
@@ -121,9 +124,12 @@ function aside(entry, mine) {
     select(entry.turn);
     byId("trace").scrollIntoView({ block: "nearest" });
   };
+  // LINE tells a bot of no other edits.
+  const editable = entry.is_message && mine && page.chat === "group" && entry.message.type === "text";
   return h(
     "div.aside",
     {},
+    entry.message.edited && h("b", {}, "edited"),
     entry.via === "push" && h("b", {}, "push"),
     h("time", { title: dateAndTime(entry.at) }, timeOfDay(entry.at)),
     h(
@@ -131,6 +137,7 @@ function aside(entry, mine) {
       {},
       entry.turn && h("button", { onclick: trace }, "Trace"),
       entry.is_message && h("button", { onclick: quote }, "Quote"),
+      editable && h("button", { onclick: () => edit(entry) }, "Edit"),
       entry.is_message && mine && h("button", { onclick: unsend }, "Unsend"),
     ),
   );

@@ -13,19 +13,21 @@ export function setUpComposer() {
   text.addEventListener("keydown", (event) => {
     // In an input method, Enter picks a character. Safari tells so only by this key code.
     if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Escape") change({ quoting: null });
+    if (event.key === "Escape") writeAnew();
     if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       send();
     }
   });
   text.addEventListener("paste", (event) => {
-    if (!event.clipboardData.files.length) return;
-    event.preventDefault();
-    sendMedia([...event.clipboardData.files]);
+    const files = [...event.clipboardData.files];
+    // Text that came with the files goes into the box, unless it is only their names.
+    const lines = event.clipboardData.getData("text/plain").trim().split(/[\r\n]+/);
+    if (lines.every((line) => files.some(({ name }) => line.endsWith(name)))) event.preventDefault();
+    sendMedia(files);
   });
   byId("quoting").querySelector("button").addEventListener("click", () => {
-    change({ quoting: null });
+    writeAnew();
     text.focus();
   });
   byId("mention").addEventListener("click", () => {
@@ -35,7 +37,10 @@ export function setUpComposer() {
   });
   byId("sticker").addEventListener("click", () => act({ kind: "sticker" }));
   byId("member").append(...page.setting.members.map((name) => h("option", {}, name)));
-  byId("member").addEventListener("change", ({ target }) => change({ member: target.value }));
+  byId("member").addEventListener("change", ({ target }) => {
+    if (page.editing) writeAnew();
+    change({ member: target.value });
+  });
   onFiles("pick-photos", "photos", sendMedia);
   onFiles("pick-files", "files", (files) => act(upload("file", files)));
 }
@@ -45,9 +50,29 @@ export function drawComposer() {
   if (byId("member").value !== page.member) byId("member").value = page.member;
   byId("refusal").hidden = !page.refusal;
   if (byId("refusal").textContent !== page.refusal) byId("refusal").textContent = page.refusal;
-  byId("quoting").hidden = !page.quoting;
-  const { name = "", text = "" } = page.quoting ?? {};
+  const about = page.editing ?? page.quoting;
+  const { name = "Editing", text = "" } = about ?? {};
+  byId("quoting").hidden = !about;
   byId("quoting").querySelector("span").textContent = `${name}: ${text}`;
+  byId("quoting").querySelector("button").ariaLabel = page.editing ? "Do not edit" : "Do not quote";
+}
+
+// The message's words take the box. What was being written comes back afterwards.
+export function edit({ id, message: { text, mention } }) {
+  writeAnew();
+  const draft = { text: byId("text").value, mentioned: page.mentioned };
+  byId("text").value = text;
+  change({ editing: { id, text, draft }, mentioned: Boolean(mention) });
+  byId("text").focus();
+}
+
+// Stops quoting or editing.
+export function writeAnew() {
+  if (page.editing) {
+    byId("text").value = page.editing.draft.text;
+    page.mentioned = page.editing.draft.mentioned;
+  }
+  change({ quoting: null, editing: null });
 }
 
 export function onFiles(buttonId, inputId, take) {
@@ -62,16 +87,17 @@ export function onFiles(buttonId, inputId, take) {
 
 async function send() {
   const box = byId("text");
-  const [text, quoting, mention] = [box.value, page.quoting, page.mentioned];
+  const [text, { quoting, editing, mentioned: mention }] = [box.value, page];
   if (!text.trim()) return;
   box.value = "";
   page.mentioned = false;
-  change({ quoting: null });
-  const sent = await act({ kind: "text", text, mention, target: quoting?.id ?? "" });
+  writeAnew();
+  const target = (editing ?? quoting)?.id ?? "";
+  const sent = await act({ kind: editing ? "edit" : "text", text, mention, target });
   if (!sent && !box.value) {
     box.value = text;
     page.mentioned = mention;
-    change({ quoting });
+    change({ quoting, editing });
   }
 }
 

@@ -10,8 +10,8 @@ export function keepAcrossReloads() {
   Object.assign(page, choices);
   byId("text").value ||= draft;
   addEventListener("pagehide", () => {
-    const { chat, member, quoting, mentioned } = page;
-    const saved = { chat, member, quoting, mentioned, draft: byId("text").value };
+    const { chat, member, quoting, editing, mentioned } = page;
+    const saved = { chat, member, quoting, editing, mentioned, draft: byId("text").value };
     sessionStorage.setItem(KEY, JSON.stringify(saved));
   });
 }

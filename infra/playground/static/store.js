@@ -1,6 +1,6 @@
 // What the page knows, and the loop that keeps it up to date.
 
-import { get, post } from "./api.js";
+import { get, post, UnreachableError } from "./api.js";
 
 const ACTIVE_MS = 150;
 const IDLE_MS = 1000;
@@ -14,6 +14,7 @@ export const page = {
   chat: "direct",
   member: "",
   quoting: null,
+  editing: null,
   mentioned: false,
   refusal: "",
   turn: "",
@@ -47,7 +48,7 @@ export async function refresh() {
   if (number !== latest) return; // A later call has fresher news, and sets the timer.
   if (state && !page.connected) return location.reload(); // A restarted server may have other settings.
   timer = setTimeout(refresh, state && (state.active || sending) ? ACTIVE_MS : IDLE_MS);
-  if (error instanceof TypeError) change({ connected: false, error: "" }); // Nothing answered.
+  if (error instanceof UnreachableError) change({ connected: false, error: "" });
   else change(state ? { state, error: "" } : { error: error.message });
   if (!page.turn && state?.turns.length) select(state.turns[0].id);
 }

@@ -1,7 +1,7 @@
 // LINE's date and time picker, and the jump to the next scheduled firing.
 
 import { byId } from "./dom.js";
-import { act } from "./store.js";
+import { act, change } from "./store.js";
 
 let target = "";
 
@@ -12,7 +12,10 @@ export function askForTime(action) {
 }
 
 export function setUpTimes() {
-  byId("jump").addEventListener("click", () => act({ kind: "jump" }));
+  byId("jump").addEventListener("click", async () => {
+    const fired = await act({ kind: "jump" });
+    if (fired) change({ chat: fired.in_group ? "group" : "direct" });
+  });
   byId("time-dialog").addEventListener("submit", (event) => {
     event.preventDefault();
     byId("time-dialog").close();

@@ -94,6 +94,19 @@ def test_a_broken_edit_is_shown_and_a_mended_one_takes_effect_on_the_next_messag
     assert dev.api.state()["problems"] == []
 
 
+def test_removing_a_broken_agents_entry_lets_messages_through_again(dev):
+    def without_github(source):
+        listed = json.loads(source)
+        del listed["functions"]["github"]
+        return json.dumps(listed)
+
+    with edited(dev.root / "functions/github/__init__.py", lambda source: "def broken(:"):
+        assert dev.api.post("/api/act", kind="text", text="/help").status_code == 409
+        with edited(dev.root / "functions/manifest.json", without_github):
+            assert "@g" not in dev.api.say("/help")["sends"][0]["text"]
+            assert dev.api.state()["problems"] == []
+
+
 def test_a_broken_shared_file_is_named_though_it_loads_only_on_first_use(dev):
     with edited(dev.root / "shared/clients/line.py", lambda source: source + "\nimport misspelt\n"):
         response = dev.api.post("/api/act", kind="text", text="壞掉了")

@@ -95,6 +95,7 @@ def test_in_a_group_only_a_mention_is_answered_and_the_answer_quotes_it(screen):
     screen.box.fill("大家週六有空嗎")
     screen.begin(screen.button("Send").click)
     expect(page.locator("#trace")).to_contain_text("No reply owed")
+    expect(page.locator("#turns")).to_contain_text("[overheard] 大家週六有空嗎")
 
     screen.button("Mention the bot").click()
     page.keyboard.insert_text("講個笑話")
@@ -150,6 +151,55 @@ def test_a_quoted_message_can_be_unsent_and_its_turn_is_erased(screen, web):
     expect(page.locator("#no-trace")).to_contain_text("erased")
 
 
+def test_a_group_message_is_edited_in_its_place_and_the_draft_comes_back(screen):
+    screen.button("Group").click()
+    screen.say("週六十點集合")
+    screen.box.fill("寫到一半")
+    screen.from_menu(screen.asked, "Edit")
+    expect(screen.box).to_have_value("週六十點集合")
+
+    assert screen.say("週日九點集合")["kind"] == "edit"
+
+    expect(screen.asked).to_contain_text(re.compile("週日九點集合.*edited"))
+    expect(screen.page.locator("body")).not_to_contain_text("週六十點集合")
+    expect(screen.box).to_have_value("寫到一半")
+
+
+def test_a_slow_double_click_does_not_press_the_button_that_takes_the_first_ones_place(screen):
+    page = screen.page
+    screen.say("/aloud off")
+    # The page's clock must not depend on how fast this machine answers.
+    page.evaluate("Object.defineProperty(MouseEvent.prototype, 'timeStamp', {value: 0})")
+    screen.do(page.locator("#quick").get_by_role("button", name="開啟語音回覆").click)
+    next_one = page.locator("#quick").get_by_role("button", name="關閉語音回覆")
+    next_one.click()
+
+    screen.say("/aloud")
+    expect(screen.answers).to_contain_text("語音回覆開著")
+    screen.do(lambda: next_one.press("Enter"))
+
+
+def test_text_that_is_pasted_with_a_picture_is_kept(screen):
+    paste = """async ([text, bytes]) => {
+      const image = new Blob([Uint8Array.from(bytes)], { type: "image/png" });
+      const both = new ClipboardItem({ "text/plain": text, "image/png": image });
+      await navigator.clipboard.write([both]);
+    }"""
+    screen.page.evaluate(paste, ["這是什麼", list(picture("red"))])
+
+    assert screen.do(lambda: screen.box.press("ControlOrMeta+v"))["kind"] == "photos"
+    expect(screen.box).to_have_value("這是什麼")
+
+
+def test_a_stopped_server_is_named_and_the_message_stays_in_the_box(screen):
+    screen.page.route("**/api/act", lambda route: route.abort(), times=1)
+    screen.box.fill("還在嗎")
+    screen.box.press("Enter")
+
+    expect(screen.page.locator("#refusal")).to_contain_text("the playground has stopped")
+    expect(screen.box).to_have_value("還在嗎")
+
+
 def test_a_location_answers_the_bots_question_with_cards(screen):
     screen.do(screen.button("Nearby").click)
     screen.page.locator("#quick").get_by_role("button", name="分享位置").click()
@@ -202,7 +252,7 @@ def test_tab_passes_a_long_chat_and_the_arrows_reach_each_message(screen, api):
     expect(page.locator(".entry").last).to_contain_text("第11則")
 
     page.get_by_role("region", name="Messages").focus()
-    for _ in range(5):  # The newest message's link and three buttons, and then the box.
+    for _ in range(6):  # The newest message's link and four buttons, and then the box.
         keyboard.press("Tab")
     expect(screen.box).to_be_focused()
 

@@ -12,8 +12,15 @@ def test_a_reminder_is_moved_with_the_picker_and_jumped_to(screen):
     screen.do(screen.button("Send time").click)
     expect(screen.answers.last).to_contain_text("05:06")
 
-    screen.do(screen.button("Jump to the next firing").click)
+    page.set_viewport_size({"width": 400, "height": 700})
+    screen.button("Group").click()
+    screen.box.focus()
+    for _ in range(7):
+        page.keyboard.press("Tab")
+    expect(screen.button("Jump to the next firing")).to_be_focused()
+    screen.do(lambda: page.keyboard.press("Enter"))
 
+    expect(screen.answers.last).to_be_in_viewport()
     expect(screen.answers).to_contain_text(["⏰ 看牙醫"])
     expect(screen.answers).to_contain_text(["05:06"])
     expect(screen.rows.locator("b")).to_have_text(["schedule", "reminders", "reply"])

@@ -12,6 +12,7 @@ from infra.standins.wordlists import plans
 from shared import manifest
 from tests.infra.playground.conftest import SECRET
 from tests.infra.playground.driver import upload
+from tests.support.bot import eventually
 
 
 @pytest.mark.parametrize(
@@ -127,6 +128,22 @@ def test_a_busy_model_is_named_as_the_failure_even_for_a_page_read_before(site, 
     busy = site.playground.sandbox.stack.services.texts("model.busy")
     assert trace["steps"][0]["outcome"]["cause"] == busy
     assert 429 in [line.get("status") for line in trace["logs"]]
+
+
+def test_the_kill_and_slow_switches_reach_a_message_that_a_group_has_interpreted(site, api):
+    proxy = site.playground.proxy
+    api.say("/translate 印尼文", chat="group")
+    api.switch("kill")
+    with proxy.held() as model_called:
+        sent = api.act("text", text="吃藥了嗎", chat="group")
+        eventually(model_called.is_set)
+        would_be_slowed = proxy.window_is_open()
+    trace = api.ended(sent["turn"])
+    api.switch("kill", on=False)
+    api.say("/translate off", chat="group")
+
+    assert [each["row"] for each in trace["observations"] if each["kind"] == "killed"] == ["1.1"]
+    assert would_be_slowed and trace["turn"]["state"] == "replied"
 
 
 def test_the_push_quota_comes_back_as_it_was(api):
