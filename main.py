@@ -1,16 +1,16 @@
-"""The deployed entry points. One zip serves every function, and each imports only itself."""
+"""The deployed entry points. Each function imports only itself."""
 
-import contextlib
 import importlib
 import os
-import threading
 from functools import cache
 
-from shared import manifest
 from shared.base import startup
-from shared.hosting.entry import Handler, http_function
-from shared.runtime.services import Services
-from shared.settings import OPTIONAL_SECRETS, Settings
+
+with startup.loading():
+    from shared import manifest
+    from shared.hosting.entry import Handler, http_function
+    from shared.runtime.services import Services
+    from shared.settings import OPTIONAL_SECRETS, Settings
 
 
 @cache
@@ -24,7 +24,7 @@ def __getattr__(name: str) -> Handler:
     services = Services(settings)
     if name == manifest.WEBHOOK:
         _prepare_publisher(services)
-    return http_function(name, services)
+    return http_function(name, services, preload=True)
 
 
 def _prepare_publisher(services: Services) -> None:
@@ -32,11 +32,7 @@ def _prepare_publisher(services: Services) -> None:
     with startup.loading():
         importlib.import_module("shared.clients.pubsub")
 
-    def build() -> None:
-        with contextlib.suppress(Exception):  # The first publish tries again, and logs the error.
-            _ = services.publisher
-
     # Gunicorn forks its worker after this module loads, and a gRPC channel does not survive a
     # fork. Only on Cloud Run, since building the client looks for credentials.
     if "K_SERVICE" in os.environ:
-        os.register_at_fork(after_in_child=lambda: threading.Thread(target=build).start())
+        os.register_at_fork(after_in_child=lambda: services.preload("publisher"))

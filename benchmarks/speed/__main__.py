@@ -1,18 +1,17 @@
-"""Prints how long answers and cold starts take. It needs Linux and Google's emulators."""
+"""Prints how long answers take. It needs Linux and Google's emulators."""
 
 import compileall
 import contextlib
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import median
 
 import psutil
 
-from benchmarks.speed import cold
 from benchmarks.speed.results import headings, medians, releases, row, table
 from benchmarks.speed.rig import FAST_SECONDS, MAIN_SECONDS, QUESTION, THANKS, Served, World
 from infra.local.emulators import Emulators
+from shared import manifest
 
 QUESTION_SECONDS = FAST_SECONDS + MAIN_SECONDS
 """The models' time on a question's path: triage, then the answer."""
@@ -32,13 +31,10 @@ def main() -> None:
         with contextlib.closing(Emulators(data)) as emulators:
             world.environment |= emulators.environment
             _row("One question, on the emulators", _on_emulators(world, data), QUESTION_SECONDS)
-            bare, *starts = cold.starts(world, emulators.environment, data, folders, runs=9)
 
     table("Measure", *headings(folders))
     row("One question, seconds", *(f"{seconds:.3f}" for seconds, _ in questions))
     row("Of that, ms outside the models", *(f"{added * 1000:.1f}" for _, added in questions))
-    row("Cold webhook, seconds", *(f"{each:.3f}" for each in starts))
-    row(f"Over a bare function's {bare:.3f} s", *(f"{each / bare:.2f}" for each in starts))
     print(f"\nCPU time taken by other virtual machines: {psutil.cpu_times_percent().steal:.0f}%")
 
 
@@ -81,11 +77,13 @@ def _warm(world: World, data: Path, folders: Sequence[Path]) -> list[tuple[float
 
 
 def _all_cold(world: World, data: Path) -> float:
-    def first_answer(run: int) -> float:
-        with Served(world, data / f"cold-{run}") as served:
+    with Served(world, data / "cold") as served:
+
+        def first_answer() -> float:
+            served.stop(*manifest.functions())
             return _saying(served, QUESTION)()
 
-    return median(map(first_answer, range(3)))
+        return _median(first_answer, 3)
 
 
 def _on_emulators(world: World, data: Path) -> float:

@@ -166,11 +166,22 @@ class Served:
 
     def megabytes(self, *, peak: bool) -> dict[str, float]:
         """By function."""
-        sizes = {}
-        for master in psutil.Process(self._process.pid).children():
-            if "--target" in (command := master.cmdline()):
-                sizes[command[command.index("--target") + 1]] = megabytes(master, peak=peak)
-        return sizes
+        return {name: megabytes(master, peak=peak) for name, master in self._masters().items()}
+
+    def stop(self, *functions: str) -> None:
+        """So that their next messages find them cold."""
+        for name, master in self._masters().items():
+            if name in functions:
+                os.killpg(master.pid, signal.SIGKILL)
+        time.sleep(0.2)  # For the system to take their memory back.
+
+    def _masters(self) -> dict[str, psutil.Process]:
+        masters = {}
+        for child in psutil.Process(self._process.pid).children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if "--target" in (command := child.cmdline()):
+                    masters[command[command.index("--target") + 1]] = child
+        return masters
 
     def __enter__(self) -> Self:
         return self

@@ -29,7 +29,7 @@ def __getattr__(name: str) -> Handler:
     services = grants.restricted(backend.services(Settings.read(os.environ)), entry)
     release.running(name)  # Hash it now, since a working copy can change under a running process.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    handle = http_function(name, services)
+    handle = http_function(name, services, preload=True)
 
     def function(request: Request) -> Response:
         if request.method == "GET" and request.path == "/warm":

@@ -9,6 +9,7 @@ from typing import Any
 from flask import Request
 
 from shared import manifest
+from shared.arguments import Common
 from shared.base import codec, logs, startup
 from shared.hosting import ticks
 from shared.protocol import probes
@@ -25,10 +26,10 @@ ACKNOWLEDGE: Response = ("", 204)
 REDELIVER: Response = ("", 503)
 
 
-def http_function(name: str, services: Services) -> Handler:
+def http_function(name: str, services: Services, *, preload: bool = False) -> Handler:
     """The webhook exports `receive`, the reply function `wake`, and every agent `run`.
 
-    A function with a route exports `serve`.
+    A function with a route exports `serve`. With `preload`, SDKs load on a second thread.
     """
     seconds_before, began = time.process_time(), time.monotonic()
     logs.capture_libraries()
@@ -52,7 +53,7 @@ def http_function(name: str, services: Services) -> Handler:
                     ticks.handle(services, function, package)
                     return ACKNOWLEDGE
                 if name != manifest.WEBHOOK and not function.route:
-                    return _handle_push(services, name, package, start, request)
+                    return _handle_push(services, name, package, start, request, preload)
                 if probes.HEADER in request.headers and request.method == "POST":
                     from shared.hosting import probe  # Here, to keep it out of a cold start.
 
@@ -74,7 +75,12 @@ def http_function(name: str, services: Services) -> Handler:
 
 
 def _handle_push(
-    services: Services, name: str, package: Any, start: startup.Start, request: Request
+    services: Services,
+    name: str,
+    package: Any,
+    start: startup.Start,
+    request: Request,
+    preload: bool,
 ) -> Response:
     try:
         pushed = request.get_json(force=True, silent=True)["message"]  # type: ignore[index]
@@ -107,6 +113,8 @@ def _handle_push(
                 # Imported here, to keep them out of the webhook's cold start.
                 from shared.hosting import mistakes, worker
 
+                if preload and not message.turn.quiet:
+                    _preload(services, message)
                 worker.run_step(services, mistakes.agent_of(package), message, delivery_id)
             else:
                 package.wake(services, message)
@@ -114,3 +122,11 @@ def _handle_push(
             logs.error("store or queue unavailable", error)
             return REDELIVER
     return ACKNOWLEDGE
+
+
+def _preload(services: Services, order: RunStep) -> None:
+    """A step waits for the store first, then for a model unless it is a command, then publishes."""
+    _ = services.store
+    may_ask = "model" in manifest.functions()[order.step.agent].rights
+    asks = may_ask and not Common.of(order.step).command
+    services.preload(*["gemini"] * asks, "publisher")

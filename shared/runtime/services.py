@@ -4,6 +4,7 @@ Each is imported and built on first use: a function pays only for the SDKs that 
 deploying one, which runs its imports, needs no network.
 """
 
+import contextlib
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -42,6 +43,17 @@ class Services:
 
     def schedule(self, message: Message, at: float, name: str) -> None:
         self.scheduler.schedule(parcel(message), at, name)
+
+    def preload(self, *clients: str) -> None:
+        """Build these on another thread, so that importing them overlaps the caller's waits."""
+
+        def build() -> None:
+            with contextlib.suppress(Exception):  # Its first use tries again, and logs the error.
+                for name in missing:
+                    getattr(self, name)
+
+        if missing := [name for name in clients if name not in self._built]:
+            threading.Thread(target=build).start()
 
     @property
     def publisher(self) -> Publisher:
@@ -92,7 +104,8 @@ class Services:
     @property
     def gemini(self) -> "Gemini":
         def build() -> "Gemini":
-            from shared.clients.gemini import Gemini
+            with startup.loading("aiohttp"):  # It is LINE's, and Gemini's only for async calls.
+                from shared.clients.gemini import Gemini
 
             return Gemini(self.settings, self.clock)
 

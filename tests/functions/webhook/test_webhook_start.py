@@ -1,4 +1,4 @@
-"""The webhook is ready to publish before its first message comes."""
+"""What a function loads before its first message comes."""
 
 import subprocess
 import sys
@@ -36,3 +36,16 @@ def test_pubsub_is_imported_at_load_and_built_after_the_fork_on_cloud_run(servic
         [sys.executable, "-c", SCRIPT], cwd=ROOT, env=environment, text=True, timeout=90
     )
     assert printed.splitlines() == built
+
+
+def test_gemini_loads_without_lines_http_client_which_still_loads_afterwards():
+    script = """
+import os, sys, main
+services = main.Services(main.Settings.read(os.environ))
+assert services.gemini and "aiohttp" not in sys.modules
+assert services.line and sys.modules["aiohttp"]
+"""
+    environment = clean_environment(GEMINI_API_KEY="k", LINE_CHANNEL_ACCESS_TOKEN="t")
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=ROOT, env=environment, check=True, timeout=90
+    )
