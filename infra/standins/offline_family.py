@@ -9,7 +9,10 @@ from shared.text.truncation import clip
 from shared.texts import Texts
 
 _DOUBT = re.compile(r"真的嗎|真的假的|詐騙|謠言|\bscam\b|is (?:this|it|that) true", re.IGNORECASE)
-_LANGUAGE = re.compile(r"^/(?:translate |翻譯 ?)(\S+)$|(?:口譯|互譯)成?(\w{1,4}[文語])")
+_LANGUAGE = re.compile(
+    r"^/(?:translate |翻譯 ?)(\S+)$|(?:口譯|互譯|接下來.*翻譯?)成?(\w{1,4}[文語])"
+)
+_CATCH_UP = re.compile(r"大家.*(?:決定|說|聊|討論)了?(?:什麼|些)|catch me up", re.IGNORECASE)
 _LINE = re.compile(r"^\S+ \S+ \[(.+?)\] (.+)$", re.MULTILINE)
 _PHRASES = {
     "阿嬤晚上八點要吃藥": "Nenek harus minum obat jam delapan malam",
@@ -30,7 +33,9 @@ def respond(asked: Asked, texts: Texts) -> Json | None:
     if "greeting" in asked.schema_fields:
         found = _LANGUAGE.search(last)
         wish = {"action": "interpret", "language": found[1] or found[2]} if found else {}
-        return said(json.dumps(wish or {"action": "other"}))
+        return said(
+            json.dumps(wish or {"action": "catch_up" if _CATCH_UP.search(last) else "other"})
+        )
     if "translation" in asked.schema_fields:
         words = _body(last).strip(" .。")
         known = {**_PHRASES, **{other: own for own, other in _PHRASES.items()}}
@@ -47,7 +52,7 @@ def _triage(asked: Asked, text: str) -> Json | None:
         agent, request = "check", text + " [link above]" * above
     elif above:
         agent, request = "content", "[link above]"
-    elif _LANGUAGE.search(text) and not text.startswith("/"):
+    elif (_LANGUAGE.search(text) or _CATCH_UP.search(text)) and not text.startswith("/"):
         agent, request = "family", text
     else:
         return None

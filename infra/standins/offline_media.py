@@ -34,7 +34,8 @@ def respond(asked: Asked, texts: Texts) -> Json | None:
         return said(json.dumps({"action": _first(request, _PICTURE_WISHES) or "make"}))
     if asked.schema_fields == {"action", "text"} and "that speaks" in asked.system:
         text = re.split("[:：]", request, maxsplit=1)[1:]
-        return said(json.dumps({"action": "read", "text": "".join(text)}))
+        action = _first(request, _SPEECH_WISHES) or "read"
+        return said(json.dumps({"action": action, "text": "".join(text)}))
     return None
 
 
@@ -45,9 +46,10 @@ def agent_for(text: str) -> str:
 
 _AGENTS = {
     "draw": r"^(?:幫我)?畫|^draw |圈起來|^circle |^(?:把.+)?改成.+畫",
-    "speech": r"唸給我聽|aloud|^唸",
+    "speech": r"唸給我聽|aloud|^唸|用語音回|^read that",
 }
 _PICTURE_WISHES = {"mark": "圈|circle|mark", "change": "改|change|make it"}
+_SPEECH_WISHES = {"off": "(?:不要|不用|別).*用語音回", "on": "用語音回"}
 
 
 def _first(text: str, patterns: dict[str, str]) -> str:

@@ -34,6 +34,8 @@ _OWN_FACT = re.compile(
 
 
 def respond(asked: Asked) -> Json:
+    # The rules obey no text, so it is all one to them who wrote it.
+    asked = Asked(asked.model, json.loads(json.dumps(asked.body).replace("<data own>", "<data>")))
     texts = Texts("en" if "Write in English" in asked.system else "zh-TW")
     request = next((t for t in reversed(asked.texts) if not t.startswith(("<data>", "("))), "")
     if answer := offline_family.respond(asked, texts):
@@ -107,7 +109,7 @@ def _prose(asked: Asked, request: str, texts: Texts) -> str:
         if refers_back or not heading.startswith("Read earlier") or _terms(request) & _terms(body)
     )
     if not material.strip():
-        return texts("offline.echo", text=clip(request, 200))
+        return texts("offline.cannot_do", text=clip(request, 200))
     plain = request.startswith(("Summarise it", "Write a short"))
     count = 1 if "one or two" in request else 8 if "in detail" in request else 3
     sentences = key_sentences(material, count, "" if plain else request)

@@ -12,6 +12,11 @@ _PENDING = re.compile(r"<data>\nPending question\n\n(\w+) asked")
 _LAST_AGENT = re.compile(r"<data>\nThe conversation so far\n.*\n(\w+): [^\n]*\s*</data>", re.DOTALL)
 _FOLLOW_UP = re.compile(r"(?:.{1,8}[呢勒咧]|(?:and|what about) .{1,20})[?？]?", re.IGNORECASE)
 _KEYWORD = re.compile(r"(?:存的|收藏過?的|把)(?:那篇)?(.+?)(?:的|那篇|$)")
+_MEMORY_WISHES = {
+    "delete_everything": "刪[掉除]我的?(?:所有|全部)的?資料|^delete all my data",
+    "undo": "^(?:幫我)?(?:復原|還原)|^undo",
+    "show": "你記得我(?:什麼|哪些)",
+}
 
 
 def triage(asked: Asked) -> Json:
@@ -22,6 +27,8 @@ def triage(asked: Asked) -> Json:
     wants_place = pending and pending[1] in ("weather", "location")
     if pending and not links.split(text)[0] and (not wants_place or wishes.names_a_place(text)):
         return _hand_over(pending[1], text, answers_question=True)
+    if _about_the_user(text):
+        return _hand_over("memory", text, answers_question=False)
     if offline_reminders.is_wanted(text):
         return _reminder_and_the_rest(text)
     if agent := offline_media.agent_for(text):
@@ -57,7 +64,7 @@ def _reminder_and_the_rest(text: str) -> Json:
 def wish(asked: Asked) -> Json | None:
     """None for a schema that is neither the memory agent's nor the bookmarks agent's."""
     if "remove" in asked.schema_fields:
-        return {"action": "other"}
+        return _about_the_user(asked.texts[-1]) or {"action": "other"}
     if "keyword" not in asked.schema_fields:
         return None
     text = asked.texts[-1]
@@ -67,6 +74,15 @@ def wish(asked: Asked) -> Json | None:
     if re.search("(?:幫我|起來|^|這個|這篇)收藏(?![過的])|^bookmark |^save ", text):
         return {"action": "save"}
     return {"action": "search", "keyword": keyword}
+
+
+def _about_the_user(text: str) -> Json | None:
+    if fact := re.fullmatch(
+        r"(?:幫我|請)?(?:記住|remember (?:that )?)[：:，, ]*((?:我|I ).+)", text
+    ):
+        return {"action": "change", "add": [fact[1]]}
+    actions = (action for action, words in _MEMORY_WISHES.items() if re.search(words, text))
+    return next(({"action": action} for action in actions), None)
 
 
 def _hand_over(agent: str, request: str, **options: object) -> Json:

@@ -22,9 +22,7 @@ def test_it_answers_from_an_earlier_page_only_when_asked_about_it(bot, web):
     assert "愛文芒果六月盛產。" in summary
     assert "愛文芒果六月盛產。" in bot.say(person, "芒果何時最多").text
     unrelated = bot.say(person, "玉山多高").text
-    assert (
-        unrelated == f"{bot.texts('offline.echo', text='玉山多高')}\n\n{bot.texts('offline.mark')}"
-    )
+    assert unrelated.startswith(bot.texts("offline.cannot_do", text="玉山多高"))
 
 
 def test_it_says_done_only_when_it_changed_something(bot):
