@@ -205,6 +205,12 @@ def test_charsets(codec, mark, meta, header):
             "/a",
             "empty",
         ),
+        (
+            "App",
+            f"<div id=root></div><footer>客服電話 02-2345-0000，{PARAGRAPH}</footer>{SCRIPT}",
+            "/a",
+            "empty",
+        ),
         ("", "", "/a", "empty"),
     ],
 )

@@ -51,7 +51,7 @@ def stated(tree: Element) -> str:
 
 
 def _byline(tree: Element) -> str:
-    """A short text with a date just below the headline, which the extractor tends to drop."""
+    """A short text with a date just below the headline."""
     headline = next((each for each in tree.iter("h1", "h2") if _is_title(each, tree)), None)
     if headline is None:
         return ""

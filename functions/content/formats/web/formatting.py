@@ -1,10 +1,8 @@
 """Writes into a page's text what its formatting says: exponents, struck prices and ticks."""
 
-import re
-
-from functions.content.formats import notation, numerals
+from functions.content.formats import notation
 from functions.content.formats.archive import Element, name_of
-from functions.content.formats.web import mathml, styles, tick_boxes
+from functions.content.formats.web import mathml, styles
 
 _LOOKS: dict[str, notation.Look] = {
     **{"sup": "superscript", "sub": "subscript"},
@@ -12,7 +10,6 @@ _LOOKS: dict[str, notation.Look] = {
 }
 MAX_RAISED_CHARS = 12
 """Longer text that CSS raises or lowers is being lined up with something, and is no exponent."""
-_AMOUNT = re.compile(r"(?:[A-Z]{0,3}[$€£¥￥] ?)?\d[\d,.]*\d ?\D?")
 
 
 def write_out(tree: Element) -> None:
@@ -33,36 +30,23 @@ def write_out(tree: Element) -> None:
     for formula in list(tree.iter("math")):
         if source := mathml.latex(formula):
             _set_text(formula, f"${source}$")
-    tick_boxes.write_out(tree)
-    _separate_amounts(tree)
-    for listing in tree.iter("ol"):
-        _number(listing)
-    for time in tree.iter("time"):  # The extractor deletes these, even from within a sentence.
-        if time.getparent().tag in ("p", "td", "th", "dd") or (time.tail or "").strip():
-            time.tag = "span"
+    _separate_numbers(tree)
 
 
-def _separate_amounts(tree: Element) -> None:
-    """Two prices side by side would read as one, if the CSS that strikes one is elsewhere."""
-    for first in tree.xpath("//span[following-sibling::node()[1][self::span]][not(*)]"):
-        second = first.getnext()
-        differs = second.get("class") != first.get("class")
-        if differs and _AMOUNT.fullmatch(first.text or "") and _AMOUNT.fullmatch(second.text or ""):
+def _separate_numbers(tree: Element) -> None:
+    """A room and a time, or two prices, would read as one number without the CSS that parts them.
+
+    Editors split a number anywhere, but they give each piece a style or a language.
+    """
+    for second in tree.iter("span", "time"):
+        if (first := second.getprevious()) is None or first.tail:
+            continue
+        pair = (first, second)
+        if any(len(each) or each.get("style") or each.get("lang") for each in pair):
+            continue
+        left, right = (each.text or "" for each in pair)
+        if min(len(left), len(right)) > 1 and left[-1].isdecimal() and right[0].isdecimal():
             first.tail = " "
-
-
-def _number(listing: Element) -> None:
-    """Rules and steps are referred to by number. A list of links is a menu or a breadcrumb."""
-    items, start = listing.findall("li"), listing.get("start", "1")
-    is_plain = listing.get("reversed") is None and re.fullmatch(r"\d{1,6}", start)
-    if is_plain and listing.xpath("count(li[.//a]) * 2 < count(li)"):
-        style = numerals.BY_SAMPLE.get(listing.get("type", "1"), "decimal")
-        number = int(start) - 1
-        for item in items:
-            own = item.get("value", "")
-            number = int(own) if re.fullmatch(r"\d{1,6}", own) else number + 1
-            first = next((each for each in item.iter() if (each.text or "").strip()), item)
-            first.text = f"{numerals.written(number, style)}. {(first.text or '').lstrip()}"
 
 
 def _rewrite(element: Element, look: notation.Look) -> None:

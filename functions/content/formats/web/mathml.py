@@ -1,4 +1,4 @@
-"""A MathML formula as LaTeX. The main-text extractor would delete it."""
+"""A MathML formula as LaTeX."""
 
 from functions.content.formats.archive import Element
 

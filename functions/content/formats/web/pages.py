@@ -1,23 +1,28 @@
 """The main text of a web page."""
 
-import copy
 import itertools
 import re
 from dataclasses import dataclass
 
 import lxml.etree
 import lxml.html
-import trafilatura
 
 from functions.content.formats.archive import Element
-from functions.content.formats.web import clutter, dates, formatting, tables, threads
+from functions.content.formats.web import (
+    clutter,
+    controls,
+    dates,
+    figures,
+    formatting,
+    outline,
+    tables,
+    writing,
+)
 from shared.text.truncation import MIDDLE_LEFT_OUT
 
 MAX_TAGS = 30_000
 MAX_MARKUP_CHARS = 3_000_000
 """Both count what is left once scripts and styles are gone."""
-LITTLE_CHARS = 60
-OPENING_CHARS = 30
 
 _NOT_CONTENT = re.compile(
     r"<(script|style|svg)(?=[\s>])[^<>]*(?<!/)>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)"
@@ -26,7 +31,9 @@ _NOT_CONTENT = re.compile(
 )
 _ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _TAG = re.compile("<[a-zA-Z]")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0-\ufdef\ufffe\uffff]")
+_NEVER_SHOWN = ("title", "script", "style", "svg", "template", "iframe", "video", "audio")
+_PRONUNCIATION = ("rt", "rp")
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 
 
@@ -41,6 +48,8 @@ class Page:
     cut: bool = False
     table_rows: int = 0
     """The row count of a page that was cut, which may be a spreadsheet exported as HTML."""
+    footer_bytes: int = 0
+    """How much of the text is the site's footer, which even an empty frame has."""
     dated: str = ""
     """When the page says that it was published and updated."""
 
@@ -50,15 +59,19 @@ def read_page(html: str, url: str = "") -> Page:
     tree, gave_up = _parsed(markup)
     title = _meta(tree, "og:title") or tree.findtext(".//title") or tree.xpath("string(//h1)")
     description = _meta(tree, "og:description") or _meta(tree, "description")
+    asks_for_password = any(e.get("type", "").lower() == "password" for e in tree.iter("input"))
+    dated = dates.stated(tree)
+    _prepare(tree, url, str(title), description)
     return Page(
         title=str(title).strip(),
+        text=writing.text_of(tree),
         description=description,
-        asks_for_password=any(e.get("type", "").lower() == "password" for e in tree.iter("input")),
+        asks_for_password=asks_for_password,
         has_scripts=bool(re.search("<script", html, re.IGNORECASE)),
         cut=cut or gave_up,
         table_rows=sum(1 for _ in _ROW.finditer(html)) if cut else 0,
-        dated=dates.stated(tree),
-        text=_main_text(tree, url, description),
+        footer_bytes=sum(len(writing.text_of(e).encode()) for e in tree.xpath(outline.FOOTERS)[:1]),
+        dated=dated,
     )
 
 
@@ -90,35 +103,17 @@ def _parsed(markup: str) -> tuple[Element, bool]:
     return tree, bool(parser.error_log.filter_from_fatals())
 
 
-def _main_text(tree: Element, url: str, description: str) -> str:
-    forum = threads.is_forum(tree, url)
+def _prepare(tree: Element, url: str, title: str, description: str) -> None:
+    """Edits the tree until its text is what the page says."""
+    types = outline.declared_types(tree)
     formatting.write_out(tree)
     tables.name_icons(tree)
-    whole = copy.copy(tree)
-    lxml.etree.strip_elements(tree, "script", "style", "svg", "template", with_tail=False)
-    posts = threads.repeated_posts(tree)
-    clutter.drop_teasers(tree, url)
-    clutter.drop_citations(tree)
-    clutter.flatten_layout_tables(tree)
-    tables.keep_cells(tree)
-    clutter.mark_paragraphs(tree)
-    text = _extracted(tree, strict=True)
-    # A page's description is mostly its opening, which the strict rules sometimes lose.
-    opening = threads.letters(description)[:OPENING_CHARS]
-    if len(opening) > OPENING_CHARS / 2 and opening not in threads.letters(text):
-        wider = _extracted(tree, strict=False)
-        text = wider if opening in threads.letters(wider) else text
-    if len(text) < LITTLE_CHARS:  # A notice, or a front page that is all teasers.
-        lxml.etree.strip_elements(whole, "nav", "footer", with_tail=False)
-        tables.keep_cells(whole)
-        wider = _extracted(whole, strict=False)
-        text = wider if len(wider) > 2 * len(text) else text
-    return threads.with_posts(text, posts, forum=forum)
-
-
-def _extracted(tree: Element, *, strict: bool) -> str:
-    text = trafilatura.extract(tree, favor_precision=strict, include_comments=False) or ""
-    return text.replace(tables.EMPTY, "")
+    lxml.etree.strip_elements(tree, *_NEVER_SHOWN, *_PRONUNCIATION, with_tail=False)
+    controls.write_out(tree)
+    tables.write_out(tree)
+    writing.keep_line_ends(tree)
+    clutter.remove(outline.Outline(tree, url, title, description, types))
+    figures.write_out_pictures(tree)
 
 
 def _meta(tree: Element, name: str) -> str:

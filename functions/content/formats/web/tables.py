@@ -1,16 +1,16 @@
-"""Keeps a table's cells whole and in their columns through the main-text extractor."""
+"""Tells tables of data from those that lay out a page, and keeps cells in their columns."""
 
 import itertools
 
 from functions.content.formats import notation
 from functions.content.formats.archive import Element
-from functions.content.formats.web.clutter import BLOCKS, MAX_CELL_CHARS, holds_data, size
+from functions.content.formats.web.writing import BLOCKS
 
-EMPTY = "␀"
-"""Fills an empty cell, so that it is not dropped. Remove it from the extracted text."""
+MAX_CELL_CHARS = 300
 AS_ABOVE = "〃"
 AS_LEFT = "←"
 MAX_SPAN = 100
+_ROWS = "tr|*/tr|*/form/tr"
 
 
 def name_icons(tree: Element) -> None:
@@ -23,30 +23,46 @@ def name_icons(tree: Element) -> None:
         cell.text = notation.aside("icon", name)
 
 
-def keep_cells(tree: Element) -> None:
+def write_out(tree: Element) -> None:
     for table in list(tree.iter("table")):
-        if table.find(".//table") is not None and holds_data(table):
-            for inner in table.findall(".//table"):
-                _flatten_table(inner)
-        if table.tag != "table" or table.find(".//table") is not None:
+        if table.tag != "table":  # It has become a part of a cell's text.
             continue
-        rows = [list(row.iterchildren("td", "th")) for row in table.iter("tr")]
-        _show_controls(table)
-        if not table.text_content().strip():
+        rows = [list(row.iterchildren("td", "th")) for row in table.xpath(_ROWS)]
+        cells = list(itertools.chain(*rows))
+        if _lays_out(table, rows, cells):
+            for part in [table, *table.xpath(_ROWS), *cells]:
+                part.tag = "center"
             continue
-        for cell in itertools.chain(*rows):
+        for inner in table.findall(".//table"):
+            _flatten_table(inner)
+        for cell in cells:
             if cell.text_content().strip():
                 _flatten(cell)
             else:
-                cell.text = cell.xpath("string(.//@alt|.//@aria-label)").strip() or EMPTY
+                cell.text = cell.xpath("string(.//@alt|.//@aria-label)").strip()
         if table.xpath("boolean(.//@rowspan|.//@colspan)"):
             _mark_spans(rows)
 
 
+def _lays_out(table: Element, rows: list[list[Element]], cells: list[Element]) -> bool:
+    """Whether it holds one long story, or tables but no data of its own."""
+    if all(len(row) < 2 for row in rows):
+        return True
+    if any(cell.tag == "th" for cell in cells):
+        return False
+    long = [cell for cell in cells if _size(cell) > MAX_CELL_CHARS]
+    if table.find(".//table") is None:
+        return any(len(cell.xpath(".//p|.//br")) > 3 for cell in long)
+    plain = sum(cell.find(".//table") is None and _size(cell) > 0 for cell in cells)
+    return bool(long) or plain * 2 < len(cells) or sum(len(row) > 1 for row in rows) < 2
+
+
+def _size(element: Element) -> int:
+    return len("".join(element.text_content().split()))
+
+
 def _flatten_table(inner: Element) -> None:
-    """A small table in a cell becomes that cell's text. The extractor would move it elsewhere."""
-    if size(inner) > MAX_CELL_CHARS:
-        return
+    """A table in a cell becomes that cell's text."""
     for part in list(inner.iter("table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th")):
         is_followed = part.getnext() is not None
         part.tail = (
@@ -57,23 +73,9 @@ def _flatten_table(inner: Element) -> None:
         part.tag = "span"
 
 
-def _show_controls(table: Element) -> None:
-    """The extractor deletes form controls, and with them the values of a filled form."""
-    for control in list(table.iter("input", "select", "textarea")):
-        if control.tag == "select":
-            text = ", ".join(each.text_content() for each in control.xpath(".//option[@selected]"))
-        elif control.tag == "textarea":
-            text = control.text_content()
-        else:
-            is_shown = control.get("type", "text") in ("text", "number", "date", "tel", "email")
-            text = control.get("value", "") * is_shown
-        control.clear(keep_tail=True)
-        control.tag, control.text = "span", text
-
-
 def _flatten(cell: Element) -> None:
-    """The extractor erases lists in cells, and joins lines with nothing between them."""
-    for block in list(cell.iterdescendants("br", "dt", "dd", *BLOCKS)):
+    """A row is one line, so a list in a cell is written with semicolons."""
+    for block in list(cell.iterdescendants("br", *BLOCKS)):
         is_listed = block.tag == "li" and block.getnext() is not None
         block.text = f" {block.text or ''}"
         block.tail = ("; " if is_listed else " ") + (block.tail or "")

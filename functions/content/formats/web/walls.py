@@ -99,7 +99,7 @@ def _is_login_page(page: Page, url: str) -> bool:
 
 def _has_heading(page: Page, words: re.Pattern[str]) -> bool:
     headings = [*_SITE_NAME_MARK.split(page.title), page.text.partition("\n")[0][:200]]
-    return any(words.fullmatch(heading.strip(" \t\n.…!！。?")) for heading in headings)
+    return any(words.fullmatch(heading.strip("# \t\n.…!！。?")) for heading in headings)
 
 
 def _says_only(page: Page, words: re.Pattern[str]) -> bool:
@@ -113,7 +113,8 @@ def _says_only(page: Page, words: re.Pattern[str]) -> bool:
 def _is_shell(page: Page) -> bool:
     """Whether scripts would fill the page in. Without scripts, a few words are all there is."""
     text = page.text.strip()
-    return not text or (page.has_scripts and _size(text.removeprefix(page.title)) < SHELL_BYTES)
+    inside = _size(text.removeprefix(page.title)) - page.footer_bytes
+    return not text or (page.has_scripts and inside < SHELL_BYTES)
 
 
 def _size(text: str) -> int:
