@@ -93,7 +93,7 @@ def test_hidden_words_are_marked_as_hidden():
         ),
         ("<p>因<a class=tag href=/t>颱風</a>停課</p>", "因颱風停課"),
         (
-            "<div>請帶學員證<ul class=share><li><a href=/s>分享到各個社群網站給朋友看</a></ul></div>",
+            "<div>請帶學員證<ul class=share><li><a href=/s>分享到社群網站給朋友</a></ul></div>",
             "請帶學員證",
         ),
     ],

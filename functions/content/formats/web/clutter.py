@@ -36,7 +36,9 @@ _BOXES = named(
 )
 """A notice or a price list may give its content these names too, so they are never enough."""
 _LINK_HOLDERS = BLOCKS - {"tr", "td", "th", *HEADINGS}
-_CREDITS = named("byline author credit gallery carousel")
+_CREDITS = named("byline author credit")
+_POSTER = named("avatar profile signature sig")
+_SLIDES = named("gallery slideshow")
 _COPYRIGHT = re.compile(r"©|copyright|版權所有", re.IGNORECASE)
 
 
@@ -48,6 +50,8 @@ def remove(page: Outline) -> None:
         if page.is_article:
             pruner.drop(pruner.surrounds_story)
             _drop_repeats(page)
+        elif page.is_forum:
+            pruner.drop(lambda each: each.tag == "button" or _POSTER.search(page.names[each]))
     for each in page.names:
         if each not in page.spine and _is_out_of_sight(each):
             _label_hidden(each)
@@ -113,7 +117,7 @@ class _Pruner:
             return element not in page.sequel or bool(_BOXES.search(name))
         is_reply_form = element.tag == "form" and element.find(".//textarea") is not None
         is_credit = _CREDITS.search(name) and page.sizes.text[element] <= BOX_BYTES
-        if is_credit or is_reply_form or _is_out_of_sight(element):
+        if is_credit or _SLIDES.search(name) or is_reply_form or _is_out_of_sight(element):
             return True
         if element in page.story:
             is_list = element.tag in ("ul", "div") and page.sizes.links[element] > 1
@@ -134,6 +138,8 @@ class _Pruner:
     def _is_menu(self, element: Element) -> bool:
         page, sizes = self.page, self.page.sizes
         links = sizes.links[element]
+        if links and "breadcrumb" in page.names[element]:  # Its last step is no link.
+            return sizes.text[element] <= BOX_BYTES / 2
         if element.tag == "nav" or element.get("role") == "navigation":
             return sizes.link_share(element) > 0.3
         if _MENUS.search(page.names[element]):

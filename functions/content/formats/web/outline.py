@@ -94,8 +94,8 @@ class Outline:
         self.sizes = Sizes(tree)
         self.names = {each: _name(each) for each in tree.iter() if self.sizes.text[each]}
         self.teasers = _teasers(tree, self.sizes)
-        is_forum = bool(_FORUM_ADDRESS.search(url) or _FORUM_TYPES.search(types))
-        self.comments = set() if is_forum else set(filter(self._holds_comments, self.names))
+        self.is_forum = bool(_FORUM_ADDRESS.search(url) or _FORUM_TYPES.search(types))
+        self.comments = set() if self.is_forum else set(filter(self._holds_comments, self.names))
 
         headline = _headline(tree, title)
         doubted = self._doubted(headline)
@@ -122,7 +122,11 @@ class Outline:
         self.above = _inside(() if headline is None else earlier)
         is_declared = bool(_ARTICLE_TYPES.search(types))
         is_long = told >= ARTICLE_BYTES and self.sizes.links[tree] > FEW_LINKS
-        is_found = bool(self.story_size) and headline is not None and not is_forum
+        is_found = (
+            (told >= STORY_BYTES or (body.tag == "article" and is_declared))
+            and headline is not None
+            and not self.is_forum
+        )
         self.is_article = is_found and (is_declared or is_long or body.tag == "article")
         said = "" if headline is None else _letters(headline.text_content())
         self.repeated_title = headline if is_declared and said in _letters(title) else None
