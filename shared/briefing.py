@@ -1,14 +1,11 @@
 """An agent's context, worded for a model."""
 
-from datetime import datetime
-
 from shared import manifest
 from shared.context import Context, Result
 from shared.conversation.sessions import Entry
 from shared.outcomes import Answer, Failure
 from shared.prompts import data, own
 from shared.routing.commands import commands
-from shared.storage.facts import Fact
 from shared.text.truncation import bounded, clip
 
 MAX_RESULT_CHARS = 8000
@@ -59,13 +56,8 @@ def situation(context: Context) -> str:
 
 def facts(context: Context) -> list[str]:
     heading = "What you know about this user, to use where it matters. A later fact overrides."
-    known = [f"- {dated(fact, context)}" for fact in context.known_facts]
+    known = [f"- {fact}" for fact in context.known_facts]
     return [own(heading, "\n".join(known))] if known else []
-
-
-def dated(fact: Fact, context: Context) -> str:
-    """The fact with its date, so that a model can work out what "tomorrow" in it meant."""
-    return f"{fact.text} (noted {datetime.fromtimestamp(fact.at, context.settings.zone):%Y-%m-%d})"
 
 
 def request(context: Context) -> list[str]:

@@ -27,7 +27,6 @@ from shared.records.kinds import K, kinds_of
 from shared.runtime import daily_limit, spending
 from shared.runtime.services import Services
 from shared.storage.exposure import Shown, combined, through
-from shared.storage.facts import Fact
 from shared.storage.lasting import Lasting
 from shared.texts import Texts
 from shared.turns import Step, Turn, step_key
@@ -79,8 +78,6 @@ class Context:
         self.tainted = self._arguments.outside
         """Whether a model that could steer this step has read outside text."""
         self.begun_draft: Draft | None = None
-        self.is_behind = False
-        """Whether an earlier change of the user's was still unfinished when this one began."""
         self._has_outside_text = False
         self.own_words = self._arguments.words or step.request
         """What the user wrote. The step's request may be a model's rewording of it."""
@@ -125,7 +122,8 @@ class Context:
         if manifest.functions()[self.step.agent].writes and not self.turn.quiet:
             limit = self.seconds_left() * 2 / 3
             latest = self.wait_for_earlier(lambda c: min(ordering.patience(c, agents), limit))
-            self.is_behind = ordering.is_behind(latest, agents)
+            if ordering.is_behind(latest, agents):
+                raise StepError("change.still_changing", retry=True)
         self.services.found_in.add("records")
         if self.begun_draft is None:
             self.begun_draft = Draft(self._unfenced, self.turn, self.key, self._asked_by)
@@ -148,6 +146,7 @@ class Context:
 
     @cached_property
     def overview(self) -> Overview:
+        self.services.found_in.add("records")
         return upgrades.overview(self._unfenced, self.turn.chat)
 
     @property
@@ -168,10 +167,10 @@ class Context:
     def lasting(self) -> Lasting:
         return Lasting(self.services.documents, self.turn)
 
-    @cached_property
-    def known_facts(self) -> tuple[Fact, ...]:
-        """The user's facts, read once for the step. A group has none."""
-        return self.lasting.facts.profile().facts if self.lasting.facts else ()
+    @property
+    def known_facts(self) -> list[str]:
+        """The user's facts, each with its date. A group has none."""
+        return [] if self.turn.in_group else list(dict.fromkeys(self.overview.facts.values()))
 
     @property
     def shown(self) -> Shown:

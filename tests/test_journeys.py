@@ -8,7 +8,6 @@ import threading
 from infra.loopback import Response
 from infra.standins.gemini import called, grounded
 from shared.storage.bookmarks import Bookmarks
-from shared.storage.facts import Facts
 from tests.functions.notes.test_lists import add, items
 from tests.functions.planner.scripts import (
     SHOP,
@@ -22,6 +21,7 @@ from tests.functions.planner.scripts import (
 from tests.functions.vision.test_photos import BLUE, GREEN, RED, answer_to_set, shown
 from tests.functions.weather.test_weather import TAINAN, reading
 from tests.support.bot import PATIENCE_SECONDS
+from tests.support.kept import facts
 from tests.support.model import handing_over
 from tests.support.stored import everything_stored
 
@@ -141,4 +141,4 @@ def test_unsend_and_forget_empty_the_store_of_one_user(real_bot):
 
     real_bot.tap(person, real_bot.say(person, "/forget"), real_bot.texts("button.forget"))
     real_bot.until(lambda: forgotten not in everything_stored(real_bot), "the user's records to go")
-    assert [fact.text for fact in Facts(real_bot.documents, other.user).profile().facts] == [kept]
+    assert facts(real_bot, other) == [kept]

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.speed.rig import ANSWER, Served, World
-from infra.standins import offline_places
+from infra.standins import offline_lists, offline_places
 from infra.standins.events import Event, Person
 from infra.standins.gemini import Asked, Json, called, said
 from shared.costs.prices import Usage
@@ -116,19 +116,20 @@ def _answer(asked: Asked, message: Message) -> Json:
         return said(json.dumps(reading, ensure_ascii=False))
     if "country_code" in asked.schema_fields:  # Release 1.0's way to name a place.
         return said('{"name": "Taipei", "country_code": "TW"}')
+    if "about_lists" in asked.schema_fields:
+        return said(json.dumps(_about_a_list(asked, message)))
     if asked.schema_fields:
         raise RuntimeError(f"the day has no answer for a schema with {asked.schema_fields}")
-    return _about_a_list(asked, message) if message.kind == "list" else said(ANSWER[:ANSWER_CHARS])
+    return said(ANSWER[:ANSWER_CHARS])
 
 
 def _about_a_list(asked: Asked, message: Message) -> Json:
-    if not asked.functions:
-        return said("[notes]")  # How release 1.0's chat hands a message over.
-    if any("functionResponse" in part for part in asked.parts):
-        return said(ANSWER[:SHORT_ANSWER_CHARS])
-    tool, name, *items = message.tool_call
-    calls = [(tool, {"list_name": name, "item": item}) for item in items]
-    return called(calls or [(tool, {"list_name": name})])
+    action, name, *items = message.tool_call
+    if action == "remove_item":
+        return offline_lists.removal(asked, items[0])
+    if action == "add_item":
+        return {"edits": [{"action": "add", "list_name": name, "item": each} for each in items]}
+    return {action.removesuffix("_list"): [name]}
 
 
 def _input_tokens(asked: Asked) -> int:

@@ -25,7 +25,11 @@ _NOT_INSIDE_A_WORD = "(?!(?<=[a-z0-9])[a-z0-9])"
 
 def run(step: Step, context: Context) -> Outcome:
     command = Common.of(step).command
-    return _COMMANDS[command](step, context) if command else in_words.run(step, context)
+    if not command:
+        return in_words.run(step, context)
+    if command not in _COMMANDS:
+        return Answer(context.texts("notice.button_expired"))
+    return _COMMANDS[command](step, context)
 
 
 def _remember(step: Step, context: Context) -> Answer:
@@ -42,12 +46,6 @@ def _memory(step: Step, context: Context) -> Answer:
     return actions.set_learning(context, learning)
 
 
-def _drop(step: Step, context: Context) -> Answer:
-    """The request holds the ids of the facts, from a button."""
-    actions.facts_of(context).remove(lambda fact: fact.id in step.request.split())
-    return Answer(context.texts("memory.dropped"))
-
-
 def _forget(step: Step, context: Context) -> Outcome:
     """/forget alone erases everything. With words, it deletes the facts that they name."""
     if not step.request:
@@ -55,7 +53,7 @@ def _forget(step: Step, context: Context) -> Outcome:
     # English words must be whole, or `/forget all` would delete "I like football".
     words = re.escape(fold(step.request))
     whole = re.compile(rf"{_NOT_INSIDE_A_WORD}{words}{_NOT_INSIDE_A_WORD}")
-    named = [fact for fact in context.known_facts if whole.search(fold(fact.text))]
+    named = [fact for fact in actions.known(context) if whole.search(fold(fact.value.text))]
     return actions.change(context, [], named) if named else in_words.forget(step, context)
 
 
@@ -66,16 +64,13 @@ def _erase(step: Step, context: Context) -> Answer:
     return erasing.forget(step, context)
 
 
-def _keep(step: Step, context: Context) -> Answer:
-    """The cancel button of release 1.0."""
-    return Answer(context.texts("notice.nothing_deleted"))
-
-
 def _tap(step: Step, context: Context) -> Outcome:
     tap = Tap.of(step)
     match tap.action, tap.ids:
         case "undo" | "redo", ids:
             return undo.tapped(ids, context, undone=tap.action == "undo")
+        case "delete", ids:
+            return actions.delete(ids, context)
         case "accept", (id,):
             return proposals.accept(id, context)
         case "decline", (id,):
@@ -90,12 +85,10 @@ def _tap(step: Step, context: Context) -> Outcome:
 _COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "remember": _remember,
     "memory": _memory,
-    "drop": _drop,
     "tap": _tap,
     "undo": lambda step, context: undo.latest(context),
     "learn": learn.run,
     "forget": _forget,
-    "keep": _keep,
     "erase": _erase,
     "unsend": erasing.unsend,
     "sweep": erasing.sweep,

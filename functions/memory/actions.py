@@ -1,13 +1,17 @@
 """What can be done with a user's facts, whether a command or plain words asked for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
+from functions.memory.kinds import MAX_FACTS, Fact, NoLearning
 from shared import confirmation
-from shared.arguments import Common
+from shared.arguments import Common, Tap
 from shared.context import Context
-from shared.outcomes import Answer, Button, Card, StepError
-from shared.storage.facts import MAX_FACTS, Fact, Facts
+from shared.conversation import sessions
+from shared.conversation.sessions import Session
+from shared.outcomes import NOTHING, Answer, Button, Card, StepError
+from shared.records import Record
+from shared.text.folding import fold
 from shared.turns import Step
 
 
@@ -17,66 +21,78 @@ class Confirmed(Common):
     """Whose data the button was made to erase."""
 
 
-def facts_of(context: Context) -> Facts:
-    if context.lasting.facts is None:
-        raise StepError("memory.direct_only")
-    return context.lasting.facts
+def known(context: Context) -> list[Record[Fact]]:
+    """The user's facts, oldest first. A group has none."""
+    return [] if context.turn.in_group else list(context.records(Fact))
 
 
-def change(context: Context, added: list[str], removed: list[Fact]) -> Answer:
-    """Store new facts and delete old ones, and say exactly what was done."""
-    facts, texts, turn = facts_of(context), context.texts, context.turn
-    new = [Fact(text, turn.at, turn.messages, context.key) for text in _tidied(added)]
-    lines = [texts("memory.remembered", fact=fact.text) for fact in new]
-    if len(removed) > len(new) + 1:  # Deleting in bulk asks first.
-        if new:
-            facts.add(new)
-        lines += [texts("memory.about_to_drop"), *(f"• {fact.text}" for fact in removed)]
-        question, delete = texts("memory.confirm_drop", count=len(removed)), texts("button.delete")
-        card = confirmation.card(context, question, delete, _dropping(removed, context))
-        return Answer("\n".join(lines), cards=(card,))
-    if new:
-        facts.add(new, replacing={fact.id for fact in removed})
-    else:
-        facts.remove(lambda fact: fact in removed)
-    lines += [texts("memory.forgot", fact=fact.text) for fact in removed]
-    return Answer("\n".join(lines))
+def change(context: Context, added: list[str], removed: list[Record[Fact]]) -> Answer:
+    """The core says what was done, and asks first if many facts would go."""
+    facts = context.records(Fact)
+    new = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in added))))
+    facts.delete(*removed)
+    make_room(context, len(new))
+    for text in new:
+        facts.add(Fact(text))
+    return NOTHING
+
+
+def make_room(context: Context, wanted: int) -> int:
+    """Past the limit the oldest learned facts go, never a dictated one. Returns how many fit."""
+    kept = known(context)
+    going = [each for each in kept if each.value.learned][: max(len(kept) + wanted - MAX_FACTS, 0)]
+    context.records(Fact).delete(*going)
+    return MAX_FACTS - len(kept) + len(going)
+
+
+def delete(ids: tuple[str, ...], context: Context) -> Answer:
+    found = context.records(Fact).get_all(ids)
+    return change(context, [], found) if found else Answer(context.texts("memory.not_found"))
+
+
+def is_learning(context: Context) -> bool:
+    context.records(Fact)  # Their old form holds this setting too.
+    return context.records(NoLearning).get(NoLearning.ID) is None
 
 
 def show(context: Context) -> Answer:
-    texts, profile = context.texts, facts_of(context).profile()
-    state = texts("memory.is_on" if profile.learning else "memory.is_off")
-    if not profile.facts:
-        return Answer(texts("memory.none"), notes=(state,))
-    cards = tuple(
-        Card(
-            fact.text,
-            buttons=(Button(texts("button.delete"), (_dropping([fact], context),)),),
-            credit=f"{datetime.fromtimestamp(fact.at, context.settings.zone):%Y-%m-%d}",
-        )
-        for fact in profile.facts
-    )
-    title = texts("memory.title", count=len(cards), limit=MAX_FACTS)
-    return Answer(title, notes=(state,), cards=cards)
+    texts = context.texts
+    state = texts("memory.is_on" if is_learning(context) else "memory.is_off")
+    same: dict[str, list[Record[Fact]]] = {}
+    for fact in (facts := known(context)):
+        same.setdefault(fold(fact.value.text).rstrip("。.!"), []).append(fact)
+    title = texts("memory.title", count=len(facts), limit=MAX_FACTS)
+    cards = tuple(_card(each, context) for each in same.values())
+    return Answer(title if cards else texts("memory.none"), notes=(state,), cards=cards)
 
 
 def set_learning(context: Context, learning: bool) -> Answer:
-    facts_of(context).set_learning(learning, context.turn.at)
-    return Answer(context.texts("memory.turned_on" if learning else "memory.turned_off"))
+    def without_heard(session: Session) -> Session:
+        return replace(session, heard=tuple(h for h in session.heard if h.at > context.turn.at))
+
+    if learning != is_learning(context):
+        setting = context.records(NoLearning)
+        if off := setting.get(NoLearning.ID):
+            setting.delete(off)
+            # What was said while it was off is never learned from.
+            sessions.update(context.services, context.turn.chat, without_heard)
+        else:
+            setting.add(NoLearning(), NoLearning.ID)
+    return Answer(context.texts("memory.is_on" if learning else "memory.is_off"))
 
 
 def confirm_forgetting(context: Context) -> Answer:
     texts, user = context.texts, context.turn.user
     if not user:
-        raise StepError("memory.direct_only")
+        raise StepError("change.direct_only")
     erase = Step("1", context.step.agent, args=Confirmed("erase", user=user).stored())
     card = confirmation.card(context, texts("forget.confirm"), texts("button.forget"), erase)
     return Answer(texts("forget.explain"), cards=(card,))
 
 
-def _dropping(facts: list[Fact], context: Context) -> Step:
-    return Step("1", context.step.agent, " ".join(f.id for f in facts), Common("drop").stored())
-
-
-def _tidied(texts: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
+def _card(same: list[Record[Fact]], context: Context) -> Card:
+    """A fact that was stored several times is shown once, and deleted together."""
+    step = Tap(action="delete", ids=tuple(each.id for each in same)).step(context.step.agent)
+    day = datetime.fromtimestamp(same[-1].at, context.settings.zone)
+    button = Button(context.texts("button.delete"), (step,))
+    return Card(same[-1].value.text, buttons=(button,), credit=f"{day:%Y-%m-%d}")

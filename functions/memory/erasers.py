@@ -6,15 +6,6 @@ from functions.memory import erase_records
 from shared.erasure import Erasure, Removed
 from shared.runtime.services import Services
 from shared.storage.documents import Documents
-from shared.storage.facts import Facts, Profile
-
-
-def _facts(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
-    """Erases facts. If the user turned learning off, that setting stays."""
-    facts = Facts(documents, erasure.chat)
-    if going := [each for each in facts.profile().facts if erasure.covers(each.at, each.messages)]:
-        yield from (Removed(erasure.chat, each.at) for each in going)
-        facts.remove(lambda fact: erasure.covers(fact.at, fact.messages))
 
 
 def _records(erasure: Erasure, documents: Documents, services: Services) -> Iterator[Removed]:
@@ -28,6 +19,6 @@ def _records(erasure: Erasure, documents: Documents, services: Services) -> Iter
     erase_records.erase_undo_data(services, erasure)
 
 
-ERASERS = {Profile.COLLECTION: _facts} | dict.fromkeys(
-    ("records", "derived", "changes", "proposals"), _records
+ERASERS = dict.fromkeys(
+    ("facts", "lists", "aloud", "records", "derived", "changes", "proposals"), _records
 )

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from functions.memory import actions, undo
+from functions.memory.kinds import Fact
 from shared import briefing, routing
 from shared.context import Context
 from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions, own
-from shared.storage.facts import Fact
+from shared.records import Record
 from shared.turns import Step
 
 TASK = """
@@ -36,7 +37,7 @@ class Wish:
 
 
 def run(step: Step, context: Context) -> Outcome:
-    known = context.known_facts
+    known = actions.known(context)
     wish = _read(briefing.request(context), known, context)
     match wish.action:
         case "change" if context.turn.in_group and wish.add:
@@ -57,7 +58,7 @@ def run(step: Step, context: Context) -> Outcome:
 
 def forget(step: Step, context: Context) -> Answer:
     """For `/forget WORDS`, when no fact contains those words. It never adds a fact."""
-    known = context.known_facts
+    known = actions.known(context)
     try:
         wish = _read([f"Forget: {step.request}"], known, context)
     except (StepError, TimeoutError):
@@ -67,24 +68,23 @@ def forget(step: Step, context: Context) -> Answer:
     return _change(replace(wish, add=()), known, context)
 
 
-def _read(request: list[str], known: tuple[Fact, ...], context: Context) -> Wish:
-    numbered = [f"{number}. {briefing.dated(f, context)}" for number, f in enumerate(known, 1)]
+def _read(request: list[str], known: list[Record[Fact]], context: Context) -> Wish:
+    numbered = [f"{number}. {f.value.text}" for number, f in enumerate(known, 1)]
     parts = [
         *briefing.recent_exchanges(context),
         own("Known facts", "\n".join(numbered) or "(none)"),
     ]
-    if not briefing.has_outside_results(context):
-        parts += briefing.results(context)
+    parts += briefing.results(context)
     system = instructions(context.settings, TASK, context.local_time())
     prompt = Prompt(system, [Said([*parts, *request])], fast=True, schema=Wish)
     return context.generate(prompt).parsed(Wish)
 
 
-def _change(wish: Wish, known: tuple[Fact, ...], context: Context) -> Answer:
+def _change(wish: Wish, known: list[Record[Fact]], context: Context) -> Answer:
     removed = [fact for number, fact in enumerate(known, 1) if number in wish.remove]
     if removed or any(map(str.strip, wish.add)):
         return actions.change(context, list(wish.add), removed)
-    actions.facts_of(context)  # In a group, this says that facts are personal.
+    context.records(Fact)  # In a group, this says that facts are personal.
     buttons = tuple(
         Button(context.texts(f"button.{label}"), (routing.command(name),), once=False)
         for label, name in (("memory", "memory"), ("forget_everything", "forget"))

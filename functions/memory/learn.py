@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from shared import briefing
+from functions.memory import actions
+from functions.memory.kinds import MAX_FACT_CHARS, Fact
 from shared.context import Context
 from shared.conversation import sessions
 from shared.conversation.sessions import Heard, Session
 from shared.outcomes import NOTHING, Answer, StepError
 from shared.prompts import Prompt, Said, instructions, own
 from shared.runtime import timers
-from shared.storage.facts import MAX_FACT_CHARS, Fact, Facts
 from shared.turns import Step, digest
 
 MAX_NEW_FACTS = 5
@@ -40,9 +40,9 @@ class Findings:
 
 
 def run(step: Step, context: Context) -> Answer:
-    services, turn, facts = context.services, context.turn, context.lasting.facts
+    services, turn = context.services, context.turn
     session = context.conversation.session
-    if not session.heard or facts is None:
+    if not session.heard or turn.in_group:
         return NOTHING
     if session.idle_at > max(services.clock.now(), turn.at):  # A timer can be a little early.
         _reschedule(context, session.idle_at)
@@ -55,7 +55,7 @@ def run(step: Step, context: Context) -> Answer:
         return replace(current, heard=rest)
 
     try:
-        _learn(facts, session.heard, context)
+        _learn(session.heard, context)
     except (StepError, TimeoutError):
         sessions.update(services, turn.chat, done)  # Nobody is waiting, so it is not tried again.
         raise
@@ -69,13 +69,12 @@ def _reschedule(context: Context, at: float) -> None:
     timers.later(context.services, cause, at, "learn")
 
 
-def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
-    profile = facts.profile()
-    heard = [each for each in waiting if each.at > profile.learn_after]
-    if not profile.learning or not heard:
+def _learn(heard: tuple[Heard, ...], context: Context) -> None:
+    if not actions.is_learning(context):
         return
+    facts, known = context.records(Fact), actions.known(context)
     parts = [
-        own("Known facts", _numbered([briefing.dated(fact, context) for fact in profile.facts])),
+        own("Known facts", _numbered([each.value.text for each in known])),
         own("The user's messages", _numbered([each.text for each in heard])),
     ]
     system = instructions(context.settings, TASK, context.local_time())
@@ -84,16 +83,20 @@ def _learn(facts: Facts, waiting: tuple[Heard, ...], context: Context) -> None:
 
     # Anything erased while the model worked is not learned from.
     still_there = sessions.read(context.services, context.turn.chat).heard
-    new, replaced = [], set()
+    texts = {each.value.text for each in known}
     for drawn in findings.facts[:MAX_NEW_FACTS]:
-        origins = [each for n, each in enumerate(heard, 1) if n in drawn.messages] or heard
+        origins = [each for n, each in enumerate(heard, 1) if n in drawn.messages] or list(heard)
         text = " ".join(drawn.text.split())
-        if 0 < len(text) <= MAX_FACT_CHARS and all(each in still_there for each in origins):
-            messages = tuple(id for each in origins for id in each.messages)
-            new.append(Fact(text, max(each.at for each in origins), messages, learned=True))
-            replaced |= {f.id for n, f in enumerate(profile.facts, 1) if n in drawn.replaces}
-    if new:
-        facts.learn(new, replaced, up_to=max(each.at for each in heard))
+        if 0 < len(text) <= MAX_FACT_CHARS and text not in texts and {*origins} <= {*still_there}:
+            # Nobody sees this change, so a dictated fact stays. The later date overrides it.
+            replaced = [
+                f.id for n, f in enumerate(known, 1) if n in drawn.replaces and f.value.learned
+            ]
+            facts.delete(*facts.get_all(replaced))
+            if actions.make_room(context, 1) > 0:
+                messages = tuple(id for each in origins for id in each.messages)
+                facts.add(Fact(text, True), at=max(each.at for each in origins), messages=messages)
+                texts.add(text)
 
 
 def _numbered(lines: list[str]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from shared import manifest, members
 from shared.context import Context
-from shared.outcomes import Answer, StepError
+from shared.outcomes import Answer
 from shared.records import changes, receipts
 from shared.records.changes import Change
 
@@ -13,8 +13,6 @@ def latest(context: Context) -> Answer:
     """Takes back what the sender's last message changed."""
     writers = {name for name, function in manifest.functions().items() if function.writes}
     draft = context.draft_after(writers)
-    if context.is_behind:
-        raise StepError("change.still_changing", retry=True)
     # Members whom LINE does not identify cannot be told apart.
     ids = changes.latest(draft) if context.turn.user else []
     if not ids:

@@ -1,81 +1,85 @@
-"""Lists in plain words: the one agent that is a tool-calling loop.
-
-The tools work on a draft, which is stored in one write at the end. So a step that runs twice
-changes nothing twice, however the model words its calls the second time.
-"""
+"""A chat's named lists: shopping, things to do, or anything else."""
 
 from dataclasses import replace
 
-from functions.notes import ordering, showing
-from functions.notes.tools import Tools
-from shared import briefing
+from functions.notes import reading
+from functions.notes.kinds import Item
+from functions.notes.lists import Lists
+from functions.notes.reading import Edit
+from shared.arguments import Common, Tap
 from shared.context import Context
-from shared.outcomes import Answer, Button, Card, StepError
-from shared.prompts import CallResult, Generated, Prompt, Said, data, instructions
-from shared.text.truncation import clip
-from shared.tools import response
+from shared.outcomes import Answer, Ask, Outcome, StepError
+from shared.records import Record
 from shared.turns import Step
 
-MAX_ROUNDS = 5
-ROUND_SECONDS = 15
-TASK = """
-Carry out the user's request with the tools, making all the calls that you can at once. Use an
-existing list when the user means it; with only one list, "the list" is that one. Something bought
-or done is removed from its list. Change only what the user asked you to. Then confirm in one short
-sentence, and never claim a change that no tool made. The lists that you touched are shown after it,
-so do not repeat them or add up prices.
-"""
 
-
-def run(step: Step, context: Context) -> Answer:
-    ordering.wait_for_earlier_changes(context)
-    is_a_tap = showing.ListArguments.of(step).command
-    return showing.tapped(step, context) if is_a_tap else _in_words(context)
-
-
-def _in_words(context: Context) -> Answer:
-    texts, tools = context.texts, Tools(context)
-    answer = _converse(tools, context)
-    lists = tools.commit()
-    notes = [*showing.written(lists, list(tools.touched), texts), *answer.notes]
-    if tools.asked_for_a_missing_list and not tools.touched:
-        notes.append(showing.names(lists, texts))
-    elif not tools.did_anything:  # Say so, since the model's text may claim a change.
-        notes.append(texts("lists.unchanged"))
-    if tools.skipped or tools.overflowed:
-        notes.append(texts("lists.not_applied"))
-    if tools.changed and ordering.was_overtaken(context):
-        notes.append(texts("lists.out_of_order"))
-    cards = tuple(
-        Card(
-            clip(each.title or each.url, 80), buttons=(Button(texts("button.open"), url=each.url),)
-        )
-        for each in tools.found
+def run(step: Step, context: Context) -> Outcome:
+    lists = Lists(context)
+    return (
+        _tapped(Tap.of(step), lists, context)
+        if Common.of(step).command
+        else _in_words(lists, context)
     )
-    buttons = showing.buttons(lists, list(tools.touched), context)
-    return replace(answer, notes=tuple(notes), cards=cards, buttons=buttons, outside=bool(cards))
 
 
-def _converse(tools: Tools, context: Context) -> Answer:
-    system = [instructions(context.settings, TASK, context.local_time()), *briefing.facts(context)]
-    parts = [
-        *tools.earlier_answers(),
-        *briefing.results(context),
-        data("This chat's lists", tools.overview()),
-        *briefing.request(context),
-    ]
-    contents: list[Said | Generated] = [Said(parts)]
-    for _ in range(MAX_ROUNDS):
-        functions = tools.available()
+def _tapped(tap: Tap, lists: Lists, context: Context) -> Answer:
+    """A tap costs no model call. Its ids are the list, the first row with a button, and a row."""
+    if tap.command != "tap":
+        return Answer(context.texts("notice.button_expired"))
+    key, start, *ticked = tap.ids
+    name, rows = lists.with_key(key), lists.items.get_all(ticked)
+    if rows:
+        lists.items.delete(*rows)
+    answer = lists.shown([name] if name else [], int(start))
+    gone = ticked and not rows
+    return replace(answer, notes=(context.texts("lists.already_gone"),)) if gone else answer
+
+
+def _in_words(lists: Lists, context: Context) -> Outcome:
+    wish, rows = reading.read(lists, context)
+    if not wish.about_lists:
+        return context.hand_back()
+    if wish.question and not (wish.edits or wish.clear or wish.show):
+        return Ask(wish.question, context.step)
+    touched, notes = [], []
+    for name in dict.fromkeys(map(lists.known_name, wish.clear)):
+        lists.items.delete(*lists.rows(name), ask_first=name in lists.sizes)
+        touched.append(name)
+    for edit in wish.edits:
         try:
-            prompt = Prompt("\n\n".join(system), contents, fast=True, functions=functions)
-            generated = context.generate(prompt, ROUND_SECONDS)
-        except (StepError, TimeoutError):
-            if not tools.touched:
+            touched += _make(edit, rows, lists, context)
+        except StepError as refusal:
+            if refusal.key.startswith("change."):  # It concerns the whole change, not this row.
                 raise
-            return Answer(context.texts("lists.interrupted"))
-        if not generated.calls:
-            return context.answer(generated)
-        results = [CallResult(call, response(functions, call)) for call in generated.calls]
-        contents += [generated, Said(results)]
-    return Answer(context.texts("lists.interrupted"))
+            notes.append(context.texts(refusal.key, **refusal.values))
+    asked_for = [name for name in map(lists.known_name, wish.show) if name in lists.sizes]
+    if not (touched or notes or wish.show):
+        notes.append(context.texts("change.none"))
+    answer = lists.shown(list(dict.fromkeys([*touched, *asked_for])))
+    return replace(answer, notes=tuple(dict.fromkeys(notes)))
+
+
+def _make(edit: Edit, rows: dict[str, Record[Item]], lists: Lists, context: Context) -> list[str]:
+    """Stage one edit, and return the lists that it touched."""
+    item, unit = " ".join(edit.item.split()), edit.unit.strip()
+    if edit.action == "add":
+        name = lists.known_name(edit.list_name) or context.texts("lists.default_name")
+        if not item:
+            raise StepError("lists.unclear")
+        lists.items.add(Item(name, item, edit.quantity, unit, edit.price))
+        return [name]
+    if not (row := rows.pop(edit.row.strip().upper(), None)):
+        raise StepError("lists.not_there", name=item) if item else StepError("lists.unclear")
+    old = row.value
+    if edit.action == "remove":
+        lists.items.delete(row)
+        return [old.list_name]
+    new = Item(
+        lists.known_name(edit.list_name) if edit.list_name else old.list_name,
+        item or old.name,
+        old.quantity if edit.quantity is None else edit.quantity,
+        unit or old.unit,
+        old.price if edit.price is None else edit.price,
+    )
+    rows[edit.row.strip().upper()] = lists.items.edit(row, new)
+    return [old.list_name, new.list_name]

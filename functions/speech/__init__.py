@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from functions.speech import marks, script, sound
+from functions.speech.kinds import Aloud
 from functions.speech.script import Script
 from shared import briefing, earlier
 from shared.arguments import Common
 from shared.context import Context, Result
 from shared.outcomes import NOTHING, Answer, Button, Failure, Outcome
 from shared.prompts import Prompt, Said, instructions
-from shared.protocol.fan_in import turn_tags
-from shared.storage import aloud
-from shared.storage.aloud import Aloud
 from shared.text.folding import fold
 from shared.turns import Step
 
@@ -42,7 +40,7 @@ def run(step: Step, context: Context) -> Outcome:
     if not context.settings.public_url:
         return Answer(context.texts("speech.off"))
     if command == "aloud" and not step.request:
-        return _switch_shown(aloud.is_wanted(context.services.unfenced, context.turn.chat), context)
+        return _switch_shown(bool(context.records(Aloud).get(Aloud.ID)), context)
     wish = _wish(command, step.request, context)
     match wish.action:
         case "read" if wish.text.strip():
@@ -92,7 +90,7 @@ def _answer_voice_note(context: Context) -> Answer:
     """Read the answers aloud, unless the voice note turned that off or got speech already."""
     answers = _answers(context.results)
     has_sound = any(file.kind == "sound" for answer in answers for file in answer.media)
-    if has_sound or not aloud.is_wanted(context.services.unfenced, context.turn.chat):
+    if has_sound or not context.overview.aloud:
         return NOTHING
     read = script.of(answers)
     has_words = marks.in_words(read.written, context.texts)
@@ -126,11 +124,11 @@ def _with_sound(
 
 
 def _switch(on: bool, context: Context) -> Answer:
-    documents, turn = context.services.documents, context.turn
-    if on:
-        documents.update(Aloud, turn.chat, lambda _: Aloud(turn.chat, turn.at, turn_tags(turn)))
-    else:
-        documents.delete(Aloud, turn.chat)
+    setting = context.records(Aloud)
+    if (stored := setting.get(Aloud.ID)) and not on:
+        setting.delete(stored)
+    elif on and not stored:
+        setting.add(Aloud(), Aloud.ID)
     return _switch_shown(on, context)
 
 

@@ -10,11 +10,11 @@ from urllib.parse import urlencode
 
 from infra.standins import (
     offline_family,
+    offline_lists,
     offline_media,
     offline_places,
     offline_plans,
     offline_reminders,
-    offline_tools,
     offline_triage,
 )
 from infra.standins.gemini import Asked, Json, grounded, said
@@ -54,12 +54,8 @@ def respond(asked: Asked) -> Json:
         return said(json.dumps(offline_plans.plan(asked, request, texts)))
     if asked.schema_fields:
         return said(json.dumps(_facts(asked) if "facts" in asked.schema_fields else {}))
-    if (
-        "functionDeclarations" in asked.tools
-        and not asked.blobs
-        and (calls := offline_tools.calls(asked, request, texts))
-    ):
-        return calls
+    if "about_lists" in asked.schema_fields:
+        return said(json.dumps(offline_lists.wish(asked, request, texts)))
     if "urlContext" in asked.tools:
         status = {"urlRetrievalStatus": "URL_RETRIEVAL_STATUS_ERROR"}
         return said(texts("offline.mark"), urlContextMetadata={"urlMetadata": [status]})
@@ -90,10 +86,6 @@ def _terms(text: str) -> set[str]:
 
 
 def _prose(asked: Asked, request: str, texts: Texts) -> str:
-    if "functionDeclarations" in asked.tools and not asked.blobs:
-        return texts(
-            "offline.noted" if offline_tools.changed_something(asked) else "offline.unchanged"
-        )
     # Chat is shown the conversation's pages and photos, whatever the question is about.
     refers_back = bool(_REFERS_BACK.search(request))
     sent_now = not any(text.startswith("Sent earlier") for text in asked.texts)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from shared.context import Context
 from shared.conversation import ordering
 from shared.hosting.mistakes import AgentMistake
-from shared.outcomes import NOTHING, Answer, Failure, Outcome, StepError
+from shared.outcomes import NOTHING, Answer, Failure, Outcome
 from shared.records import changes, receipts
 
 MAX_UNASKED_DELETIONS = 3
@@ -26,8 +26,6 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
         return outcome
     if not isinstance(outcome, Answer):
         raise AgentMistake("A step that changes records must return an Answer.")
-    if context.is_behind:
-        raise StepError("change.still_changing", retry=True)
     deletions = sum(each.verb == "deleted" for each in lines)
     in_bulk = deletions > MAX_UNASKED_DELETIONS if draft.ask_first is None else draft.ask_first
     if context.tainted or in_bulk:

@@ -20,7 +20,6 @@ from shared.records.draft import Draft
 from shared.routing import language
 from shared.runtime import spending
 from shared.runtime.services import Services
-from shared.storage import aloud
 from shared.storage.batch import Batch
 from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import UnavailableError
@@ -224,7 +223,7 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
 def _answered_aloud(heard: Delegate, step: Step, context: Context) -> Delegate:
     """Whichever agents answer a voice note, a last step reads their answers out."""
     is_note = "." not in step.id and (heard.said or MediaArguments.of(step).kind == "audio")
-    if not is_note or not aloud.is_wanted(context.services.unfenced, context.turn.chat):
+    if not is_note or not (context.settings.public_url and context.overview.aloud):
         return heard
     after = tuple(each.id for each in heard.steps)
     readers = manifest.receivers("spoken")

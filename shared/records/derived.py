@@ -71,3 +71,5 @@ class Overview(Derived):
     """What is known about the user, each with the date that it was noted, by record id."""
     counts: dict[str, dict[str, int]] = field(default_factory=dict)
     """By topic and name, as in {"lists": {"購物清單": 3}}. Triage sees it, so no outside text."""
+    aloud: bool = False
+    """Whether voice notes are answered aloud."""

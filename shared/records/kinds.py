@@ -48,6 +48,11 @@ class Reader:
     settings: Settings
     now: float
 
+    def titled(self, key: str, topic: str) -> str:
+        return (
+            self.texts("change.in", what=self.texts(key), topic=topic) if topic else self.texts(key)
+        )
+
 
 @dataclass(frozen=True)
 class Kind:
@@ -70,9 +75,13 @@ class Kind:
         """The record in a few words. With none, changing it gives no receipt and no Undo."""
         return " ".join(str(each) for each in astuple(self) if each not in (None, ""))
 
+    def topic(self, reader: Reader) -> str:
+        """What it is part of, such as its list. Receipts and proposals name that above the line."""
+        return ""
+
     def heading(self, verb: Verb, reader: Reader) -> str:
         """What a receipt says above the line."""
-        return reader.texts(f"change.{verb}")
+        return reader.titled(f"change.{verb}", self.topic(reader))
 
     def erased_note(self, reader: Reader) -> str:
         """What the chat is told if an unsend ends the record. It must not repeat its words."""

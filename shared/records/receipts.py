@@ -21,6 +21,7 @@ class Line:
     heading: str
     text: str
     outside: bool
+    topic: str
 
 
 def line(difference: Difference, reader: Reader) -> Line | None:
@@ -29,8 +30,9 @@ def line(difference: Difference, reader: Reader) -> Line | None:
     old, new = (each.line(reader) if each else "" for each in (before, after))
     verb: Verb = "changed" if before and after else "added" if after else "deleted"
     text = f"{old} → {new}" if old and new and old != new else new or old
-    value = after or before
-    return Line(verb, value.heading(verb, reader), text, value.OUTSIDE) if value and text else None
+    if not (value := after or before) or not text:
+        return None
+    return Line(verb, value.heading(verb, reader), text, value.OUTSIDE, value.topic(reader))
 
 
 def lines(differences: Iterable[Difference], reader: Reader) -> list[Line]:
@@ -56,8 +58,11 @@ def proposal(proposed: list[Line], id: str, reader: Reader) -> Answer:
     """Every line, numbered so that the user can name one."""
     texts, agent = reader.texts, manifest.receiver("change")
     rows = []
-    for verb, same in groupby(enumerate(proposed, 1), lambda each: each[1].verb):
-        rows += [texts(f"proposal.{verb}"), *(f"{n}. {each.text}" for n, each in same)]
+    for (verb, topic), same in groupby(enumerate(proposed, 1), lambda e: (e[1].verb, e[1].topic)):
+        rows += [
+            reader.titled(f"proposal.{verb}", topic),
+            *(f"{n}. {each.text}" for n, each in same),
+        ]
     question = texts("proposal.question", count=len(proposed))
     card = _carded(question, rows, (button(reader, "accept", id), button(reader, "decline", id)))
     drops = tuple(

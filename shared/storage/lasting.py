@@ -3,8 +3,6 @@
 from shared.conversation.sessions import Session
 from shared.storage.bookmarks import Bookmarks
 from shared.storage.documents import Documents
-from shared.storage.facts import Facts
-from shared.storage.lists import Lists
 from shared.turns import Turn
 
 
@@ -13,9 +11,6 @@ class Lasting:
 
     def __init__(self, documents: Documents, turn: Turn) -> None:
         self.bookmarks = Bookmarks(documents, turn.chat)
-        self.lists = Lists(documents, turn.chat)
-        self.facts = None if turn.in_group else Facts(documents, turn.user)
-        """None in a group, where personal facts are never used."""
         self._documents = documents
         self._turn = turn
 

@@ -12,10 +12,11 @@ from pathlib import Path
 import pytest
 
 from functions.content.cache import CachedSummary
+from functions.memory.kinds import Profile
+from functions.notes.kinds import ListBook
 from functions.reminders.book import Book
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
-from infra.standins.gemini import called
 from shared.base import codec
 from shared.conversation.groups import Group
 from shared.conversation.overheard import Overheard
@@ -28,16 +29,24 @@ from shared.records.changes import Change, Proposal
 from shared.records.stored import Stored
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.spending import Spending
-from shared.storage.aloud import Aloud
 from shared.storage.bookmarks import Bookmark, Shard
-from shared.storage.facts import Profile
-from shared.storage.lists import ListBook
 from shared.storage.published import Published
 from tests.support.bot import Bot, clean_environment
+from tests.support.kept import wish
 from tests.support.stored import COLLECTIONS
 
 V1 = Path(__file__).with_name("v1")
-LASTING = [Profile, Bookmark, Shard, ListBook, Aloud]
+
+
+@dataclasses.dataclass(frozen=True)
+class Aloud:
+    chat: str
+    at: float
+    tags: tuple[str, ...] = ()
+
+
+MOVED = {"facts": Profile, "lists": ListBook, "aloud": Aloud}
+LASTING = [Bookmark, Shard]
 EXPIRING = [
     Book,
     TurnRecord,
@@ -55,7 +64,7 @@ EXPIRING = [
     Change,
     Proposal,
 ]
-FORMATS = {"messages": Message, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
+FORMATS = {"messages": Message, **MOVED, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 
 
@@ -109,7 +118,7 @@ def test_a_released_data_folder_still_serves_its_user(tmp_path):
         bot = Bot(sandbox)
         person = bot.person(new_id("U", "sample"))
         assert "我吃素" in bot.say(person, "/memory").text
-        bot.model.will(called([("show_list", {"list_name": "購物清單"})]), "在這裡")
+        bot.model.will(wish(show=["購物清單"]))
         assert "蛋 2 盒 $130" in bot.say(person, "清單上有什麼", to="notes").text
         for command in ("/list", "/search 愛文"):
             assert bot.say(person, command).links == ["https://example.com/mango"]

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 from infra.standins.events import new_id
-from infra.standins.gemini import called
 from infra.standins.line import Content
 from shared.base import codec
 from shared.protocol.messages import Message
 from tests.functions.weather.test_weather import reading
+from tests.support.kept import adding
 from tests.support.samples import image
 
 SAVED = json.loads(Path(__file__).with_name("v1_in_flight.json").read_text())
@@ -60,7 +60,7 @@ def test_a_queued_question_is_answered(bot):
 
 
 def test_a_queued_list_change_is_made(bot):
-    bot.model.will(called([("add_item", {"list_name": "購物清單", "item": "牛奶"})]), "加好了")
+    bot.model.will(adding("牛奶"))
     assert "1. 牛奶" in only_answer(bot, resume(bot, "list"))
 
 

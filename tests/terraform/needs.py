@@ -7,6 +7,7 @@ import ast
 from functools import cache
 
 from shared import manifest
+from shared.records.kinds import every_kind
 from tests.terraform.runtime import ROOT
 
 _SECRETS = {
@@ -117,7 +118,8 @@ def agents_named(tree):
 
 def collections():
     """Whether each collection's documents are filed with an expiry."""
-    return {
+    old = {kind.OLD_FORM.collection for kind in every_kind() if kind.OLD_FORM}
+    return {name: manifest.collections()[name] for name in old} | {
         statement.value.value: any(
             call.args or any(keyword.arg == "expires_at" for keyword in call.keywords)
             for call in calls(kind, "IndexFields")

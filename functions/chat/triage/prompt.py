@@ -59,8 +59,8 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
         context.settings, task + briefing.situation(context), context.local_time()
     )
     sections = {
-        "Facts about the user": [briefing.dated(f, context) for f in context.known_facts],
-        "This chat's lists": list(context.lasting.lists.read().lists),
+        "Facts about the user": context.known_facts,
+        "This chat's lists": list(context.overview.counts.get("lists", ())),
         "Earlier items": [f"{number}. {name}" for number, name in enumerate(items.values(), 1)],
         "The conversation so far": _exchanges(context),
         "Pending question": [f"{question.asking[0].agent} asked: {question.text}"]

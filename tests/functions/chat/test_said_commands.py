@@ -4,11 +4,11 @@ import json
 from datetime import datetime
 
 import pytest
+from shared.storage.facts import Facts
+from shared.storage.lists import Lists
 
 from infra.standins.gemini import called, failed, grounded
 from shared.storage.bookmarks import Bookmarks
-from shared.storage.facts import Facts
-from shared.storage.lists import Lists
 from tests.conftest import ADMIN
 from tests.support.model import hand_over
 

@@ -4,13 +4,13 @@ import json
 from dataclasses import replace
 
 import pytest
+from shared.storage.facts import MAX_FACT_CHARS, MAX_FACTS, Fact, Facts
+from shared.storage.lists import MAX_LISTS, Item, Lists
 
 from functions import github
 from infra.standins.gemini import called, failed, grounded
 from shared import manifest
 from shared.outcomes import Answer, Ask
-from shared.storage.facts import MAX_FACT_CHARS, MAX_FACTS, Fact, Facts
-from shared.storage.lists import MAX_LISTS, Item, Lists
 from shared.texts import Texts
 from tests.support.model import hand_over
 

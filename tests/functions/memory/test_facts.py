@@ -5,12 +5,14 @@ import json
 import pytest
 
 from functions.memory import learn
+from functions.memory.kinds import MAX_FACTS, Fact
 from infra.standins.events import new_id
 from infra.standins.gemini import grounded
-from shared.hosting.worker import perform
-from shared.storage.facts import MAX_FACTS, Fact, Facts, Profile
+from shared.hosting.worker import perform, run_step
 from shared.turns import Step, Turn
 from tests.functions.planner.scripts import plan
+from tests.support.kept import facts as known
+from tests.support.kept import keep, wish
 from tests.support.stored import everything_stored
 
 pytestmark = pytest.mark.bot(to="chat")
@@ -32,10 +34,6 @@ def learned(*facts):
     return json.dumps({"facts": listed})
 
 
-def known(bot, person):
-    return [fact.text for fact in Facts(bot.documents, person.user).profile().facts]
-
-
 def go_idle(bot):
     bot.wait(bot.stack.settings.session_minutes * 60 + 60)
 
@@ -46,18 +44,16 @@ def lessons(bot):
 
 def test_a_fact_reaches_chat_places_and_plans_and_survives_clear(bot):
     person = bot.person()
-    assert bot.say(person, "/remember 我吃素").text == bot.texts("memory.remembered", fact="我吃素")
+    assert bot.say(person, "/remember 我吃素").text == "✅ 記住了\n我吃素"
     bot.say(person, "/remember 我住在花蓮")
     bot.say(person, "/remember  我吃素。")
     bot.say(person, "/clear")
     assert bot.model.calls == []
-    assert known(bot, person) == ["我住在花蓮", "我吃素。"]
+    assert bot.say(person, "/memory").text.count("我吃素") == 1
     for agent, answers in ANSWERS.items():
         bot.model.will(*answers)
         bot.say(person, "台北車站附近吃什麼", to=agent)
         assert "我吃素" in bot.model.calls[-1].system, agent
-    row = bot.stack.services.store.get(Profile.COLLECTION, [person.user])[person.user]
-    assert (row.filing.expires_at, json.loads(row.body)["v"]) == (None, 1)
 
 
 def test_facts_never_reach_a_group_a_summary_or_another_user(bot, web):
@@ -67,13 +63,12 @@ def test_facts_never_reach_a_group_a_summary_or_another_user(bot, web):
     bot.model.will("摘要", "不知道")
     bot.say(person, web.page("甲"))
     bot.say(bot.person(), "我對什麼過敏？")
-    for agent, answers in {**ANSWERS, "notes": ["沒有清單"]}.items():
+    for agent, answers in {**ANSWERS, "notes": [wish()]}.items():
         bot.model.will(*answers)
         bot.say(member, "@小幫手 台北車站附近吃什麼", to=agent)
     for text in ("/memory", "/remember 我怕狗"):
-        assert bot.texts("memory.direct_only") in bot.say(member, text).text
+        assert bot.texts("change.direct_only") in bot.say(member, text).text
     assert not any("花生" in str(call.body) for call in bot.model.calls + bot.model.triages)
-    assert "remember_fact" not in bot.model.sent()
     assert known(bot, person) == ["我對花生過敏"]
 
 
@@ -85,7 +80,7 @@ def test_a_delete_button_works_only_for_its_owner(bot):
     assert "我怕狗" in listing.text
     data = listing.button(bot.texts("button.delete"))
     for stolen in (thief.tap(data), thief.text(f"/more {data}")):
-        assert bot.send(stolen).text == bot.texts("notice.button_expired")
+        assert bot.send(stolen).text == bot.texts("memory.not_found")
     assert known(bot, person) == ["我吃素", "我怕狗"]
     bot.send(person.tap(data))
     assert known(bot, person) == ["我怕狗"]
@@ -94,9 +89,7 @@ def test_a_delete_button_works_only_for_its_owner(bot):
 def test_facts_are_bounded(bot):
     person = bot.person()
     assert "200" in bot.say(person, "/remember " + "長" * 201).text
-    facts = Facts(bot.documents, person.user)
-    facts.learn([Fact("learned", 1, learned=True)], (), up_to=1)
-    facts.add([Fact(f"事實{n}", 1, source="seed") for n in range(MAX_FACTS - 1)])
+    keep(bot, person, Fact("learned", True), *(Fact(f"事實{n}") for n in range(MAX_FACTS - 1)))
     bot.say(person, "/remember 擠掉學來的")
     assert "learned" not in known(bot, person)
     assert bot.texts("memory.full", limit=MAX_FACTS) in bot.say(person, "/remember 太多了").text
@@ -129,18 +122,17 @@ def test_timers_set_by_messages_sent_together_become_one_call(bot, monkeypatch):
     assert lessons(bot) == []
 
     (timer,) = timers.values()
-    perform(services, learn.run, timer.turn, timer.step)
+    run_step(services, learn.run, timer, "delivery")
     assert (len(lessons(bot)), known(bot, person)) == (1, ["我住在蘭嶼"])
 
 
-def test_a_newer_fact_replaces_the_one_that_it_contradicts(bot):
+def test_a_learned_fact_replaces_a_learned_one_and_only_overrides_a_dictated_one(bot):
     person = bot.person()
-    for fact in ("我怕狗", "我住在台北"):
-        bot.say(person, f"/remember {fact}")
-    bot.model.will("好", learned(("住在高雄", 1, 2)))
+    keep(bot, person, Fact("在台北上班", learned=True), Fact("我住在台北"))
+    bot.model.will("好", learned(("住在高雄", 1, 1, 2)))
     bot.say(person, "我上週搬去高雄了")
     go_idle(bot)
-    assert known(bot, person) == ["我怕狗", "住在高雄"]
+    assert known(bot, person) == ["我住在台北", "住在高雄"]
 
 
 def test_memory_off_stops_the_learning(bot):

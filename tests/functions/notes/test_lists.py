@@ -1,150 +1,138 @@
-"""Lists, and the tool-calling loop behind them."""
+"""Lists: rows with ids, changed by a model's reading or by a tap."""
 
 import pytest
 
-from functions import notes
-from infra.standins.events import turn_id
-from infra.standins.gemini import called, failed
-from shared.hosting.worker import perform
-from shared.protocol.fan_in import StepRecord
-from shared.storage.bookmarks import Bookmarks
-from shared.storage.facts import Facts
-from shared.storage.lists import Lists
-from shared.turns import step_key
+from functions.notes.kinds import MAX_ITEMS, MAX_LISTS, Item
+from tests.support.kept import add, adding, items, keep, kept, removing, wish
 
 pytestmark = pytest.mark.bot(to="notes")
 
 
-def items(bot, person):
-    lists = Lists(bot.documents, person.chat).read().lists
-    return {name: [item.name for item in found] for name, found in lists.items()}
+def say(bot, person, answer, text="清單"):
+    bot.model.will(answer)
+    bot.wait(1)
+    return bot.say(person, f"@小幫手 {text}" if person.group else text)
 
 
-def add(item, list_name="購物清單", **details):
-    return ("add_item", {"list_name": list_name, "item": item, **details})
+def change(row, **details):
+    return {"action": "change", "row": row, **details}
 
 
-def test_a_list_from_start_to_finish(bot):
-    def say(text, *calls):
-        bot.model.will(called(calls), "好")
-        return bot.say(person, text).text
-
-    person, shopping = bot.person(), {"list_name": "購物清單"}
-    added = say("把牛奶和兩盒蛋加到購物清單", add("牛奶"), add("蛋", quantity=2, unit="盒"))
-    assert "1. 牛奶\n2. 蛋 2 盒" in added
+def test_a_list_from_start_to_finish(bot, person):
+    added = say(bot, person, wish(add("牛奶"), add("蛋", quantity=2, unit="盒")))
+    assert (
+        added.text == "📝 購物清單\n1. 牛奶\n2. 蛋 2 盒\n✅ 已新增（購物清單）\n• 牛奶\n• 蛋 2 盒"
+    )
     bot.say(person, "/clear")
-    assert "1. 牛奶\n2. 蛋 2 盒" in say("清單上有什麼", ("show_list", shopping))
-    say("牛奶買好了", ("remove_item", {**shopping, "item": "牛奶"}))
+    assert say(bot, person, wish(show=["購物"])).text == "📝 購物清單\n1. 牛奶\n2. 蛋 2 盒"
+    assert "🗑️ 已刪除（購物清單）\n牛奶" in say(bot, person, removing("牛奶")).text
     assert items(bot, person) == {"購物清單": ["蛋"]}
-    assert "空的" in say("清空清單", ("clear_list", shopping))
-    assert items(bot, person) == {}
 
 
-def test_code_adds_up_the_prices(bot):
-    calls = [
-        add("蛋", quantity=2, unit="盒", price=65.1),
-        add("蛋", "購物", quantity=1, unit="盒"),
-        add("牛奶", price=1000.2),
-    ]
-    bot.model.will(called(calls), "好")
-    text = bot.say(bot.person(), "把蛋和牛奶加到購物清單").text
-    assert text == "好\n\n📝 購物清單\n1. 蛋 3 盒 $195.3\n2. 牛奶 $1,000.2\n合計 $1,195.5"
+def test_clearing_a_groups_list_names_every_row_asks_first_and_can_be_undone(bot, family):
+    mother, son, _ = family
+    keep(bot, son, *(Item("購物清單", f"菜{n}") for n in range(40)))
+    asked = say(bot, mother, wish(clear=["購物清單"]))
+    assert all(f"{n + 1}. 菜{n}\n" in asked.text + "\n" for n in range(40))
+    assert len(kept(bot, son, Item)) == 40
+    cleared = bot.tap(mother, asked, "好，就這樣")
+    assert items(bot, son) == {}
+    assert "哥哥 復原了 媽媽 的變更" in bot.tap(son, cleared, "復原").text
+    assert items(bot, son) == {"購物清單": [f"菜{n}" for n in range(40)]}
 
 
-def test_a_step_that_runs_twice_adds_nothing_twice_however_it_is_worded(bot):
-    person = bot.person()
-    fact = ("remember_fact", {"fact": "喝鮮奶"})
-    bot.model.will(called([add("牛奶", quantity=1), fact]), "好")
-    bot.send(event := person.text("把牛奶加到購物清單"))
-    record = bot.documents.get(StepRecord, step_key(turn_id(event), "1.1"))
-
-    reworded = [add("鮮奶", "採買清單", quantity=1), ("remember_fact", {"fact": "愛喝牛奶"})]
-    bot.model.will(called(reworded), "好")
-    outcome, _ = perform(bot.stack.services, notes.run, record.turn, record.step)
-    assert items(bot, person) == {"購物清單": ["牛奶"]}
-    assert [each.text for each in Facts(bot.documents, person.user).profile().facts] == ["喝鮮奶"]
-    assert "牛奶" in outcome.notes[0]
+def test_even_a_short_list_is_not_cleared_unasked(bot, person):
+    keep(bot, person, Item("購物清單", "蛋"))
+    bot.tap(person, say(bot, person, wish(clear=["購物清單"])), "先不要")
+    assert items(bot, person) == {"購物清單": ["蛋"]}
 
 
-def test_the_loop_ends_after_five_rounds_and_keeps_its_work(bot):
-    person = bot.person()
-    bot.model.otherwise = lambda _: called([add(f"菜{len(bot.model.calls)}")])
-    assert bot.texts("lists.interrupted") in bot.say(person, "把很多菜加到購物清單").text
-    assert len(bot.model.calls) == len(items(bot, person)["購物清單"]) == 5
+def test_two_rows_with_one_name_stay_two_and_a_correction_finds_its_own(bot, person):
+    for price in (120, 120, 95):
+        say(bot, person, wish(add("午餐", "花費", price=price)))
+    corrected = say(bot, person, wish(change("A3", price=105)), "剛剛那筆是105")
+    assert "A3. 午餐 $95 | the user, " in bot.model.sent()
+    assert "合計 $345\n✏️ 已修改（花費）\n午餐 $95 → 午餐 $105" in corrected.text
+    say(bot, person, wish({"action": "remove", "row": "A2"}))
+    assert [each.price for each in kept(bot, person, Item)] == [120, 105]
 
 
-def test_a_model_failure_after_a_change_still_shows_the_list(bot):
-    bot.model.will(called([add("牛奶")]), failed(400))
-    reply = bot.say(bot.person(), "把牛奶加到購物清單")
-    assert "1. 牛奶" in reply.text
-    assert bot.texts("button.retry") not in reply.labels
+def test_a_tick_removes_one_row_once(bot, person):
+    eggs = [add("雞蛋", quantity=5, unit="盒"), add("雞蛋", quantity=6, unit="顆")]
+    shown = say(bot, person, wish(*eggs))
+    bot.model.will('{"facts": []}')
+    bot.wait(4 * 24 * 3600)
+    assert "1. 雞蛋 6 顆" in bot.tap(person, shown, "✓ 1. 雞蛋").text
+    again = bot.tap(person, shown, "✓ 1. 雞蛋")
+    assert (bot.texts("lists.already_gone") in again.text, "復原" in again.labels) == (True, False)
+    assert [each.unit for each in kept(bot, person, Item)] == ["顆"]
 
 
-def test_bad_calls_go_back_to_the_model_as_errors(bot):
-    person = bot.person()
-    calls = [("drop_tables", {}), ("add_item", {}), add(7), add("蛋", quantity=-1), add("長" * 61)]
-    bot.model.will(called(calls), "抱歉")
-    assert bot.say(person, "把蛋加到購物清單").text == "抱歉\n\n（清單沒有變動。）"
-    responses = [part["functionResponse"]["response"] for part in bot.model.calls[-1].parts]
-    assert [list(each) for each in responses] == [["error"]] * 5
-    assert items(bot, person) == {}
+def test_zero_is_a_quantity_and_code_adds_up_the_prices(bot, person):
+    say(
+        bot, person, wish(add("奶精", quantity=3, unit="袋", price=65.1), add("牛奶", price=1000.2))
+    )
+    assert "合計 $1,195.5" in say(bot, person, wish(show=[""])).text
+    text = say(bot, person, wish(change("A1", quantity=0))).text
+    assert "1. 奶精 0 袋 $0\n2. 牛奶 $1,000.2\n合計 $1,000.2" in text
 
 
-def test_tool_calls_cannot_reach_another_chat(bot):
-    bot.model.will(called([add("鑽戒")]), "好")
-    victim, thief = bot.person(), bot.person()
-    bot.say(victim, "把鑽戒加到購物清單")
-    Bookmarks(bot.documents, victim.chat).save("https://a.example/", bot.now, "鑽戒", "鑽戒")
-    theirs = {"chat": victim.chat, "user": victim.user, "self": victim.user}
-    calls = [
-        ("show_list", {"list_name": "購物清單", **theirs}),
-        ("show_list", {"list_name": f"../{victim.chat}/購物清單"}),
-        ("search_bookmarks", {"words": "example", **theirs}),
-        ("clear_list", {"list_name": "購物清單", **theirs}),
-        ("remember_fact", {"fact": "植入", **theirs}),
-    ]
-    bot.model.will(called(calls), "好")
-    assert "鑽戒" not in bot.say(thief, "清單上有什麼").text + bot.model.sent()
-    assert items(bot, victim) == {"購物清單": ["鑽戒"]}
-    assert Facts(bot.documents, victim.user).profile().facts == ()
+@pytest.mark.parametrize(
+    ("edit", "named"),
+    [
+        (add("長" * 61), "長" * 61),
+        (add("醬油", quantity=-1), "醬油"),
+        (add("醬油", "滿的"), "最多 100 項"),
+        (add("醬油", "新的"), "最多只能有 20 份"),
+        ({"action": "remove", "row": "Z9", "item": "米"}, "找不到「米」"),
+    ],
+)
+def test_what_cannot_be_kept_is_refused_by_name_and_the_rest_is_kept(bot, person, edit, named):
+    others = [Item(f"清單{n}", "x") for n in range(MAX_LISTS - 2)]
+    keep(bot, person, Item("購物清單", "蛋"), *others, *[Item("滿的", "x")] * MAX_ITEMS)
+    text = say(bot, person, wish(edit, add("牛奶"))).text
+    assert named in text
+    assert text.endswith("✅ 已新增（購物清單）\n牛奶")
+    assert len(kept(bot, person, Item)) == MAX_ITEMS + MAX_LISTS
 
 
-def test_the_model_can_search_bookmarks(bot):
-    bot.model.will(called([("search_bookmarks", {"words": "拉麵"})]), "找到了")
-    person = bot.person()
-    Bookmarks(bot.documents, person.chat).save("https://a.example/1", 1, "拉麵地圖", "十家店")
-    assert bot.say(person, "找我收藏過的拉麵").links == ["https://a.example/1"]
-    assert "十家店" in bot.model.sent()
+@pytest.mark.parametrize("reading", [wish(), wish(change("A1", item="蛋"))])
+def test_a_request_that_changes_nothing_says_so(bot, person, reading):
+    keep(bot, person, Item("購物清單", "蛋"))
+    reply = say(bot, person, reading)
+    assert (reply.text.count("沒有任何變動"), "復原" in reply.labels) == (1, False)
 
 
-def test_the_next_message_can_ask_about_the_list(bot):
-    shown = called([("show_list", {"list_name": "購物清單"})])
-    bot.model.will(called([add("豆腐")]), "好", bot.after(3, shown), "在這裡", "味噌湯")
-    bot.model.will_hand_over("chat", of="這些可以煮什麼？")
-    person = bot.person()
-    bot.say(person, "把豆腐加到購物清單")
-    bot.say(person, "/clear")
-    bot.post(person.text("清單上有什麼"), question := person.text("這些可以煮什麼？"))
-    assert bot.answer_to(question).text == "味噌湯"
-    assert "豆腐" in bot.model.sent()
+def test_only_the_lists_that_matter_reach_the_model(bot, person):
+    keep(bot, person, Item("購物清單", "蛋"), Item("待辦", "繳費"))
+    bot.model.will(wish(open=["購物"]))
+    say(bot, person, wish({"action": "remove", "row": "A1"}), "蛋買了")
+    assert ["A1. 蛋" in str(call.texts) for call in bot.model.calls] == [False, True]
+    assert "繳費" not in bot.model.sent()
+    assert items(bot, person) == {"待辦": ["繳費"]}
 
 
-def test_a_follow_up_adds_to_the_same_list(bot):
-    bot.model.will(called([add("豆腐")]), "好")
-    person = bot.person()
-    bot.say(person, "把豆腐加到購物清單")
-    bot.model.will(called([add("醬油", quantity=1, unit="瓶")]), "好")
-    assert bot.say(person, "再加一瓶醬油").text == "好\n\n📝 購物清單\n1. 豆腐\n2. 醬油 1 瓶"
-    assert bot.model.calls[-2].texts[-1] == "再加一瓶醬油"
+@pytest.mark.parametrize(("unsent", "left"), [(0, 3), (1, 1)])
+def test_each_row_says_who_added_it_and_goes_only_with_their_message(bot, family, unsent, left):
+    events = [each.text("@小幫手 加醬油") for each in family[:2]]
+    for event, quantity in zip(events, (1, 3), strict=True):
+        bot.model.will(wish(add("醬油", quantity=quantity, unit="瓶")))
+        reply = bot.send(event)
+    assert "1. 醬油 1 瓶（媽媽）\n2. 醬油 3 瓶（哥哥）" in reply.text
+    bot.post(family[unsent].unsend(events[unsent]["message"]["id"]))
+    bot.wait(5)
+    assert [each.quantity for each in kept(bot, family[0], Item)] == [left]
 
 
-def test_a_changed_item_keeps_its_place_and_its_price(bot):
-    def change(item):
-        return ("change_item", {"list_name": "購物", "item": item, "quantity": 3})
+def test_the_model_sees_a_members_name_only_if_the_user_typed_it(bot, family):
+    for member in family[1:]:
+        keep(bot, member, Item("購物清單", "可樂"))
+    say(bot, family[0], wish(show=[""]), "妹妹加了什麼")
+    assert ("| 妹妹," in bot.model.sent(), "哥哥" in bot.model.sent()) == (True, False)
 
-    person = bot.person()
-    bot.model.will(called([add("蛋", quantity=2, unit="盒", price=65), add("牛奶")]), "好")
-    bot.say(person, "把蛋和牛奶加到購物清單")
-    bot.model.will(called([change("蛋"), change("米")]), "好")
-    assert "1. 蛋 3 盒 $195\n2. 牛奶\n" in bot.say(person, "購物清單上的蛋改成三盒").text
-    assert items(bot, person) == {"購物清單": ["蛋", "牛奶"]}
+
+def test_another_chats_button_reaches_nothing(bot, person):
+    shown, thief = say(bot, person, adding("鑽戒")), bot.person()
+    for label in ("✓ 鑽戒", "復原"):
+        assert "鑽戒" not in bot.tap(thief, shown, label).text
+    assert items(bot, person) == {"購物清單": ["鑽戒"]}

@@ -5,9 +5,10 @@ import io
 import pytest
 from PIL import Image
 
-from infra.standins.gemini import called, grounded
+from infra.standins.gemini import grounded
 from shared.conversation.overheard import Overheard
 from shared.protocol.fan_in import message_tag
+from tests.support.kept import adding, removing
 
 pytestmark = pytest.mark.bot(to="chat")
 
@@ -120,11 +121,8 @@ def test_an_unsent_link_is_forgotten(bot, web):
 
 
 def test_a_reply_to_the_bots_list_changes_the_list(bot):
-    def change(tool, *items):
-        return called([(tool, {"list_name": "購物清單", "item": item}) for item in items])
-
     amy, bob = bot.group()
-    bot.model.will(change("add_item", "牛奶", "蛋"), "好", change("remove_item", "牛奶"), "好")
+    bot.model.will(adding("牛奶", "蛋"), removing("牛奶"))
     listing = bot.say(amy, "@小幫手 把牛奶和蛋加到購物清單", to="notes")
     assert "1. 蛋" in bot.say(bob, "@小幫手 牛奶買好了", to="notes", quote=listing.ids[0]).text
 

@@ -5,28 +5,21 @@ from pathlib import Path
 
 import pytest
 
-from infra.standins.gemini import called
+from functions.notes.kinds import Item
 from shared.storage import ids
 from shared.storage.bookmarks import Bookmarks
-from shared.storage.facts import Facts
-from shared.storage.lists import Lists
+from tests.support.kept import add, facts, kept, removing, wish
 from tests.support.model import handing_over
 
 
 def amounts(bot, person):
-    lists = Lists(bot.documents, person.chat).read().lists
-    return {item.name: item.quantity for items in lists.values() for item in items}
+    return {item.name: item.quantity for item in kept(bot, person, Item)}
 
 
 def list_model(asked):
     """Reads "+蛋" as add one, and "-蛋" as remove."""
-    if "functionResponse" in asked.parts[0]:
-        return "好"
     sign, item = asked.texts[-1][0], asked.texts[-1][1:]
-    details = {"list_name": "購物清單", "item": item}
-    return called(
-        [("add_item", {**details, "quantity": 1}) if sign == "+" else ("remove_item", details)]
-    )
+    return wish(add(item, quantity=1)) if sign == "+" else removing(item)(asked)
 
 
 def test_a_retry_tapped_twice_changes_the_list_once(bot):
@@ -37,7 +30,7 @@ def test_a_retry_tapped_twice_changes_the_list_once(bot):
     taps = [person.tap(failure.button(bot.texts("button.retry"))) for _ in range(2)]
     bot.post(*taps, taps[0])
     assert [bot.answer_to(each).text[:1] for each in taps] == [
-        "好",
+        "📝",
         bot.texts("notice.button_used")[:1],
     ]
     assert amounts(bot, person) == {"蛋": 1}
@@ -60,7 +53,7 @@ def test_a_cancelled_or_old_confirmation_deletes_nothing(bot, cancel, key):
         bot.tap(person, question, bot.texts("button.cancel"))
     bot.wait(1 if cancel else 301)
     assert bot.tap(person, question, bot.texts("button.forget")).text == bot.texts(f"notice.{key}")
-    assert Facts(bot.documents, person.user).profile().facts
+    assert facts(bot, person)
 
 
 def test_only_the_member_who_asked_can_confirm(bot):
@@ -71,8 +64,7 @@ def test_only_the_member_who_asked_can_confirm(bot):
     for other in (bob, bot.person("", amy.group)):
         assert bot.tap(other, question, label).text == bot.texts("notice.button_not_yours")
     bot.tap(amy, question, label)
-    facts = [Facts(bot.documents, member.user).profile().facts for member in (amy, bob)]
-    assert list(map(len, facts)) == [0, 1]
+    assert [len(facts(bot, member)) for member in (amy, bob)] == [0, 1]
 
 
 def test_the_retry_of_a_confirmed_deletion_is_as_restricted_as_the_confirmation(bot, monkeypatch):
@@ -106,7 +98,7 @@ def test_a_change_that_cannot_keep_its_order_is_not_made_and_says_so(bot):
     bot.model.otherwise = list_model
     bot.post(person.text("+蛋"))
     bot.wait(1)
-    assert bot.texts("lists.still_changing") in bot.say(person, "-蛋").text
+    assert bot.texts("change.still_changing") in bot.say(person, "-蛋").text
 
 
 def test_a_change_that_arrives_after_a_later_one_says_so(bot):
@@ -115,7 +107,7 @@ def test_a_change_that_arrives_after_a_later_one_says_so(bot):
     late = person.text("+蛋")
     bot.wait(1)
     bot.say(person, "-蛋")
-    assert bot.texts("lists.out_of_order") in bot.send(late).text
+    assert bot.texts("change.out_of_order") in bot.send(late).text
 
 
 def test_a_quote_means_the_bubble_that_was_quoted(bot, web):
@@ -134,4 +126,3 @@ def test_a_quote_means_the_bubble_that_was_quoted(bot, web):
 def test_stored_ids_are_those_that_release_1_gave():
     samples = json.loads(Path(__file__).with_name("released_ids.json").read_text())
     assert {url: ids.bookmark_id("U1", url) for url in samples["bookmarks"]} == samples["bookmarks"]
-    assert {text: ids.fact_id(text) for text in samples["facts"]} == samples["facts"]

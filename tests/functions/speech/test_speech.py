@@ -166,7 +166,7 @@ def test_voice_notes_are_answered_aloud_from_when_that_is_asked_until_it_is_not(
     silent = voice_note(bot, person, "幾點了", "chat", "三點。")
     assert kinds(silent) == ["text", "text"]
     bot.model.will(wish("on"))
-    assert bot.say(person, "以後用語音回我", to="speech").text == bot.texts("speech.aloud_on")
+    assert bot.texts("speech.aloud_on") in bot.say(person, "以後用語音回我", to="speech").text
 
     spoken = voice_note(bot, person, "幾點了", "chat", "三點。", speech())
     assert (kinds(spoken), spoken.text) == (["text", "text", "audio"], silent.text)
@@ -179,9 +179,8 @@ def test_voice_notes_are_answered_aloud_from_when_that_is_asked_until_it_is_not(
     assert "audio" not in kinds(voice_note(bot, person, "不要再唸了", "speech", wish("off")))
     status = bot.say(person, "/aloud")
     assert status.text == bot.texts("speech.aloud_off")
-    assert bot.tap(person, status, bot.texts("button.aloud_on")).text == bot.texts(
-        "speech.aloud_on"
-    )
+    turned_on = bot.tap(person, status, bot.texts("button.aloud_on"))
+    assert bot.texts("speech.aloud_on") in turned_on.text
 
 
 @pytest.mark.parametrize("in_group", [False, True])

@@ -1,0 +1,89 @@
+"""A chat's lists as one step sees them, and showing them with buttons that tick rows off."""
+
+from functions.notes.kinds import LISTS, Item, number
+from shared import members
+from shared.arguments import Tap
+from shared.context import Context
+from shared.outcomes import Answer, Button
+from shared.records import Overview, Record
+from shared.text.folding import fold
+from shared.turns import digest
+
+TICKS_AT_ONCE = 12
+"""LINE shows 13 quick replies, and one is for the rest of the rows."""
+
+
+class Lists:
+    def __init__(self, context: Context) -> None:
+        self.items = context.records(Item)
+        self._context = context
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return self._context.derived(Overview).counts.get(LISTS, {})
+
+    def rows(self, name: str) -> list[Record[Item]]:
+        return list(self.items.on(name))
+
+    def known_name(self, name: str) -> str:
+        """`購物` and `購物清單` are one list, and no name at all means the only list."""
+
+        def stem(text: str) -> str:
+            return fold(text).removesuffix("清單").removesuffix("list").strip()
+
+        name = " ".join(name.split())
+        if not stem(name) and len(self.sizes) == 1:
+            return next(iter(self.sizes))
+        return next((each for each in self.sizes if stem(each) == stem(name)), name)
+
+    def with_key(self, key: str) -> str | None:
+        return next((name for name in self.sizes if _key(name) == key), None)
+
+    def shown(self, names: list[str], start: int = 0) -> Answer:
+        """One list comes with a button for each row from `start`. With none, it names them all."""
+        texts, lists = self._context.texts, {name: self.rows(name) for name in names}
+        authors = members.names(self._context, (r.author for rows in lists.values() for r in rows))
+        text = "\n\n".join(self._written(name, rows, authors) for name, rows in lists.items())
+        if len(lists) == 1:
+            buttons = self._ticks(names[0], lists[names[0]], start)
+        else:
+            choices = [name for name in names or self.sizes if name in self.sizes][:TICKS_AT_ONCE]
+            buttons = tuple(self._button(f"📝 {name}", "show", name, 0) for name in choices)
+        if not text:
+            every = texts("common.comma").join(self.sizes)
+            text = texts("lists.names", names=every) if every else texts("lists.none")
+        return Answer(text, buttons=buttons, outside=bool(authors))
+
+    def _written(self, name: str, rows: list[Record[Item]], authors: dict[str, str]) -> str:
+        texts, reader = self._context.texts, self._context.reader
+        if not rows:
+            return texts("lists.empty", name=name)
+        lines = [f"📝 {name}"]
+        for position, row in enumerate(rows, 1):
+            by = texts("lists.added_by", name=authors[row.author]) if row.author in authors else ""
+            lines.append(f"{position}. {row.value.line(reader)}{by}")
+        if priced := [row.value.cost for row in rows if row.value.price is not None]:
+            key = "lists.total" if len(priced) == len(rows) else "lists.partial_total"
+            lines.append(texts(key, total=number(sum(priced))))
+        return "\n".join(lines)
+
+    def _ticks(self, name: str, rows: list[Record[Item]], start: int) -> tuple[Button, ...]:
+        start = start if start < len(rows) else 0
+        end, names = start + TICKS_AT_ONCE, [row.value.name for row in rows]
+        made = []
+        for position, row in enumerate(rows[start:end], start + 1):
+            # Rows with one name are told apart by their number in the list.
+            mark = f"{position}. " if names.count(row.value.name) > 1 else ""
+            made.append(self._button(f"✓ {mark}{row.value.name}", "tick", name, start, row.id))
+        if len(rows) > TICKS_AT_ONCE:
+            made.append(self._button(self._context.texts("button.other_items"), "show", name, end))
+        return tuple(made)
+
+    def _button(self, label: str, action: str, name: str, start: int, *row: str) -> Button:
+        tap = Tap(action=action, ids=(_key(name), str(start), *row))
+        return Button(label, (tap.step(self._context.step.agent),))
+
+
+def _key(name: str) -> str:
+    """Stands for a list in a button, which holds no words."""
+    return digest(name)[:12]
