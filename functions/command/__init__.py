@@ -12,6 +12,7 @@ from shared.conversation import sessions
 from shared.outcomes import Answer, Button
 from shared.routing.commands import commands
 from shared.runtime import daily_limit
+from shared.storage import bucket
 from shared.text.folding import fold
 from shared.turns import KEPT_SECONDS, Step
 
@@ -33,9 +34,13 @@ def _welcome(step: Step, context: Context) -> Answer:
     texts, settings = context.texts, context.settings
     place = "group" if context.turn.in_group else "direct"
     kept = texts(
-        f"command.kept_{place}", minutes=f"{settings.session_minutes:g}", days=KEPT_SECONDS // 86400
+        f"command.kept_{place}",
+        minutes=f"{settings.session_minutes:g}",
+        days=KEPT_SECONDS // 86400,
+        file_days=bucket.KEPT_SECONDS // 86400,
     )
-    greeting = texts(f"command.welcome_{place}", name=settings.bot_name)
+    hello = texts(f"command.welcome_{place}", name=settings.bot_name)
+    greeting = "\n".join([hello, *help.daily(context)])
     if context.turn.in_group and settings.group_memory:
         kept += texts("command.may_listen")
     button = Button(texts("button.help"), (routing.command("help"),))

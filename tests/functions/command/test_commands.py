@@ -5,6 +5,7 @@ import re
 import pytest
 
 from infra.standins.events import new_id
+from shared import manifest
 from shared.routing.commands import commands
 from tests.conftest import ADMIN
 
@@ -16,6 +17,14 @@ def test_help_lists_every_command(bot):
     text = bot.tap(admin, bot.say(admin, "/help"), bot.texts("button.commands")).text
     assert [each.name for each in commands() if each.spellings[0] not in text] == []
     assert bot.model.calls == []
+
+
+def test_help_leads_with_daily_things_and_leaves_no_agent_out(bot):
+    text = bot.say(bot.person(), "/help").text
+    assert text.splitlines()[1:3] == [bot.texts("can.reminders"), bot.texts("can.notes")]
+    offered = manifest.plannable().keys() - {"command", "github"}
+    assert [agent for agent in offered if bot.texts(f"can.{agent}") not in text] == []
+    assert len(text) < 330
 
 
 @pytest.mark.parametrize("spelling", ["/clear", "/清除", " ／RESET ", "/重置"])
@@ -77,7 +86,8 @@ def test_an_unknown_command_suggests_the_nearest(bot):
 
 def test_the_welcome_says_what_is_kept(bot):
     direct, group = bot.send(bot.person().arrival()), bot.send(bot.group()[0].arrival())
-    assert all(each in direct.text for each in ("30 分鐘", "3 天", "/forget"))
+    assert all(each in direct.text for each in ("30 分鐘", "3 天", "圖片、語音和網頁", "/forget"))
+    assert direct.text.splitlines()[1] == bot.texts("can.reminders")
     assert all(each in group.text for each in ("@小幫手", "1 天"))
     assert bot.send(bot.person().sticker()).text == bot.texts("notice.sticker")
     assert bot.model.calls == []
