@@ -45,6 +45,14 @@ class CountingStore:
         self.counts["writes"] += 1
         self._store.delete(collection, id)
 
+    def add(self, collection: str, id: str, amounts: dict[str, float], expires_at: float) -> None:
+        self.counts["writes"] += 1
+        self._store.add(collection, id, amounts, expires_at)
+
+    def sums(self, collection: str, id: str) -> dict[str, float]:
+        self.counts["reads"] += 1
+        return self._store.sums(collection, id)
+
     def tagged(self, collection: str, tag: str) -> list[Row]:
         return self._found(self._store.tagged(collection, tag))
 

@@ -50,6 +50,15 @@ CREATE TEMP TRIGGER write INSTEAD OF INSERT ON writes BEGIN
         WHERE new.action = 'put' AND new.seen IS NULL;
 END;
 """
+_ADD = """
+INSERT INTO documents VALUES (?, ?, ?, ?, '', '[]', ?) ON CONFLICT DO UPDATE
+SET version = excluded.version, expires_at = excluded.expires_at, body = (
+    SELECT json_object('v', 1, 'sums', json_group_object(key, amount)) FROM (
+        SELECT key, total(value) AS amount FROM (
+            SELECT key, value FROM json_each(documents.body, '$.sums')
+            UNION ALL SELECT key, value FROM json_each(excluded.body, '$.sums'))
+        GROUP BY key))
+"""
 _SELECT = "SELECT id, body, version, expires_at, rank, tags FROM documents WHERE collection = ?1"
 
 
@@ -71,6 +80,14 @@ class SqliteStore:
 
     def delete(self, collection: str, id: str) -> None:
         self.database.run("DELETE FROM documents WHERE collection = ? AND id = ?", collection, id)
+
+    def add(self, collection: str, id: str, amounts: dict[str, float], expires_at: float) -> None:
+        body = json.dumps({"v": 1, "sums": amounts})
+        self.database.run(_ADD, collection, id, secrets.token_hex(8), expires_at, body)
+
+    def sums(self, collection: str, id: str) -> dict[str, float]:
+        row = self.get(collection, [id]).get(id)
+        return dict(json.loads(row.body).get("sums", {})) if row else {}
 
     def tagged(self, collection: str, tag: str) -> list[Row]:
         condition = (

@@ -40,6 +40,12 @@ class ScratchStore:
                 row = Row(write.id, write.body, secrets.token_hex(8), write.filing)
                 self._written[write.collection, write.id] = row if write.action == "put" else None
 
+    def add(self, collection: str, id: str, amounts: dict[str, float], expires_at: float) -> None:
+        """Dropped. The bot's budget neither pays for a replay nor stops it."""
+
+    def sums(self, collection: str, id: str) -> dict[str, float]:
+        return {}
+
     def tagged(self, collection: str, tag: str) -> list[Row]:
         rows = self._merged(collection, self._real.tagged(collection, tag))
         return [row for row in rows if tag in row.filing.tags]

@@ -64,6 +64,18 @@ class FirestoreStore:
         with _as_unavailable():
             retried_once(lambda: reference.delete(**_CALL))
 
+    def add(self, collection: str, id: str, amounts: dict[str, float], expires_at: float) -> None:
+        sums = {name: firestore.Increment(amount) for name, amount in amounts.items()}
+        fields = {**_fields('{"v":1}', IndexFields(expires_at)), "sums": sums}
+        with _as_unavailable():
+            self._client.collection(collection).document(id).set(fields, merge=True, **_CALL)
+
+    def sums(self, collection: str, id: str) -> dict[str, float]:
+        reference = self._client.collection(collection).document(id)
+        with _as_unavailable():
+            found = retried_once(lambda: reference.get(**_CALL)).to_dict() or {}
+        return dict(found.get("sums", {}))
+
     def tagged(self, collection: str, tag: str) -> list[Row]:
         return _read(lambda: self._with_tag(collection, tag).stream(**_CALL))
 

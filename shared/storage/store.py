@@ -71,6 +71,11 @@ class Store(Protocol):
     def commit(self, writes: Sequence[Write]) -> None:
         """Make all the writes, or none and raise `ConflictError`. Each is to a different row."""
 
+    def add(self, collection: str, id: str, amounts: dict[str, float], expires_at: float) -> None:
+        """Add to a row's sums, atomically and with no conflict. It is not safe to repeat."""
+
+    def sums(self, collection: str, id: str) -> dict[str, float]: ...
+
     def tagged(self, collection: str, tag: str) -> list[Row]: ...
 
     def tagged_ids(self, collection: str, *tags: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The store and the queue, in memory and under chaos."""
 
 import itertools
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ class MemoryStore:
         """Called with every write that takes effect."""
         self._chaos = chaos
         self._rows: dict[tuple[str, str], Row] = {}
+        self._sums = defaultdict(Counter)
         self._versions = itertools.count()
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
@@ -66,6 +68,14 @@ class MemoryStore:
     def delete(self, collection: str, id: str) -> None:
         with self._chaos.call("delete"):
             self._rows.pop((collection, id), None)
+
+    def add(self, collection, id, amounts, expires_at) -> None:
+        with self._chaos.call("write"):
+            self._sums[collection, id].update(amounts)
+
+    def sums(self, collection, id) -> dict[str, float]:
+        with self._chaos.call("read"):
+            return dict(self._sums[collection, id])
 
     def tagged(self, collection: str, *tags: str) -> list[Row]:
         with self._chaos.call("query"):

@@ -153,3 +153,13 @@ def test_the_embedded_store_deletes_what_has_expired(tmp_path):
         store.put("c", id, "", IndexFields(expires_at, tags=("t",)), None)
     store.expire(now=20)
     assert {row.id for row in store.tagged("c", "t")} == {"new", "lasting"}
+
+
+def test_sums_lose_nothing_that_is_added_at_once(store):
+    assert store.sums("sums", "a") == {}
+    amounts = [{"all": 0.25, f"odd.name {n % 2}": 1e-7} for n in range(12)]
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda each: store.add("sums", "a", each, 2e9), amounts))
+    wanted = {"all": 3, "odd.name 0": 6e-7, "odd.name 1": 6e-7}
+    assert store.sums("sums", "a") == pytest.approx(wanted)
+    assert store.get("sums", ["a"])["a"].filing == IndexFields(2e9)
