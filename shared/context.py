@@ -27,7 +27,6 @@ from shared.records.kinds import K, kinds_of
 from shared.runtime import daily_limit, spending
 from shared.runtime.services import Services
 from shared.storage.exposure import Shown, combined, through
-from shared.storage.lasting import Lasting
 from shared.texts import Texts
 from shared.turns import Step, Turn, step_key
 
@@ -53,7 +52,7 @@ class Context:
 
     - `results`, which one turn's steps pass to each other;
     - `conversation`, which expires;
-    - `lasting`, which stays until it is deleted.
+    - `records`, which stay until they are deleted.
 
     It notes what the agent reads, and refuses its writes once the turn's message is erased.
     """
@@ -162,10 +161,6 @@ class Context:
     def undo_button(self) -> Button:
         """For an agent that draws its own receipt. The core then adds none."""
         return receipts.button(self.reader, "undo", self.draft.id)
-
-    @cached_property
-    def lasting(self) -> Lasting:
-        return Lasting(self.services.documents, self.turn)
 
     @property
     def known_facts(self) -> list[str]:

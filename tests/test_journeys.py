@@ -7,7 +7,6 @@ import threading
 
 from infra.loopback import Response
 from infra.standins.gemini import called, grounded
-from shared.storage.bookmarks import Bookmarks
 from tests.functions.notes.test_lists import add, items
 from tests.functions.planner.scripts import (
     SHOP,
@@ -22,6 +21,7 @@ from tests.functions.vision.test_photos import BLUE, GREEN, RED, answer_to_set, 
 from tests.functions.weather.test_weather import TAINAN, reading
 from tests.support.bot import PATIENCE_SECONDS
 from tests.support.kept import facts
+from tests.support.library import shelve
 from tests.support.model import handing_over
 from tests.support.stored import everything_stored
 
@@ -113,7 +113,7 @@ def test_bookmarks_are_saved_paged_searched_and_deleted(real_bot, web):
     person, url = real_bot.person(), web.page("芒果")
     older = [f"https://a.example/{number}" for number in range(10)]
     for number, each in enumerate(older):
-        Bookmarks(real_bot.documents, person.chat).save(each, number, "題", "文")
+        shelve(real_bot, person, url=each, at=number + 1)
     real_bot.model.will("六月盛產")
     real_bot.say(person, f"/save {url}")
     assert real_bot.say(person, "/search 盛產").links == [url]

@@ -10,8 +10,9 @@ _COMMANDS: dict[str, Agent] = {
     "": in_words.run,
     "save": saving.run,
     "list": listing.show,
-    "search": listing.show,
-    "delete": listing.delete,
+    "search": listing.search,
+    "tap": listing.tapped,
+    "delete": listing.delete_link,
     "delete_all": listing.delete_all,
 }
 

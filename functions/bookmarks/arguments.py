@@ -9,10 +9,10 @@ from shared.turns import Step
 @dataclass(frozen=True)
 class BookmarkArguments(Common):
     saved: bool = False
-    """The link is stored already, and this step only adds its summary."""
-    before: str = ""
-    """The cursor that a page of bookmarks starts after."""
+    """The step is given the reading of its link, which has just been made for it."""
+    page: str = ""
+    """Where a page of the list, or of a search, starts."""
 
 
-def step_for(command: str, request: str = "", before: str = "") -> Step:
-    return Step("1", "bookmarks", request, BookmarkArguments(command, before=before).stored())
+def step_for(command: str, request: str = "", page: str = "") -> Step:
+    return Step("1", "bookmarks", request, BookmarkArguments(command, page=page).stored())

@@ -38,11 +38,11 @@ def run(step: Step, context: Context) -> Outcome:
         case "save":
             return saving.save(named, context) if named else saving.save_latest(context)
         case "delete" if len(named) == 1:
-            return listing.delete(step_for("delete", named[0].url), context)
+            return listing.delete_link(step_for("delete", named[0].url), context)
         case "delete" if keyword:
             return listing.delete_matching(keyword, context)
         case "search" if keyword:
-            return listing.show(step_for("search", keyword), context)
+            return listing.search(step_for("search", keyword), context)
         case "list" | "search" | "delete":  # Each card has a button to delete it.
             return listing.show(step_for("list"), context)
         case "delete_all":

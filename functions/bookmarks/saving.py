@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from functions.bookmarks import scams
 from functions.bookmarks.arguments import BookmarkArguments, step_for
+from functions.bookmarks.kinds import Document
+from functions.bookmarks.kinds.library import Library
 from shared import routing
 from shared.arguments import LinkArguments
 from shared.context import Context, Result
-from shared.outcomes import NOTHING, Answer, Button, Delegate, Outcome
+from shared.outcomes import Answer, Button, Card, Delegate, Outcome
 from shared.text import links, markdown
 from shared.text.truncation import clip
 from shared.turns import Step
@@ -46,8 +47,8 @@ def save_latest(context: Context) -> Outcome:
 
 
 def save(found: list[links.Link], context: Context) -> Outcome:
-    """The link is saved first, so that it stays saved whatever becomes of its summary."""
-    texts = context.texts
+    """Each link is read first. It is then saved even if the reading failed."""
+    texts, library = context.texts, Library(context.draft)
     if len(found) > routing.MAX_LINKS or any(len(link.url) > MAX_URL_CHARS for link in found):
         return Answer(texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
     steps: list[Step] = []
@@ -57,11 +58,10 @@ def save(found: list[links.Link], context: Context) -> Outcome:
         if key := next(filter(None, map(summaries.get, link.readings)), None):
             steps.append(replace(step_for("save", link.url), id=f"save{number}", given=(key,)))
             continue
-        at = _saved_at(context, number)
-        bookmark = context.lasting.bookmarks.save(link.url, at, messages=context.turn.messages)
-        if bookmark.summary and bookmark.at != at:
-            already = texts("bookmarks.already", title=scams.name(bookmark, texts))
-            known += filter(None, [scams.warning(bookmark, texts), already])
+        kept = library.documents.get(library.id_of(link.url))
+        if kept and kept.value.parts:
+            already = texts("bookmarks.already", title=kept.value.name(texts))
+            known += filter(None, [kept.value.caution(texts), already])
             continue
         read = replace(routing.link_steps([link], "", "")[0], id=f"read{number}")
         args = BookmarkArguments("save", saved=True).stored()
@@ -81,41 +81,36 @@ def _summaries_in_conversation(context: Context) -> dict[str, str]:
 
 
 def _finish_saving(step: Step, context: Context) -> Answer:
-    """Store the link with its summary, from the button's answer or the step /save waited for."""
-    bookmarks, url = context.lasting.bookmarks, step.request
-    if len(url) > MAX_URL_CHARS:
-        return Answer(
-            context.texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS)
-        )
-    if BookmarkArguments.of(step).saved and not bookmarks.find(url):
-        return NOTHING  # It was deleted while it was summarised.
+    """Store the link with what was read, from the button's answer or the step /save waited for."""
+    texts, library = context.texts, Library(context.draft)
+    if len(step.request) > MAX_URL_CHARS:
+        return Answer(texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
     read = next((r for r in context.results if isinstance(r.outcome, Answer)), None)
-    title = summary = warning = ""
-    if read and isinstance(answer := read.outcome, Answer):
-        title, warning = answer.title, answer.warning
-        # An answer to a question does not describe the page, so the page's opening is used.
-        opening = answer.material.text if answer.material else ""
-        question = links.split(read.step.request)[1].strip()
-        summary = opening if question and opening else markdown.to_text(answer.text)
-        # A video's title is never fetched.
-        if answer.material and answer.material.kind == "youtube":
-            title = clip(summary, 60)
-        # The link turned out to end elsewhere, so replace the bookmark.
-        if answer.link and answer.link != url:
-            if mistaken := bookmarks.find(url):
-                bookmarks.delete(mistaken)
-            url = answer.link
-    saved = bookmarks.save(url, _saved_at(context), title, summary, context.turn.messages, warning)
-    new = BookmarkArguments.of(step).saved or saved.at == _saved_at(context)
-    key = "already" if not new else "saved" if saved.summary else "saved_bare"
-    button = Button(context.texts("button.bookmarks"), (step_for("list"),), once=False)
-    text = context.texts(f"bookmarks.{key}", title=scams.name(saved, context.texts))
-    warning = scams.warning(saved, context.texts)
+    document, text = _as_read(step.request, read)
+    kept = library.documents.get(library.id_of(document.url))
+    if kept:
+        document = replace(document, warning=document.warning or kept.value.warning)
+    warning, name = document.caution(texts), document.name(texts)
     if read and step.after:  # The summary is in the same reply, with the warning in full.
         warning = warning.partition("\n")[0]
-    return Answer(text, buttons=(button,), warning=warning)
+    button = Button(texts("button.bookmarks"), (step_for("list"),), once=False)
+    if kept and (kept.value.parts or not text):
+        already = texts("bookmarks.already", title=kept.value.name(texts))
+        return Answer(already, buttons=(button,), warning=warning)
+    library.keep(document, text)
+    title = texts("bookmarks.saved" if text else "bookmarks.saved_bare")
+    receipt = Card(title, name, (context.undo_button,))
+    return Answer(cards=(receipt,), buttons=(button,), warning=warning)
 
 
-def _saved_at(context: Context, position: int = 0) -> float:
-    """The bookmark's time. It is the same on every attempt, so a retry recognises its own."""
-    return context.turn.at + position / 1000
+def _as_read(url: str, read: Result | None) -> tuple[Document, str]:
+    if not read or not isinstance(answer := read.outcome, Answer):
+        return Document(url=url), ""
+    text = answer.material.text if answer.material else ""
+    # An answer to a question does not describe the page, so the page's opening is used.
+    question = links.split(read.step.request)[1].strip()
+    summary = text if question and text else markdown.to_text(answer.text)
+    # A video's title is never fetched.
+    is_video = answer.material and answer.material.kind == "youtube"
+    title = clip(summary, 60) if is_video else answer.title
+    return Document(title, answer.link or url, summary, answer.warning), text or summary

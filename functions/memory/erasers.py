@@ -20,5 +20,16 @@ def _records(erasure: Erasure, documents: Documents, services: Services) -> Iter
 
 
 ERASERS = dict.fromkeys(
-    ("facts", "lists", "aloud", "records", "derived", "changes", "proposals"), _records
+    (
+        "facts",
+        "lists",
+        "aloud",
+        "records",
+        "derived",
+        "changes",
+        "proposals",
+        "bookmarks",
+        "bookmark_index",
+    ),
+    _records,
 )

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from functions.bookmarks.kinds.old_forms import Bookmark, BookmarkShard
 from functions.content.cache import CachedSummary
 from functions.memory.kinds import Profile
 from functions.notes.kinds import ListBook
@@ -29,7 +30,6 @@ from shared.records.changes import Change, Proposal
 from shared.records.stored import Stored
 from shared.runtime.daily_limit import DailyUsage
 from shared.runtime.spending import Spending
-from shared.storage.bookmarks import Bookmark, Shard
 from shared.storage.published import Published
 from tests.support.bot import Bot, clean_environment
 from tests.support.kept import wish
@@ -46,7 +46,7 @@ class Aloud:
 
 
 MOVED = {"facts": Profile, "lists": ListBook, "aloud": Aloud}
-LASTING = [Bookmark, Shard]
+LASTING = [Bookmark, BookmarkShard]
 EXPIRING = [
     Book,
     TurnRecord,

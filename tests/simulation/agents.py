@@ -1,13 +1,14 @@
 """The real triage, quoting, erasing and notices, and specialists that do as scripted."""
 
+from shared.storage.facts import Fact
+from shared.storage.lists import Item
+
 from functions import chat, command, memory, quote
 from functions.memory.erasing import Sweep
 from shared import briefing
 from shared.arguments import Common, TextArguments
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Button, Delegate, Outcome, StepError
-from shared.storage.facts import Fact
-from shared.storage.lists import Item
 from shared.turns import Step
 from tests.simulation.kernel import Crash
 from tests.simulation.ledger import Ledger

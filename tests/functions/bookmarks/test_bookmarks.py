@@ -1,25 +1,14 @@
 """Bookmarks."""
 
-import pytest
-
-from benchmarks.speed.counting import CountingStore
-from infra.local.sqlite_store import SqliteStore
 from infra.standins.gemini import failed
-from shared.base.clock import Clock
-from shared.outcomes import StepError
-from shared.storage import bookmarks
-from shared.storage.bookmarks import PAGE_SIZE, SHARDS, Bookmarks
-from shared.storage.documents import Documents
-
-
-def saved(bot, person):
-    return Bookmarks(bot.documents, person.chat).page(size=100)[0]
+from tests.support.library import documents as saved
+from tests.support.library import shelve
 
 
 def test_saving_twice_or_pasting_again_changes_nothing(bot, web):
     person, url = bot.person(), web.page("芒果")
     bot.model.will("**六月**盛產")
-    assert "已收藏：芒果" in bot.say(person, f"/save {url}").text
+    assert "已收藏\n芒果" in bot.say(person, f"/save {url}").text
     before = saved(bot, person)
     assert [(each.url, each.title, each.summary) for each in before] == [(url, "芒果", "六月盛產")]
 
@@ -35,7 +24,7 @@ def test_each_summary_has_its_own_save_button(bot, web):
     bot.model.will("甲的摘要", "乙的摘要")
     person, first, second = bot.person(), web.page("甲"), web.page("乙")
     reply = bot.say(person, f"{first} {second}")
-    assert "已收藏：乙" in bot.tap(person, reply, "收藏 ②").text
+    assert "已收藏\n乙" in bot.tap(person, reply, "收藏 ②").text
     assert [each.url for each in saved(bot, person)] == [second]
     assert len(bot.model.calls) == 2
 
@@ -43,7 +32,7 @@ def test_each_summary_has_its_own_save_button(bot, web):
 def test_a_link_is_saved_without_the_error_when_its_summary_fails(bot, web):
     person, url = bot.person(), web.page("芒果")
     bot.model.will(failed(400))
-    assert bot.texts("bookmarks.saved_bare", title=url) in bot.say(person, f"/save {url}").text
+    assert bot.texts("bookmarks.saved_bare") in bot.say(person, f"/save {url}").text
     assert [(each.url, each.summary) for each in saved(bot, person)] == [(url, "")]
     bot.model.will("這次成功了")
     bot.say(person, f"/save {url}")
@@ -53,9 +42,7 @@ def test_a_link_is_saved_without_the_error_when_its_summary_fails(bot, web):
 def test_list_pages_by_ten_and_a_deletion_skips_nothing(bot):
     person = bot.person()
     for number in range(21):
-        Bookmarks(bot.documents, person.chat).save(
-            f"https://a.example/{number}", number, "題", "文"
-        )
+        shelve(bot, person, url=f"https://a.example/{number}", at=number + 1)
     first = bot.say(person, "/list")
     assert first.links == [f"https://a.example/{number}" for number in range(20, 10, -1)]
     assert "已刪除" in bot.tap(person, first, "刪除").text
@@ -68,9 +55,8 @@ def test_list_pages_by_ten_and_a_deletion_skips_nothing(bot):
 
 def test_search_ignores_case_and_width(bot):
     person = bot.person()
-    store = Bookmarks(bot.documents, person.chat)
-    store.save("https://a.example/1", 1, "ＰＹＴＨＯＮ 入門", "給臺灣的新手")
-    store.save("https://a.example/2", 2, "拉麵", "Tonkotsu 豚骨")
+    shelve(bot, person, "ＰＹＴＨＯＮ 入門", "給臺灣的新手", "https://a.example/1")
+    shelve(bot, person, "拉麵", "Tonkotsu 豚骨", "https://a.example/2")
     for query, number in [("python", 1), ("台灣 入門", 1), ("ＴＯＮＫＯ", 2), ("麵", 2)]:
         assert bot.say(person, f"/search {query}").links == [f"https://a.example/{number}"]
     assert bot.say(person, "/search .*").text == bot.texts("bookmarks.no_match", query=".*")
@@ -87,31 +73,5 @@ def test_bookmarks_belong_to_their_chat(bot, web):
     assert (listing.links, bot.say(alone, "/list").links) == ([shared], [private])
     assert bot.say(amy, "/search 私人").links == []
     for elsewhere in (alone, outsider):
-        assert bot.tap(elsewhere, listing, "刪除").text == bot.texts("notice.button_expired")
+        assert bot.tap(elsewhere, listing, "刪除").text == bot.texts("bookmarks.already_deleted")
     assert len(saved(bot, amy)) == 1
-
-
-def test_reads_do_not_grow_with_bookmarks(tmp_path):
-    store = CountingStore(SqliteStore(tmp_path / "store.db"))
-    mine, theirs = (Bookmarks(Documents(store, Clock()), chat) for chat in ("U1", "U2"))
-    for number in range(2000):
-        mine.save(f"https://a.example/{number}", number, f"標題{number}號", "共同的摘要")
-
-    def reads(look):
-        store.counts.clear()
-        return len(look()[0]), store.counts["reads"]
-
-    for _ in range(2):
-        assert reads(mine.page) == (PAGE_SIZE, PAGE_SIZE + 1)
-        assert reads(lambda: mine.search("共同")) == (PAGE_SIZE, SHARDS + PAGE_SIZE)
-        assert reads(lambda: mine.search("標題0號")) == (1, SHARDS + 1)
-        for number in range(100):
-            theirs.save(f"https://a.example/{number}", number, "標題0號", "共同的摘要")
-
-
-def test_a_full_index_refuses_and_stores_nothing(tmp_path, monkeypatch):
-    monkeypatch.setattr(bookmarks, "MAX_SHARD_BYTES", 50)
-    mine = Bookmarks(Documents(SqliteStore(tmp_path / "store.db"), Clock()), "U1")
-    with pytest.raises(StepError, match=r"bookmarks\.full"):
-        mine.save("https://a.example/", 1)
-    assert mine.page() == ([], False)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared.storage.bookmarks import Bookmarks
+from tests.support.library import shelve
 from tests.support.web import PHISHING
 
 
@@ -30,8 +30,6 @@ def test_a_saved_scam_is_warned_of_wherever_it_shows(bot, web, how):
 
 def test_a_bookmark_stored_without_a_warning_is_judged_by_its_address(bot):
     person = bot.person()
-    Bookmarks(bot.documents, person.chat).save(
-        "https://post.gov.tw.parcel.example/", 1, "郵局", "文"
-    )
+    shelve(bot, person, "郵局", url="https://post.gov.tw.parcel.example/")
     listed = bot.say(person, "/list")
     assert "真正的網域卻是 parcel[.]example" in listed.text and listed.links == []

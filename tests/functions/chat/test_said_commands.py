@@ -8,8 +8,8 @@ from shared.storage.facts import Facts
 from shared.storage.lists import Lists
 
 from infra.standins.gemini import called, failed, grounded
-from shared.storage.bookmarks import Bookmarks
 from tests.conftest import ADMIN
+from tests.support.library import documents, shelve
 from tests.support.model import hand_over
 
 
@@ -22,7 +22,7 @@ def known(bot, person):
 
 
 def saved(bot, person):
-    return [each.title for each in Bookmarks(bot.documents, person.chat).page()[0]]
+    return [each.title for each in documents(bot, person)]
 
 
 def items(bot, person):
@@ -109,7 +109,7 @@ def test_saving_the_link_that_was_just_summarised(bot, person, web, text):
     bot.model.will("啤酒的摘要", "短版", wish("save"))
     bot.say(person, web.page("啤酒"))
     bot.say(person, "再短一點", to="chat")
-    assert bot.say(person, text, to="bookmarks").text == "🔖 已收藏：啤酒"
+    assert bot.say(person, text, to="bookmarks").text == "🔖 已收藏\n啤酒"
     assert saved(bot, person) == ["啤酒"]
 
 
@@ -129,8 +129,8 @@ def test_a_link_that_is_summarised_and_saved_shows_its_summary_once(bot, person,
         bot.model.will_plan(("a", "content", url), ("b", "bookmarks", f"收藏 {url}"))
     bot.model.otherwise = lambda asked: wish("save") if asked.schema_fields else "啤酒的摘要"
     reply = bot.say(person, f"{url} 這篇講什麼？順便存起來")
-    assert reply.text.count("啤酒的摘要") == 1 and "已收藏：啤酒" in reply.text
-    (bookmark,) = Bookmarks(bot.documents, person.chat).page()[0]
+    assert reply.text.count("啤酒的摘要") == 1 and "已收藏\n啤酒" in reply.text
+    (bookmark,) = documents(bot, person)
     assert (bookmark.url, bookmark.summary) == (url, "啤酒的摘要")
 
 
@@ -154,7 +154,7 @@ def test_a_link_saved_beside_a_quote_does_not_get_the_quoted_summary(bot, person
 
 def test_finding_and_deleting_bookmarks_in_words(bot, person):
     for number, title in enumerate(("啤酒節", "拉麵地圖", "拉麵食譜")):
-        Bookmarks(bot.documents, person.chat).save(f"https://a.tw/{number}", number, title, "文")
+        shelve(bot, person, title, url=f"https://a.tw/{number}", at=number + 1)
     bot.model.will(
         *(
             wish(a, keyword=k)

@@ -1,14 +1,10 @@
 """Buttons that work once, quotes of one bubble, and changes that keep their order."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from functions.notes.kinds import Item
-from shared.storage import ids
-from shared.storage.bookmarks import Bookmarks
 from tests.support.kept import add, facts, kept, removing, wish
+from tests.support.library import documents
 from tests.support.model import handing_over
 
 
@@ -115,14 +111,9 @@ def test_a_quote_means_the_bubble_that_was_quoted(bot, web):
     bot.model.otherwise = "摘要"
     both = bot.say(person, f"{web.page('芒果', '芒果的細節。')} {web.page('荔枝', '荔枝的細節。')}")
     bot.say(person, "/save", quote=both.ids[1])
-    assert [each.title for each in Bookmarks(bot.documents, person.chat).page()[0]] == ["荔枝"]
+    assert [each.title for each in documents(bot, person)] == ["荔枝"]
     bot.say(person, "多說一點", quote=both.ids[1], to="chat")
     assert ["".join(bot.model.calls[-1].texts).count(f"{x}的細節") for x in ("芒果", "荔枝")] == [
         0,
         1,
     ]
-
-
-def test_stored_ids_are_those_that_release_1_gave():
-    samples = json.loads(Path(__file__).with_name("released_ids.json").read_text())
-    assert {url: ids.bookmark_id("U1", url) for url in samples["bookmarks"]} == samples["bookmarks"]

@@ -5,6 +5,8 @@ import uuid
 from collections import Counter
 
 import pytest
+from shared.storage.facts import Facts
+from shared.storage.lists import Item, Lists
 
 from functions import github
 from functions.memory.erasing import SWEEP_AFTER_SECONDS
@@ -13,8 +15,6 @@ from infra.standins.gemini import called
 from shared.erasure import passes
 from shared.outcomes import Answer
 from shared.protocol.messages import RunStep
-from shared.storage.facts import Facts
-from shared.storage.lists import Item, Lists
 from shared.storage.store import IndexFields, UnavailableError
 from tests.functions.quote.test_groups import png
 from tests.support.model import handing_over

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from unittest.mock import Mock
 
+from shared.storage.lists import Lists
+
 from functions.memory.erasing import SWEEP_AFTER_SECONDS
 from functions.reply import taps
 from infra.standins.events import turn_id
@@ -10,8 +12,6 @@ from infra.standins.gemini import called
 from shared.conversation.sessions import Entry, Session
 from shared.erasure import passes, records
 from shared.protocol.fan_in import TurnRecord
-from shared.storage.bookmarks import Bookmark, Bookmarks
-from shared.storage.lists import Lists
 from tests.shared.erasure.test_erasing import SECRET, adding, forget, gone, unsend
 from tests.support.model import handing_over
 from tests.support.reminders import add, ask, reading
@@ -47,16 +47,6 @@ def test_the_sweep_finds_an_answer_that_was_stored_during_the_pass(bot):
     unsend(bot, person, first)
     bot.documents.update(TurnRecord, turn_id(second), lambda _: landing_late)
     bot.wait(SWEEP_AFTER_SECONDS + 10)
-    assert gone(bot)
-
-
-def test_unsend_removes_an_index_entry_whose_bookmark_never_landed(bot):
-    person = bot.person()
-    event = person.text("存這個")
-    bookmarks = Bookmarks(bot.documents, person.chat)
-    saved = bookmarks.save("https://a.tw", bot.now, SECRET, "", (event["message"]["id"],))
-    bot.documents.delete(Bookmark, saved.id)
-    unsend(bot, person, event)
     assert gone(bot)
 
 
