@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from bs4 import UnicodeDammit
-
 from functions.content import isolation
+from functions.content.formats import cards, mail
+from functions.content.formats.decoding import decoded
 from functions.content.formats.web import pages, walls
 from functions.content.reading import MAX_CHARS, Omission, Reading
 from shared.clients.fetch import Download
@@ -16,11 +16,11 @@ from shared.outcomes import StepError
 from shared.text.truncation import clip, keep_ends
 
 _CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_TEXT_NAMES = (".md", ".markdown", ".mdx", ".rst", ".txt")
+_PREAMBLE = r"(?is)(?>\s+|<\?.*?>|<!--.*?-->)*+"
+_DOCUMENT_START = re.compile(rf"{_PREAMBLE}<(?:!doctype\s+html|html|head|body)\b")
 # Many systems export a table as HTML and name it .xls.
-_PAGE_START = re.compile(
-    r"(?>\s+|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|meta|title|table)\b",
-    re.IGNORECASE | re.DOTALL,
-)
+_PAGE_START = re.compile(rf"{_PREAMBLE}<(?:!doctype\s+html|html|head|body|meta|title|table)\b")
 _TAG = re.compile(r"<(?:/[a-z]\w*\s*>|(?:br|p|script|meta|body|html)\b)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x06]")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -37,6 +37,8 @@ def parse(download: Download) -> Reading:
         from functions.content.formats import containers
 
         reading = containers.read(download.data)
+    elif mail.is_mail(download.data, name):
+        reading = mail.read(download.data, parse)
     else:
         reading = _read_text(download, name)
     return _bounded(replace(reading, title=reading.title or name))
@@ -45,11 +47,16 @@ def parse(download: Download) -> Reading:
 def _read_text(download: Download, name: str) -> Reading:
     labelled = "html" in download.content_type or name.lower().endswith((".html", ".htm"))
     said_html = labelled and b"<" in download.data
-    # A byte-order mark outranks all of these. A plain file declares nothing, and in Taiwan one
-    # that is not UTF-8 is nearly always Big5.
-    likely = [download.charset] if download.charset else [] if said_html else ["utf-8", "cp950"]
-    text = UnicodeDammit(download.data, user_encodings=likely, is_html=True).unicode_markup or ""
-    if _PAGE_START.match(text) or (said_html and _TAG.search(text)):
+    text = decoded(download.data, download.charset, is_html=said_html)
+    if cards.is_card(text):
+        return cards.read(download.data)
+    # Markdown may start with a tag. But a site may also show a file named .md as a page of its own.
+    said_text = name.lower().endswith(_TEXT_NAMES) or "markdown" in download.content_type
+    if said_text and not (labelled and _DOCUMENT_START.match(text)):
+        is_page = name.lower().endswith(".txt") and bool(_DOCUMENT_START.match(text))
+    else:
+        is_page = bool(_PAGE_START.match(text) or (said_html and _TAG.search(text)))
+    if is_page:
         page = pages.read_page(text, download.url)
     elif _is_binary(text):
         raise StepError("content.unsupported")
@@ -72,7 +79,9 @@ def _bounded(reading: Reading) -> Reading:
     rough = keep_ends(reading.text, 25 * MAX_CHARS)
     text = _tidy(rough)
     if not text and not reading.scanned:
-        raise StepError("content.empty_file")
+        # What the reader could not read may be all that the file has.
+        lacking = next(iter(reading.omissions), Omission("content.empty_file"))
+        raise StepError(lacking.key, retry=False, **lacking.values)
     if len(text) > MAX_CHARS or len(rough) < len(reading.text):
         whole = text if rough == reading.text else reading.text.strip()
         lines = 1 + (whole.count("\n") or whole.count("\r"))

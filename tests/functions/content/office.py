@@ -21,9 +21,12 @@ SPACES = " ".join(
     }.items()
 )
 SHEET = f'xmlns="{_OOXML}/spreadsheetml/2006/main" {SPACES}'
-_ODF = " ".join(
-    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for name in ("office", "text", "table", "style")
+_ODF = (
+    " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "text", "table", "style")
+    )
+    + ' xmlns:draw="urn:oasis:names:tc:opendocument:xmlns:drawing:1.0"'
 )
 
 
@@ -123,7 +126,7 @@ def row(number, attributes="", **cells):
 
 
 def open_document(kind, body, styles="", master="", fonts=""):
-    """`kind` is "text" or "spreadsheet"."""
+    """`kind` is "text", "spreadsheet" or "presentation"."""
     return archive(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",

@@ -326,3 +326,20 @@ def test_an_opendocument_tracked_deletion_is_struck_where_it_was():
     )
     data = open_document("text", changed, master=f"<style:footer>{changed}</style:footer>")
     assert read(data).text == "租金~~990~~690元\n\n[footer: 租金~~990~~690元]"
+
+
+def test_an_open_document_deck_has_its_footers_and_its_masters_text_but_no_prompt():
+    space = 'xmlns:presentation="urn:oasis:names:tc:opendocument:xmlns:presentation:1.0"'
+
+    def frame(text, kind=""):
+        box = f"<draw:text-box><text:p>{text}</text:p></draw:text-box>"
+        return f'<draw:frame {space} presentation:class="{kind}">{box}</draw:frame>'
+
+    body = (
+        f"<presentation:footer-decl {space}>1月8日前回覆</presentation:footer-decl>"
+        f'<draw:page draw:master-page-name="Default">{frame("說明會")}</draw:page>'
+    )
+    master = frame("按一下以編輯", "title") + frame("草案", "footer") + frame("測試國小")
+    assert read(open_document("presentation", body, master=master)).text.split("\n\n")[1:] == [
+        *("說明會", "[footer: 1月8日前回覆]", "[footer: 草案]", "[slide template: 測試國小]")
+    ]

@@ -172,6 +172,11 @@ def test_charsets(codec, mark, meta, header):
     assert (reading.title, reading.text) == ("標題", "\n".join(STORY))
 
 
+def test_a_big5_page_with_a_character_that_only_windows_has():
+    html = page("<p>恒春裏面的碁石館</p>", head="<meta charset=big5>").encode("cp950")
+    assert read(html, content_type="text/html").text == "恒春裏面的碁石館"
+
+
 @pytest.mark.parametrize(
     ("title", "body", "path", "key"),
     [

@@ -10,6 +10,7 @@ import pytest
 from functions.content.formats.archive import Archive
 from functions.content.formats.web import pages
 from functions.content.reading import MAX_CHARS
+from shared.outcomes import StepError
 from tests.functions.content.office import SHEET, SPACES, notes, open_document, read, row, workbook
 from tests.support import samples
 
@@ -248,22 +249,43 @@ def test_what_is_hidden_in_an_opendocument_spreadsheet():
     ]
 
 
-def test_an_excel_97_workbook():
-    def record(code, data=b""):
-        return struct.pack("<HH", code, len(data)) + data
+def biff(code, data=b""):
+    return struct.pack("<HH", code, len(data)) + data
 
+
+def excel_97(cells, more=b""):
     def start(kind):
-        return record(0x809, struct.pack("<4H2I", 0x600, kind, 0, 1997, 0, 0))
+        return biff(0x809, struct.pack("<4H2I", 0x600, kind, 0, 1997, 0, 0))
 
-    cells = [(-35000, "#,##0;[Red]#,##0"), (46096, "[$-404]e/m/d"), (50, "0000")]
-    book, sheet = start(5) + record(0x31, bytes(14) + b"\1\0A"), start(16)
+    book, sheet = start(5) + biff(0x31, bytes(14) + b"\1\0A"), start(16)
     for n, (value, code) in enumerate(cells):
-        book += record(0x41E, struct.pack("<HHB", 164 + n, len(code), 0) + code.encode())
-        sheet += record(0x203, struct.pack("<3Hd", 0, n, n, value))
-    book += b"".join(record(0xE0, struct.pack("<3H14x", 0, 164 + n, 4)) for n in range(3))
-    book += record(0x85, struct.pack("<IHBB", len(book) + 17, 0, 1, 0) + b"S") + record(10)
-    data = samples.compound_file({"Workbook": book + sheet + record(10)})
+        book += biff(0x41E, struct.pack("<HHB", 164 + n, len(code), 0) + code.encode())
+        sheet += biff(0x203, struct.pack("<3Hd", 0, n, n, value))
+    book += b"".join(biff(0xE0, struct.pack("<3H14x", 0, 164 + n, 4)) for n in range(len(cells)))
+    book += biff(0x85, struct.pack("<IHBB", len(book) + 17, 0, 1, 0) + b"S") + biff(10)
+    return samples.compound_file({"Workbook": book + sheet + more + biff(10)})
+
+
+def test_an_excel_97_workbook():
+    data = excel_97([(-35000, "#,##0;[Red]#,##0"), (46096, "[$-404]e/m/d"), (50, "0000")])
     assert read(data).text == "## S\n| -35,000 | 2026-03-15 | 0050 |"
+
+
+def test_an_excel_97_workbooks_headers_and_footers():
+    def text(value):
+        return struct.pack("<HB", len(value), 1) + value.encode("utf-16-le")
+
+    first_page = bytes(30) + struct.pack("<4H", 0, 0, 2, 0) + text("草案")
+    margins = biff(0x14) + biff(0x15, text("&C&12 1月8日前繳回 &P")) + biff(0x89C, first_page)
+    reading = read(excel_97([(5, "0")], margins))
+    assert reading.text == "## S\n| 5 |\n[footer: 1月8日前繳回]\n[header: 草案]"
+    assert not reading.omissions
+
+
+def test_an_excel_97_workbook_that_is_only_a_picture_says_so():
+    picture = biff(0x5D, struct.pack("<3H", 0x15, 18, 8) + bytes(20))
+    with pytest.raises(StepError, match="cells_only"):
+        read(excel_97([], picture))
 
 
 def test_a_binary_workbook_gives_its_values_and_says_what_it_lacks():
@@ -280,9 +302,13 @@ def test_a_binary_workbook_gives_its_values_and_says_what_it_lacks():
     cell = record(0, bytes(25)) + record(5, struct.pack("<8xd", -35000))
     files = {
         "xl/workbook.bin": record(156, bytes(8) + text("r0") + text("S"))
+        + record(156, bytes(8) + text("r1") + text("圖表"))
         + record(144)
         + record(132),
-        "xl/_rels/workbook.bin.rels": samples.relations(("worksheet", "worksheets/1.bin")),
+        "xl/_rels/workbook.bin.rels": samples.relations(
+            ("worksheet", "worksheets/1.bin"), ("chartsheet", "chartsheets/1.bin")
+        ),
+        "xl/chartsheets/1.bin": record(129) + record(130),
         "xl/worksheets/1.bin": record(148, bytes(16)) + record(145) + cell + record(146),
     }
     reading = read(samples.package("xl/workbook.bin", "spreadsheetml.sheet", files))

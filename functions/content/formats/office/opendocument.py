@@ -4,6 +4,7 @@ As for Word, what anydoc would drop is first rewritten in the XML as ordinary te
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import lxml.etree
@@ -56,7 +57,25 @@ def read(archive: Archive, data: bytes) -> Reading:
         )
         for kind in ("header", "footer")
     )
-    return replace(reading, text="\n\n".join(filter(None, [*headers, reading.text, *footers])))
+    pieces = [*headers, reading.text, *footers, *dict.fromkeys(_on_every_slide(content, common))]
+    return replace(reading, text="\n\n".join(filter(None, pieces)))
+
+
+def _on_every_slide(content: Element, common: Element) -> Iterator[str]:
+    """A deck's footers, and the fixed text of the masters that its slides use."""
+    for each in content.iterfind("{*}body/{*}presentation/*"):
+        if name_of(each).endswith("-decl"):
+            yield notation.aside(name_of(each).removesuffix("-decl"), each.text or "")
+    slides = content.iterfind("{*}body/{*}presentation/{*}page")
+    used = {attribute(each, "master-page-name") for each in slides}
+    for master in common.iterfind(".//{*}master-page"):
+        if attribute(master, "name") in used:
+            lxml.etree.strip_elements(master, "{*}notes", f"{_TEXT}page-number", with_tail=False)
+            for shape in master:
+                # The text of a title's or an outline's place is only a prompt to type there.
+                if (kind := attribute(shape, "class")) in ("", "header", "footer", "date-time"):
+                    text = notation.resolved(plain_text(shape))
+                    yield notation.aside(kind or "slide template", text)
 
 
 def plain_text(element: Element) -> str:

@@ -1,5 +1,6 @@
 """Sheets as text. One that is too long keeps its first and last rows and states its true size."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from shared.text.truncation import clip, fair_share
 MAX_NAMED_SHEETS = 3
 """More shortened sheets than this share one note."""
 _HEADING_CHARS = 150
+_HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
+"""Sets a font, a colour or a position, or stands for the page number."""
 
 
 @dataclass
@@ -43,6 +46,11 @@ class Sheet:
 def sheet_of(name: str, rows: Iterable[Row]) -> Sheet:
     filled = (row for row in rows if row.cells)
     return Sheet(name, *both_ends(filled, _least_length, MAX_CHARS))
+
+
+def margin_text(kind: str, coded: str) -> str:
+    """A header or footer, without Excel's codes."""
+    return notation.aside(kind, "&".join(_HEADER_CODE.sub(" ", e) for e in coded.split("&&")))
 
 
 def position(reference: str) -> tuple[int, int]:

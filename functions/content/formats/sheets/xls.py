@@ -2,8 +2,8 @@
 
 import io
 import itertools
-import re
 import struct
+from collections.abc import Iterator
 from typing import Any
 
 import xlrd
@@ -15,8 +15,11 @@ from functions.content.formats.sheets.tables import Row, Sheet
 from functions.content.reading import MAX_CHARS, Omission, Reading
 from shared.outcomes import StepError
 
-_SHAPE_RECORD = re.compile(rb"\x5d\x00..\x15\x00\x12\x00[\x02\x06\x08\x0b\x0c\x1e]\x00", re.DOTALL)
-"""The record of a text box, picture or tick box, none of which xlrd reads."""
+# Codes of records that xlrd passes over, from Microsoft's specification, [MS-XLS].
+_START, _END, _SHAPE, _OTHER_PAGES_MARGINS = 0x809, 0x0A, 0x5D, 0x89C
+_MARGINS = {0x14: "header", 0x15: "footer"}
+_NO_LOSS = (b"\x00", b"\x14", b"\x19")
+"""The types of shape that are a group, a filter's arrow and a comment."""
 _HEIGHTS: dict[int, notation.Look] = {1: "superscript", 2: "subscript"}
 
 
@@ -33,13 +36,15 @@ def read(data: bytes) -> Reading | None:
             logfile=io.StringIO(),
         )
         reading = tables.reading_of([_sheet(book, index) for index in range(book.nsheets)])
+        records = (each for index in range(book.nsheets) for each in _records(book, index))
+        has_shapes = any(code == _SHAPE and body[4:5] not in _NO_LOSS for code, body in records)
     except xlrd.XLRDError as error:
         if "encrypted" in str(error):
             raise StepError("content.locked") from None
         return None
     except (xlrd.compdoc.CompDocError, struct.error, LookupError, AssertionError, ValueError):
         return None
-    if _SHAPE_RECORD.search(data):
+    if has_shapes or -1 in book._all_sheets_map:  # The latter marks a chart's own sheet.
         return reading.with_omission(Omission("content.cells_only"))
     return reading
 
@@ -67,8 +72,47 @@ def _sheet(book: Any, index: int) -> Sheet:
             (y + 1, x): notation.comment("", note.text)
             for (y, x), note in source.cell_note_map.items()
         },
+        links={
+            (each.frowx + 1, each.fcolx): each.url_or_path
+            for each in source.hyperlink_list
+            if each.type == "url"
+        },
         hidden_columns=[range(x, x + 1) for x, info in source.colinfo_map.items() if info.hidden],
+        asides=list(filter(None, _margins(book, index))),
     )
+
+
+def _records(book: Any, index: int) -> Iterator[tuple[int, bytes]]:
+    """The code and body of each of a sheet's records, without those of the charts in it."""
+    at, depth = book._sh_abs_posn[index], 0
+    while at + 4 <= len(book.mem):
+        code, size = struct.unpack_from("<HH", book.mem, at)
+        depth += (code == _START) - (code == _END)
+        if depth <= 0:
+            return
+        if depth == 1:
+            yield code, book.mem[at + 4 : at + 4 + size]
+        at += 4 + size
+
+
+def _margins(book: Any, index: int) -> Iterator[str]:
+    for code, record in _records(book, index):
+        if code in _MARGINS and record:
+            if book.biff_version < 80:
+                text = xlrd.biffh.unpack_string(record, 0, book.encoding)
+            else:
+                text = xlrd.biffh.unpack_unicode(record, 0)
+            yield tables.margin_text(_MARGINS[code], text)
+        elif (
+            code == _OTHER_PAGES_MARGINS and len(record) > 38
+        ):  # Those of even pages, then the first's.
+            start = 38
+            for kind, length in zip(
+                [*_MARGINS.values()] * 2, struct.unpack_from("<4H", record, 30), strict=True
+            ):
+                if length:
+                    text, start = xlrd.biffh.unpack_unicode_update_pos(record, start)
+                    yield tables.margin_text(kind, text)
 
 
 def _text(book: Any, source: Any, y: int, x: int) -> str:

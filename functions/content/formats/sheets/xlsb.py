@@ -9,20 +9,23 @@ from shared.outcomes import StepError
 
 
 def read(data: bytes) -> Reading:
-    from python_calamine import CalamineError, CalamineWorkbook  # Not at the top: these are rare.
+    import python_calamine as calamine  # Not at the top: these are rare.
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = []
-        for name in book.sheet_names:
-            source = book.get_sheet_by_name(name)
+        for each in book.sheets_metadata:
+            if each.typ != calamine.SheetTypeEnum.WorkSheet:  # A chart has no cells.
+                continue
+            source = book.get_sheet_by_name(each.name)
             values = enumerate(source.iter_rows() if source.height else (), 1)
             rows = (
                 Row(y, {x: _text(value) for x, value in enumerate(row) if value != ""})
                 for y, row in values
             )
-            sheets.append(tables.sheet_of(name, rows))
-    except CalamineError:
+            sheets.append(tables.sheet_of(each.name, rows))
+            sheets[-1].hidden = each.visible != calamine.SheetVisibleEnum.Visible
+    except calamine.CalamineError:
         raise StepError("content.corrupt") from None
     return tables.reading_of(sheets).with_omission(Omission("content.cells_only"))
 

@@ -15,10 +15,7 @@ from functions.content.formats.archive import (
 )
 from functions.content.formats.office import charts
 from functions.content.formats.pictures import Pictures
-from functions.content.formats.sheets.tables import Sheet, position
-
-_HEADER_CODE = re.compile(r'&(?:"[^"]*"|K[\w+-]{6}|\d+|[A-Z])')
-"""Sets a font, a colour or a position, or stands for the page number."""
+from functions.content.formats.sheets.tables import Sheet, margin_text, position
 
 
 def add(sheet: Sheet, archive: Archive, part: str, root: Element, pictures: Pictures) -> None:
@@ -38,10 +35,7 @@ def add(sheet: Sheet, archive: Archive, part: str, root: Element, pictures: Pict
         if address := addresses.get(relation_id(link)):
             sheet.links[position(link.get("ref", "").partition(":")[0])] = address
     asides = [
-        notation.aside(
-            "header" if name_of(each).endswith("Header") else "footer",
-            "&".join(_HEADER_CODE.sub(" ", piece) for piece in (each.text or "").split("&&")),
-        )
+        margin_text("header" if name_of(each).endswith("Header") else "footer", each.text or "")
         for each in root.iterfind("{*}headerFooter/*")
     ]
     for drawing in archive.related(part, "drawing"):

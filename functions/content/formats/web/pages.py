@@ -18,6 +18,7 @@ from functions.content.formats.web import (
     tables,
     writing,
 )
+from shared.text import links
 from shared.text.truncation import MIDDLE_LEFT_OUT
 
 MAX_TAGS = 30_000
@@ -61,7 +62,10 @@ def read_page(html: str, url: str = "") -> Page:
     description = _meta(tree, "og:description") or _meta(tree, "description")
     asks_for_password = any(e.get("type", "").lower() == "password" for e in tree.iter("input"))
     dated = dates.stated(tree)
-    _prepare(tree, url, str(title), description)
+    types = outline.declared_types(tree)
+    _write_out(tree)
+    clutter.remove(outline.Outline(tree, url, str(title), description, types))
+    figures.write_out_pictures(tree)
     return Page(
         title=str(title).strip(),
         text=writing.text_of(tree),
@@ -73,6 +77,19 @@ def read_page(html: str, url: str = "") -> Page:
         footer_bytes=sum(len(writing.text_of(e).encode()) for e in tree.xpath(outline.FOOTERS)[:1]),
         dated=dated,
     )
+
+
+def read_letter(html: str) -> Page:
+    """All of a mail's text. Where each link really leads is how a false one is told."""
+    markup, cut = _within_limits(html)
+    tree, gave_up = _parsed(markup)
+    _write_out(tree)
+    for link in tree.xpath("//a[@href]"):
+        host = links.host(link.get("href"))
+        if host and host != links.host(link.text_content().strip()):
+            link.tail = f" ({host}){link.tail or ''}"
+    figures.write_out_pictures(tree)
+    return Page(text=writing.text_of(tree), cut=cut or gave_up)
 
 
 def _within_limits(html: str) -> tuple[str, bool]:
@@ -103,17 +120,14 @@ def _parsed(markup: str) -> tuple[Element, bool]:
     return tree, bool(parser.error_log.filter_from_fatals())
 
 
-def _prepare(tree: Element, url: str, title: str, description: str) -> None:
-    """Edits the tree until its text is what the page says."""
-    types = outline.declared_types(tree)
+def _write_out(tree: Element) -> None:
+    """Edits the tree until its text is what the page shows."""
     formatting.write_out(tree)
     tables.name_icons(tree)
     lxml.etree.strip_elements(tree, *_NEVER_SHOWN, *_PRONUNCIATION, with_tail=False)
     controls.write_out(tree)
     tables.write_out(tree)
     writing.keep_line_ends(tree)
-    clutter.remove(outline.Outline(tree, url, title, description, types))
-    figures.write_out_pictures(tree)
 
 
 def _meta(tree: Element, name: str) -> str:
