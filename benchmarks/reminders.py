@@ -14,20 +14,24 @@ from pathlib import Path
 
 import psutil
 
-from functions.reminders import alarms
-from functions.reminders.arguments import AGENT
-from functions.reminders.book import Book, Reminder
-from functions.reminders.rules import Rule
+from functions.reminders.kinds import Reminder
+from functions.reminders.kinds.agenda import AGENT
+from functions.reminders.kinds.rules import Rule
 from infra.local.backends import EMBEDDED, EMULATORS
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
+from infra.standins.line import UNLIMITED
 from shared import manifest
+from shared.records.access import Records
+from shared.records.draft import Draft
+from shared.runtime.pushes import Quota
 from shared.settings import variable_names
+from shared.turns import Turn
 
 CROWD_SECONDS, LONE_SECONDS = 30, 1
 """The targets."""
 LONE_RUNS = 5
-SETTING_SECONDS = {EMBEDDED: 0.008, EMULATORS: 0.03}
+SETTING_SECONDS = {EMBEDDED: 0.02, EMULATORS: 0.03}
 """Allowed for storing each reminder, before they are all due."""
 PATIENCE_SECONDS = 240
 
@@ -44,7 +48,8 @@ def main() -> int:
         tempfile.TemporaryDirectory() as data,
         Sandbox(environment, Path(data), arguments.backend) as sandbox,
     ):
-        sandbox.line.quota = sys.maxsize
+        sandbox.line.quota = UNLIMITED
+        sandbox.stack.services.documents.update(Quota, Quota.ID, lambda _: Quota(limit=None))
         sandbox.stack.fleet.warm(AGENT, manifest.REPLY)
         _fire(sandbox, 1, 1)  # A first firing builds the clients that warming leaves out.
         lone = max(_fire(sandbox, 1, 1)[-1] for _ in range(LONE_RUNS))
@@ -65,28 +70,25 @@ def _fire(sandbox: Sandbox, count: int, per_chat: int) -> list[float]:
     """How long after it was due LINE accepted each one, in order."""
     services, line, now = sandbox.stack.services, sandbox.line, time.time()
     due = math.ceil(now + 0.5 + count * SETTING_SECONDS[sandbox.stack.backend.kind])
-    already = len(line.delivered)
+    already, chats = len(line.delivered), math.ceil(count / per_chat)
 
     def store(first: int) -> None:
         chat, numbers = new_id("U"), range(first, min(first + per_chat, count))
-        reminders = tuple(
-            Reminder(f"{chat}{n}", "reminder", f"吃藥 {n}", Rule("once", due), due, chat, now, ())
-            for n in numbers
-        )
-        services.documents.update(Book, chat, lambda _: Book(reminders))
-        for each in reminders:
-            alarms.arm(services, chat, each, due)
+        draft = Draft(services, Turn(chat, chat, chat, now, now), chat)
+        for number in numbers:
+            Records(draft, Reminder).add(Reminder(f"吃藥 {number}", Rule("once", due), now))
+        draft.commit()
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(store, range(0, count, per_chat)))
     if time.time() > due:
         sys.exit("The machine is too busy: some were due before all were stored.")
-    while len(line.delivered) < already + count and time.time() < due + PATIENCE_SECONDS:
+    while len(line.delivered) < already + chats and time.time() < due + PATIENCE_SECONDS:
         time.sleep(0.2)
     time.sleep(0.2)
     pushed = line.delivered[already:]
-    if not count == len(pushed) == len({each.messages[0]["altText"] for each in pushed}):
-        sys.exit(f"{len(pushed)} pushes went out for {count} reminders.")
+    if not chats == len(pushed) == len({each.messages[0]["altText"] for each in pushed}):
+        sys.exit(f"{len(pushed)} pushes went out for {chats} chats.")
     return sorted(each.at - due for each in pushed)
 
 

@@ -152,6 +152,18 @@ class MediaArguments(Arguments):
 
 
 @dataclass(frozen=True)
+class Forecast(Arguments):
+    """For the agent that receives `forecast`. It answers only if the place that the request names
+    is to have this weather (rain, cold or hot, at this level) on the day of `at`."""
+
+    weather: str = ""
+    level: int = 0
+    english: str = ""
+    country_code: str = ""
+    at: float = 0
+
+
+@dataclass(frozen=True)
 class QuoteArguments(Arguments):
     """For the agent that receives `quote`."""
 

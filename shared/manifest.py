@@ -32,6 +32,7 @@ Input = Literal[
     "unsend",
     "notice",
     "idle",
+    "forecast",
     "change",
 ]
 """What can start a step without a command. docs/adding-an-agent.md describes each."""

@@ -106,7 +106,7 @@ class Settings:
     reply_window_seconds: float = _setting(
         "FANLINE_REPLY_WINDOW_SECONDS", 50, _number(float, 0.1, 60)
     )
-    push: str = _setting("FANLINE_PUSH", "direct", _choice("never", "direct", "always"))
+    push: str = _setting("FANLINE_PUSH", "auto", _choice("never", "direct", "auto", "always"))
     daily_limit: int = _setting("FANLINE_DAILY_LIMIT", 200, _number(int, 0, 1_000_000))
     allow: tuple[str, ...] = _setting("FANLINE_ALLOW", (), _IDS)
     admins: tuple[str, ...] = _setting("FANLINE_ADMINS", (), _IDS)

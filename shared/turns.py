@@ -9,6 +9,10 @@ KEPT_SECONDS = 3 * 24 * 3600
 LATE_KEPT_SECONDS = 30 * 24 * 3600
 """How long a message that could not be pushed waits for its chat to speak."""
 
+Delivery = Literal["spare", "share", "reserved"]
+"""Which pushes a turn may use: those that nobody has reserved, also the share that is kept for what
+reminders lead to, or its own. With the last two, a failed push is tried again for hours."""
+
 
 @dataclass(frozen=True)
 class Place:
@@ -47,8 +51,9 @@ class Turn:
     """LINE's type for a photo, recording, video or file. `text` is then only a placeholder."""
     origin: Literal["event", "schedule", "operator"] = "event"
     """What started it. The last two bring no reply token, so their answer is pushed or parked."""
-    series: str = ""
-    """The same for every firing of one schedule. Of those undelivered, only the last is kept."""
+    delivery: Delivery = "spare"
+    authors: tuple[str, ...] = ()
+    """The users besides `user` whose words it repeats. Their /forget erases it too."""
     picked: str = ""
     """For a tap on a picker, the local time that was chosen, as in 2027-01-05T08:30."""
 
@@ -97,7 +102,8 @@ Plan = tuple[Step, ...]
 
 def may_push(setting: str, turn: Turn) -> bool:
     """Whether FANLINE_PUSH allows a push to the turn's chat."""
-    return setting == "always" or (setting == "direct" and not turn.in_group)
+    in_groups = setting == "always" or (setting == "auto" and turn.origin == "schedule")
+    return in_groups or (setting != "never" and not turn.in_group)
 
 
 def step_key(turn_id: str, step_id: str) -> str:

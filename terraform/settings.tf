@@ -155,14 +155,14 @@ variable "reply_window_seconds" {
 }
 
 variable "push" {
-  description = "Where a late answer may be pushed: never, direct (1:1 chats only) or always."
+  description = "Where the bot may push: never, direct (1:1 chats only), auto (also reminders to groups) or always."
   type        = string
-  default     = "direct"
+  default     = "auto"
   nullable    = false
 
   validation {
-    condition     = contains(["never", "direct", "always"], var.push)
-    error_message = "Give never, direct or always."
+    condition     = contains(["never", "direct", "auto", "always"], var.push)
+    error_message = "Give never, direct, auto or always."
   }
 }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from functions.reminders.kinds import agenda
 from infra.errors import OperatorError
 from infra.local import emulators
 from infra.local.backends import EMBEDDED, EMULATORS
@@ -176,11 +177,17 @@ def github(web):
 
 
 @pytest.fixture
-def monday(staged):
-    """Makes the bot at 10:00 on Monday 4 January 2027."""
+def monday(staged, monkeypatch):
+    """Makes the bot at 10:00 on Monday 4 January 2027, with no admins.
 
-    def make(**settings):
-        bot = staged(start=at("2027-01-04 10:00"), **settings)
+    Ticks come twice a day and look that far ahead, so that days pass quickly, unless `real_ticks`.
+    """
+
+    def make(real_ticks=False, **settings):
+        bot = staged(start=at("2027-01-04 10:00"), **{"FANLINE_ADMINS": "", **settings})
+        if not real_ticks:
+            bot.tick_seconds = 12 * 3600
+            monkeypatch.setattr(agenda, "AHEAD_SECONDS", 13 * 3600)
         # Facts are learned from idle conversations, which would use up the scripted answers.
         bot.queue.delay = lambda message: math.inf if is_learning(message) else 0.01
         return bot

@@ -24,6 +24,7 @@ ERASERS = dict.fromkeys(
         "facts",
         "lists",
         "aloud",
+        "reminders",
         "records",
         "derived",
         "changes",

@@ -1,61 +1,74 @@
 """Reminders and scheduled requests: setting them by words, command or button, and firing them."""
 
-import math
 from collections.abc import Callable
 
 from functions.reminders import (
-    alarms,
     cards,
+    care,
     changing,
     departures,
+    doses,
     firing,
     in_words,
     moving,
     questions,
+    quota,
+    ticking,
     typed,
 )
-from functions.reminders.arguments import ReminderArguments
-from functions.reminders.book import Kind, Reminder
+from functions.reminders.arguments import ReminderArguments, tap
+from functions.reminders.kinds import Reminder
+from functions.reminders.kinds.agenda import Agenda, arm
+from functions.reminders.kinds.released import Kind
+from functions.reminders.kinds.rules import Rule
 from functions.reminders.reading import Change
-from functions.reminders.rules import Rule
+from functions.reminders.ticking import tick
 from functions.reminders.validation import UnusableError
 from shared.context import Context
-from shared.outcomes import Answer, Outcome
+from shared.outcomes import NOTHING, Answer, Outcome, StepError
 from shared.text.folding import trim
 from shared.turns import Step
 
+__all__ = ["run", "tick"]
+_UNPROMPTED = ("fire", "show", "ended", "reminders", "doses", "pushes")
+
 
 def run(step: Step, context: Context) -> Outcome:
-    command = ReminderArguments.of(step).command
+    arguments = ReminderArguments.of(step)
+    command = arguments.action if arguments.command == "tap" else arguments.command
     # Otherwise a scheduled request could schedule itself, without end.
-    if context.turn.unprompted and command not in ("fire", "reminders", "ended"):
+    if context.turn.unprompted and command not in _UNPROMPTED:
         return Answer(context.texts("reminders.only_when_asked"))
+    act = (_TAPS if arguments.command == "tap" else _COMMANDS).get(command)
+    if act is None and context.turn.quiet:  # A timer for work that an earlier release had.
+        return NOTHING
+    if act is None or (arguments.command == "tap" and not arguments.ids):
+        raise StepError("notice.button_expired")
     try:
-        act = _COMMANDS[command] if command else in_words.run
         return act(step, context)
     except UnusableError as problem:
+        context.draft.discard()
         return questions.ask(problem, context)
 
 
 def _remind(step: Step, context: Context) -> Outcome:
     if not step.request:
-        show = cards.button("button.my_reminders", "reminders", context)
+        show = tap(context, "button.my_reminders", "reminders", "all")
         return Answer(context.texts("reminders.usage"), buttons=(show,))
     if not (found := typed.split(step.request)):
         return in_words.run(step, context)
     when, text = found
-    change = Change("add", text=text, when=when)
-    return in_words.carry_out((change,), changing.read(context), context)
+    return in_words.carry_out((Change("add", text=text, when=when),), context, [], [])
 
 
 def _list(step: Step, context: Context) -> Answer:
-    book = changing.read(context)
-    alarms.mend(context.services.unfenced, context.turn.chat, book, context.turn.id)
-    return cards.listing(book.pending, context)
+    arm(context.draft.services, context.derived(Agenda))  # In case no tick has come.
+    return cards.listing(changing.listed(context)[0], context)
 
 
 def _cancel(step: Step, context: Context) -> Answer:
-    if not (meant := _meant(step, context)):
+    found = context.records(Reminder).get_all(ReminderArguments.of(step).ids)
+    if not (meant := [each for each in found if not each.value.cancelled]):
         return Answer(context.texts("reminders.gone"))
     return changing.commit(context, cancelled=meant)
 
@@ -64,7 +77,7 @@ def _pick(step: Step, context: Context) -> Outcome:
     kind: Kind = "request" if ReminderArguments.of(step).is_request else "reminder"
     try:
         rule = Rule("once", moving.picked(context, context.settings.zone).timestamp())
-        return changing.commit(context, [changing.new(kind, step.request, rule, context)])
+        return changing.commit(context, [changing.new(step.request, rule, context, kind=kind)])
     except UnusableError as problem:
         # The picker was a quick reply, which LINE has taken away by now.
         return questions.ask(problem, context, (cards.pick_a_time(step.request, kind, context),))
@@ -76,40 +89,42 @@ def _name(step: Step, context: Context) -> Outcome:
     text = trim(arguments.answer or "")
     if typed.may_hold_a_time(text) or arguments.to <= context.turn.at:
         return in_words.run(step, context)
-    return changing.commit(
-        context, [changing.new("reminder", text, Rule("once", arguments.to), context)]
-    )
+    return changing.commit(context, [changing.new(text, Rule("once", arguments.to), context)])
 
 
-def _snooze(step: Step, context: Context) -> Answer:
-    """A new reminder, so a series keeps its own times."""
-    rule = Rule("once", math.ceil(context.turn.at) + ReminderArguments.of(step).minutes * 60)
-    return changing.commit(context, [changing.new("reminder", step.request, rule, context)])
-
-
-def _done(step: Step, context: Context) -> Answer:
-    return Answer(context.texts("reminders.done"))
-
-
-def _meant(step: Step, context: Context) -> list[Reminder]:
-    ids = ReminderArguments.of(step).ids
-    return [each for each in changing.read(context).pending if each.id in ids]
-
-
-_COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
-    "remind": _remind,
+_Action = Callable[[Step, Context], Outcome]
+_ON_REMINDERS: dict[str, _Action] = {
     "reminders": _list,
     "cancel": _cancel,
     "move": moving.by_picker,
+    "done": doses.by_tap,
+    "snooze": doses.by_tap,
+}
+_TAPS: dict[str, _Action] = {
+    **_ON_REMINDERS,
+    "skip": doses.by_tap,
+    "confirm": care.confirm,
+    "unlink": care.unlink,
+    "leave": care.leave,
+    "release": quota.ask_to_release,
+}
+"""Their data can be typed, so each checks for itself that the user may do it."""
+_COMMANDS: dict[str, _Action] = {
+    **_ON_REMINDERS,
+    "": in_words.run,
+    "remind": _remind,
+    "doses": doses.last_week,
+    "care": care.command,
+    "pushes": quota.show,
+    "released": quota.release,
     "move_one": moving.one,
     "move_all": moving.whole_series,
-    "name": _name,
     "pick": _pick,
-    "snooze": _snooze,
-    "done": _done,
+    "name": _name,
     "left": departures.bot_left,
     "member_left": departures.member_left,
     "ended": departures.tell_the_group,
     "fire": firing.fire,
-    "sweep": alarms.sweep,
+    "show": firing.show,
+    "attend": ticking.attend_to_batch,
 }

@@ -1,24 +1,30 @@
-"""What this agent's buttons and timers carry."""
+"""What this agent's buttons and questions carry."""
 
 from dataclasses import dataclass
 
-from shared.arguments import Common
+from functions.reminders.kinds.agenda import AGENT
+from shared.arguments import Common, Tap
+from shared.context import Context
+from shared.outcomes import Button
 from shared.turns import Step
-
-AGENT = "reminders"
 
 
 @dataclass(frozen=True)
 class ReminderArguments(Common):
+    action: str = ""
     ids: tuple[str, ...] = ()
-    version: str = ""
+    """These two are as in `Tap`."""
     due: float = 0
-    """Which firing a timer or button is for."""
     to: float = 0
-    """The time that a reminder is to have, while the user is asked about the rest."""
+    """A firing, and the time that it is to have, while the user is asked about the rest."""
     minutes: int = 0
-    """How long to snooze for."""
     is_request: bool = False
 
     def step(self, request: str = "") -> Step:
         return Step("1", AGENT, request, self.stored())
+
+
+def tap(context: Context, label: str, action: str, *ids: str) -> Button:
+    """A button that works for as long as the records with these ids last."""
+    step = Tap(action=action, ids=ids, language=Common.of(context.step).language).step(AGENT)
+    return Button(context.texts(label), (step,), once=False)

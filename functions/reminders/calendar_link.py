@@ -3,9 +3,8 @@
 from datetime import timedelta
 from urllib.parse import quote, urlencode
 
-from functions.reminders import wording
-from functions.reminders.book import Reminder
-from functions.reminders.rules import LAST, Rule
+from functions.reminders.kinds import Reminder, wording
+from functions.reminders.kinds.rules import LAST, Rule
 from shared.context import Context
 from shared.outcomes import Button
 from shared.text.truncation import clip
@@ -18,7 +17,8 @@ _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 
 
 def button(reminder: Reminder, context: Context) -> Button:
-    start = wording.local(reminder.due, reminder.rule, context)
+    due = reminder.next_after(context.reader.now, context.settings.zone) or context.reader.now
+    start = wording.local(due, reminder.rule, context.reader)
     query = {
         "action": "TEMPLATE",
         "text": clip(reminder.text, MAX_TITLE_CHARS),

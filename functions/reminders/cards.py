@@ -5,54 +5,59 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any
 
-from functions.reminders import calendar_link, wording
-from functions.reminders.arguments import ReminderArguments
-from functions.reminders.book import Kind, Reminder
+from functions.reminders import calendar_link
+from functions.reminders.arguments import ReminderArguments, tap
+from functions.reminders.kinds import Reminder, wording
+from functions.reminders.kinds.released import Kind
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Button, Card, Picker
+from shared.records import Record
 
 SNOOZES = {"button.snooze_short": 10, "button.snooze_long": 60}
 _ICONS = {"reminder": "⏰", "request": "📬"}
 
 
-def pending(reminder: Reminder, context: Context, mark: str = "") -> Card:
-    due = wording.local(reminder.due, reminder.rule, context)
-    now = context.local_time().astimezone(due.tzinfo)
-    picker = Picker(f"{max(due, now):%Y-%m-%dT%H:%M}", f"{now:%Y-%m-%dT%H:%M}")
-    move = button("button.change_time", "move", context, ids=(reminder.id,))
+def pending(record: Record[Reminder], context: Context, number: int = 0) -> Card:
+    reminder, reader = record.value, context.reader
+    due = reminder.next_after(reader.now, context.settings.zone) or reader.now
+    times = (wording.local(each, reminder.rule, reader) for each in (due, reader.now))
+    picker = Picker(*(f"{each:%Y-%m-%dT%H:%M}" for each in times))
     return Card(
-        f"{mark or _ICONS[reminder.kind]} {reminder.text}",
-        wording.schedule(reminder, context),
+        f"{number}. " * bool(number) + f"{_ICONS[reminder.kind]} {reminder.text}",
+        reminder.schedule(reader),
         (
-            button("button.cancel_reminder", "cancel", context, ids=(reminder.id,)),
-            replace(move, picker=picker),
+            tap(context, "button.cancel_reminder", "cancel", record.id),
+            replace(tap(context, "button.change_time", "move", record.id), picker=picker),
             calendar_link.button(reminder, context),
         ),
     )
 
 
-def listing(reminders: list[Reminder], context: Context, heading: str = "") -> Answer:
+def listing(reminders: list[Record[Reminder]], context: Context, heading: str = "") -> Answer:
     if not reminders:
         return Answer(context.texts("reminders.none"))
-    cards = (
-        pending(each, context, f"{number}. {_ICONS[each.kind]}")
-        for number, each in enumerate(reminders, 1)
-    )
+    cards = (pending(each, context, number) for number, each in enumerate(reminders, 1))
     heading = heading or context.texts("reminders.listed", count=len(reminders))
     return Answer(heading, cards=tuple(cards))
 
 
-def fired(reminder: Reminder, when: str, context: Context) -> Card:
-    snoozes = (
-        button(label, "snooze", context, reminder.text, minutes=minutes)
-        for label, minutes in SNOOZES.items()
-    )
-    choices = (button("button.done", "done", context), *snoozes)
-    buttons = [replace(each, once=True, choice="answered") for each in choices]
-    if reminder.due:
-        buttons.append(button("button.stop_series", "cancel", context, ids=(reminder.id,)))
-    return Card(f"{_ICONS['reminder']} {reminder.text}", when, tuple(buttons))
+def for_calendar(reminder: Reminder, context: Context) -> Card:
+    """For one that cannot be set."""
+    when = reminder.schedule(context.reader)
+    return Card(reminder.text, when, (calendar_link.button(reminder, context),))
+
+
+def fired(record: Record[Reminder], due: float, when: str, context: Context) -> Card:
+    ids = (record.id, f"{due:.0f}")
+    buttons = [
+        tap(context, "button.done", "done", *ids),
+        *(tap(context, label, "snooze", *ids, str(minutes)) for label, minutes in SNOOZES.items()),
+    ]
+    if record.value.rule.repeats:
+        buttons.append(tap(context, "button.skip", "skip", *ids))
+        buttons.append(tap(context, "button.stop_series", "cancel", record.id))
+    return Card(f"{_ICONS['reminder']} {record.value.text}", when, tuple(buttons))
 
 
 def pick_a_time(text: str, kind: Kind, context: Context, day: str = "") -> Button:

@@ -2,44 +2,47 @@
 
 from dataclasses import replace
 
+from functions.reminders import care
 from functions.reminders.arguments import ReminderArguments
-from functions.reminders.book import Book, Reminder
+from functions.reminders.kinds import Relative, Reminder, agenda
+from functions.reminders.kinds.agenda import Agenda
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer
+from shared.records.archive import Archive
+from shared.records.draft import MAX_OPERATIONS
 from shared.runtime import timers
 from shared.turns import Step, digest
 
 
 def bot_left(step: Step, context: Context) -> Answer:
     """The bot was blocked or removed. What was set after it came back stays."""
-    services, at = context.services.unfenced, context.turn.at
+    turn, records = context.turn, context.records(Reminder)
 
-    def change(stored: Book | None) -> Book:
-        book = (stored or Book()).without(lambda each: each.at <= at)
-        return replace(book, left_at=max(book.left_at, at), changed_at=services.clock.now())
+    def note_it(archive: Archive) -> None:
+        stored = agenda.read(archive.batch, turn.chat)
+        agenda.write(archive.batch, replace(stored, left_at=max(stored.left_at, turn.at)))
 
-    services.documents.update(Book, context.turn.chat, change)
+    if turn.chat == turn.user:
+        care.leave_all(context)
+        links = context.records(Relative)
+        links.delete(*(each for each in links if each.at <= turn.at))
+    latest, _ = records.page(MAX_OPERATIONS // 2)  # Any others are long over, and will expire.
+    records.delete(*(each for each in latest if each.at <= turn.at))
+    context.draft.also(note_it)
     return NOTHING
 
 
 def member_left(step: Step, context: Context) -> Answer:
     """They can no longer cancel what they set, and its runs would use up their daily limit."""
-    services, turn, users = context.services.unfenced, context.turn, step.request.split()
-
-    def theirs(each: Reminder) -> bool:
-        return each.user in users and each.at <= turn.at
-
-    def change(book: Book | None) -> Book | None:
-        return book and replace(book.without(theirs), changed_at=services.clock.now())
-
-    book = services.documents.get(Book, turn.chat) or Book()
-    if ids := tuple(each.id for each in book.pending if theirs(each)):
-        # Only a scheduled turn can leave its answer for the next reply. It is set first, because
-        # a second run of this step would find nothing to tell of.
+    turn, users, records = context.turn, step.request.split(), context.records(Reminder)
+    alarms = context.derived(Agenda).alarms
+    ids = [id for id, each in alarms.items() if each.next and each.rule and each.user in users]
+    if theirs := [each for each in records.get_all(ids) if each.at <= turn.at]:
+        # Only a scheduled turn can leave its answer for the next reply.
         telling = replace(turn, id=digest("ended", turn.id), origin="schedule")
-        timers.start(services, telling, ReminderArguments("ended", ids=ids).step())
-    if any(map(theirs, book.reminders)):
-        services.documents.update(Book, turn.chat, change)
+        ended = ReminderArguments("ended", ids=tuple(each.id for each in theirs))
+        timers.start(context.services, telling, ended.step())
+        records.delete(*theirs)
     return NOTHING
 
 

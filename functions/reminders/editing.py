@@ -5,9 +5,10 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import get_args
 
-from functions.reminders import rules, validation
+from functions.reminders import validation
+from functions.reminders.kinds import rules
+from functions.reminders.kinds.rules import DAY_MINUTES, LAST, Rule
 from functions.reminders.reading import Weekday, When
-from functions.reminders.rules import DAY_MINUTES, LAST, Rule
 from functions.reminders.validation import UnusableError, zone_of
 from shared import dates
 

@@ -1,132 +1,205 @@
-"""Requests about reminders in plain words. The model is shown no text that a page could word."""
+"""Requests about reminders in plain words. A model reads them, and code carries them out."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from functions.reminders import (
     cards,
+    care,
     changing,
+    doses,
     editing,
     moving,
-    pushes,
     questions,
+    quota,
     reading,
     validation,
-    wording,
 )
 from functions.reminders.arguments import ReminderArguments
-from functions.reminders.book import Book, Reminder
-from functions.reminders.reading import Change, Reading, When
+from functions.reminders.changing import Kept
+from functions.reminders.kinds import Condition, Reminder
+from functions.reminders.reading import Change, Period, Reading, When
 from functions.reminders.validation import UnusableError
-from shared import briefing, confirmation
+from shared import briefing
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Failure, Outcome, StepError
-from shared.prompts import data
+from shared.prompts import own
 from shared.text.folding import plain, trim
 from shared.text.truncation import clip
 from shared.turns import Step
 
-MAX_UNCONFIRMED = 2
-"""Cancelling more than this many at once has to be confirmed."""
 LISTED_CHARS = 80
 _YEAR = re.compile(r"(?<![0-9])(20[0-9]{2}) ?年")
+_USUAL_LEVELS = {"rain": 50, "cold": 15, "hot": 33}
+
+
+@dataclass
+class _Wanted:
+    """A request's changes, checked and not yet made."""
+
+    added: list[Reminder] = field(default_factory=list)
+    changed: dict[str, tuple[Kept, Reminder]] = field(default_factory=dict)
+    cancelled: dict[str, Kept] = field(default_factory=dict)
+    marks: list[doses.Mark] = field(default_factory=list)
+    watched: tuple[list[str], int] | None = None
 
 
 def run(step: Step, context: Context) -> Outcome:
-    context.settled_conversation()  # "Make that four" may be about a reminder still being set.
-    book = changing.read(context)
-    if context.key in book.applied:  # A retry of a step whose changes are already stored.
-        return changing.confirmed(book, [context.texts("reminders.updated")], context)
+    pending, ended = changing.listed(context)
     try:
-        prompt = reading.prompt(_parts(book, context), _asked_at(context))
+        prompt = reading.prompt(_parts(pending, ended, context), _asked_at(context))
         read = context.generate(prompt).parsed(Reading)
     except StepError as error:
         cause = context.texts(error.key, **error.values)
         return Failure(f"{cause}\n{context.texts('reminders.without_model')}", error.retry)
     if read.topic == "other":
         return context.hand_back()
+    if read.topic == "relatives":
+        return care.listing(context)
+    if read.topic == "history":
+        period, known = read.period or Period(), dict(enumerate([*pending, *ended], 1))
+        return doses.history([known[n] for n in period.numbers if n in known], period, context)
     if read.topic == "list" or not read.changes:
-        return cards.listing(book.pending, context)
-    return carry_out(read.changes, book, context)
+        return cards.listing(pending, context)
+    return carry_out(read.changes, context, pending, ended)
 
 
-def carry_out(changes: tuple[Change, ...], book: Book, context: Context) -> Outcome:
+def carry_out(
+    changes: tuple[Change, ...], context: Context, pending: list[Kept], ended: list[Kept]
+) -> Outcome:
     """All of the changes or, if one needs a question answered first, none."""
-    added: list[Reminder] = []
-    changed: list[Reminder] = []
-    cancelled: list[Reminder] = []
-    listed, now = dict(enumerate(book.pending, 1)), _asked_at(context)
-    for number, change in enumerate(dict.fromkeys(changes)):  # A model may repeat itself.
-        meant, text = [listed[n] for n in change.numbers if n in listed], trim(change.text)
-        if change.action != "add" and (not meant or {*change.numbers} - listed.keys()):
-            return cards.listing(book.pending, context, context.texts("reminders.which"))
+    wanted, known = _Wanted(), dict(enumerate([*pending, *ended], 1))
+    changes = tuple(dict.fromkeys(changes))  # A model may repeat itself.
+    for change in changes:
+        meant = [known[n] for n in dict.fromkeys(change.numbers) if n in known]
+        needs_one = change.action != "add" and not (change.action == "watch" and wanted.added)
+        if needs_one and (not meant or {*change.numbers} - known.keys()):
+            return cards.listing(pending, context, context.texts("reminders.which"))
         try:
-            if change.lacks_place and change.kind == "request":
-                raise UnusableError("reminders.ask_where")
-            if change.action == "add":
-                rule = validation.rule_from(_with_year(change, len(changes), context), now)
-                added.append(changing.new(change.kind or "reminder", text, rule, context, number))
-            elif len(changes) == 1 and (choice := _this_or_all(change, meant, context)):
+            if len(changes) == 1 and (choice := _this_or_all(change, meant, context)):
                 return choice
-            elif change.action == "change" or (change.only_on and meant[0].rule.repeats):
-                changed += [_changed(each, change, context) for each in meant]
-            else:
-                cancelled += [each for each in meant if each not in cancelled]
+            _gather(change if changes[1:] else _with_year(change, context), meant, wanted, context)
         except UnusableError as problem:
             return _ask(problem, change, len(changes) == 1, context)
-    if len(cancelled) <= MAX_UNCONFIRMED:
-        return changing.commit(context, added, changed, cancelled)
-    answer = changing.commit(context, added, changed) if added or changed else Answer()
-    step = ReminderArguments("cancel", ids=tuple(each.id for each in cancelled)).step()
-    question = context.texts("reminders.confirm_cancel", count=len(cancelled))
-    card = confirmation.card(context, question, context.texts("button.cancel_all"), step)
-    names = tuple(f"• {clip(each.text, LISTED_CHARS)}" for each in cancelled)
-    return replace(answer, notes=(*answer.notes, *names), cards=(*answer.cards, card))
+    return _make(wanted, context)
 
 
-def _with_year(change: Change, changes: int, context: Context) -> When | None:
+def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context) -> None:
+    if change.other_condition:
+        raise UnusableError("condition.declined")
+    if change.lacks_place and (change.kind == "request" or change.weather):
+        raise UnusableError("reminders.ask_where")
+    match change.action:
+        case "add":
+            rule = validation.rule_from(change.when, _asked_at(context))
+            condition = _condition(change)
+            kind = "reminder" if condition else change.kind or "reminder"
+            fields = {"kind": kind, "condition": condition}
+            wanted.added.append(changing.new(trim(change.text), rule, context, **fields))
+        case "watch":
+            wanted.watched = ([each.id for each in meant], change.minutes)
+        case "done" | "skipped" | "snoozed" as state:
+            minutes = change.minutes if state == "snoozed" else 0
+            for each in meant:
+                due = doses.firing_meant(each, change.only_on, state, context)
+                wanted.marks.append((each, due, state, minutes))
+        case _:
+            for each in meant:
+                if change.action == "change" or (change.only_on and each.value.rule.repeats):
+                    value = wanted.changed.get(each.id, (each, each.value))[1]
+                    wanted.changed[each.id] = (each, _changed(value, change, context))
+                elif not each.value.cancelled:
+                    wanted.cancelled[each.id] = each
+
+
+def _make(wanted: _Wanted, context: Context) -> Answer:
+    answers, draft = [], context.draft
+    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watched):
+        changed = [each for id, each in wanted.changed.items() if id not in wanted.cancelled]
+        answers.append(
+            changing.commit(context, wanted.added, changed, [*wanted.cancelled.values()])
+        )
+        if wanted.added and not draft.operations:  # It was refused.
+            return answers[0]
+    if wanted.marks:
+        answers.append(doses.mark(wanted.marks, context))
+    if wanted.watched:
+        ids, minutes = wanted.watched
+        added = (after for _, (before, after) in draft.operations if after and not before)
+        new = [each.id for each in added if isinstance(each.value, Reminder)]
+        answers.append(care.invite([*ids, *new], minutes, context))
+    if len(answers) > 1:  # A cancellation alone has no words of its own.
+        answers[0] = answers[0] if answers[0].text else Answer(_cancelled(wanted, context))
+    return Answer(
+        "\n\n".join(filter(None, (each.text for each in answers))),
+        notes=tuple(dict.fromkeys(note for each in answers for note in each.notes)),
+        cards=tuple(card for each in answers for card in each.cards),
+        buttons=tuple(button for each in answers for button in each.buttons),
+    )
+
+
+def _cancelled(wanted: _Wanted, context: Context) -> str:
+    names = (each.value.text for each in wanted.cancelled.values())
+    return "\n".join(context.texts("reminders.cancelled", text=each) for each in names)
+
+
+def _condition(change: Change) -> Condition | None:
+    if not (weather := change.weather) or weather.kind == "any":
+        return None
+    if not weather.place:
+        raise UnusableError("reminders.ask_where")
+    level = _USUAL_LEVELS[weather.kind] if weather.level is None else weather.level
+    place, english = (clip(trim(each), 40) for each in (weather.place, weather.english))
+    return Condition(weather.kind, place, english, weather.country_code[:2], level)
+
+
+def _with_year(change: Change, context: Context) -> Change:
     """A year in figures that the reading has left out would silently become this year or next."""
     when, years = change.when, {*_YEAR.findall(plain(context.own_words))}
-    if not when or when.date or when.year or not when.month or when.repeats or changes > 1:
-        return when
+    if not when or when.date or when.year or not when.month or when.repeats:
+        return change
     years -= {*_YEAR.findall(plain(change.text))}
-    return replace(when, year=int(years.pop())) if len(years) == 1 else when
+    return replace(change, when=replace(when, year=int(years.pop()))) if len(years) == 1 else change
 
 
-def _this_or_all(change: Change, meant: list[Reminder], context: Context) -> Outcome | None:
+def _this_or_all(change: Change, meant: list[Kept], context: Context) -> Outcome | None:
     """A single time for a series may mean its next firing, or all of them."""
-    old, when = meant[0], change.when
+    when = change.when
     single = when and when.repeat == "once" and not (change.only_on or change.text or meant[1:])
-    if change.action != "change" or not single or not old.rule.repeats:
+    if change.action != "change" or not single or not meant[0].value.rule.repeats:
         return None
-    rule = editing.changed(old.rule, when, _asked_at(context))
-    return None if rule.repeats else moving.offer(old, rule.start, context)
+    rule = editing.changed(meant[0].value.rule, when, _asked_at(context))
+    return None if rule.repeats else moving.offer(meant[0], rule.start, context)
 
 
 def _changed(old: Reminder, change: Change, context: Context) -> Reminder:
-    text, kind, now = trim(change.text), change.kind or old.kind, _asked_at(context)
+    text, now = trim(change.text) or old.text, _asked_at(context)
     rule, when = None, change.when if change.when != When() else None
     if change.only_on and old.rule.repeats:
-        if change.action == "change" and (text not in ("", old.text) or not when):
+        if change.action == "change" and (text != old.text or not when):
             raise UnusableError("reminders.ask_how")
         moved_to = when if change.action == "change" else None
         rule = editing.changed_on(old.rule, change.only_on, moved_to, now)
-    elif when or not text:
+    elif when or not (change.text or change.weather):
         rule = editing.changed(old.rule, when, now)
     # The kind goes with the wording: a forecast in place of "look at the forecast".
-    reworded = text and text != old.text
-    return changing.edited(replace(old, kind=kind) if reworded else old, context, text, rule)
+    kind = old.kind if text == old.text else change.kind or old.kind
+    condition = _condition(change) if change.weather else old.condition
+    if condition and kind == "request":
+        raise UnusableError("condition.declined")
+    return changing.edited(old, context, rule, text=text, kind=kind, condition=condition)
 
 
 def _ask(problem: UnusableError, change: Change, alone: bool, context: Context) -> Outcome:
-    if why := pushes.refusal(context):
+    if change.action in ("add", "change") and (why := quota.refusal(context)):
         return Answer(why)
     text, when = trim(change.text), change.when or When()
     if not alone:
         return questions.ask(problem, context, about=text or "…")
-    if change.action != "add" or when.repeats or problem.key == "reminders.ask_where":
+    unusual = when.repeats or change.weather or change.other_condition or change.lacks_place
+    if change.action != "add" or unusual:
         return questions.ask(problem, context)
     if text:
         picker = cards.pick_a_time(text, change.kind or "reminder", context, when.date)
@@ -138,24 +211,32 @@ def _ask(problem: UnusableError, change: Change, alone: bool, context: Context) 
     return questions.ask(problem, context)
 
 
-def _parts(book: Book, context: Context) -> list[str]:
-    latest = book.applied[-1] if book.applied else ""
-    if asked_about := book.find("".join(ReminderArguments.of(context.step).ids)):
-        latest = asked_about.version
-    lines = [
-        f"{number}. ({each.kind}{', latest' * (each.version == latest)}) "
-        + " ".join(f"{clip(each.text, LISTED_CHARS)} | {wording.schedule(each, context)}".split())
-        for number, each in enumerate(book.pending, 1)
-    ]
+def _parts(pending: list[Kept], ended: list[Kept], context: Context) -> list[str]:
+    arguments, now, zone = (
+        ReminderArguments.of(context.step),
+        context.turn.at,
+        context.settings.zone,
+    )
+    fired = {e.id: max(e.value.firings(now - 86400, now, zone), default=0) for e in pending + ended}
+    touched = {each.id: max(each.value.since, fired[each.id]) for each in pending + ended}
+    latest = "".join(arguments.ids) or max(touched, key=touched.__getitem__, default="")
+    lines = []
+    for number, each in enumerate([*pending, *ended], 1):
+        marks = [each.value.kind, *["latest"] * (each.id == latest), *["ended"] * (each in ended)]
+        marks += [
+            f"fired {datetime.fromtimestamp(at, zone):%H:%M}" for at in [fired[each.id]] if at
+        ]
+        words = f"{clip(each.value.text, LISTED_CHARS)} | {each.value.schedule(context.reader)}"
+        lines.append(f"{number}. ({', '.join(marks)}) {' '.join(words.split())}")
     parts = [
         *briefing.facts(context),
         *briefing.recent_exchanges(context),
         *([] if briefing.has_outside_results(context) else briefing.results(context)),
-        data("This chat's reminders", "\n".join(lines) or "None."),
+        own("This chat's reminders", "\n".join(lines) or "None."),
         *briefing.request(context),
     ]
-    if answer := Common.of(context.step).answer:
-        parts[-1] += f"\n{answer}"
+    if arguments.answer:
+        parts[-1] += f"\n{arguments.answer}"
         parts.insert(-1, "(Later lines answer what you asked, and override earlier ones.)")
     return parts
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from functions.reminders import wording
 from functions.reminders.arguments import ReminderArguments
-from functions.reminders.rules import Rule
+from functions.reminders.kinds import wording
+from functions.reminders.kinds.rules import Rule
 from functions.reminders.validation import UnusableError
 from shared.context import Context
 from shared.outcomes import Ask, Button
@@ -21,7 +21,7 @@ def ask(
     """`about` names the reminder, if the request had several."""
     values = dict(problem.values)
     if isinstance(at := values.pop("at", None), int | float):
-        values["when"] = wording.moment(at, Rule("once"), context)
+        values["when"] = wording.moment(at, Rule("once"), context.reader)
     question = context.texts(problem.key, **values)
     if about:
         question = context.texts("reminders.about_one", text=about, question=question)
@@ -33,7 +33,9 @@ def resumable(
 ) -> Ask:
     asked = ReminderArguments.of(context.step)
     words = "\n".join(filter(None, [context.own_words, asked.answer]))
-    resumed = replace(asked, **{"command": "", "answer": None, "words": words, **arguments})
+    resumed = replace(
+        asked, **{"command": "", "action": "", "answer": None, "words": words, **arguments}
+    )
     request = context.step.request or resumed.words
     step = replace(context.step, request=request, args=resumed.stored())
     return Ask(question, step, buttons=buttons)

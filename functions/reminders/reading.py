@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Literal
 
-from functions.reminders.book import Kind
-from functions.reminders.rules import Repeat, Shift
+from functions.reminders.kinds.released import Kind
+from functions.reminders.kinds.rules import Repeat, Shift
 from shared import dates
 from shared.prompts import Prompt, Said
 
@@ -82,16 +82,40 @@ class When:
 
 
 @dataclass(frozen=True)
+class Weather:
+    """The reminder comes only on a day with this weather."""
+
+    kind: Annotated[Literal["rain", "cold", "hot", "any"], '"any" takes the condition away.']
+    place: Annotated[str, "As they or the background name it, with its county in Taiwan."] = ""
+    english: Annotated[str, "The place's name in English."] = ""
+    country_code: Annotated[str, "ISO 3166, such as TW."] = ""
+    level: Annotated[int | None, "Only if they name one: a chance of rain in %, or °C."] = None
+
+
+@dataclass(frozen=True)
+class Period:
+    """Which firings they ask about."""
+
+    numbers: Annotated[tuple[int, ...], "From the numbered list. Empty for all."] = ()
+    first_day: Annotated[str, "YYYY-MM-DD. Empty for today."] = ""
+    last_day: Annotated[str, "YYYY-MM-DD. Empty for today."] = ""
+    start: Annotated[str, "HH:MM, only for a part of the day. The morning starts at 04:00."] = ""
+    end: Annotated[str, "HH:MM, with start."] = ""
+
+
+@dataclass(frozen=True)
 class Change:
-    """One thing to add, change or cancel."""
+    """One thing to do."""
 
     action: Annotated[
-        Literal["add", "change", "cancel"],
-        "Putting off a reminder that has fired and is no longer listed is an add.",
+        Literal["add", "change", "cancel", "done", "skipped", "snoozed", "watch"],
+        '"done", "skipped" and "snoozed" answer one firing: they have done it, are leaving it out, '
+        'or want it again in a while. "watch" has a relative told when it is not marked done; put '
+        "it after any add that it concerns.",
     ]
     numbers: Annotated[
         tuple[int, ...],
-        "For change and cancel, those meant from the numbered list; every number for all. With no "
+        "Except for add, those meant from the numbered list; every number for all. With no "
         "name given, the one marked latest. Empty if none matches or you cannot tell which.",
     ] = ()
     kind: Annotated[
@@ -109,13 +133,21 @@ class Change:
     when: When | None = None
     lacks_place: Annotated[
         bool,
-        "True for a request that needs a place, if neither the user nor the background names one. "
-        "Otherwise put the place in the text.",
+        "True if a request or a weather condition needs a place, and neither the user nor the "
+        "background names one. Otherwise put a request's place in its text.",
     ] = False
     only_on: Annotated[
         str,
         "To move or cancel one day of a series and leave the rest, that day as YYYY-MM-DD. For "
-        "one firing of that day, YYYY-MM-DD HH:MM.",
+        "one firing of that day, YYYY-MM-DD HH:MM. Likewise the firing that is answered, if they "
+        "say which.",
+    ] = ""
+    minutes: Annotated[
+        int, 'For "snoozed", how long. For "watch", how long to wait before telling, if they say.'
+    ] = 0
+    weather: Weather | None = None
+    other_condition: Annotated[
+        str, "Their words, if it is to depend on anything else: a price, a place, an event."
     ] = ""
 
 
@@ -124,11 +156,13 @@ class Reading:
     """What the user wants."""
 
     topic: Annotated[
-        Literal["change", "list", "other"],
-        '"change" to add, change or cancel reminders. "list" to see them, or ask about them. '
-        '"other" for anything else.',
+        Literal["change", "list", "history", "relatives", "other"],
+        '"change" for any of the actions below. "list" to see reminders, or ask about them. '
+        '"history" to ask whether or when one was done, or how often it was missed. "relatives" '
+        'to see or end the links by which relatives are told. "other" for anything else.',
     ]
     changes: tuple[Change, ...] = ()
+    period: Period | None = None
 
 
 def prompt(parts: Sequence[str], now: datetime) -> Prompt:

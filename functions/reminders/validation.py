@@ -12,9 +12,9 @@ from datetime import date, datetime, timedelta
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
-from functions.reminders import rules
+from functions.reminders.kinds import rules
+from functions.reminders.kinds.rules import DAY_MINUTES, LAST, Rule
 from functions.reminders.reading import Weekday, When
-from functions.reminders.rules import DAY_MINUTES, LAST, Rule
 from shared import dates
 
 MAX_COUNT = 1000

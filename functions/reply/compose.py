@@ -45,8 +45,8 @@ def compose(
     joined = [
         each.joined_to for each in ended.values() if isinstance(each, Answer) and each.joined_to
     ]
-    if last and joined and not parts:
-        return Send((), "parked", now, settled_at=now, joined_to=joined[0]), {}
+    if last and not parts and (joined or record.turn.origin == "schedule"):
+        return Send((), "parked", now, settled_at=now, joined_to="".join(joined[:1])), {}
     if last and len(parts) == 1:
         parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)

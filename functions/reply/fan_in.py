@@ -22,13 +22,15 @@ from functions.reply.decide import (
 from functions.reply.pages import first_page, show_data
 from shared.arguments import Common
 from shared.base import logs
+from shared.clients.line_receipts import Receipt, Verdict
 from shared.conversation import fragments
 from shared.conversation.marks import read_marks
 from shared.erasure import files, records
-from shared.outcomes import Answer
+from shared.outcomes import NOTHING, Answer, Delegate
 from shared.protocol.fan_in import Send, StepRecord, TurnRecord, load_steps, outcomes_of
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
+from shared.runtime import pushes
 from shared.runtime.services import Services
 from shared.storage.exposure import combined
 from shared.texts import Texts
@@ -155,14 +157,13 @@ class FanIn:
             self._reply(len(seen.sends))
 
     def _deliver(self, number: int) -> None:
-        turn, send = self.record.turn, self.record.sends[number]
+        send = self.record.sends[number]
         if send.state == "replying":
             self._update_send(number, sends.before_reply)
             if self.record.sends[number].state == "replying":
                 self._reply(number)
         elif send.state == "pushing":
-            key = sends.retry_key(turn, number)
-            receipt = self._services.line.push(turn.chat, self._page(number), key)
+            receipt = self._push(number)
             self._settle(
                 number, lambda s: sends.after_push(s, receipt, send.plain, self._situation())
             )
@@ -170,6 +171,21 @@ class FanIn:
             self._park(number)
             logs.warning("answer undelivered", send=number)
             self._settle(number, lambda s: sends.after_parking(s, self._now()))
+
+    def _push(self, number: int) -> Receipt:
+        services, turn, send = self._services, self.record.turn, self.record.sends[number]
+        key, page = sends.retry_key(turn, number), self._page(number)
+        # What a relative is told counts against the person who is looked after.
+        payer = turn.chat if turn.in_group else next(iter(turn.authors), turn.chat)
+        is_paid = turn.delivery == "reserved" or send.failures
+        if not is_paid and not pushes.spend(services, turn.chat, payer, turn.delivery, key):
+            return Receipt(Verdict.REFUSED)
+        if sends.is_late(send, self._situation()):
+            # The key stays, so it cannot arrive twice. LINE may refuse other content under it.
+            receipt = services.line.push(turn.chat, late.marked(page, turn, services), key)
+            if receipt.verdict is not Verdict.MALFORMED:
+                return receipt
+        return services.line.push(turn.chat, page, key)
 
     def _reply(self, number: int) -> None:
         plain = self.record.sends[number].plain
@@ -222,7 +238,12 @@ class FanIn:
 
 
 def _can_wait(outcomes: Outcomes) -> bool:
-    return {isinstance(each, Answer) and each.can_wait for each in outcomes.values()} == {True}
+    only_led_on = (
+        each for each in outcomes.values() if isinstance(each, Delegate) and not each.text
+    )
+    silent = [NOTHING, *only_led_on]
+    said = (each for each in outcomes.values() if each not in silent)
+    return all(isinstance(each, Answer) and each.can_wait for each in said)
 
 
 def _union(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:

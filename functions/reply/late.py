@@ -3,17 +3,20 @@
 from dataclasses import replace
 from datetime import datetime
 
-from functions.reply import flex
+from functions.reply import flex, limits
 from functions.reply.pages import show_data
+from functions.reply.plain import words
 from shared.base import codec
 from shared.conversation import sessions
 from shared.conversation.sessions import Parked
-from shared.protocol.fan_in import Send, TurnRecord, turn_tags
+from shared.protocol.fan_in import LineMessage, Send, TurnRecord, turn_tags
 from shared.runtime.services import Services
 from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Turn
 
-MAX_CARRIED = 5
+MAX_CARRIED = 30
 """In one reply. The rest wait for the one after."""
+MAX_IN_FULL = 3
+"""The earlier ones come as text alone, since nobody wants a week's buttons."""
 MAX_BYTES = 20_000
 """A larger send is offered behind a button, as any parked answer is."""
 
@@ -24,7 +27,7 @@ def as_parked(record: TurnRecord, number: int) -> Parked:
         return Parked(data, turn.received_at + KEPT_SECONDS)
     small = len(codec.dumps(record.sends[number])) <= MAX_BYTES
     until = turn.received_at + LATE_KEPT_SECONDS
-    return Parked(data, until, turn.series, late_turn=turn.id if small else "")
+    return Parked(data, until, late_turn=turn.id if small else "")
 
 
 def added_to(send: Send, services: Services, turn: Turn) -> Send:
@@ -39,14 +42,25 @@ def added_to(send: Send, services: Services, turn: Turn) -> Send:
     send = replace(send, unparks=(*send.unparks, *(each.data for each in taken)))
     if not found:
         return send
-    texts, zone = services.texts, services.settings.zone
-    times = (datetime.fromtimestamp(record.turn.at, zone) for record in found)
-    due = texts("common.comma").join(f"{at.month}/{at.day} {at:%H:%M}" for at in times)
-    heading = flex.text_messages(texts("reply.late", times=due))
-    late = [record.sends[-1] for record in found]
+    earlier, late = found[:-MAX_IN_FULL], [record.sends[-1] for record in found[-MAX_IN_FULL:]]
+    texts, times = services.texts, (_due(record.turn, services) for record in found)
+    lines = [texts("reply.late", times=texts("common.comma").join(times))]
+    lines += [words(m, buttons=False) for record in earlier for m in record.sends[-1].messages]
+    heading = flex.text_messages("\n\n".join(lines))
     return replace(
         send,
         messages=(*send.messages, *heading, *(m for each in late for m in each.messages)),
-        origins=(*send.origins, (), *(origin for each in late for origin in each.origins)),
+        origins=(*send.origins, *[()] * len(heading), *(o for each in late for o in each.origins)),
         carried_tags=tuple(tag for record in found for tag in turn_tags(record.turn)),
     )
+
+
+def marked(page: list[LineMessage], turn: Turn, services: Services) -> list[LineMessage]:
+    """A push that LINE would not take in time. A full one still shows when it was due."""
+    mark = flex.text_messages(services.texts("reply.held_up", time=_due(turn, services)))
+    return [*mark, *page] if len(page) < limits.MESSAGES else page
+
+
+def _due(turn: Turn, services: Services) -> str:
+    at = datetime.fromtimestamp(turn.at, services.settings.zone)
+    return f"{at.month}/{at.day} {at:%H:%M}"

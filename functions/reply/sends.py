@@ -15,6 +15,9 @@ YOUNG_SINCE_RECEIPT_SECONDS = 60
 YOUNG_SINCE_EVENT_SECONDS = 20 * 60
 BACKOFF_SECONDS = (0, 0.5, 1, 2, 4, 8, 15)
 """The pause after each retryable failure. After the last, the send falls back."""
+PERSIST_SECONDS = 23 * 3600
+"""How long a reminder's push is tried for. After 24 hours LINE would not know it for a repeat."""
+LATE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,19 @@ def after_push(send: Send, receipt: Receipt, was_plain: bool, situation: Situati
         return _settled(send, "pushed", situation, receipt)
     if send.state != "pushing":
         return send
+    waited = situation.now - send.composed_at
+    passing = receipt.verdict not in (Verdict.MALFORMED, Verdict.REFUSED)
+    if passing and situation.turn.delivery != "spare" and waited < PERSIST_SECONDS:
+        pause = min(2 ** min(send.failures, 9), 300)
+        return replace(send, failures=send.failures + 1, retry_at=situation.now + pause)
     return _after_failure(send, receipt.verdict, was_plain, situation)
+
+
+def is_late(send: Send, situation: Situation) -> bool:
+    """Whether LINE has held a reminder up, or the queue has for longer than an answer takes."""
+    now, turn = situation.now, situation.turn
+    held_up = now - send.composed_at >= LATE_SECONDS or now - turn.at >= 4 * LATE_SECONDS
+    return turn.delivery != "spare" and held_up
 
 
 def after_parking(send: Send, now: float) -> Send:

@@ -4,20 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from functions.weather import answering, periods, reading, whereabouts
+from functions.weather import answering, conditions, periods, reading, whereabouts
 from functions.weather.answering import Wanted
 from functions.weather.offers import Offer
 from functions.weather.open_meteo import MAX_DAYS
 from functions.weather.reading import Reading
 from functions.weather.whereabouts import Located
 from shared import briefing
-from shared.arguments import Common
+from shared.arguments import Common, Forecast
 from shared.context import Context
 from shared.outcomes import Ask, Button, Outcome
 from shared.turns import Place, Step
 
 
 def run(step: Step, context: Context) -> Outcome:
+    if Forecast.of(step).weather:
+        return conditions.check(step, context)
     offer = Offer.of(step)
     if spot := offer.where:
         tapped = Wanted([partial(Located, spot)], offer.period, offer.concerns)

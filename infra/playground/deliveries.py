@@ -53,7 +53,7 @@ class Deliveries:
             message: Message = codec.loads(Message, delivery.parcel.data)
         except (codec.MalformedError, codec.NewerFormatError):
             return self._deliver_unwatched(delivery)
-        if isinstance(message, RunStep) and message.turn.unprompted and not message.hops:
+        if isinstance(message, RunStep) and message.turn.unprompted:
             self.on_unprompted(message.turn)
         watched = self._watch.turns.get(message.turn.id)
         if not watched or delivery.parcel.function not in self._instances:

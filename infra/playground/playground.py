@@ -97,7 +97,7 @@ class Playground:
     def act(self, action: Action) -> Sent:
         self._apply_edits()
         if action.kind == "jump":
-            fired = jump.to_next_firing(self.sandbox.stack, self.watch)
+            fired = jump.to_next_firing(self.sandbox.stack)
             return Sent(fired.id, "", fired.in_group)
         if action.kind in ("unsend", "edit"):
             self.transcript.take_back(action)

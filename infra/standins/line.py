@@ -22,6 +22,8 @@ Fault = Literal["500", "accept then 500", "accept then hang up", "bad token", "m
 
 MAX_REQUEST_BYTES = 2_000_000
 BOT_ID = "U" + "0" * 32
+UNLIMITED = 10**9
+"""As `quota`, a plan with no limit."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ class LineSimulator:
             return json_response({"count": self.group_size})
         if "/richmenu" in route:
             return self.menus.route(route, request, body)
-        member = re.fullmatch(r"GET /(?:group/C|room/R)\w+/member/(\w+)", route)
+        member = re.fullmatch(r"GET /(?:(?:group/C|room/R)\w+/member|profile)/(\w+)", route)
         if member and member[1] in self.names:
             return json_response({"userId": member[1], "displayName": self.names[member[1]]})
         match route:
@@ -143,6 +145,8 @@ class LineSimulator:
                     return self._refuse(request, chat, 400, "Only user id is acceptable")
                 self.loading.append((chat, self._now()))
                 return json_response({}, 202)
+            case "GET /message/quota" if self.quota == UNLIMITED:
+                return json_response({"type": "none"})
             case "GET /message/quota":
                 return json_response({"type": "limited", "value": self.quota})
             case "GET /message/quota/consumption":

@@ -1,6 +1,5 @@
 """Sending to LINE, through line-bot-sdk. Each call ends in a verdict, never an exception."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -52,13 +51,20 @@ class Line:
             timeout=LOADING_TIMEOUT_SECONDS,
         )
 
-    def pushes_left(self) -> float | None:
-        """Roughly how many pushes remain this month. Infinite if unlimited; None if unknown."""
+    def quota(self) -> tuple[int | None, int] | None:
+        """The month's limit, if it has one, and roughly how much is used. None if unknown."""
         quota = self._read(self.api.get_message_quota)
         if quota and quota.value is None:
-            return math.inf
+            return None, 0
         used = quota and self._read(self.api.get_message_quota_consumption)
-        return max(quota.value - used.total_usage, 0) if used else None
+        return (quota.value, used.total_usage) if used else None
+
+    def basic_id(self) -> str:
+        """What people search for to add the bot, such as @123abcde. Empty if unknown."""
+        return getattr(self._read(self.api.get_bot_info), "basic_id", "")
+
+    def display_name(self, user: str) -> str:
+        return getattr(self._read(self.api.get_profile, user), "display_name", "")
 
     def push_cost(self, chat: str) -> int | None:
         """How many of the month's pushes one push to this chat uses: one for each person."""

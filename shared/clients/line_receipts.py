@@ -13,8 +13,10 @@ class Verdict(Enum):
     """The reply token is expired or used. LINE does not say which."""
     MALFORMED = "malformed"
     THROTTLED = "throttled"
+    UNAUTHORIZED = "unauthorized"
+    """The access token is wrong, which it may be only while it is being replaced."""
     REFUSED = "refused"
-    """Final: the monthly quota, a wrong access token, or a chat that the bot has left."""
+    """Final: the monthly quota, or a chat that the bot has left."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ def read_receipt(status: int, text: str | bytes) -> Receipt:
         return Receipt(Verdict.BAD_TOKEN)
     if status in (400, 413):
         return Receipt(Verdict.REFUSED if "failed to send" in wording else Verdict.MALFORMED)
+    if status == 401:
+        return Receipt(Verdict.UNAUTHORIZED)
     if status == 429:
         return Receipt(Verdict.REFUSED if "month" in wording else Verdict.THROTTLED)
     return Receipt(Verdict.REFUSED if 400 <= status < 500 and status != 408 else Verdict.UNKNOWN)

@@ -26,6 +26,7 @@ MAX_ENTRY_BYTES = 700_000
 """For all entries together. A session too large to store would block the chat's replies."""
 GRACE_SECONDS = 3600
 """How long the document outlives the conversation, for the learner and for late messages."""
+MAX_PARKED = 1000
 JOINING_SECONDS = 15 * 60
 """How long a fragment outlives its conversation, for a step that has to run again."""
 
@@ -122,8 +123,6 @@ class Parked:
 
     data: str
     until: float
-    series: str = ""
-    """As in `Turn`."""
     late_turn: str = ""
     """Its turn, if it is to be shown in full in the next reply, with no button."""
     taken_by: str = ""
@@ -266,11 +265,9 @@ class Session:
         return self.keeping(Parked(data, turn.received_at + KEPT_SECONDS))
 
     def keeping(self, new: Parked) -> "Session":
-        """Park an answer. A repeat changes nothing, and a series keeps only its latest."""
-        rivals = [each for each in self.parked if new.series and each.series == new.series]
-        if any(p.data == new.data for p in self.parked) or any(p.until > new.until for p in rivals):
-            return self
-        return replace(self, parked=(*(each for each in self.parked if each not in rivals), new))
+        """Park an answer. A repeat changes nothing."""
+        known = any(each.data == new.data for each in self.parked)
+        return self if known else replace(self, parked=(*self.parked, new)[-MAX_PARKED:])
 
     def with_late_taken(self, turn: Turn, limit: int) -> "Session":
         free = [p for p in self.parked if p.late_turn and p.taken_by in ("", turn.id)][:limit]

@@ -107,8 +107,8 @@ def _handle_push(
             logs.warning("stale queue message")
             return ACKNOWLEDGE
         try:
-            if isinstance(message, RunStep) and message.hops:
-                timers.hop(services, message)
+            if isinstance(message, RunStep) and timers.is_early(services, message.turn):
+                timers.start(services, message.turn, message.step, name=delivery_id)
             elif isinstance(message, RunStep):
                 # Imported here, to keep them out of the webhook's cold start.
                 from shared.hosting import mistakes, worker

@@ -35,7 +35,7 @@ def trace_tag(tag: str) -> str:
 
 def turn_tags(turn: Turn) -> tuple[str, ...]:
     made_from = tuple(message_tag(turn.chat, each) for each in turn.messages)
-    return (turn.user, *made_from) if turn.user else made_from
+    return (*filter(None, [turn.user]), *turn.authors, *made_from)
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,6 @@ class RunStep:
     turn: Turn
     plan: Plan
     step: Step
-    hops: int = 0
-    """For a distant timer, how many more delayed tasks are needed. The step runs at 0."""
-    timer: str = ""
-    """That timer's name."""
 
 
 @dataclass(frozen=True)

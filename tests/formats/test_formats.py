@@ -15,7 +15,7 @@ from functions.bookmarks.kinds.old_forms import Bookmark, BookmarkShard
 from functions.content.cache import CachedSummary
 from functions.memory.kinds import Profile
 from functions.notes.kinds import ListBook
-from functions.reminders.book import Book
+from functions.reminders.kinds.released import Book
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from shared.base import codec
@@ -68,13 +68,23 @@ FORMATS = {"messages": Message, **MOVED, **{kind.COLLECTION: kind for kind in LA
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 
 
+RETIRED = {"hops", "timer", "series"}
+"""Fields that steered a mechanism which is gone. They held nothing that a user stored."""
+
+
+def in_use(fields):
+    return {name: value for name, value in fields.items() if name not in RETIRED}
+
+
 def opened(path):
     return codec.loads(FORMATS[path.name.split(".")[0]], path.read_bytes())
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_a_sample_opens_whole(path):
-    assert json.loads(codec.dumps(opened(path))) == json.loads(path.read_bytes())
+    assert json.loads(codec.dumps(opened(path))) == json.loads(
+        path.read_bytes(), object_hook=in_use
+    )
 
 
 def declared(hint, seen=()):

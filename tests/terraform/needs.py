@@ -92,7 +92,7 @@ class Needs:
             calls(unit, "services.schedule") and calls(unit, "DeadlineReached")
             for unit in self._units
         )
-        own = {self._function} if self._uses("timers.start") or self._uses("timers.daily") else ()
+        own = {self._function} if self._uses("timers.start") else ()
         return set().union(*map(agents_named, timers), own, {manifest.REPLY} if deadlines else ())
 
     def _uses(self, marker):

@@ -9,7 +9,8 @@ from dateutil import rrule
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from functions.reminders import editing, rules, validation
+from functions.reminders import editing, validation
+from functions.reminders.kinds import rules
 from functions.reminders.reading import When
 from shared.dates import WEEKDAYS
 from tests.support.reminders import TAIPEI

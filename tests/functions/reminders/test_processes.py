@@ -6,6 +6,7 @@ import sys
 
 from infra.local import emulators
 from infra.local.backends import EMBEDDED
+from infra.playground import jump
 from shared import manifest
 from tests.support.bot import PATIENCE_SECONDS, clean_environment
 
@@ -23,12 +24,10 @@ def send(*arguments, **environment):
 
 def test_a_reminder_outlives_the_processes_that_set_it(real_bot):
     person = real_bot.person()
-    assert "設定好了" in real_bot.say(person, "/remind 1h 關火").text
+    assert "設定好了" in real_bot.say(person, "/remind 9m 關火").text
     for name in ("reminders", manifest.REPLY):
         real_bot.stack.fleet.processes[name].kill()
-    # The hour passes, for this one timer.
-    update = "UPDATE messages SET due_at = 0 WHERE function = 'reminders' AND instr(data, ?)"
-    real_bot.stack.queue.database.run(update, person.chat.encode())
+    jump.to_next_firing(real_bot.stack)
     real_bot.until(lambda: "完成" in real_bot.received(person).labels)
     assert "沒有提醒" in real_bot.say(person, "/reminders").text
     assert [each.via for each in real_bot.received(person).deliveries] == ["reply", "push", "reply"]

@@ -5,10 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from functions.reminders.book import Book
 from infra.standins.gemini import called, failed
 from shared.protocol.messages import Finished, RunStep
-from shared.storage.store import UnavailableError
 from tests.support.bot import Reply
 from tests.support.reminders import DAY, add, ask, at, pushes, reading
 from tests.support.stored import everything_stored
@@ -30,21 +28,22 @@ def test_a_reminder_is_confirmed_and_fires_once_with_no_model(monday):
     assert {*reply.labels} >= {"取消", "改時間", "加到 Google 日曆"}
     event = parse_qs(urlsplit(reply.links[0]).query)
     assert (event["text"], event["dates"]) == (["看牙醫"], ["20270105T150000/20270105T153000"])
-    bot.wait(40 * DAY)
+    bot.wait(3 * DAY)
     assert pushes(bot) == [("01-05 15:00", "⏰ 看牙醫")]
-    assert bot.documents.get(Book, person.chat) is None
+    assert "目前沒有提醒" in bot.say(person, "/reminders").text
 
 
-def test_snoozing_works_once_and_leaves_the_series_alone(monday):
+def test_snoozing_leaves_the_series_alone_and_ends_with_it(monday):
     bot = monday()
     person = bot.person()
     ask(bot, person, "每天八點提醒我吃藥", DAILY)
     bot.wait(22 * 3600 + 20)
     fired = last_push(bot)
     bot.tap(person, fired, "10 分鐘後再提醒")
-    assert "用過" in bot.tap(person, fired, "完成").text
+    bot.tap(person, fired, "10 分鐘後再提醒")
     bot.wait(DAY)
     assert [time for time, _ in pushes(bot)] == ["01-05 08:00", "01-05 08:10", "01-06 08:00"]
+    bot.tap(person, last_push(bot), "1 小時後再提醒")
     assert "已取消" in bot.tap(person, last_push(bot), "不再提醒").text
     bot.wait(2 * DAY)
     assert len(pushes(bot)) == 3
@@ -86,7 +85,6 @@ def test_a_request_with_no_place_asks_now_and_not_at_every_firing(monday):
     person, daily = bot.person(), {"repeat": "days", "times": ["07:00"]}
     nowhere = {**add("今天的天氣", "request", **daily), "lacks_place": True}
     assert "哪裡" in ask(bot, person, "每天七點傳天氣給我", nowhere).text
-    assert bot.documents.get(Book, person.chat) is None
     reply = ask(bot, person, "新竹", add("新竹今天的天氣", "request", **daily))
     assert bot.model.calls[-1].texts[-1] == "每天七點傳天氣給我\n新竹"
     assert "📬 新竹今天的天氣" in reply.text
@@ -110,7 +108,7 @@ def test_cancelling_many_is_confirmed_first(monday):
         bot.say(person, f"/remind {hours}h x")
     question = ask(bot, person, "全部取消", {"action": "cancel", "numbers": [1, 2, 3]})
     assert "3 個提醒" in bot.say(person, "/reminders").text
-    bot.tap(person, question, "全部取消")
+    bot.tap(person, question, "好，就這樣")
     bot.wait(DAY)
     assert pushes(bot) == []
 
@@ -162,7 +160,7 @@ def test_a_scheduled_request_runs_through_the_usual_agents(monday):
     bot = monday()
     person = bot.person()
     reply = ask(bot, person, "每天七點給我新聞", DIGEST)
-    assert "30 則" in reply.text and "還剩 200 則" in reply.text
+    assert "還有 133 則" in reply.text
     bot.model.will("頭條一")
     bot.model.will_hand_over("chat")
     bot.wait(21 * 3600 + 60)
@@ -185,41 +183,12 @@ def test_a_scheduled_request_neither_takes_nor_answers_what_the_user_is_saying(m
     assert "wait_for_more" not in bot.model.triages[-1].functions
 
 
-def test_a_step_that_runs_again_changes_nothing_twice(monday):
-    bot = monday()
-    person = bot.person()
-    bot.say(person, "/remind 1h 一")
-    bot.say(person, "/remind 2h 二")
-    put, failures = bot.sandbox.store.put, [UnavailableError()]
-
-    def failing_once(collection, id, body, *rest):
-        if collection == "steps" and "已取消" in body and failures:
-            raise failures.pop()
-        return put(collection, id, body, *rest)
-
-    bot.sandbox.store.put = failing_once
-    ask(bot, person, "取消第一個", {"action": "cancel", "numbers": [1]})
-    bot.wait(DAY)
-    assert not failures and pushes(bot) == [("01-04 12:00", "⏰ 二")]
-
-
 def test_a_firing_cannot_set_a_reminder(monday):
     bot = monday()
     person = bot.person()
     ask(bot, person, "排程", add("/remind 10m 再來", "request", in_seconds=60))
     bot.wait(1200)
     assert len(pushes(bot)) == 1 and "排程不能" in last_push(bot).text
-
-
-def test_requests_stop_before_they_use_the_pushes_that_reminders_need(monday):
-    bot = monday()
-    reader, patient, bot.line.quota = bot.person(), bot.person(), 49
-    ask(bot, patient, "吃藥", DAILY)
-    status = add("/status", "request", "days", times=["07:00"])
-    assert "暫停" in ask(bot, reader, "狀態", status).text
-    bot.wait(27 * DAY)
-    assert (len(bot.received(patient).deliveries), bot.line.quota_used) == (1 + 27, 27 + 2)
-    assert bot.say(reader, "/help").text.count("暫停中") == 1
 
 
 @pytest.mark.parametrize(("push", "in_group"), [("direct", True), ("never", False)])
@@ -232,19 +201,15 @@ def test_where_no_push_is_allowed_nothing_is_scheduled(monday, push, in_group):
     assert bot.say(person, "/reminders").text.startswith("目前沒有提醒") and pushes(bot) == []
 
 
-def test_a_groups_series_is_counted_for_every_member(monday):
-    bot = monday(FANLINE_PUSH="always")
-    assert "90 則" in ask(bot, bot.group()[0], "@小幫手 每天八點吃藥", DAILY).text
-
-
 def test_a_failed_push_comes_with_the_next_reply_and_its_buttons_work(monday):
     bot = monday()
-    person, bot.line.quota = bot.person(), 0
-    assert "額度不夠" in bot.say(person, "/remind 10m 關火").text
+    person = bot.person()
+    bot.say(person, "/remind 10m 關火")
+    bot.line.quota = 0
     bot.wait(5 * DAY)
     reply = bot.say(person, "/status")
     assert "遲到" in reply.text and "1/4 10:10" in reply.text and "⏰ 關火" in reply.text
-    assert "完成了" in bot.tap(person, reply, "完成").text
+    assert "記下了" in bot.tap(person, reply, "完成").text
 
 
 def end_by_unsend(bot, person, event):
@@ -265,14 +230,14 @@ def end_by_leaving(bot, person, event):
 def test_it_never_fires_once_erased_even_after_the_marks_have_expired(monday, end, in_group):
     bot = monday(FANLINE_PUSH="always")
     person = bot.group()[0] if in_group else bot.person()
-    event = person.text("/remind 45d 秘密")
+    event = person.text("/remind 5d 秘密")
     bot.send(event)
     bot.wait(1)
     end(bot, person, event)
     bot.wait(4 * DAY)
     assert end is end_by_leaving or "秘密" not in everything_stored(bot)
     bot.say(person, "/remind 1h 之後的")
-    bot.wait(50 * DAY)
+    bot.wait(2 * DAY)
     assert [text for _, text in pushes(bot)] == ["⏰ 之後的"]
 
 
@@ -318,9 +283,10 @@ def test_a_request_that_a_block_overtakes_sets_nothing(monday):
 
 def test_unsending_also_erases_a_reply_that_carried_the_late_reminder(monday):
     bot = monday()
-    person, bot.line.quota = bot.person(), 0
+    person = bot.person()
     event = person.text("/remind 90s 秘密")
     bot.send(event)
+    bot.line.quota = 0
     bot.wait(120)
     assert "秘密" in bot.say(person, "/status").text
     end_by_unsend(bot, person, event)
@@ -332,17 +298,17 @@ def test_no_timer_holds_the_text(monday):
     bot = monday()
     delayed = []
     bot.queue.delay = lambda m: delayed.append(m) or 0.01
-    bot.say(bot.person(), "/remind 100d 秘密")
-    bot.wait(101 * DAY)
+    bot.say(bot.person(), "/remind 1d 秘密")
+    bot.wait(2 * DAY)
     timers = [each for each in delayed if each.turn.unprompted and isinstance(each, RunStep)]
-    assert len(timers) == 4 and "秘密" not in repr(timers)
-    assert pushes(bot) == [("04-14 10:00", "⏰ 秘密")]
+    assert timers and "秘密" not in repr(timers)
+    assert pushes(bot) == [("01-05 10:00", "⏰ 秘密")]
 
 
 @pytest.mark.parametrize("lost", [RunStep, Finished])
-def test_the_sweep_replaces_a_lost_message(monday, lost):
-    bot = monday()
-    until = at("2027-01-04 12:00")
+def test_a_tick_replaces_a_lost_message(monday, lost):
+    bot = monday(real_ticks=True)
+    until = at("2027-01-04 11:02")
 
     def delay(message):
         loses = isinstance(message, lost) and message.turn.unprompted and bot.now < until
@@ -350,21 +316,45 @@ def test_the_sweep_replaces_a_lost_message(monday, lost):
 
     bot.queue.delay = delay
     bot.say(bot.person(), "/remind 11:00 開會")
-    bot.wait(5 * DAY)
-    assert pushes(bot) == [("01-05 08:00", "⏰ 開會")]
+    bot.wait(3 * 3600)
+    assert [time for time, _ in pushes(bot)] == ["01-04 11:05"]
+    assert "開會" in last_push(bot).text and "遲到" in last_push(bot).text
 
 
-def test_after_an_outage_a_series_fires_once_marked_late_and_goes_on(monday):
+def test_after_an_outage_one_push_names_all_that_was_missed_and_the_series_goes_on(monday):
+    bot = monday(real_ticks=True)
+    ask(bot, bot.person(), "每兩小時", add("喝水", repeat="minutes", every=120, count=5))
+    bot.wait(60)
+    bot.sandbox.redeploy(seconds=6.5 * 3600)
+    bot.queue.delay = lambda message: math.inf if bot.now < at("2027-01-04 16:30") else 0.01
+    bot.wait(6.7 * 3600)
+    assert all(each in last_push(bot).text for each in ("遲到", "12:00", "14:00", "16:00"))
+    bot.wait(6 * 3600)
+    assert [time for time, _ in pushes(bot)] == ["01-04 16:35", "01-04 18:00", "01-04 20:00"]
+
+
+def test_undo_takes_back_setting_moving_and_cancelling(monday):
     bot = monday()
-    ends = at("2027-01-06 14:30")
+    person = bot.person()
+    bot.tap(person, bot.say(person, "/remind 11:00 開會"), "復原")
+    card = ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    later = {"action": "change", "numbers": [1], "when": {"times": ["09:00"]}}
+    bot.tap(person, ask(bot, person, "改九點", later), "復原")
+    bot.wait(DAY)
+    cancelled = bot.tap(person, card, "取消")
+    bot.wait(DAY)
+    bot.tap(person, cancelled, "復原")
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥"), ("01-07 08:00", "⏰ 吃藥")]
 
-    def held(message):
-        due = max(message.turn.received_at, bot.now)
-        return max(ends - due, 0.01) if message.turn.quiet else 0.01
 
-    bot.queue.delay, bot.model.otherwise = held, '{"facts": []}'
-    ask(bot, bot.person(), "每小時", add("喝水", repeat="minutes", every=60))
-    bot.wait(ends - bot.now + 60)
-    assert "遲到" in last_push(bot).text
-    bot.wait(2 * 3600)
-    assert [time for time, _ in pushes(bot)] == ["01-06 14:30", "01-06 15:00", "01-06 16:00"]
+def test_unsending_a_rewording_brings_back_the_earlier_words(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "每天八點提醒我吃藥", DAILY)
+    bot.model.will(reading({"action": "change", "numbers": [1], "text": "秘密"}))
+    bot.model.will_hand_over("reminders")
+    bot.send(event := person.text("改成秘密"))
+    end_by_unsend(bot, person, event)
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥")]

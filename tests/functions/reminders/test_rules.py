@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from functions.reminders import rules, typed, validation, wording
+from functions.reminders import typed, validation
+from functions.reminders.kinds import rules, wording
 from functions.reminders.reading import When
 from functions.reminders.validation import UnusableError
 from shared.texts import Texts

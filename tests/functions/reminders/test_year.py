@@ -1,38 +1,21 @@
-"""The promise over a simulated year, and that the simulation notices when it is broken."""
+"""The promise over a simulated season, and that the simulation notices when it is broken."""
 
-from types import SimpleNamespace
+from dataclasses import replace
 
-import pytest
-
-from functions.reminders import alarms, firing
-from shared.runtime import timers
+from functions.reminders.kinds import agenda
 from tests.functions.reminders.year.world import World
 
+SEASON = {"seed": 2, "days": 50, "people": 2, "actions": 45}
 
-def test_a_year_misses_nothing_doubles_nothing_and_obeys_every_cancel():
-    tally = World(seed=2, people=3, actions=30).play()
+
+def test_every_accepted_firing_is_pushed_once_or_was_warned_of():
+    tally = World(**SEASON).play()
     assert tally.faults == []
-    assert tally.counts["fired on time"] > 100 and tally.counts["crashes"] > 100
-    assert tally.counts["fired late and said so, after a lost task"] and tally.counts["edit"]
+    assert tally.counts["pushed on time"] > 100 and tally.counts["crashes"] > 100
+    seen = ["pushed after an outage, and said so", "refused for want of pushes", "edit", "undo"]
+    assert all(tally.counts[name] for name in seen)
 
 
-def never_arms_the_next(patch):
-    idle = SimpleNamespace(arm=lambda *_: None, keep_sweeping=alarms.keep_sweeping)
-    patch.setattr(firing, "alarms", idle)
-
-
-def reuses_a_lost_tasks_name(patch):
-    start = timers.start
-    patch.setattr(
-        timers, "start", lambda services, turn, step, name="": start(services, turn, step)
-    )
-
-
-def never_sweeps(patch):
-    patch.setattr(timers, "DAYS_AHEAD", ())
-
-
-@pytest.mark.parametrize("mistake", [never_arms_the_next, reuses_a_lost_tasks_name, never_sweeps])
-def test_broken_rearming_is_noticed(mistake, monkeypatch):
-    mistake(monkeypatch)
-    assert World(seed=2, days=80, people=20, actions=20).play().missed
+def test_a_broken_promise_is_noticed(monkeypatch):
+    monkeypatch.setattr(agenda, "advanced", lambda alarm, *_: replace(alarm, next=0))
+    assert World(seed=2, days=8, people=2, actions=8).play().missed

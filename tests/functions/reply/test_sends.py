@@ -29,7 +29,7 @@ def after(*verdicts, now=1, turn=TURN, send=NEW):
         (400, "Invalid reply token", Verdict.BAD_TOKEN),
         (400, "The request body has 1 error(s)", Verdict.MALFORMED),
         (400, "Failed to send messages", Verdict.REFUSED),
-        (401, "Authentication failed", Verdict.REFUSED),
+        (401, "Authentication failed", Verdict.UNAUTHORIZED),
         (429, "You have reached your monthly limit.", Verdict.REFUSED),
         (429, "The API rate limit has been exceeded.", Verdict.THROTTLED),
         (408, "", Verdict.UNKNOWN),

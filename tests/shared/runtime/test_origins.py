@@ -62,6 +62,7 @@ def test_a_failed_push_is_shown_once_in_the_next_reply(staged, days):
     bot = staged()
     person, bot.line.quota = bot.person(), 0
     start(bot, unprompted(bot, person, "one"))
+    bot.tick_seconds = math.inf
     bot.wait(days * DAY)
     bot.post(person.text("/status"), person.text("/status"))
     bot.wait(5)
@@ -70,19 +71,19 @@ def test_a_failed_push_is_shown_once_in_the_next_reply(staged, days):
     assert received.count("遲到") == received.count(STICKER) == 1
 
 
-def test_of_a_series_only_the_last_failed_push_is_shown(staged):
+def test_every_failed_push_is_shown_and_the_latest_in_full(staged):
     bot = staged()
     person, bot.line.quota = bot.person(), 0
-    start(bot, unprompted(bot, person, "one", series="s"))
-    start(bot, unprompted(bot, person, "two", series="s"), routing.notice("unsupported"))
-    text = bot.say(person, "/status").text
-    assert "看不懂" in text and STICKER not in text
+    for number in range(7):
+        start(bot, unprompted(bot, person, str(number)))
+    assert bot.say(person, "/status").text.count(STICKER) >= 5
+    assert "遲到" not in bot.say(person, "/status").text
 
 
-def test_a_far_timer_hops_and_runs_once_on_time(staged):
+def test_a_far_timer_runs_once_on_time(staged):
     bot = staged()
     turn, waits = unprompted(bot, bot.person(), "far", 100 * DAY), []
-    schedule = bot.queue.schedule
+    schedule, bot.tick_seconds = bot.queue.schedule, math.inf
 
     def noting(parcel, at, name):
         waits.append(at - bot.now)
@@ -100,7 +101,7 @@ def test_a_far_timer_hops_and_runs_once_on_time(staged):
 def test_the_quota_and_a_groups_size_are_read_from_line(staged):
     bot = staged()
     line, bot.line.quota_used = bot.stack.services.line, 42
-    assert line.pushes_left() == 158
+    assert line.quota() == (200, 42)
     assert (line.push_cost(bot.person().chat), line.push_cost(bot.group()[0].chat)) == (1, 3)
     bot.line.access_token = "changed"
-    assert line.pushes_left() is None
+    assert line.quota() is None

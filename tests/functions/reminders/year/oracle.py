@@ -7,13 +7,11 @@ from datetime import datetime
 from itertools import takewhile
 
 from tests.functions.reminders.year.wishes import Wish
-from tests.support.reminders import DAY, TAIPEI
+from tests.support.reminders import TAIPEI
 
-MARGIN = 10 * 60
-"""How long crashes and stalls may hold up a firing, or a user's request."""
-RECOVERY = 8 * DAY
-"""The most that a lost task may cost, when the sweeps after it are lost as well."""
-_SHOWN_TIME = re.compile(r"(\d+/\d+)（週.）(\d\d:\d\d)")
+MARGIN = 15 * 60
+"""How long crashes, stalls and the wait for a tick may hold up a firing or a request."""
+_SHOWN_TIME = re.compile(r"(\d+/\d+)（週.）(\d\d:\d\d)(?!，也就是)")
 
 
 @dataclass
@@ -29,35 +27,44 @@ class Tally:
         return [*self.missed, *self.doubled, *self.unwanted]
 
 
-def judge(wish: Wish, lost: set, end: float, tally: Tally) -> None:
-    """`lost` holds the chat and the due time of every timer that the queue dropped."""
-    last = min(end, wish.ended_at + MARGIN)
-    dues = list(takewhile(lambda due: due <= last, (each.timestamp() for each in wish.times)))
+def judge(wish: Wish, outages: list, warnings: list, end: float, tally: Tally) -> None:
+    """`outages` are spans of time. `warnings` are when the chat was warned, and its words."""
+    dues = list(takewhile(lambda due: due <= end, (each.timestamp() for each in wish.times)))
     by_name, shown = {_named(due): due for due in dues}, {}
-    for text, at in wish.fired:
-        due = by_name.get(_SHOWN_TIME.findall(text)[-1])
-        if due is None or not due - 1 <= at <= wish.ended_at + MARGIN:
-            tally.unwanted.append(f"{wish.name} was sent at {_named(at)}: {text}")
-        elif due in shown:
-            tally.doubled.append(f"{wish.name} was sent twice for {_named(due)}")
-        else:
-            shown[due] = (at, "遲到" in text)
-    covered_until = 0.0
-    for due in dues:
+
+    def stood(due, margin):
+        return any(start - margin <= due <= until + margin for start, until in wish.spans)
+
+    for text, at, marked in wish.fired:
+        for name in _SHOWN_TIME.findall(text):
+            if (due := by_name.get(name)) is None or not stood(due, MARGIN) or at < due - 1:
+                tally.unwanted.append(f"{wish.name} was sent at {_named(at)}: {text}")
+            elif due in shown:
+                tally.doubled.append(f"{wish.name} was sent twice for {name}")
+            else:
+                shown[due] = (at, marked)
+    for due in (each for each in dues if stood(each, -MARGIN) and each < end - MARGIN):
         at, marked = shown.get(due, (None, False))
-        was_lost = (wish.chat, due) in lost
-        if at and at - due <= MARGIN:
-            tally.counts["fired on time"] += 1
-        elif at and was_lost and marked and at - due <= RECOVERY:
-            tally.counts["fired late and said so, after a lost task"] += 1
-            covered_until = at
-        elif not at and due <= covered_until:
-            tally.counts["covered by the late firing before it"] += 1
-        elif not at and last - due <= (RECOVERY if was_lost else 2 * MARGIN):
-            tally.counts["ended before it could fire"] += 1
-            covered_until = last
+        back_at = max(
+            (until for start, until in outages if start - MARGIN <= due <= until), default=0
+        )
+        if at and at - due <= MARGIN and (marked or at - due < 180):
+            tally.counts[
+                "pushed on time" if at - due < 180 else "pushed minutes late, and said so"
+            ] += 1
+        elif at and marked and at <= back_at + MARGIN:
+            tally.counts["pushed after an outage, and said so"] += 1
+        elif any(_warns_of(due, *each) for each in warnings):
+            tally.counts["not pushed, as the chat had been warned"] += 1
         else:
-            tally.missed.append(f"{wish.name} missed {_named(due)}")
+            tally.missed.append(f"{wish.name} missed {_named(due)}, shown {at and _named(at)}")
+
+
+def _warns_of(due: float, at: float, text: str) -> bool:
+    day, clock = _SHOWN_TIME.findall(text)[0]
+    warned, local = (datetime.fromtimestamp(each, TAIPEI) for each in (at, due))
+    named = (int(day.split("/")[1]), clock) <= (local.day, f"{local:%H:%M}")
+    return at < due and warned.month == local.month and named
 
 
 def _named(at: float) -> tuple[str, str]:

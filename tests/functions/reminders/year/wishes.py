@@ -19,13 +19,23 @@ class Wish:
 
     name: str
     chat: str
-    asked_at: float
     when: dict
     """As the model reads it."""
     times: rrule.rrule
-    ended_at: float = math.inf
+    spans: list = field(default_factory=list)
+    """From when until when it stood. Undo can give it more than one."""
     fired: list = field(default_factory=list)
-    """For each time that it was shown: its text, and when."""
+    """For each time that it was shown: its text, when, and whether that was marked late."""
+
+    @property
+    def stands(self) -> bool:
+        return bool(self.spans) and self.spans[-1][1] == math.inf
+
+    def switch(self, at: float) -> None:
+        if self.stands:
+            self.spans[-1][1] = at
+        else:
+            self.spans.append([at, math.inf])
 
 
 def draw(random: Random, name: str, chat: str, now: float) -> Wish:
@@ -34,7 +44,7 @@ def draw(random: Random, name: str, chat: str, now: float) -> Wish:
     start = datetime.fromtimestamp(now, zone) + timedelta(days=random.choice((1, 2, 3)))
     start = start.replace(hour=random.randrange(3, 24), minute=random.randrange(60))
     start = start.replace(second=0, microsecond=0)
-    shape = random.choice(("once", "far", "hours", "days", "weeks", "weeks", "month's end"))
+    shape = random.choice(("once", "far", "hours", "days", "days", "weeks", "month's end"))
     every, weekdays = random.choice((1, 2, 5)), random.sample(range(7), 2)
     if shape == "far":
         start += timedelta(days=random.randrange(28, 130))
@@ -55,4 +65,15 @@ def draw(random: Random, name: str, chat: str, now: float) -> Wish:
     else:
         when |= {"repeat": "months", "month_days": [31]}
         times = rrule.rrule(rrule.MONTHLY, start, bymonthday=-1)
-    return Wish(name, chat, now, when, times)
+    return Wish(name, chat, when, times)
+
+
+def greedy(random: Random, name: str, chat: str, now: float) -> Wish:
+    """As many firings a day as a stranger might try for."""
+    start = datetime.fromtimestamp(now, ZoneInfo("Asia/Taipei")) + timedelta(days=1)
+    start = start.replace(hour=0, minute=0, second=0, microsecond=0)
+    hours, days = random.sample(range(24), random.choice((1, 2, 8, 24))), random.choice((2, 90))
+    until = start + timedelta(days=days, hours=23)
+    when = {"repeat": "days", "date": str(start.date()), "last_date": str(until.date())}
+    when["times"] = [f"{hour:02}:00" for hour in hours]
+    return Wish(name, chat, when, rrule.rrule(rrule.DAILY, start, byhour=hours, until=until))

@@ -5,6 +5,8 @@ import io
 import json
 import random
 import re
+from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from random import Random
@@ -17,30 +19,31 @@ from functions.reply.limits import walk
 from infra.local.dispatcher import push_request
 from infra.local.sqlite_queue import Delivery
 from infra.loopback import Request
-from infra.standins.events import new_id
+from infra.standins.events import new_id, turn_id
 from infra.standins.line import LineSimulator, signed
 from shared.clients.line_receipts import read_receipt
-from shared.hosting import entry
+from shared.hosting import entry, ticks
 from shared.prompts import Generated
 from shared.protocol.messages import RunStep
 from shared.protocol.queue import parcel
+from shared.runtime.pushes import DUE, Quota
 from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.storage.store import UnavailableError
+from shared.storage.store import UnavailableError, time_rank
 from tests.functions.reminders.year import wishes
 from tests.functions.reminders.year.oracle import Tally, judge
 from tests.simulation.chaos import Chaos, Weather
 from tests.simulation.cloud import MemoryQueue, MemoryStore
 from tests.simulation.kernel import START, Crash, Kernel, Process
 from tests.support.bot import Reply
-from tests.support.reminders import DAY, reading
+from tests.support.reminders import DAY, TAIPEI, reading
 from tests.support.staged import StagedPerson
 
-WEATHER = Weather(crash=0.015, outage=0.005, stall=0.01, duplicate=0.1, line_fault=0.05)
+WEATHER = Weather(crash=0.01, outage=0.005, stall=0.01, duplicate=0.1, line_fault=0.05)
 LOST_TASKS = 0.04
-OUTAGE_DAYS = 2.5
-"""Once in each world, every task is lost for this long."""
-ACTIONS = {"add": 10, "edit": 4, "cancel": 3, "unsend": 1, "block": 1, "forget": 1}
+OUTAGE_HOURS = 6
+"""The longest. In one, LINE fails every call, or the task queue loses all that it holds."""
+ACTIONS = {"add": 12, "edit": 4, "cancel": 3, "undo": 4, "unsend": 1, "block": 0.3, "forget": 0.3}
 
 
 class Tasks(MemoryQueue):
@@ -49,7 +52,12 @@ class Tasks(MemoryQueue):
     def schedule(self, parcel, at, name):
         assert at - self._kernel.now() <= 30 * DAY
         self._names_last = True
-        super().schedule(parcel, at, name)
+        super().schedule(replace(parcel, function=f"task {parcel.function}"), at, name)
+
+    def _enqueue(self, parcel):
+        function = parcel.function.removeprefix("task ")
+        if function == parcel.function or not self.loses():
+            super()._enqueue(replace(parcel, function=function))
 
 
 class Store(MemoryStore):
@@ -61,35 +69,50 @@ class Store(MemoryStore):
 
 
 class World:
-    """It also plays LINE and the model, for the functions."""
+    """It also plays LINE, the scheduler and the model. The household are admins."""
 
     def __init__(self, seed: int, days: float = 365, people: int = 2, actions: int = 24) -> None:
         self.seed, self.random, self.kernel = seed, Random(seed), Kernel()
         # Chaos draws apart, so that what people do stays the same when the product changes.
         self.chaos = Chaos(self.kernel, Random(f"chaos {seed}"), WEATHER)
         self.line = LineSimulator("secret", "token", self.kernel.now)
-        self.line.quota = 10**9
         self.end = START + days * DAY
-        self.wishes, self.lost = {}, set()
-        self._asked, self._messages = {}, {}
-        self._outage = START + self.random.uniform(0.4, 0.6) * days * DAY
-        store, queue = Store(self.chaos), Tasks(self.chaos, self._admit, self._handle)
-        for day in range(int(days)):
-            self.kernel.at(START + day * DAY, store.expire)
+        self.wishes, self._asked, self._messages, self._outcomes, self._undo = {}, {}, {}, {}, {}
+        self._store, queue = Store(self.chaos), Tasks(self.chaos, self._admit, self._handle)
+        self._store.watch, queue.loses = self._written, self._loses_task
+        users = [new_id("U", f"{seed} {number}") for number in range(people + 3)]
+        self._strangers = users[people:]
         services = Services(
-            Settings(channel_secret="secret"),
+            Settings(channel_secret="secret", admins=tuple(users[:people])),
             self.kernel,
-            store=lambda: store,
+            store=lambda: self._store,
             publisher=lambda: queue,
             scheduler=lambda: queue,
             line=lambda: self,
             gemini=lambda: self,
         )
         self._function = cache(lambda name: entry.http_function(name, services))
-        users = [new_id("U", f"{seed} {number}") for number in range(people)]
-        for hour in self.random.sample(range(int(days * 24)), actions):
-            person = StagedPerson(self.line, self.random.choice(users), "", self.kernel)
-            self.kernel.spawn(START + hour * 3600, Process("webhook"), partial(self._act, person))
+        # Each event has eight hours to itself, so that nobody asks for anything during an outage.
+        troubles, self.outages = int(days / 6), {"LINE": [], "tasks": []}
+        slots = self.random.sample(range(int(days * 3) - 1), actions + troubles)
+        for at in (
+            START + slot * 8 * 3600 + self.random.uniform(0, 3600) for slot in slots[:actions]
+        ):
+            user = self.random.choice(
+                users[:people] if self.random.random() < 0.8 else self._strangers
+            )
+            person = StagedPerson(self.line, user, "", self.kernel)
+            self.kernel.spawn(at, Process("webhook"), partial(self._act, person))
+        for at in (START + slot * 8 * 3600 for slot in slots[actions:]):
+            trouble = self.random.choice(("LINE", "LINE", "tasks", "tasks", "console"))
+            if trouble == "console":
+                self.kernel.at(at, partial(self._send_from_the_console, self.random.random()))
+            else:
+                self.outages[trouble].append((at, at + self.random.uniform(0, OUTAGE_HOURS * 3600)))
+        for day in range(int(days)):
+            self.kernel.at(START + day * DAY, self._store.expire)
+        self._month = datetime.fromtimestamp(START, TAIPEI).month
+        self.kernel.at(START, self._tick)
 
     def play(self) -> Tally:
         random.seed(self.seed)  # The product draws its pause after a conflict from here.
@@ -99,63 +122,112 @@ class World:
             mock.patch.object(reply, "wake", reply.handle),
         ):
             self.kernel.run(until=self.end)
-        for delivered in self.line.delivered:
-            for card in (each for each in walk(delivered.messages) if each.get("type") == "bubble"):
-                if any(each.get("label") == "完成" for each in walk(card)):
-                    title, text = (line["text"] for line in card["body"]["contents"])
-                    self.wishes[title.split()[-1]].fired.append((text, delivered.at))
-        tally, happened = Tally(), self.chaos.counts
+        warnings, tally, happened = defaultdict(list), Tally(), self.chaos.counts
+        for each in self.line.delivered:
+            for card in (node for node in walk(each.messages) if node.get("type") == "bubble"):
+                title, text, *_ = (*(n["text"] for n in walk(card["body"]) if "text" in n), "")
+                if "會送不完" in title and each.via == "push":
+                    warnings[each.chat].append((each.at, text))
+                if any(node.get("label") == "完成" for node in walk(card)):
+                    marked = "遲到" in text or "遲到" in each.messages[0].get("text", "")
+                    self.wishes[title.split()[-1]].fired.append((text, each.at, marked))
+        outages = [*self.outages["LINE"], *self.outages["tasks"]]
         for wish in self.wishes.values():
-            judge(wish, self.lost, self.end, tally)
+            judge(wish, outages, warnings[wish.chat], self.end, tally)
         tally.counts["crashes"] = sum(n for name, n in happened.items() if "crash" in name)
-        kept = ("lost tasks", "duplicate message", *ACTIONS)
-        tally.counts.update({name: happened[name] for name in kept})
+        kept = ("lost tasks", "duplicate message", "refused for want of pushes", *ACTIONS)
+        tally.counts.update({name: happened[name] for name in kept}, outages=len(outages))
         return tally
 
-    def _act(self, person) -> None:
-        now, name = self.kernel.now(), f"s{self.seed}r{len(self._asked)}"
-        live = [w for w in self.wishes.values() if w.chat == person.chat and w.ended_at > now]
-        soon = datetime.fromtimestamp(now + 3600, UTC)
-        pending = [each for each in live if each.times.after(soon)]
-        action = self.random.choices(list(ACTIONS), list(ACTIONS.values()))[0] if pending else "add"
-        self.chaos.counts[action] += 1
-        old = self.random.choice(pending) if action != "add" else None
-        for wish in live if action in ("block", "forget") else filter(None, [old]):
-            wish.ended_at = now
-        if action == "block":
-            self._post(person.departure())
-        elif action == "unsend":
-            self._post(person.unsend(self._messages[old.name]))
-        elif action == "forget":
-            self._forget(person)
-        else:
-            change = {"action": "change" if action == "edit" else action}
-            if action != "cancel":
-                wish = self.wishes[name] = wishes.draw(self.random, name, person.chat, now)
-                change |= {"text": name, "when": {**wish.when, "recount": True}}
-            self._asked[name] = (change, old)
-            event = person.text(f"/remind {name}")
-            self._messages[name] = event["message"]["id"]
-            self._insist(person, event)
+    def _tick(self) -> None:
+        """One that would find nothing to do is left out, which saves most of the time."""
+        now = self.kernel.now()
+        if (month := datetime.fromtimestamp(now, TAIPEI).month) != self._month:
+            self._month, self.line.quota_used = month, 0
+        ranks = (row.filing.rank for row in self._store._all(Quota.COLLECTION))
+        if any(DUE < rank < DUE + time_rank(now + 1) for rank in ranks):
+            self.kernel.spawn(now, Process("reminders"), self._send_tick)
+        self.kernel.at(now + ticks.SECONDS, self._tick)
 
-    def _insist(self, person, event) -> None:
-        """Whoever is told that their request kept failing taps to try again."""
-        before = len(self.line.delivered)
+    def _send_tick(self) -> None:
+        with contextlib.suppress(Crash):
+            self._call("reminders", Request("POST", ticks.PATH))
+
+    def _send_from_the_console(self, part: float) -> None:
+        """It leaves enough to warn with: no bot could do anything about less."""
+        self.line.quota_used += int(max(self.line.quota - self.line.quota_used - 30, 0) * part)
+
+    def _act(self, person) -> None:
+        if person.user in self._strangers:
+            for _ in range(4):
+                self._change(person, "add", None, wishes.greedy)
+            return
+        now = self.kernel.now()
+        live = [w for w in self.wishes.values() if w.chat == person.chat and w.stands]
+        pending = [
+            each for each in live if each.times.after(datetime.fromtimestamp(now + 3600, UTC))
+        ]
+        action = self.random.choices(list(ACTIONS), list(ACTIONS.values()))[0] if pending else "add"
+        old = self.random.choice(pending) if action != "add" else None
+        if action == "unsend" and self._messages.get(old.name, ("", 0))[1] < now - 7 * DAY:
+            action = "cancel"  # Its message is too old to unsend, or was not the one that set it.
+        self.chaos.counts[action] += 1
+        if action in ("add", "edit", "cancel"):
+            self._change(person, action, old, wishes.draw)
+        elif action == "undo":
+            switched = self._change(
+                person, self.random.choice(("edit", "cancel")), old, wishes.draw
+            )
+            if switched and "已復原" in self._outcome(person.text("/undo")):
+                for wish in switched:
+                    wish.switch(self.kernel.now())
+        else:
+            for wish in [old] if action == "unsend" else live:
+                wish.switch(now)
+            if action == "forget":
+                self._forget(person)
+            elif action == "block":
+                self._post(person.departure())
+            else:
+                self._post(person.unsend(self._messages[old.name][0]))
+
+    def _change(self, person, action, old, draw) -> list:
+        """The wishes that it ended or began, going by what the user was told."""
+        name, now = f"s{self.seed}r{len(self._asked)}", self.kernel.now()
+        change, switched = {"action": "change" if action == "edit" else action}, [old] * bool(old)
+        if action != "cancel":
+            wish = self.wishes[name] = draw(self.random, name, person.chat, now)
+            change |= {"text": name, "when": {**wish.when, "recount": True}}
+            switched.append(wish)
+        self._asked[name] = (change, old)
+        outcome = self._outcome(event := person.text(f"/remind {name}"))
+        self.chaos.counts["refused for want of pushes"] += "額度不夠" in outcome
+        if not re.search("設定好了|改好了|已取消", outcome):
+            return []
+        if action == "add":
+            self._messages[name] = (event["message"]["id"], now)
+        for wish in switched:
+            wish.switch(self.kernel.now())
+        return switched
+
+    def _outcome(self, event) -> str:
         self._post(event)
-        self.kernel.sleep(120)
-        if again := self._sent_since(before, person).buttons("再試一次"):
-            self._insist(person, person.tap(again[0]))
+        while turn_id(event) not in self._outcomes:
+            self.kernel.sleep(1)
+        return self._outcomes[turn_id(event)]
+
+    def _written(self, collection, id, body) -> None:
+        if collection == "steps" and (outcome := json.loads(body).get("outcome")):
+            self._outcomes[id.split(":")[0]] = json.dumps(outcome, ensure_ascii=False)
 
     def _forget(self, person) -> None:
         before, data = len(self.line.delivered), []
         self._post(person.text("/forget"))
         while not data:
             self.kernel.sleep(1)
-            data = self._sent_since(before, person).buttons("確定刪除")
+            sent = [each for each in self.line.delivered[before:] if each.chat == person.chat]
+            data = Reply(sent).buttons("確定刪除")
         self._post(person.tap(data[0]))
-
-    def _sent_since(self, before, person) -> Reply:
-        return Reply([each for each in self.line.delivered[before:] if each.chat == person.chat])
 
     def _post(self, event) -> None:
         """LINE delivers it again until it is accepted."""
@@ -164,18 +236,19 @@ class World:
                 if self._call("webhook", signed([event], self.line.secret)) == 200:
                     return
 
+    def _is_out(self, what) -> bool:
+        return any(start <= self.kernel.now() < end for start, end in self.outages[what])
+
+    def _loses_task(self) -> bool:
+        lost = self._is_out("tasks")
+        self.chaos.counts["lost tasks"] += lost
+        return lost
+
     def _admit(self, message) -> bool:
-        if not (isinstance(message, RunStep) and message.turn.quiet):
-            return True
-        if message.step.args.get("command") not in ("fire", "sweep"):
-            return message.step.args.get("command") != "learn"
-        if 0 < self.kernel.now() - self._outage < OUTAGE_DAYS * DAY or self.chaos.happens(
-            LOST_TASKS
-        ):
-            self.chaos.counts["lost tasks"] += 1
-            self.lost.add((message.turn.chat, message.turn.at))
-            return False
-        return True
+        command = message.step.args.get("command") if isinstance(message, RunStep) else ""
+        lost = command == "fire" and self.chaos.happens(LOST_TASKS)
+        self.chaos.counts["lost tasks"] += lost
+        return command != "learn" and not lost
 
     def _handle(self, message, delivery_id) -> None:
         addressed = parcel(message)
@@ -187,6 +260,7 @@ class World:
     def _call(self, function, request) -> int:
         environ = {
             "REQUEST_METHOD": "POST",
+            "PATH_INFO": request.path,
             "CONTENT_LENGTH": str(len(request.body)),
             "HTTP_X_LINE_SIGNATURE": request.headers.get("x-line-signature", ""),
             "wsgi.input": io.BytesIO(request.body),
@@ -210,15 +284,17 @@ class World:
     def show_loading(self, user):
         pass
 
-    def pushes_left(self):
-        return self.line.quota - self.line.quota_used
+    def quota(self):
+        return None if self._is_out("LINE") else (self.line.quota, self.line.quota_used)
 
     def push_cost(self, chat):
         return 1
 
     def _send(self, via, body, headers):
         with self.chaos.call(via, can_fail=False):
-            if self.chaos.happens(WEATHER.line_fault):
+            if self._is_out("LINE"):
+                self.line.faults[via].append(self.chaos.random.choice(("500", "429")))
+            elif self.chaos.happens(WEATHER.line_fault):
                 self.line.faults[via].append(
                     self.chaos.random.choice(("500", "accept then 500", "429"))
                 )

@@ -2,9 +2,8 @@
 
 from datetime import date, datetime
 
-from functions.reminders.book import Reminder
-from functions.reminders.rules import LAST, Rule
-from shared.context import Context
+from functions.reminders.kinds.rules import LAST, Rule
+from shared.records import Reader
 from shared.texts import Texts
 
 _WORKING_DAYS: dict[object, str] = {
@@ -13,31 +12,36 @@ _WORKING_DAYS: dict[object, str] = {
 }
 
 
-def local(at: float, rule: Rule, context: Context) -> datetime:
-    return datetime.fromtimestamp(at, rule.zone_or(context.settings.zone))
+def local(at: float, rule: Rule, reader: Reader) -> datetime:
+    return datetime.fromtimestamp(at, rule.zone_or(reader.settings.zone))
 
 
-def moment(at: float, rule: Rule, context: Context) -> str:
+def moment(at: float, rule: Rule, reader: Reader) -> str:
     """With its weekday. In a zone that the user named, the bot's own time follows."""
-    own = _dated(datetime.fromtimestamp(at, context.settings.zone), context)
+    own = _dated(datetime.fromtimestamp(at, reader.settings.zone), reader)
     if not rule.zone:
         return own
-    there = _dated(local(at, rule, context), context)
-    return context.texts("reminders.in_zone", there=there, zone=rule.zone, own=own)
+    there = _dated(local(at, rule, reader), reader)
+    return reader.texts("reminders.in_zone", there=there, zone=rule.zone, own=own)
 
 
-def schedule(reminder: Reminder, context: Context) -> str:
-    """The next time and, for a series, its rule."""
-    when = moment(reminder.due, reminder.rule, context)
-    if not reminder.rule.repeats:
-        return when
-    rule, texts = reminder.rule, context.texts
-    lines = [texts("reminders.series", when=when, rule=spelled(rule, texts))]
-    now = context.services.clock.now()
+def clock(at: float, near: float, reader: Reader) -> str:
+    """Only the time, if it is on the same day as `near`."""
+    when, other = (datetime.fromtimestamp(each, reader.settings.zone) for each in (at, near))
+    return f"{when.month}/{when.day} " * (when.date() != other.date()) + f"{when:%H:%M}"
+
+
+def schedule(rule: Rule, due: float, reader: Reader) -> list[str]:
+    """`due` is the next firing, or 0 if there is none."""
+    texts = reader.texts
+    if not rule.repeats:
+        return [moment(rule.start, rule, reader)]
+    lines = [texts("repeat.next", when=moment(due, rule, reader))] if due else []
+    lines.append(texts("repeat.rule", rule=spelled(rule, texts)))
     for name, moments in (("skipped", rule.skipped), ("extra", rule.extra), ("end", [rule.end])):
-        if coming := [moment(at, rule, context) for at in sorted(moments) if at > now]:
+        if coming := [moment(at, rule, reader) for at in sorted(moments) if at > reader.now]:
             lines.append(texts(f"repeat.{name}", times=texts("common.comma").join(coming)))
-    return "\n".join(lines)
+    return lines
 
 
 def spelled(rule: Rule, texts: Texts) -> str:
@@ -73,8 +77,8 @@ def spelled(rule: Rule, texts: Texts) -> str:
     return words
 
 
-def _dated(at: datetime, context: Context) -> str:
-    texts, today = context.texts, context.local_time().astimezone(at.tzinfo).date()
+def _dated(at: datetime, reader: Reader) -> str:
+    texts, today = reader.texts, datetime.fromtimestamp(reader.now, at.tzinfo).date()
     year = "" if at.year == today.year else f"{at.year}/"
     days_away = (at.date() - today).days
     return texts(

@@ -1,0 +1,222 @@
+"""A reminder, and what was answered to each of its firings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal
+from zoneinfo import ZoneInfo
+
+from functions.reminders.kinds import agenda, released, reserving, rules, wording
+from functions.reminders.kinds.agenda import Alarm, Role
+from functions.reminders.kinds.reserving import DAY_SECONDS
+from functions.reminders.kinds.rules import Rule
+from shared.outcomes import StepError
+from shared.records import Adopted, Books, ChatForm, Kind, OldForm, Reader, Record, Verb
+from shared.runtime.services import Services
+from shared.storage.store import Row
+
+MAX_REMINDERS = 50
+LOG_SECONDS = 90 * DAY_SECONDS
+HELD_UP_SECONDS = 20 * 60
+"""A request that arrives this long after the time that it names is refused, not fired at once."""
+_ENDLESS = 4e9
+State = Literal["done", "skipped", "snoozed"]
+
+
+@dataclass(frozen=True)
+class Condition:
+    weather: Literal["rain", "cold", "hot"]
+    place: str
+    english: str = ""
+    country_code: str = ""
+    level: int = 0
+    """The least chance of rain in percent, the highest low, or the lowest high."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A rule that a reminder used to have."""
+
+    rule: Rule
+    since: float
+    until: float
+
+
+class _Books(ChatForm):
+    def records(self, kind: type[Kind], row: Row, books: Books) -> Iterator[Adopted]:
+        for old, since in released.opened(row, books):
+            value = Reminder(old.text, old.rule, since, old.kind, old.language)
+            yield Adopted(value, old.id, old.at, old.user, old.messages)
+
+
+@dataclass(frozen=True)
+class Reminder(Kind):
+    OLD_FORM: ClassVar[OldForm | None] = _Books(released.Book.COLLECTION)
+    text: str
+    rule: Rule
+    since: float
+    """When it got this rule. Only later times count."""
+    kind: released.Kind = "reminder"
+    """A reminder's text is sent as it is. A request's is answered, as if it had just been asked."""
+    language: str = ""
+    condition: Condition | None = None
+    earlier: tuple[Earlier, ...] = ()
+    """With `rule`, these say when it has fired, so no firing needs a record of its own."""
+    cancelled: bool = False
+    """One that has fired is kept when it is cancelled, since its log needs its name."""
+
+    @property
+    def role(self) -> Role:
+        return "conditional" if self.condition else self.kind
+
+    def next_after(self, at: float, zone: ZoneInfo) -> float:
+        return 0 if self.cancelled else rules.next_after(self.rule, max(at, self.since), zone)
+
+    def firings(self, after: float, until: float, zone: ZoneInfo) -> list[float]:
+        current = [] if self.cancelled else [Earlier(self.rule, self.since, until)]
+        return [
+            at
+            for each in (*self.earlier, *current)
+            for at in rules.between(each.rule, max(after, each.since), min(until, each.until), zone)
+        ]
+
+    def from_then_on(self, at: float, zone: ZoneInfo, **changes: Any) -> "Reminder":
+        """Changed from a moment on. What it did before that stays as it was."""
+        earlier = [each for each in self.earlier if each.until > at - LOG_SECONDS]
+        if 0 < self.next_after(self.since, zone) <= at:
+            earlier.append(Earlier(self.rule, self.since, at))
+        return replace(self, since=at, earlier=tuple(earlier), **changes)
+
+    def date(self) -> float:
+        """About when it ends, so that those long over are not read along with the rest."""
+        rule = self.rule
+        if self.cancelled:
+            return self.since
+        if rule.last_day:
+            end = datetime.fromisoformat(rule.last_day).replace(tzinfo=UTC).timestamp()
+            return max([min(end + 2 * DAY_SECONDS, _ENDLESS), *rule.extra])
+        return max([(rule.end or _ENDLESS) if rule.repeats else rule.start, *rule.extra])
+
+    def expiry(self) -> float | None:
+        return None if self.date() >= _ENDLESS else self.date() + LOG_SECONDS
+
+    def line(self, reader: Reader) -> str:
+        if self.cancelled:
+            when = reader.texts("reminders.is_cancelled")
+        else:
+            when = self.schedule(reader).replace("\n", reader.texts("reminders.between"))
+        return reader.texts("reminders.line", text=self.text, when=when)
+
+    def schedule(self, reader: Reader) -> str:
+        """The next time and, for a series, its rule."""
+        due = self.next_after(reader.now, reader.settings.zone)
+        lines = wording.schedule(self.rule, due, reader)
+        if self.condition:
+            lines.append(
+                reader.texts(f"condition.{self.condition.weather}", **vars(self.condition))
+            )
+        return "\n".join(lines)
+
+    def heading(self, verb: Verb, reader: Reader) -> str:
+        return reader.texts(f"reminders.{'deleted' if self.cancelled else verb}")
+
+    def erased_note(self, reader: Reader) -> str:
+        due = self.next_after(reader.now, reader.settings.zone)
+        when = due and wording.moment(due, self.rule, reader)
+        return reader.texts("reminders.unsent", when=when) if due else ""
+
+    @classmethod
+    def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
+        services, current = books.services, agenda.read(books.batch, books.chat)
+        id = (after or before).id  # type: ignore[union-attr]
+        old = current.alarms.get(id, Alarm("reminder", id))
+        alarms = {id: Alarm(old.role, id, fired=old.fired)}
+        if after is None:
+            snoozes = (key for key, each in current.alarms.items() if each.subject == id)
+            alarms = {key: Alarm("snooze", id) for key in snoozes} | alarms
+        else:
+            new: Reminder = after.value
+            was: Reminder | None = before and before.value  # type: ignore[assignment]
+            if was and (was.rule, was.since) == (new.rule, new.since):
+                due = old.next
+            else:
+                # A rule that Undo or a restore brings back does not make up for the time between.
+                now, floor = services.clock.now(), old.fired
+                if was and new.since < was.since:
+                    floor = max(floor, now)
+                elif id not in current.alarms:
+                    floor = now - HELD_UP_SECONDS
+                due = new.next_after(floor, services.settings.zone)
+            words = {"user": after.author, "messages": after.messages, "language": new.language}
+            alarms[id] = Alarm(new.role, id, due, new.rule, old.fired, **words)  # type: ignore[arg-type]
+        current = current.with_alarms(alarms)
+        agenda.write(books.batch, current)
+        reserving.reserve(books.batch, services, current)
+
+    @classmethod
+    def check(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
+        services, current = books.services, agenda.read(books.batch, books.chat)
+        if after is None or after.value.cancelled:
+            return
+        if after.value.since < current.left_at:
+            raise StepError("reminders.left")
+        recently = services.clock.now() - HELD_UP_SECONDS
+        if before is None and not after.value.next_after(recently, services.settings.zone):
+            raise StepError("reminders.passed_meanwhile", text=after.value.text)
+        if sum(bool(each.next and each.rule) for each in current.alarms.values()) > MAX_REMINDERS:
+            raise StepError("reminders.full", limit=MAX_REMINDERS)
+        reserving.check(books.batch, services, current)
+
+    @classmethod
+    def follow_up(cls, services: Services, chat: str, after: Record[Any]) -> None:
+        agenda.arm_chat(services, chat)
+
+
+@dataclass(frozen=True)
+class Dose(Kind):
+    """What was answered to one firing. It names its reminder by id, and so holds no words."""
+
+    reminder: str
+    due: float
+    state: State
+    at: float
+    until: float = 0
+    """When a snooze ends."""
+
+    @staticmethod
+    def id_of(reminder: str, due: float) -> str:
+        return f"{reminder}-{due:.0f}"
+
+    def date(self) -> float:
+        return self.due
+
+    def expiry(self) -> float:
+        return self.due + LOG_SECONDS
+
+    def line(self, reader: Reader) -> str:
+        due = wording.moment(self.due, Rule("once"), reader)
+        return reader.texts("dose.line", due=due, answer=self.answer(reader))
+
+    def answer(self, reader: Reader) -> str:
+        at, until = (wording.clock(each, self.due, reader) for each in (self.at, self.until))
+        return reader.texts(f"dose.{self.state}", at=at, until=until)
+
+    @classmethod
+    def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
+        record: Record[Dose] = after or before  # type: ignore[assignment]
+        dose, current = record.value, agenda.read(books.batch, books.chat)
+        own = current.alarms.get(dose.reminder, Alarm("snooze", dose.reminder))
+        answered = {id: due for id, due in current.answered.items() if id != record.id}
+        if after and dose.due > own.fired:
+            answered[record.id] = dose.due
+        waits = after and dose.until > books.services.clock.now() - agenda.SETTLE_SECONDS
+        snooze = replace(own, role="snooze", rule=None, about=dose.due, fired=0)
+        if waits or record.id in current.alarms:
+            alarm = replace(snooze, next=dose.until) if waits else Alarm("snooze", dose.reminder)
+            current = current.with_alarms({record.id: alarm})
+        if (current := replace(current, answered=answered)) != agenda.Agenda(books.chat):
+            agenda.write(books.batch, current)
+
+    @classmethod
+    def follow_up(cls, services: Services, chat: str, after: Record[Any]) -> None:
+        agenda.arm_chat(services, chat)
