@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from shared.evidence.institutions import institutions, is_known
@@ -45,7 +44,7 @@ def host_of(url: str) -> str:
 
 def registered(host: str) -> str:
     """The registrable domain. Its owner can put any subdomain in front of it."""
-    return host if _is_number(host) else _suffixes().privatesuffix(host) or host
+    return host if _is_number(host) else addresses.suffixes().privatesuffix(host) or host
 
 
 def signs(url: str) -> Iterator[Sign]:
@@ -73,7 +72,7 @@ def _as_browsed(url: str) -> str:
 
 
 def _domain_in(user: str, real: str) -> str:
-    named = _suffixes().privatesuffix(user, accept_unknown=False)
+    named = addresses.suffixes().privatesuffix(user, accept_unknown=False)
     return named if named and named != real else ""
 
 
@@ -142,11 +141,3 @@ def _is_number(host: str) -> bool:
 def _official_domains() -> dict[str, str]:
     """Each with its skeleton."""
     return {domain: _skeleton(domain) for each in institutions() for domain in each.domains}
-
-
-@cache
-def _suffixes() -> Any:
-    """The package's own copy of the Public Suffix List."""
-    from publicsuffixlist import PublicSuffixList
-
-    return PublicSuffixList()

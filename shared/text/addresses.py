@@ -1,6 +1,8 @@
 """What a link points at, however it is spelled."""
 
 import re
+from functools import cache
+from typing import Any
 from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
 _TRACKING = re.compile(r"(?:utm_\w+|fbclid|gclid|igsh|igshid|openExternalBrowser)=")
@@ -42,6 +44,14 @@ def host(url: str) -> str:
         return (urlsplit(url).hostname or "").rstrip(".")
     except ValueError:
         return ""
+
+
+@cache
+def suffixes() -> Any:
+    """The package's own copy of the Public Suffix List, loaded at its first use."""
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
 
 
 def is_youtube(url: str) -> bool:

@@ -17,6 +17,7 @@ _COULD_BE_A_TITLE = re.compile(
     "|[謝谢]{2}|麻[煩烦]|然[後后]|[順顺]便|另外|[裡里]面|的(?:[內内]容|重[點点])|[和跟與与]$|[還还]有$"
 )
 _CONJUNCTION = re.compile("(?:[和跟與与及或]|[還还]有|以及)$")
+_CLAUSE = re.compile(r"[，、：！？；][0-9A-Za-z\u3041-\u30ff\u3400-\u9fff][\w/.%=&?-]*(?<![.?])")
 _GLUED = re.compile(r"(?<=[A-Za-z0-9)])(?:[.:]?[(\[]?[\u2e80-\uffff]|,[A-Za-z]+$)")
 _COMPLETE = re.compile(
     r"(?:\.(?:s?html?|php|aspx?|pdf|docx?|xlsx?|pptx?|txt|csv)|[?&](\w+)=[!-%'-~]+)$"
@@ -24,19 +25,36 @@ _COMPLETE = re.compile(
 _SEARCHES = {"q", "query", "search", "search_query", "keyword", "keywords", "kw", "s", "p", "title"}
 
 
-def readings(origin: str, path: str, *, before_a_link: bool) -> tuple[str, str | None]:
-    """The likelier path, and the other possible one."""
+def readings(origin: str, path: str, after: str, *, before_a_link: bool) -> tuple[str, str | None]:
+    """The likelier path, and the other possible one. `after` runs up to the next link."""
     last_part = max(path.rfind("/"), path.rfind("="), 0)
     glued = _GLUED.search(path, last_part)
     if glued and _is_sure_to_end(origin, path, glued.start()):
         return path[: glued.start()], path
-    if words := _TO_THE_BOT.search(path) or (before_a_link and _CONJUNCTION.search(path)):
+    if words := _TO_THE_BOT.search(path) or (
+        before_a_link and not after and _CONJUNCTION.search(path)
+    ):
         return without_punctuation(path[: words.start()]), path
+    if more := _rest_of_title(path, after):
+        # In the middle of a sentence, a comma is likelier to be the sentence's.
+        rest = after[len(more) :]
+        ends = rest[:1].isspace() or (not rest and not before_a_link)
+        return (path + more, path) if ends else (path, path + more)
     if glued:
         return path, path[: glued.start()]
     # After a separator, as in /wiki/摘要, the Chinese may be all there is of the name.
     words = _COULD_BE_A_TITLE.search(path, last_part)
     return path, path[: words.start()] if words else None
+
+
+def _rest_of_title(path: str, after: str) -> str:
+    """A Chinese title may go on past a comma, as in /wiki/你好，世界."""
+    more = ""
+    while not path[-1:].isascii() and (clause := _CLAUSE.match(after, len(more))):
+        if _TO_THE_BOT.search(clause[0]) or _COULD_BE_A_TITLE.search(clause[0]):
+            break
+        more += clause[0]
+    return more
 
 
 def without_punctuation(path: str) -> str:

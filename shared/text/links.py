@@ -5,29 +5,37 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shared.text.addresses import canonical, host, is_youtube, youtube_id
+from shared.text.addresses import canonical, host, is_youtube, suffixes, youtube_id
 from shared.text.folding import INVISIBLE
 
 __all__ = ["Link", "canonical", "find", "host", "is_youtube", "split", "youtube_id"]
 
 MAX_NESTING = 8
+MAX_TITLE_CHARS = 80
 
-_SUFFIXES = "com|org|net|edu|gov|io|co|cc|me|be|ee|gl|ly|tv|ai|dev|app|news|info|tw|hk|cn|jp|kr|uk"
 _LETTER = r"(?:[a-z0-9](?!\ufe0f?\u20e3))"  # Not the digit that 1️⃣ starts with.
 _LABEL = rf"(?>{_LETTER}(?:[a-z0-9_-]{{0,61}}{_LETTER})?)"
 _PORT = r"(?::[0-9]{1,5})?"
 _START = re.compile(
     rf"""
-    https?://(?:[a-z0-9._%:+-]{{1,99}}@)?
+    (?:https?://(?=https?://)){{0,3}}   # Pasted into a field that had a scheme, it has two.
+    (?P<scheme>https?)://
+      (?P<site>(?:[a-z0-9._%:+-]{{1,99}}@)?
       (?: \[[0-9a-f:.]{{2,45}}\] | {_LABEL}(?:\.{_LABEL})+(?:\.台[灣湾](?=/))? | localhost
-        | (?:[\w-]{{1,63}}+\.){{1,8}}(?:[a-z]{{2,}}|台[灣湾]) | {_LABEL} ){_PORT}
+        | (?:[\w-]{{1,63}}+\.){{1,8}}(?:[a-z]{{2,}}|台[灣湾]) | {_LABEL} ){_PORT})
     | (?<![a-z0-9@]) (?<![a-z][._/-]) (?<!//)   # Not the middle of a name, a path or an address,
-      (?![0-9]{{1,2}}\.|(?:asp|vb)\.net/)       # nor a list's number, nor a framework,
+      (?![0-9]{{1,2}}\.)                        # nor a list's number,
       (?![a-z0-9._+-]{{1,64}}+@)                # nor the start of an e-mail address.
-      (?: www(?:\.{_LABEL}){{2,8}}{_PORT} | (?:{_LABEL}\.){{1,5}}(?:{_SUFFIXES})(?=/) )
+      (?: www(?:\.{_LABEL}){{2,8}}{_PORT}
+        | (?P<bare>(?:{_LABEL}\.){{1,8}}[a-z]{{2,24}}){_PORT}(?=/) )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_NO_ADDRESS = re.compile(
+    r"(?i:(?:asp|vb)\.net|\d+\.m[lg])/|\w+\.(?:py|md|sh|zip|mov)/[\w-]{1,63}\.\w"
+    r"|\w+\.[A-Z][a-z]/|\w+\.(?!tw)\w\w/[^\0-~]"
+)
+"""They end as real domains do: ASP.NET/C#, 100.ml/day, a.py/b.py, Mr.Li/Ms.Wu, README.md/說明."""
 _END = re.compile(
     rf"""
       [()\[\]{{}}（）<>"`\\]
@@ -73,21 +81,28 @@ def split(text: str, mark: str = " ") -> tuple[list[Link], str]:
 def find(text: str) -> Iterator[tuple[Link, int, int]]:
     """Every link, repeats included, with where it starts and ends in `text`."""
     searched = 0
-    while start := _START.search(text, searched):
+    for start in _START.finditer(text):
+        if start.start() < searched or not _is_address(start):
+            continue
         # Imported here, so that a cold webhook compiles its patterns only if there is a link.
         from shared.text.link_endings import readings, without_punctuation
 
-        origin = _origin(start[0])
+        origin = f"{(start['scheme'] or 'https').lower()}://{start['site'] or start[0]}"
         path = without_punctuation(_path(text, start))
         searched = start.end() + len(path)
-        likely, other = readings(origin, path, before_a_link=bool(_START.match(text, searched)))
+        following = _START.search(text, searched, searched + MAX_TITLE_CHARS)
+        after = text[searched : following.start() if following else searched + MAX_TITLE_CHARS]
+        likely, other = readings(origin, path, after, before_a_link=bool(following))
         link = Link(origin + likely, "" if other is None else origin + other)
         yield link, start.start(), start.end() + len(likely)
 
 
-def _origin(typed: str) -> str:
-    scheme, separator, name = typed.rpartition("://")
-    return f"{scheme.lower()}://{name}" if separator else f"https://{name}"
+def _is_address(start: re.Match[str]) -> bool:
+    """With no scheme, `pse.is/a` is one and `node.js/react` is not."""
+    if not start["bare"]:
+        return True
+    is_words = _NO_ADDRESS.match(start.string, start.start())
+    return not is_words and bool(suffixes().publicsuffix(start["bare"], accept_unknown=False))
 
 
 def _path(text: str, origin: re.Match[str]) -> str:
@@ -118,4 +133,5 @@ def _starts_another(text: str, at: int) -> bool:
     """A link after `?url=`, or in an archive's path, is part of the one that carries it."""
     if not (found := _START.match(text, at)) or _CARRIES_A_LINK.search(text, at - 2, at):
         return False
-    return "://" in found[0] or not re.match(r"[\w.-]", text[at - 1], re.ASCII)
+    is_apart = not re.match(r"[\w.-]", text[at - 1], re.ASCII)
+    return bool(found["scheme"]) or (is_apart and _is_address(found))

@@ -107,6 +107,15 @@ def test_two_links_are_told_apart(between):
         ("看www.example.com吧", ["https://www.example.com"]),
         ("example.com.tw/a", ["https://example.com.tw/a"]),
         ("1.youtu.be/dQw4w9WgXcQ", ["https://youtu.be/dQw4w9WgXcQ"]),
+        ("看這篇 pse.is/5abcd", ["https://pse.is/5abcd"]),
+        ("報名表forms.gle/AbC123", ["https://forms.gle/AbC123"]),
+        ("請至 fee.example.top/tw 繳費", ["https://fee.example.top/tw"]),
+        (
+            "fee.example.co.za:8443/tw、docs.rs/a",
+            ["https://fee.example.co.za:8443/tw", "https://docs.rs/a"],
+        ),
+        (f"http://{A}", [A]),
+        ("https://HTTP://example.com/a", ["http://example.com/a"]),
         ("-www.example.com", ["https://www.example.com"]),
         ("Https://example.com/a", [A]),
         ("ｈｔｔｐｓ：／／ｅｘａｍｐｌｅ．ｃｏｍ／ａ", [A]),
@@ -138,6 +147,8 @@ def test_links_in_text(text, expected):
     [
         *["main.py", "README.md", "run.sh", "報告.pdf", "src/main.py", "node.js/react", "v1.2.3"],
         *["amy@example.com", "amy@www.example.com", "www.amy.chen@example.com", "a@example.com/b"],
+        *["main.py/utils.py", "README.md/說明", "2.5mg/kg", "a.m./p.m.", "報告.docx/pdf"],
+        *["Mr.Li/Ms.Wu", "100.ml/day"],
         *["ASP.NET/C#", "3.14/2", "https://", "www.", "wwww.好笑", "ftp://www.example.com/a"],
     ],
 )
@@ -153,6 +164,10 @@ def test_what_is_no_link(text):
         ("/a好看嗎", "/a好看嗎", "/a"),
         ("/news/iPhone新機發表", "/news/iPhone新機發表", "/news/iPhone"),
         ("/wiki/台灣是什麼", "/wiki/台灣是什麼", "/wiki/台灣"),
+        ("/wiki/你好，世界", "/wiki/你好，世界", "/wiki/你好"),
+        ("/wiki/電影：續集！再見 好看嗎", "/wiki/電影：續集！再見", "/wiki/電影"),
+        ("/wiki/你好，世界，幫我摘要", "/wiki/你好", "/wiki/你好，世界"),
+        ("/wiki/台灣，其中提到氣候。", "/wiki/台灣", "/wiki/台灣，其中提到氣候"),
         ("/a,thanks", "/a,thanks", "/a"),
     ],
 )
