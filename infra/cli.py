@@ -65,6 +65,16 @@ def parser() -> argparse.ArgumentParser:
     score.add_argument("--rules-only", action="store_true", help="call no model, even with a key")
     score.add_argument("--json", action="store_true", help="print JSON")
 
+    for name, purpose, overwritten in [
+        ("backup", "Write all that people keep to one portable file.", "an existing file"),
+        ("restore", "Put a backup's records back.", "records that were changed or deleted since"),
+    ]:
+        copying = command(name, purpose)
+        copying.add_argument("file", type=Path, metavar="FILE")
+        _add_data(place := copying.add_mutually_exclusive_group())
+        place.add_argument("--project", help="use this deployment instead")
+        copying.add_argument("--overwrite", action="store_true", help=f"replace {overwritten}")
+
     setup = command("setup", "Point the LINE channel at the webhook, and test it.")
     setup.add_argument("url", nargs="?", metavar="URL", help="default: Terraform's webhook_url")
     setup.add_argument(
@@ -113,7 +123,7 @@ def _read_dotenv() -> None:
         raise OperatorError(".env must be saved as UTF-8.") from None
 
 
-def _add_data(command: argparse.ArgumentParser) -> None:
+def _add_data(command: argparse._ActionsContainer) -> None:
     command.add_argument(
         "--data", type=Path, default=Path(".fanline"), metavar="DIR", help="default: .fanline"
     )

@@ -128,6 +128,7 @@ class Settings:
     addresses: tuple[str, ...] = _setting("FANLINE_ADDRESSES", (), _NAMED_URLS)
     bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
     monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
+    backup_days: int = _setting("FANLINE_BACKUP_DAYS", 0, _number(int, 0, 98))
     group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
 
     @classmethod

@@ -1,4 +1,4 @@
-# The pictures, speech and pages that the bot makes, and the address that serves them.
+# The pictures, speech and pages that the bot makes, the marks of /forget, and the public addresses.
 
 locals {
   files_bucket = "${var.project_id}-fanline-files"
@@ -35,6 +35,8 @@ resource "google_storage_bucket" "files" {
   lifecycle_rule {
     condition {
       age = 30
+      # A file's name starts with a hex digit. The marks of /forget do not, and are kept for good.
+      matches_prefix = split("", "0123456789abcdef")
     }
     action {
       type = "Delete"

@@ -17,6 +17,17 @@ resource "google_firestore_database" "this" {
   depends_on = [time_sleep.apis]
 }
 
+# Delete protection guards the database, not its documents, whose old versions last an hour.
+resource "google_firestore_backup_schedule" "daily" {
+  count     = var.backup_days > 0 ? 1 : 0
+  database  = var.database
+  retention = "${var.backup_days * 86400}s"
+
+  daily_recurrence {}
+
+  depends_on = [google_firestore_database.this, time_sleep.apis]
+}
+
 # A field's setting can take over ten minutes. Terraform only asks for it, and `fanline doctor` says
 # whether the TTL policies are active. The bot works meanwhile, since it checks expiry as it reads.
 

@@ -297,6 +297,18 @@ variable "weather_url" {
   }
 }
 
+variable "backup_days" {
+  description = "How long each daily backup of the database is kept. 0 makes none."
+  type        = number
+  default     = 7
+  nullable    = false
+
+  validation {
+    condition     = var.backup_days >= 0 && var.backup_days <= 98 && floor(var.backup_days) == var.backup_days
+    error_message = "Give a whole number from 0 to 98."
+  }
+}
+
 variable "extra_settings" {
   description = "Further environment variables for every function, for agents of your own."
   type        = map(string)
@@ -322,6 +334,7 @@ locals {
     FANLINE_BUCKET               = local.files_bucket
     FANLINE_PUBLIC_URL           = local.public_url
     FANLINE_ADDRESSES            = join(",", [for name, address in local.addresses : "${name}=${address}"])
+    FANLINE_BACKUP_DAYS          = tostring(var.backup_days)
     FANLINE_MODEL                = var.model
     FANLINE_FAST_MODEL           = var.fast_model
     FANLINE_IMAGE_MODEL          = var.image_model

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from functions.memory.erasing import about_backups
 from functions.memory.kinds import MAX_FACTS, Fact, NoLearning
 from shared import confirmation
 from shared.arguments import Common, Tap
@@ -87,7 +88,7 @@ def confirm_forgetting(context: Context) -> Answer:
         raise StepError("change.direct_only")
     erase = Step("1", context.step.agent, args=Confirmed("erase", user=user).stored())
     card = confirmation.card(context, texts("forget.confirm"), texts("button.forget"), erase)
-    return Answer(texts("forget.explain"), cards=(card,))
+    return Answer(texts("forget.explain"), notes=about_backups(context), cards=(card,))
 
 
 def _card(same: list[Record[Fact]], context: Context) -> Card:

@@ -43,7 +43,7 @@ def _move(services: Services, erasure: Erasure, kind: type[Kind], chat: str) -> 
 def found(services: Services, erasure: Erasure) -> Iterator[tuple[Stored, float]]:
     """The records to erase, each with the time of its first edit that is covered."""
     for _, stored in services.documents.each_tagged(Stored, erasure.tag):
-        if _erased(stored, erasure) != stored:
+        if erased(stored, erasure) != stored:
             times = [each.at for each in stored.edits if _covers(erasure, stored, each)]
             yield stored, min(times, default=stored.edits[0].at)
 
@@ -62,7 +62,7 @@ def note_on(stored: Stored, erasure: Erasure, reader: Reader) -> str:
     """What the chat is to be told, if the erasure ends a record that matters."""
     kind = kind_named(stored.kind)
     before = stored.record(kind) if kind else None
-    ends = before and not merged(_erased(stored, erasure).edits)
+    ends = before and not merged(erased(stored, erasure).edits)
     return before.value.erased_note(reader) if before and ends else ""
 
 
@@ -77,7 +77,7 @@ def _erase_page(services: Services, erasure: Erasure, chat: str, ids: list[str])
     for _ in range(MAX_CONFLICTS):
         archive = Archive(services, chat)
         for id, stored in archive.batch.get_all(Stored, ids).items():
-            left = _erased(stored, erasure)
+            left = erased(stored, erasure)
             try:
                 archive.put(left)
             except (UnavailableError, codec.NewerFormatError):
@@ -95,7 +95,7 @@ def _covers(erasure: Erasure, stored: Stored, edit: Edit) -> bool:
     return edit.at < erasure.before and erasure.tag in tags
 
 
-def _erased(stored: Stored, erasure: Erasure) -> Stored:
+def erased(stored: Stored, erasure: Erasure) -> Stored:
     """What is left of a record. With no edits, nothing is."""
     edits: list[Edit] = []
     going = False

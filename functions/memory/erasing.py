@@ -8,6 +8,8 @@ from shared.context import Context
 from shared.erasure import Erasure, passes
 from shared.outcomes import NOTHING, Answer
 from shared.runtime import timers
+from shared.runtime.services import Services
+from shared.storage import bucket
 from shared.turns import Step
 
 SWEEP_AFTER_SECONDS = 15 * 60
@@ -37,8 +39,13 @@ def forget(step: Step, context: Context) -> Answer:
     turn = context.turn
     erasure = Erasure(turn.user, user=turn.user, before=turn.at)
     _set_sweep(context, erasure, 1)
-    passes.erase(context.services.unfenced, erasure)
-    return Answer(context.texts("forget.done"))
+    _erase(context.services.unfenced, erasure)
+    return Answer(context.texts("forget.done"), notes=about_backups(context))
+
+
+def about_backups(context: Context) -> tuple[str, ...]:
+    days = context.settings.backup_days
+    return (context.texts("forget.in_backups", days=days),) if days else ()
 
 
 def sweep(step: Step, context: Context) -> Answer:
@@ -49,12 +56,18 @@ def sweep(step: Step, context: Context) -> Answer:
         erasure = Erasure(turn.chat, message=asked.message_id, only_tag=asked.tag)
     try:
         seconds = context.seconds_left() - WRAP_UP_SECONDS
-        services.clock.within(seconds, lambda: passes.erase(services, erasure))
+        services.clock.within(seconds, lambda: _erase(services, erasure))
     except Exception:
         if asked.number < MAX_SWEEPS:
             _set_sweep(context, erasure, asked.number + 1)
         raise
     return NOTHING
+
+
+def _erase(services: Services, erasure: Erasure) -> None:
+    passes.erase(services, erasure)
+    if erasure.user:
+        services.bucket.create(bucket.mark_of(erasure.user, erasure.before), b"")
 
 
 def _set_sweep(context: Context, erasure: Erasure, number: int) -> None:

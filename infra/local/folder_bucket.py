@@ -4,7 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from shared.storage.bucket import is_current
+from shared.storage.bucket import is_current, is_mark
 
 
 class FolderBucket:
@@ -32,8 +32,11 @@ class FolderBucket:
     def delete(self, name: str) -> None:
         (self._folder / name).unlink(missing_ok=True)
 
+    def marks(self) -> list[str]:
+        return sorted(path.name for path in self._folder.glob("*") if is_mark(path.name))
+
     def names(self) -> list[str]:
-        return sorted(path.name for path in self._folder.glob("*"))
+        return sorted(path.name for path in self._folder.glob("*") if not is_mark(path.name))
 
     def expire(self, now: float) -> None:
         """Delete expired files, as the bucket's lifecycle rule does in a deployment."""

@@ -73,6 +73,9 @@ class _ReadOnlyBucket:
     def read(self, name: str) -> bytes | None:
         return self.bucket.read(name)
 
+    def marks(self) -> list[str]:
+        return self.bucket.marks()
+
     def create(self, name: str, data: bytes) -> bool:
         _refuse(self.function, "files", "rights")
 

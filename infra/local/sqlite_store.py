@@ -10,8 +10,8 @@ from shared.storage.store import (
     MAX_BODY_BYTES,
     MAX_COMMIT_BYTES,
     IndexFields,
+    RefusedError,
     Row,
-    UnavailableError,
     Write,
 )
 
@@ -118,7 +118,7 @@ class SqliteStore:
         """Returns the version that the written rows now have."""
         sizes = [len(write.body.encode()) for write in writes]
         if max(sizes) > MAX_BODY_BYTES or sum(sizes) > MAX_COMMIT_BYTES:
-            raise UnavailableError("Firestore would refuse a write of this size")
+            raise RefusedError("Firestore would refuse a write of this size")
         version = secrets.token_hex(8)
         values: list[object] = []
         for each in writes:

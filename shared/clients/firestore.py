@@ -14,7 +14,14 @@ from google.auth.exceptions import GoogleAuthError
 from google.cloud import firestore
 
 from shared.clients.retrying import retried_once
-from shared.storage.store import ConflictError, IndexFields, Row, UnavailableError, Write
+from shared.storage.store import (
+    ConflictError,
+    IndexFields,
+    RefusedError,
+    Row,
+    UnavailableError,
+    Write,
+)
 
 TTL_FIELD = "expires_at"
 # The SDK's own retries are off: a write that is retried blindly would conflict with itself.
@@ -152,6 +159,8 @@ def _as_conflict(replacing: bool) -> Iterator[None]:
             yield
         except (exceptions.Conflict, exceptions.FailedPrecondition) as error:
             raise ConflictError from error
+        except exceptions.InvalidArgument as error:
+            raise RefusedError from error
         except exceptions.NotFound as error:
             # On an update, the document was deleted. On a create, the database does not exist.
             if replacing:

@@ -10,7 +10,7 @@ from google.auth.exceptions import GoogleAuthError
 from google.cloud.storage import Client
 from google.cloud.storage.retry import DEFAULT_RETRY
 
-from shared.storage.bucket import content_type
+from shared.storage.bucket import MARK_PREFIX, content_type, is_mark
 from shared.storage.store import UnavailableError
 
 SECONDS = 10
@@ -41,6 +41,11 @@ class CloudBucket:
     def delete(self, name: str) -> None:
         with _reaching(), suppress(NotFound):
             self._bucket.blob(name).delete(**_PATIENCE)
+
+    def marks(self) -> list[str]:
+        with _reaching():
+            listed = self._bucket.list_blobs(prefix=MARK_PREFIX, **_PATIENCE)
+            return [blob.name for blob in listed if is_mark(blob.name)]
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from shared.protocol import probes
 from shared.protocol.messages import STALE_SECONDS, Message, RunStep
 from shared.runtime import timers
 from shared.runtime.services import Services
-from shared.storage.store import UnavailableError
+from shared.storage.store import RefusedError, UnavailableError
 
 Response = tuple[Any, int]
 Handler = Callable[[Request], Response]
@@ -121,6 +121,8 @@ def _handle_push(
         except (UnavailableError, codec.NewerFormatError) as error:
             logs.error("store or queue unavailable", error)
             return REDELIVER
+        except RefusedError as error:  # Delivering it again would only slow the subscription.
+            logs.error("write refused", error)
     return ACKNOWLEDGE
 
 

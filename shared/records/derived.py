@@ -38,6 +38,8 @@ class Books:
         self.services = services
         self.chat = chat
         self.batch = Batch(services.documents)
+        self.done_until = 0.0
+        """In a restore, the backup's time. What fell due before it must not happen again."""
 
     def derived(self, kind: type[V], key: str = "") -> V:
         return self.all_derived(kind, [key])[key]

@@ -20,6 +20,10 @@ class UnavailableError(Exception):
     """The store or the queue failed. It is the only reason to have a queue message redelivered."""
 
 
+class RefusedError(Exception):
+    """The store will never take this write, usually for its size."""
+
+
 class ConflictError(Exception):
     """The document is not at the version that the write expected. Read it again."""
 

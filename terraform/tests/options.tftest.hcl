@@ -18,6 +18,7 @@ run "everything_switched" {
     alert_email           = "ops@example.com"
     keep_webhook_warm     = true
     max_instances         = 1
+    backup_days           = 0
     public_webhook        = false
     create_service_agents = false
     create_database       = false
@@ -40,6 +41,11 @@ run "everything_switched" {
   assert {
     condition     = length(google_cloud_run_service_iam_member.public) == 0 && strcontains(output.next_step, "fanline-webhook --no-invoker-iam-check")
     error_message = "Without the public grant, the next step must give the way round."
+  }
+
+  assert {
+    condition     = length(google_firestore_backup_schedule.daily) == 0
+    error_message = "With no days there are no backups."
   }
 
   assert {

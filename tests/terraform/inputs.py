@@ -52,6 +52,7 @@ SETTINGS = {
     "fast_model": "model-b",
     "image_model": "model-c",
     "speech_model": "model-d",
+    "backup_days": 98,
     "daily_pictures": 500,
     "model_location": "eu",
     "search": False,

@@ -86,7 +86,9 @@ def test_terraforms_defaults_are_the_codes(deployed):
     given = Settings.read(deployed.service("chat")["environment_variables"])
     url = "https://fanline-media-123456789012.asia-east1.run.app"
     assert given.address_of("media") == url
-    assert replace(given, addresses=()) == Settings(project=PROJECT, bucket=BUCKET, public_url=url)
+    assert replace(given, addresses=(), backup_days=0) == Settings(
+        project=PROJECT, bucket=BUCKET, public_url=url
+    )
 
 
 def test_each_variable_reaches_its_setting(grown):

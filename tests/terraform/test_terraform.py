@@ -112,6 +112,19 @@ def test_the_bucket_is_private_and_keeps_nothing_past_its_time(deployed):
     assert files["soft_delete_policy"][0]["retention_duration_seconds"] == 0
     ((condition,),) = (rule["condition"] for rule in files["lifecycle_rule"])
     assert condition["age"] * 24 * 3600 == bucket.KEPT_SECONDS
+    expiring = tuple(condition["matches_prefix"])
+    assert all(
+        f"{digit:x}{bucket.new_name('jpg', 0)[1:]}".startswith(expiring) for digit in range(16)
+    )
+    assert not bucket.mark_of("U1", 0).startswith(expiring)
+
+
+def test_backups_are_daily_and_last_as_long_as_users_are_told(deployed, grown):
+    for deployment, days in ((deployed, 7), (grown, 98)):
+        (schedule,) = deployment.all("google_firestore_backup_schedule")
+        told = Settings.read(deployment.service("reply")["environment_variables"])
+        assert (schedule["retention"], told.backup_days) == (f"{days * 86400}s", days)
+        assert schedule["daily_recurrence"] and schedule["database"] == told.database
 
 
 def test_only_the_webhook_and_the_functions_with_a_route_are_public(deployed):

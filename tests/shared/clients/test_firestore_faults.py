@@ -7,11 +7,16 @@ import pytest
 from google.cloud.firestore_v1 import types
 
 from shared.clients.firestore import FirestoreStore
-from shared.storage.store import IndexFields, UnavailableError
+from shared.storage.store import IndexFields, RefusedError, UnavailableError
 
 DOCUMENT = types.Document(
     name="projects/p/databases/(default)/documents/turns/a",
-    fields={"body": types.Value(string_value="{}"), "expires_at": types.Value(null_value=0)},
+    fields={
+        "body": types.Value(string_value="{}"),
+        "expires_at": types.Value(null_value=0),
+        "rank": types.Value(string_value=""),
+        "tags": types.Value(array_value={}),
+    },
     update_time={"seconds": 1},
 )
 READS = {
@@ -83,3 +88,9 @@ def test_a_refused_read_and_a_failed_write_are_not_repeated(service, store):
     with pytest.raises(UnavailableError):
         store.put("turns", "a", "{}", IndexFields(), None)
     assert service.calls == 2
+
+
+def test_a_write_that_can_never_be_taken_is_no_outage(service, store):
+    service.faults = [grpc.StatusCode.INVALID_ARGUMENT]
+    with pytest.raises(RefusedError):
+        store.put("turns", "a", "{}", IndexFields(), None)

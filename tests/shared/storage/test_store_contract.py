@@ -19,8 +19,8 @@ from shared.storage.store import (
     MAX_TAGS_ASKED,
     ConflictError,
     IndexFields,
+    RefusedError,
     Row,
-    UnavailableError,
     Write,
 )
 
@@ -124,7 +124,7 @@ def test_ranked_gives_a_half_open_range_highest_first(store):
 
 def test_the_size_limit_is_firestores(store):
     store.put("c", "a", "x" * MAX_BODY_BYTES, IndexFields(), None)
-    with pytest.raises(UnavailableError):
+    with pytest.raises(RefusedError):
         store.put("c", "b", "x" * 1_100_000, IndexFields(), None)
 
 

@@ -1,0 +1,1 @@
+"""Copying what people keep to one portable file, and back."""

@@ -1,0 +1,60 @@
+"""Reading every record out of a store, a page at a time. It changes nothing there."""
+
+from collections.abc import Iterator
+
+from shared.base import codec
+from shared.records.archive import Archive
+from shared.records.kinds import every_kind, kind_named
+from shared.records.stored import Stored, merged
+from shared.runtime.services import Services
+from shared.storage.store import Row, Store
+
+PAGE = 300
+
+
+class Taking:
+    def __init__(self, services: Services) -> None:
+        self.count = 0
+        self.unreadable: list[str] = []
+        """The documents that had to be left out, as collection/id."""
+        self._services = services
+
+    def records(self) -> Iterator[Stored]:
+        """Old forms come first, so that a record which moves meanwhile is still found."""
+        now = self._services.clock.now()
+        for found in (self._in_old_forms(), self._current()):
+            for stored in found:
+                if merged(stored.edits) and (stored.expires_at is None or stored.expires_at > now):
+                    self.count += 1
+                    yield stored
+
+    def _current(self) -> Iterator[Stored]:
+        for row in _rows(self._services.store, Stored.COLLECTION):
+            try:
+                stored = codec.loads(Stored, row.body)
+                if kind := kind_named(stored.kind):
+                    stored.record(kind)
+            except codec.MalformedError:
+                self.unreadable.append(f"{Stored.COLLECTION}/{row.id}")
+            else:
+                yield stored
+
+    def _in_old_forms(self) -> Iterator[Stored]:
+        for kind in every_kind():
+            if not (form := kind.OLD_FORM):
+                continue
+            for row in _rows(self._services.store, form.collection):
+                try:
+                    archive = Archive(self._services, form.chat_of(row))
+                    archive.adopt(kind, [row])  # Only staged.
+                except codec.MalformedError:
+                    self.unreadable.append(f"{form.collection}/{row.id}")
+                else:
+                    yield from (v for v in archive.batch.staged.values() if isinstance(v, Stored))
+
+
+def _rows(store: Store, collection: str) -> Iterator[Row]:
+    after = ""
+    while page := store.scan(collection, after, PAGE):
+        yield from page
+        after = page[-1].id
