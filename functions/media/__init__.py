@@ -1,6 +1,7 @@
 """Serves the files that the bot has made, to anyone who has a file's unguessable name."""
 
 from flask import Request, Response
+from markupsafe import Markup
 from werkzeug.exceptions import RequestedRangeNotSatisfiable
 
 from shared.base import logs
@@ -21,6 +22,16 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex, nofollow, noarchive",
 }
+_NOTICE = Markup(
+    """<!doctype html>
+<html lang="{language}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>{text}</title>
+<p style="max-width: 28rem; margin: 30vh auto 0; padding: 0 1rem; text-align: center;
+  font: 1.25rem/1.75 system-ui, sans-serif; text-wrap: balance">{text}</p>
+"""
+)
 
 
 def serve(services: Services, request: Request) -> Response:
@@ -30,9 +41,9 @@ def serve(services: Services, request: Request) -> Response:
         data = services.bucket.read(name) if wanted else None
     except UnavailableError as error:
         logs.error("bucket unavailable", error)
-        return _in_words(services.texts("media.try_later"), 503)
+        return _notice(services, "media.try_later", 503)
     if data is None:
-        return _in_words(services.texts("media.not_found"), 404)
+        return _notice(services, "media.not_found", 404)
     response = Response(data, content_type=bucket.content_type(name), headers=HEADERS)
     response.set_etag(digest(name))  # A file never changes.
     response.accept_ranges = "bytes"
@@ -43,5 +54,7 @@ def serve(services: Services, request: Request) -> Response:
     return response
 
 
-def _in_words(text: str, status: int) -> Response:
-    return Response(text, status, HEADERS, content_type="text/plain; charset=utf-8")
+def _notice(services: Services, key: str, status: int) -> Response:
+    """As a page, since a phone shows plain text too small to read."""
+    html = _NOTICE.format(language=services.settings.language, text=services.texts(key))
+    return Response(html, status, HEADERS, content_type="text/html; charset=utf-8")

@@ -12,13 +12,11 @@ from markupsafe import Markup, escape
 from shared.text import links
 from shared.text.markdown_source import prepared, unmasked
 
+PHONE_LETTERS, MIN_COLUMN_LETTERS = 25, 7
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.disable(["reference", "entity", "code", "escape"])
 _PARSER.normalizeLink = _PARSER.normalizeLinkText = str  # type: ignore[method-assign,assignment]
-_PLAIN_TAGS = {
-    *("p", "ul", "li", "blockquote", "strong", "em", "s"),
-    *("thead", "tbody", "tr", "th", "td"),
-}
+_PLAIN_TAGS = {"p", "ul", "li", "blockquote", "strong", "em", "s", "tr", "th"}
 _MISSED_BOLD = re.compile(r"\*\*([^\s*][^*]*)\*\*")
 """CommonMark does not see `**重點：**內容` as bold, since punctuation precedes the closing `**`."""
 _MISSED_STRIKE = re.compile(r"~~([^\s~](?:[^~]*[^\s~])?)~~")
@@ -70,17 +68,15 @@ def _element(node: SyntaxTreeNode) -> Markup:
             url = unmasked(str(node.attrs.get("href") or node.attrs.get("src") or ""))
             return _link(url, _inside(node) or escape(url))
         case "heading":
-            return Markup("<h3>{}</h3>").format(_inside(node))
+            return Markup("<h{0}>{1}</h{0}>").format(_level(node), _inside(node))
         case "ordered_list":
             return Markup('<ol start="{}">{}</ol>').format(
                 node.attrs.get("start", 1), _inside(node)
             )
         case "table":
-            return Markup('<div class="table"><table>{}</table></div>').format(_inside(node))
+            return _table(node)
         case "hr":
             return Markup("<hr>")
-        case "em" if _is_a_product(node):
-            return Markup("{0}{1}{0}").format(node.markup, _inside(node))
         case "s" if _is_two_ranges(node):
             return Markup("{0}{1}{0}").format(node.markup, _inside(node))
     if node.tag in _PLAIN_TAGS and not node.hidden:
@@ -88,14 +84,36 @@ def _element(node: SyntaxTreeNode) -> Markup:
     return _inside(node)
 
 
-def _is_a_product(node: SyntaxTreeNode) -> bool:
-    """`2*3*4` only looks like emphasis."""
-    before = node.previous_sibling
-    return (
-        before is not None
-        and before.type == "text"
-        and bool(re.search(r"[0-9A-Za-z)]$", before.content))
-    )
+def _level(heading: SyntaxTreeNode) -> int:
+    """The page has the first two levels, so the answer's highest becomes the third."""
+    used = {each.tag for each in heading.siblings if each.type == "heading"}
+    return min(3 + sum(tag < heading.tag for tag in used), 6)
+
+
+def _table(table: SyntaxTreeNode) -> Markup:
+    """On a phone, each row of a wide table becomes a card, whose cells carry their headings."""
+    head, *rows = (row for part in table.children for row in part.children)
+    labels = [_inside(cell) for cell in head.children]
+    html = Markup("<thead>{}</thead><tbody>").format(_element(head))
+    for row in rows:
+        cells = (
+            Markup('<td data-label="{}"><div>{}</div></td>').format(
+                label.striptags(), _inside(cell)
+            )
+            for label, cell in zip(labels, row.children, strict=False)
+        )
+        html += Markup("<tr>{}</tr>").format(Markup().join(cells))
+    kind = "table" if _fits_a_phone([head, *rows]) else "table wide"
+    return Markup('<div class="{}"><table>{}</tbody></table></div>').format(kind, html)
+
+
+def _fits_a_phone(rows: list[SyntaxTreeNode]) -> bool:
+    """A column is at least as wide as its longest word or number, which is never broken."""
+    widths = []
+    for cells in zip(*(row.children for row in rows), strict=False):
+        words = re.findall("[!-~]+", " ".join(_inside(cell).striptags() for cell in cells))
+        widths.append(max([MIN_COLUMN_LETTERS, *map(len, words)]))
+    return sum(widths) <= PHONE_LETTERS
 
 
 def _is_two_ranges(node: SyntaxTreeNode) -> bool:

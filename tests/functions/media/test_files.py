@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from infra.standins.events import turn_id
 from shared.storage.bucket import KEPT_SECONDS
@@ -74,7 +75,9 @@ def test_anything_else_is_not_found(bot):
     later = re.sub(r"-\w", "-f", name)
     for path in ["", "../store.db", f"{name}/", name[1:], name.replace("jpg", "html"), later]:
         response = fetch(bot, f"{ADDRESS}/media/{path}")
-        assert (response.status, response.body.decode()) == (404, bot.texts("media.not_found"))
+        page = BeautifulSoup(response.body, "lxml")
+        assert (response.status, page.p.text) == (404, bot.texts("media.not_found"))
+        assert page.find("meta", {"name": "viewport"})
 
 
 def test_a_file_lasts_30_days(bot):
