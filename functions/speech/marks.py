@@ -10,7 +10,7 @@ from shared.texts import Texts
 _MARKS = {
     "cross": "❌❎✗✘☒✖✕×╳",
     "tick": "✅✔✓☑",
-    "circle": "⭕○◯",
+    "circle": "⭕○◯🙆",
     "forbidden": "🚫⛔🛑🙅🚷🈲",
     "no_smoking": "🚭",
     "no_drinking": "🚱",
@@ -19,6 +19,7 @@ _MARKS = {
     "no_litter": "🚯",
     "adults_only": "🔞",
     "thumb_down": "👎",
+    "thumb_up": "👍",
     "caution": "⚠🚨❗‼☠",
     "unticked": "☐⬜",
     "red": "🔴",
@@ -37,6 +38,16 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\ufe0f\u20e3", "")
 )
 _AMOUNT = r" ?[-+]?(?:[A-Z]{0,3}\$)?(?:\d|[一二兩三四五六七八九十]+[十百千萬歲個天年元度次顆])"
+_WRITTEN_MARKS = [
+    (r"(?m)(?<=^[ •*-]*)\[ \]", "☐"),
+    (r"(?m)(?<=^[ •*-]*)\[[xX]\]", "☑"),
+    (r"(?<![A-Za-z])[(（][XＸ][)）]", "❌"),
+    (r"(?<![A-Za-z])[(（][OＯ][)）]", "⭕"),
+    (r"</?(?:s|del)>", "~~"),
+    (r"(?:.\u0336)+", r" ~~\g<0>~~ "),
+    (r"\u0336|(?<=[🙅🙆👍👎])\p{Emoji_Modifier}?(?:\u200d[♀♂])?", ""),
+]
+"""Other ways to write a box, a cross, a circle or a struck-out word."""
 _SPELLINGS = [
     (r"[-=]>", "→"),
     (r"<=", "≤"),
@@ -57,23 +68,25 @@ _MARK = regex.compile(
     rf"|(?P<blank>(?<=\w)[○◯]+|[○◯]{{2,}})|(?P<more>>(?={_AMOUNT})|(?<=\d ?)>)"
     rf"|(?P<stars>[⭐★]+)☆*|[{''.join(_NAMES)}]"
 )
-_PICTURES = regex.compile(
-    r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\u200d\p{Block=Box_Drawing}•]+"
+_EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\u200d]++"
+_DECORATION = regex.compile(
+    rf"[\p{{Block=Box_Drawing}}•]|^[ •]*{_EMOJI}(?= ?\p{{L}})|(?<=[\w。！!] ?){_EMOJI} *$"
 )
-_FIELD = regex.compile(r"(?<=[：:，] ?)\p{Extended_Pictographic}[^\w\n]*(?=，|$)")
-"""An emoji that is a table's whole cell, and so no decoration."""
+"""An emoji elsewhere may stand for a word, as in `☔ 70%`, so the speech model is given it."""
 
 
 def in_words(text: str, texts: Texts) -> str:
     """Empty if there is nothing to say. A link is named by its site."""
     for link, start, end in reversed(list(links.find(text))):
         text = f"{text[:start]} {texts('mark.link', site=links.host(link.url))} {text[end:]}"
+    for pattern, replacement in _WRITTEN_MARKS:
+        text = regex.sub(pattern, replacement, text)
     text = _STRUCK.sub(lambda found: texts("mark.struck", words=found[1]), text)
     text = text.replace("[.]", ".").translate(_PLAIN)
     for pattern, replacement in _SPELLINGS:
         text = regex.sub(pattern, replacement, text)
     text = _MARK.sub(lambda found: _named(found, texts), text)
-    lines = (" ".join(_undecorated(line).split()) for line in text.splitlines())
+    lines = (" ".join(_DECORATION.sub(" ", line).split()) for line in text.splitlines())
     return "\n".join(line for line in lines if any(map(str.isalnum, line)))
 
 
@@ -83,7 +96,3 @@ def _named(found: regex.Match[str], texts: Texts) -> str:
     if found["stars"]:
         return texts("mark.stars", count=len(found["stars"]))
     return texts(f"mark.{'more' if found['more'] else _NAMES[found[0]]}")
-
-
-def _undecorated(line: str) -> str:
-    return _PICTURES.sub(lambda found: found[0] if _FIELD.match(line, found.start()) else " ", line)

@@ -37,7 +37,7 @@ _SURNAMES = (
 _EMPHASIS = re.compile(
     rf"""
       (?<![*A-Za-z0-9{_SURNAMES}市縣區鄉鎮路街段巷弄]) (?P<stars> (?<!\w)\*\*\* | \*\* )
-      (?! [\s*/.,;:)，。、；：）！？] | (?<=\w..)(?:先生|小姐|女士|[年月區路街巷]\*) )
+      (?! [\s*/.,;:)，。、；：）！？] | (?<=\w..)(?:先生|小姐|女士|有限|股份|[年月區路街巷]\*) )
       (?P<bold> (?:[^*\n]|\*(?!\*)){{1,1000}}+ ) (?<![\s(/]) (?P=stars)
       (?! \* | (?<![:：。，！？）」]..)[A-Za-z0-9] )
     | (?<![^\s(（「：，。]) \* (?=[^\W\d]) [^*\n]{{1,300}}+ (?<=[\w.!?。！？）)]) \* (?![\w*\#])
@@ -45,6 +45,10 @@ _EMPHASIS = re.compile(
     """,
     re.VERBOSE,
 )
+_TWO_MASKS = re.compile(
+    rf"^.?\w\*\*\w[^*，、]*[，、][^*]*\w\*\*\w$|^[{_SURNAMES}]\w\*\*[^*]*[{_SURNAMES}]\w\*\*"
+)
+"""Bold seldom runs from inside one clause to inside the next, or from one name to another."""
 _AMOUNT = r" *[-+±]?(?:[A-Z]{0,3}[$¥€£] ?)?\.?[\d零一二兩三四五六七八九十百千]"
 _ITEM = re.compile(r"^([ \t>]*)([-*+])(?= +\S)", re.MULTILINE)
 _DOUBTFUL_START = re.compile(
@@ -79,6 +83,9 @@ def _with_sure_bullets(paragraph: str) -> str:
 
 
 def _emphasis(found: re.Match[str]) -> str:
+    start, end = found.span()
+    if found["bold"] and _TWO_MASKS.search(found.string[max(start - 2, 0) : end + 1]):
+        return found[0].replace("*", _masked("*"))
     if found["bold"]:
         return found["stars"] + _EMPHASIS.sub(_emphasis, found["bold"]) + found["stars"]
     return _masked(found[0]) if found["stray"] else found[0]
