@@ -67,8 +67,10 @@ class Common(Arguments):
     """What the user really wrote, when a model has reworded it as the step's request."""
     language: str = ""
     """The catalogue language that suits the sender, when it is not the bot's own."""
-    materials: tuple[str, ...] | None = None
-    """Keys of the earlier pages, photos and videos that the request concerns. None if unknown."""
+    about: tuple[str, ...] | None = stored_as("materials", None)
+    """The earlier turns or steps that triage points at, for `shared.subject`. None if unknown."""
+    shared_with: tuple[str, ...] = ()
+    """The other agents that work on the same message."""
     fragments: tuple[str, ...] = ()
     """The ids of the earlier messages that began the request. Unsending one erases it too."""
     asked_in: tuple[str, ...] = ()
@@ -121,8 +123,10 @@ class TextArguments(Arguments):
 
     triage: bool = False
     """The request is a message as the user sent it, and nothing has decided whom it is for."""
-    quote_is_missing: bool = False
-    """It quotes a message that cannot be found, so only a request that stands alone is answered."""
+    unseen_quote: str = ""
+    """What to say unless the request stands alone, since the message that it quotes is gone."""
+    quoted_file: tuple[str, ...] = ()
+    """The agent that can read the file or recording that it quotes, and LINE's id for that."""
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,18 @@
 """An agent's context, worded for a model."""
 
 from shared import manifest
-from shared.context import Context, Result
+from shared.arguments import Common
+from shared.context import Context
 from shared.conversation.sessions import Entry
-from shared.outcomes import Answer, Failure
 from shared.prompts import data, own
-from shared.routing.commands import commands
-from shared.text.truncation import bounded, clip
+from shared.routing import commands
+from shared.text import links
+from shared.text.truncation import clip
 
-MAX_RESULT_CHARS = 8000
 RECENT_ENTRIES = 3
 RECENT_CHARS = 500
 LAST_ANSWER_CHARS = 2000
 """How much of the last answer is shown: enough to resolve "the fifth one" in a list."""
-NOT_SHOWN = "(answered from a page, photo or search; not shown here)"
 
 
 def abilities() -> str:
@@ -33,7 +32,9 @@ def about_the_bot(context: Context) -> str:
     tokens. Questions about the bot are for triage, which has both.
     """
     others = ", ".join(name for name in manifest.plannable() if name != context.step.agent)
-    spellings = " ".join(each.spellings[0] for each in commands() if not each.for_operators)
+    spellings = " ".join(
+        each.spellings[0] for each in commands.commands() if not each.for_operators
+    )
     return (
         f"Other parts of you act when the user asks in a message of its own: {others}. "
         "They also read the links, files, photos and recordings that the user sends.\n"
@@ -61,44 +62,49 @@ def facts(context: Context) -> list[str]:
 
 
 def request(context: Context) -> list[str]:
-    """The user's own words, preceded by triage's rewording for this step if there is one."""
-    reworded = context.step.request if context.step.request != context.own_words else ""
-    return [*[f"(Your part of the next message: {reworded})"] * bool(reworded), context.own_words]
-
-
-def results(context: Context) -> list[str]:
-    """Prompt parts for the results that the step waited for, and for any quoted message."""
-    quoted = [data("The message that the user is replying to", context.quoted)]
-    return [data(*_described(result)) for result in context.results] + quoted * bool(context.quoted)
-
-
-def has_outside_results(context: Context) -> bool:
-    """Whether `results` holds text that a stranger may have written."""
-    return any(isinstance(r.outcome, Answer) and r.outcome.from_outside for r in context.results)
+    """The user's own words. An agent that does not write also gets triage's rewording."""
+    step, others = context.step, ", ".join(Common.of(context.step).shared_with)
+    if _writes(context) or step.request == context.own_words:
+        part = f"(Other parts of you answer the next message too: {others}. Do only what is yours.)"
+        return [*[part] * bool(others), context.own_words]
+    return [
+        *[f"(Your part of the next message: {step.request})"] * bool(step.request),
+        context.own_words,
+    ]
 
 
 def recent_exchanges(context: Context, shielded: bool = False) -> list[str]:
     """Enough of the conversation to tell what "there" or "that one" refers to.
 
-    A model that can cause a write is `shielded`: it sees no answer that a page could have worded.
-    That is always so for an agent that `writes`.
+    A `shielded` model, as that of any agent that writes, sees only the user's own words.
     """
-    function = manifest.functions().get(context.step.agent)
-    shielded = shielded or bool(function and function.writes)
     entries = [entry for entry in context.conversation.earlier if entry.said][-RECENT_ENTRIES:]
+    if shielded or _writes(context):
+        lines = [outline(entry, context) for entry in entries]
+        return [own("The conversation so far", "\n".join(lines))] if lines else []
     lines = [
         f"User: {clip(entry.said, RECENT_CHARS)}\nAssistant: "
-        + clip(
-            answer_of(entry, shielded), LAST_ANSWER_CHARS if entry is entries[-1] else RECENT_CHARS
-        )
+        + clip(entry.answer, LAST_ANSWER_CHARS if entry is entries[-1] else RECENT_CHARS)
         for entry in entries
     ]
-    fence = own if shielded else data
-    return [fence("The conversation so far", "\n".join(lines))] if lines else []
+    return [data("The conversation so far", "\n".join(lines))] if lines else []
 
 
-def answer_of(entry: Entry, shielded: bool) -> str:
-    return NOT_SHOWN if shielded and (entry.outside or entry.materials) else entry.answer
+def outline(entry: Entry, context: Context) -> str:
+    """An exchange in one line, with no outside text: not its answer, a title or a name."""
+    command, found = commands.parse(entry.said), links.split(entry.said)[0]
+    kind = "location" if entry.place else "link" if found else entry.attachment or "not shown"
+    hidden = f"{command[0].spellings[0]} [{kind}]" if command else f"[{kind}]"
+    said = clip(context.conversation.own_words(entry), RECENT_CHARS) or hidden
+    who = "User" if entry.user == context.turn.user else "Another member"
+    asks = entry.answer.rstrip().endswith(("?", "？"))
+    ending = "asked something" if asks else "answered" if entry.answer else "gave no answer"
+    return f"({entry.agent or 'a schedule'} {ending}) {who}: {said}"
+
+
+def _writes(context: Context) -> bool:
+    function = manifest.functions().get(context.step.agent)
+    return bool(function and function.writes)
 
 
 def words_before(context: Context) -> list[str]:
@@ -108,11 +114,3 @@ def words_before(context: Context) -> list[str]:
         f"(Just before sending it, the user wrote: {words}\n"
         "If that says what to do with it, do that instead.)"
     ] * bool(words)
-
-
-def _described(result: Result) -> tuple[str, str]:
-    step, outcome = result.step, result.outcome
-    heading = f"Step {result.name} ({step.agent}): {step.request or step.label}"
-    if isinstance(outcome, Failure):
-        return heading, f"FAILED, so there is no result: {outcome.cause}"
-    return heading, bounded(outcome.transcript, MAX_RESULT_CHARS)

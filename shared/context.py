@@ -277,7 +277,7 @@ class Context:
 
         The new step is not triaged again, so a request cannot bounce between agents.
         """
-        step, passed_on = self.step, replace(self._arguments, command="", answer=None)
+        step, passed_on = self.step, replace(Common.of(self.step), command="", answer=None)
         agent = manifest.receiver("text")
         request = step.request or self.own_words
         back = Step("1", agent, request, passed_on.stored(), given=step.given, label=step.label)

@@ -70,7 +70,7 @@ class Function:
     open_to_all: tuple[str, ...] = ()
     """Commands that also work for people outside FANLINE_ALLOW."""
     takes_quote: tuple[str, ...] = ()
-    """Commands that, sent with no subject of their own, apply to the message that they quote."""
+    """Commands that, sent with no link of their own, apply to the message that they quote."""
     in_history: tuple[str, ...] = ()
     """Commands that the conversation remembers. All others stay out of history."""
     whole_word: tuple[str, ...] = ()

@@ -21,6 +21,8 @@ GROUP_DAILY_LIMIT = 200
 
 
 def start(context: Context, step: Step, idle_seconds: float) -> None:
+    if context.tainted:
+        raise PermissionError("A step that has read outside text cannot start a mode.")
     at = context.turn.at
     mode = Mode(step, at, at + idle_seconds, idle_seconds)
 

@@ -14,7 +14,7 @@ from shared.turns import Plan, Step
 
 def sent_links(context: Context, *texts: str) -> list[Link]:
     """In `texts`, which the user wrote, and in the conversation's earlier messages."""
-    said = [entry.said for entry in context.conversation.earlier]
+    said = [entry.said for entry in context.conversation.earlier if not entry.attachment]
     return [link for text in (*texts, *said) for link in links.split(text)[0]]
 
 

@@ -54,7 +54,7 @@ LAYERS = [
     "records",
     "erasure",
     "context",
-    "members vetting media confirmation modes earlier",
+    "members vetting media confirmation modes",
     "briefing subject",
     "hosting",
 ]

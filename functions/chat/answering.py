@@ -1,14 +1,15 @@
 """The main model's answer: one call, with web search, that knows what came before."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from functions.chat import materials
-from shared import briefing, members
+from shared import briefing, members, subject
 from shared.arguments import Common
 from shared.context import Context
 from shared.conversation.view import Conversation
-from shared.outcomes import Answer
+from shared.outcomes import Answer, Material
 from shared.prompts import Part, Prompt, Said, Video, data, instructions
+from shared.records.kinds import kinds_of
 from shared.turns import Step
 
 TASK = """
@@ -17,20 +18,30 @@ When the question is about a page, file, photo or result that you are given, ans
 does not hold the answer, say so, and add what you know. If a result is marked FAILED, do without.
 Stay under about 300 words unless the request needs more. Light Markdown is fine.
 """
+HEAVY_FOR_ENTRIES = 3
+"""For how many turns a video, recording or scan is sent again unasked, since it is costly."""
+MAX_MATERIALS = 8
+MAX_RECORDS = 300
 
 
 @dataclass(frozen=True)
 class ChatArguments(Common):
     title: str = ""
     """A heading for the answer."""
+    records_of: tuple[str, ...] = ()
+    """The agents whose records the question is about."""
 
 
 def answer(step: Step, context: Context) -> Answer:
     asked, conversation = ChatArguments.of(step), context.conversation
-    # A quoted answer brings its own page, and the conversation's others would only confuse.
-    wanted = () if asked.quoted and step.given and asked.materials is None else asked.materials
-    earlier, notes, warning = materials.recall(context, conversation, wanted)
-    parts: list[Part] = [*earlier, *briefing.results(context)]
+    meant, gone = subject.named(context), list[Material]()
+    materials = [material for each in meant for material in each.materials]
+    if asked.about is None and not asked.quoted:
+        materials = [*_lately_sent(context), *materials]
+    earlier = subject.contents(materials, context, gone)
+    # The history has the exchanges that triage points at, though not what a group posted.
+    parts: list[Part] = [*earlier, *subject.words(context, [s for s in meant if not s.turn])]
+    parts += [part for agent in asked.records_of for part in _records(agent, context)]
     if place := asked.position or conversation.place:
         where = f"{place.name} {place.latitude},{place.longitude}"
         parts.append(data("The user's location", where))
@@ -42,12 +53,46 @@ def answer(step: Step, context: Context) -> Answer:
         "\n\n".join([system, briefing.about_the_bot(context), *briefing.facts(context)]),
         [*_history(conversation, names), Said([*parts, *briefing.request(context)])],
         # The model that summarised a video also takes the questions that are known to concern it.
-        fast=bool(wanted) and any(isinstance(part, Video) for part in earlier),
+        fast=bool(asked.about) and any(isinstance(part, Video) for part in earlier),
         tool="search" if context.settings.search else None,
     )
-    outside = bool(earlier) or briefing.has_outside_results(context)
-    written = context.answer(context.generate(prompt), *notes)
-    return replace(written, title=asked.title, outside=outside, warning=warning)
+    written = context.answer(
+        context.generate(prompt), *[context.texts("media.from_memory")] * bool(gone)
+    )
+    # This turn's own results are in the same reply, with their warnings.
+    warnings = (a.warning for each in meant if each.turn or asked.quoted for a in each.answers)
+    photos = next((each.photos for each in meant if each.photos), ())
+    return replace(
+        written,
+        title=asked.title,
+        outside=True,
+        warning="\n\n".join(dict.fromkeys(filter(None, warnings))),
+        material=Material("photos", media=photos) if photos and not gone else None,
+    )
+
+
+def _lately_sent(context: Context) -> list[Material]:
+    """For when it is not known which pages, files and photos the request is about."""
+    entries = [entry for entry in context.conversation.earlier if entry.said]
+    keys = [key for entry in entries for key in entry.materials][-MAX_MATERIALS:]
+    fresh = {key for entry in entries[-HEAVY_FOR_ENTRIES:] for key in entry.materials}
+    found = []
+    for result in sorted(context.results_of(tuple(keys)), key=lambda each: keys.index(each.key)):
+        if isinstance(result.outcome, Answer) and (material := result.outcome.material):
+            is_light = material.kind == "photos" or result.key in fresh
+            found.append(material if is_light else replace(material, kind="text"))
+    return found
+
+
+def _records(agent: str, context: Context) -> Iterator[str]:
+    for kind in (each for each in kinds_of(agent) if not each.PERSONAL):
+        page, more = context.records(kind).page(MAX_RECORDS)
+        rows = (
+            (r.value.topic(context.reader), r.value.line(context.reader)) for r in reversed(page)
+        )
+        lines = [f"{topic}: {line}" if topic else line for topic, line in rows if line]
+        heading = f"What this chat keeps in {kind.kind_name()}" + " (only the latest)" * bool(more)
+        yield data(heading, "\n".join(lines) or "(none)")
 
 
 def _history(conversation: Conversation, names: dict[str, str]) -> list[Said]:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from functions.check import cofacts, subject, visits
-from functions.check.subject import Subject
+from functions.check import claims, cofacts, visits
+from functions.check.claims import Claim
 from functions.check.visits import Visit
-from shared import briefing, evidence
+from shared import briefing, evidence, subject
 from shared.context import Context
 from shared.media import attachments, downloads
 from shared.outcomes import Answer, Ask, Material, Outcome, StepError
@@ -34,7 +34,6 @@ pages also mention institutions and have logins, so weigh those signs with the r
 own words prove nothing. Judge a link that did not open by its address and the message. In a
 screenshot, read addresses letter by letter. Do not write out a suspicious address.
 """
-NEARBY = "The group's last messages. Check one only if the user means it"
 _VERDICT = re.compile(
     r"^\W*VERDICT\W*(?:likely (?:a )?)?([a-z]*)[ *_`.。]*", re.IGNORECASE | re.MULTILINE
 )
@@ -42,7 +41,7 @@ _VERDICT = re.compile(
 
 def run(step: Step, context: Context) -> Outcome:
     context.settled_conversation()
-    if not (checked := subject.of(step, context)):
+    if not (checked := claims.of(step, context)):
         return Ask(context.texts("check.what"), step)
     seen = [visits.visit(link, context) for link in checked.links[:MAX_OPENED]]
     seen += [visits.unopened(link.url) for link in checked.links[MAX_OPENED:MAX_LINKS]]
@@ -57,20 +56,27 @@ def run(step: Step, context: Context) -> Outcome:
         answer = Answer(evidence.warning(worst.evidence, context.texts), notes=(cause,))
     return replace(
         answer,
+        notes=(*subject.note(checked.source, context), *answer.notes),
         cards=(cofacts.card(checked.text, context.texts),) if checked.text else (),
         material=Material("photos", media=checked.photos) if checked.photos else None,
         outside=True,
     )
 
 
-def _ask(checked: Subject, seen: list[Visit], context: Context) -> Generated:
-    parts: list[Part] = [*briefing.recent_exchanges(context), *briefing.results(context)]
+def _ask(checked: Claim, seen: list[Visit], context: Context) -> Generated:
+    parts: list[Part] = [
+        *briefing.recent_exchanges(context),
+        *subject.words(context, checked.source),
+    ]
     parts += [attachments.photo(downloads.load(context, each).data) for each in checked.photos]
+    files = [m for each in checked.source for m in each.materials if m.text and not m.url]
+    parts += subject.contents(files, context)
     parts += [part for each in seen for part in each.for_model]
-    parts += [data(NEARBY, "\n\n".join(checked.nearby))] * bool(checked.nearby)
     # What the user sent is mostly a stranger's words, so all of it is data.
-    sent = dict.fromkeys([checked.text, context.own_words, context.step.request])
-    words = "\n\n".join(each for each in sent if each and each != context.quoted)
+    sent = dict.fromkeys(
+        [checked.text * (not checked.source), context.own_words, context.step.request]
+    )
+    words = "\n\n".join(each for each in sent if each)
     parts += [data("What the user sent to be checked", words)] * bool(words)
     prompt = Prompt(
         instructions(context.settings, TASK, context.local_time()),
@@ -80,7 +86,7 @@ def _ask(checked: Subject, seen: list[Visit], context: Context) -> Generated:
     return context.generate(prompt)
 
 
-def _judged(generated: Generated, checked: Subject, seen: list[Visit], context: Context) -> Answer:
+def _judged(generated: Generated, checked: Claim, seen: list[Visit], context: Context) -> Answer:
     texts, stated = context.texts, _VERDICT.search(generated.text)
     verdict = stated[1].lower() if stated and stated[1].lower() in VERDICTS else "unknown"
     reasons = _VERDICT.sub("", generated.text).strip()

@@ -1,15 +1,16 @@
-"""Commands and fixed notices. No model is called here."""
+"""Commands and fixed notices."""
 
 import difflib
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
-from functions.command import help, report, stats
+from functions.command import help, in_words, report, stats
 from shared import routing
 from shared.arguments import Common
 from shared.context import Context
 from shared.conversation import sessions
-from shared.outcomes import Answer, Button
+from shared.outcomes import Answer, Button, Outcome
 from shared.routing.commands import commands
 from shared.runtime import daily_limit
 from shared.storage import bucket
@@ -17,17 +18,13 @@ from shared.text.folding import fold
 from shared.turns import KEPT_SECONDS, Step
 
 
-def run(step: Step, context: Context) -> Answer:
+def run(step: Step, context: Context) -> Outcome:
     return _COMMANDS[Common.of(step).command](step, context)
 
 
-def _which(step: Step, context: Context) -> Answer:
-    """Triage passed on words instead of a command. This agent has no model, so the user picks."""
-    buttons = tuple(
-        Button(context.texts(f"button.{name}"), (routing.command(name),))
-        for name in ("clear", "status", "help")
-    )
-    return Answer(context.texts("command.which"), buttons=(*buttons, *report.offer(context)))
+def _in_words(step: Step, context: Context) -> Outcome:
+    act = _COMMANDS.get(in_words.control(context))
+    return act(replace(step, request=""), context) if act else context.hand_back()
 
 
 def _welcome(step: Step, context: Context) -> Answer:
@@ -88,8 +85,8 @@ def _notice(step: Step, context: Context) -> Answer:
     return Answer(context.texts(f"notice.{step.request}", **step.args))
 
 
-_COMMANDS: dict[str, Callable[[Step, Context], Answer]] = {
-    "": _which,
+_COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
+    "": _in_words,
     "help": help.overview,
     "commands": help.all_commands,
     "clear": _clear,

@@ -2,23 +2,32 @@
 
 from dataclasses import replace
 
-from shared import routing
+from shared import routing, subject
+from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, Button
-from shared.protocol.fan_in import TurnRecord, message_tag
+from shared.outcomes import Answer, Button, Failure
+from shared.protocol.fan_in import TurnRecord
+from shared.subject import Subject
 from shared.turns import KEPT_SECONDS, Step
 
 
 def latest(step: Step, context: Context) -> Answer:
     """/report, or the same in words."""
-    turn_id = _answer_meant(context)
-    return _flag(turn_id, context) if turn_id else Answer(context.texts("report.nothing"))
+    meant = subject.of(context, lambda each: each.turn and not _is_a_report(each))
+    if not meant or not meant.results:
+        return Answer(context.texts("report.nothing"))
+    answer = _flag(meant.results[0].key.partition(":")[0], context)
+    causes = (each.outcome.cause for each in meant.results if isinstance(each.outcome, Failure))
+    named = replace(meant, text=meant.text if not meant.at else "".join(causes), photos=())
+    return replace(answer, notes=subject.note([named], context))
 
 
-def offer(context: Context) -> list[Button]:
-    """A button that does what /report would do now, if there is an answer to report."""
-    label, turn_id = context.texts("button.report_earlier"), _answer_meant(context)
-    return [Button(label, (routing.command("flag", turn_id),))] if turn_id else []
+def _is_a_report(exchange: Subject) -> bool:
+    """Whether it is this agent's word that an answer has been reported, or no longer is."""
+    steps = (button.steps for answer in exchange.answers for button in answer.buttons)
+    commands = [Common.of(step).command for each in steps for step in each]
+    commands += [Common.of(each.step).command for each in exchange.results]
+    return bool({"report", "unflag"} & set(commands))
 
 
 def flag(step: Step, context: Context) -> Answer:
@@ -29,18 +38,6 @@ def flag(step: Step, context: Context) -> Answer:
 def unflag(step: Step, context: Context) -> Answer:
     _mark(step.request, context, flagged=False)
     return Answer(context.texts("report.withdrawn"))
-
-
-def _answer_meant(context: Context) -> str:
-    """The turn of the quoted answer, or else of the conversation's last one."""
-    turn = context.turn
-    for quoted in turn.messages[1:]:
-        tag = message_tag(turn.chat, quoted)
-        for id, record in context.services.documents.each_tagged(TurnRecord, tag):
-            if any(quoted in send.sent_ids for send in record.sends):
-                return id
-    latest_first = reversed(context.settled_conversation().earlier)
-    return next((e.turn for e in latest_first if e.answer and e.agent != context.step.agent), "")
 
 
 def _flag(turn_id: str, context: Context) -> Answer:
@@ -56,7 +53,10 @@ def _mark(turn_id: str, context: Context, *, flagged: bool) -> bool:
 
     def change(record: TurnRecord | None) -> TurnRecord | None:
         ours = record is not None and record.turn.chat == context.turn.chat
-        return replace(record, flagged=flagged) if record and ours else None
+        reported_in = context.turn.id if flagged else ""
+        return (
+            replace(record, flagged=flagged, reported_in=reported_in) if record and ours else None
+        )
 
     record = context.services.documents.update(TurnRecord, turn_id, change).value
     return record is not None and record.turn.chat == context.turn.chat

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from functions.draw import making, marking, reading, subjects
-from shared.arguments import Common, MediaArguments
+from functions.draw import making, marking, pictures, reading
+from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Button, Outcome
 from shared.turns import Step
@@ -22,16 +22,15 @@ def run(step: Step, context: Context) -> Outcome:
     if not step.request:
         example = _button(texts("button.draw_example"), texts("draw.example"), context)
         return Answer(texts("draw.usage"), buttons=(example,))
-    at_hand = [] if given.afresh else subjects.at_hand(context)
+    at_hand = [] if given.afresh else pictures.at_hand(context)
     wish = reading.wish(at_hand, context)
-    sent_with_photo = bool(MediaArguments.of(step).media)
-    if wish.action == "other" and not (given.command or sent_with_photo):
+    if wish.action == "other" and not given.command:
         return context.hand_back()
-    if wish.action in ("make", "other") and not sent_with_photo:
+    if wish.action in ("make", "other"):
         again = _button(texts("button.draw_again"), step.request, context)
         return making.picture(wish, [], context, again)
     chosen = [each for number, each in enumerate(at_hand, 1) if number in wish.pictures]
-    chosen = chosen or [each for each in at_hand if each.age == at_hand[0].age]
+    chosen = chosen or [each for each in at_hand if each.source is at_hand[0].source]
     if not chosen:
         return Answer(
             texts("draw.no_picture_in_group" if context.turn.in_group else "draw.no_picture")

@@ -1,9 +1,9 @@
 """A picture from the image model, new or changed."""
 
-from functions.draw import allowance, jpeg, subjects
+from functions.draw import allowance, jpeg, pictures
+from functions.draw.pictures import Picture
 from functions.draw.reading import Wish
-from functions.draw.subjects import Subject
-from shared import briefing
+from shared import subject
 from shared.context import Context
 from shared.media import publishing
 from shared.outcomes import Answer, Button, Media, StepError
@@ -24,12 +24,12 @@ PICTURE_ALONE = "(That is the whole request. Answer with the picture alone.)"
 """Last in the prompt, or the model may answer in words."""
 
 
-def picture(wish: Wish, chosen: list[Subject], context: Context, *buttons: Button) -> Answer:
+def picture(wish: Wish, chosen: list[Picture], context: Context, *buttons: Button) -> Answer:
     """Change the `chosen` pictures, or make a new one if there are none."""
-    originals = [each.load(context) for each in chosen[: subjects.MAX_AT_ONCE]]
+    originals = [each.load(context) for each in chosen[: pictures.MAX_AT_ONCE]]
     with allowance.one_picture(context) as left:
         made = jpeg.of(jpeg.opened(_generated(wish, originals, context)))
-    notes = subjects.left_out(chosen, context)
+    notes = pictures.notes(chosen, context)
     if left <= FEW_LEFT:
         notes += (context.texts("draw.left", count=left) if left else context.texts("draw.last"),)
     media = (Media("picture", publishing.publish(context, "jpg", made).url),)
@@ -41,7 +41,7 @@ def _generated(wish: Wish, originals: list[Blob], context: Context) -> bytes:
     words = [
         CHANGE if originals else MAKE,
         context.step.request,
-        *briefing.results(context),
+        *subject.words(context, [] if originals else None),
         lettering,
         PICTURE_ALONE,
     ]

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from PIL import Image, ImageDraw, ImageFont
 
-from functions.draw import jpeg, subjects
-from functions.draw.subjects import Subject
+from functions.draw import jpeg, pictures
+from functions.draw.pictures import Picture
 from shared import briefing
 from shared.context import Context
 from shared.media import publishing
@@ -47,8 +47,8 @@ class Found:
     remark: Annotated[str, "A sentence: what you found, or that there is none, and any doubt."] = ""
 
 
-def marked(chosen: list[Subject], context: Context) -> Answer:
-    texts, used = context.texts, chosen[: subjects.MAX_AT_ONCE]
+def marked(chosen: list[Picture], context: Context) -> Answer:
+    texts, used = context.texts, chosen[: pictures.MAX_AT_ONCE]
     photos = dict(enumerate((each.load(context) for each in used), 1))
     parts: list[Part] = [part for n, photo in photos.items() for part in (f"Photo {n}:", photo)]
     system = "\n\n".join([instructions(context.settings, TASK), *briefing.facts(context)])
@@ -62,7 +62,7 @@ def marked(chosen: list[Subject], context: Context) -> Answer:
         boxes = {n: mark.box for n, mark in numbered.items() if mark.photo == photo and mark.box}
         picture = jpeg.of(_with_boxes(jpeg.opened(photos[photo].data), boxes))
         media.append(Media("picture", publishing.publish(context, "jpg", picture, photo).url))
-    notes = subjects.left_out(chosen, context)
+    notes = pictures.notes(chosen, context)
     if missed := [mark.label for mark in found.marks if mark not in drawn]:
         notes += (texts("draw.not_marked", names=texts("common.comma").join(missed)),)
     legend = "\n".join(f"{number}. {mark.label}" for number, mark in numbered.items())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from functions.draw.subjects import Subject
+from functions.draw.pictures import Picture
 from shared import briefing
 from shared.context import Context
 from shared.prompts import Prompt, Said, data, instructions
@@ -37,7 +37,7 @@ class Wish:
     ] = "unchanged"
 
 
-def wish(at_hand: list[Subject], context: Context) -> Wish:
+def wish(at_hand: list[Picture], context: Context) -> Wish:
     listed = "\n".join(f"{number}. {each.description}" for number, each in enumerate(at_hand, 1))
     parts = [
         data("Pictures at hand, the latest first", listed or "None."),

@@ -1,7 +1,7 @@
 """What a family asks for over time: being remembered, catching up, and an interpreter."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from functions.family import catching_up, interpreter, listening
@@ -10,7 +10,7 @@ from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
 from shared.prompts import Prompt, Said, instructions
-from shared.text.folding import fold
+from shared.routing import commands
 from shared.turns import Step
 
 TASK = """
@@ -19,16 +19,11 @@ Read what the user wants.
   `language` is the language they name, and `other_language` the second one if they name two; write
   both as they would be called in your own language. `greeting` is one sentence in `language` that
   says that messages in this chat will now be translated both ways.
-- stop_interpreting.
+- stop_interpreting: also `/translate` with a word for stopping, in any language.
 - catch_up: hear what the group has said or decided, or ask anything about its messages.
 - listen, stop_listening: start or stop keeping the group's messages.
 - other: anything else, such as translating one given text.
 """
-_SWITCH = {
-    **dict.fromkeys(["on", "開", "開啟"], True),
-    **dict.fromkeys(["off", "關", "關閉", "关闭", "結束", "停止"], False),
-}
-"""The spellings of the commands' argument."""
 
 
 @dataclass(frozen=True)
@@ -47,26 +42,19 @@ def run(step: Step, context: Context) -> Outcome:
     return _COMMANDS.get(Common.of(step).command, _in_words)(step, context)
 
 
-def _switch(step: Step) -> bool | None:
-    return _SWITCH.get(fold(step.request).strip(" .。!"))
-
-
 def _listen(step: Step, context: Context) -> Outcome:
-    wanted = _switch(step)
-    # A model's reading of someone's words is not consent, so that gets the terms and a button.
-    if wanted is None or (wanted and Common.of(step).words):
+    wanted = commands.switch(step.request)
+    if wanted is None:
         return listening.status(context)
     return listening.start(context) if wanted else listening.stop(context)
 
 
 def _translate(step: Step, context: Context) -> Outcome:
-    if _switch(step) is False:
+    if commands.switch(step.request) is False:
         return interpreter.stop(context)
-    if not step.request or _switch(step):
+    if not step.request or commands.switch(step.request):
         return Answer(context.texts("interpreter.usage"))
-    if not Common.of(step).words:
-        context.own_words = f"/translate {step.request}"
-    context.step = replace(step, request=f"/translate {step.request}")
+    context.own_words = f"/translate {step.request}"
     return _in_words(step, context)
 
 
@@ -81,7 +69,7 @@ def _in_words(step: Step, context: Context) -> Outcome:
             return interpreter.stop(context)
         case "catch_up":
             return catching_up.run(step, context)
-        case "listen":
+        case "listen":  # A model's reading is not consent, so this gives the terms and a button.
             return listening.status(context)
         case "stop_listening":
             return listening.stop(context)

@@ -1,6 +1,7 @@
 """/translate: a mode in which each message is translated, and nothing in it is carried out."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from shared import modes, routing
 from shared.arguments import Common, MediaArguments
@@ -40,6 +41,9 @@ class Translation:
 
     heard: str = ""
     translation: str = ""
+    asks_to_stop: Annotated[bool, "All that it says is to stop translating, in any language."] = (
+        False
+    )
 
 
 def start(language: str, second: str, greeting: str, context: Context) -> Answer:
@@ -79,6 +83,8 @@ def interpret(step: Step, context: Context) -> Answer:
     left = context.turn.received_at + window - SPARE_SECONDS - context.services.clock.now()
     # A retry, or a step that is late already, gets a little time all the same.
     said = context.generate(prompt, max(left, SPARE_SECONDS)).parsed(Translation)
+    if said.asks_to_stop:  # The translation stays, in case that was misread.
+        return Answer(said.translation.strip(), notes=(stop(context).text,), outside=True)
     if not said.translation.strip():
         raise (
             StepError("interpreter.silent") if note.media else StepError("model.empty", retry=True)

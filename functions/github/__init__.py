@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from functions.github.api import GitHub, Issue
-from shared import routing
+from shared import routing, subject
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Delegate, Material, Outcome, Source, StepError
@@ -23,7 +23,8 @@ with its issue numbers. Put what looks urgent first.
 
 
 def run(step: Step, context: Context) -> Outcome:
-    named = repositories.named(step.request)
+    linked = (link.url for each in subject.named(context) for link in each.links)
+    named = repositories.named(step.request) or repositories.named(" ".join(linked))
     if len(named) > MAX_REPOSITORIES:
         raise StepError("github.too_many", limit=MAX_REPOSITORIES)
     mistyped = not named and step.request and Common.of(step).command

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from functions.location import cards, reading
-from shared import briefing
+from shared import briefing, subject
 from shared.arguments import Common, Planned
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Ask, Button, Card, Outcome, StepError
@@ -94,7 +94,7 @@ def _search(step: Step, where: Place | str, context: Context, *notes: str) -> An
 def _prompt(step: Step, where: Place | str, form: str, context: Context) -> Prompt:
     task = f"{TASK}\n{form.strip()}"
     system = [instructions(context.settings, task, context.local_time()), *briefing.facts(context)]
-    parts = [*briefing.recent_exchanges(context), *briefing.results(context), step.request]
+    parts = [*briefing.recent_exchanges(context), *subject.words(context), step.request]
     if context.own_words != step.request:
         parts.append(f"(In the user's own words, whose language to answer in: {context.own_words})")
     if isinstance(where, Place):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from shared import briefing
+from shared import briefing, subject
 from shared.arguments import Common
 from shared.context import Context
 from shared.prompts import Prompt, Said
@@ -40,7 +40,7 @@ def read(context: Context) -> Reading:
     parts = [
         *briefing.facts(context),
         *briefing.recent_exchanges(context),
-        *briefing.results(context),
+        *subject.words(context),
     ]
     if context.conversation.place:
         parts.append("(The user has shared a location.)")

@@ -7,19 +7,10 @@ from functions.memory import actions, erasing, in_words, learn, proposals, undo
 from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
+from shared.routing import commands
 from shared.text.folding import fold
 from shared.turns import Step
 
-_SWITCH = {
-    "on": True,
-    "開": True,
-    "開啟": True,
-    "off": False,
-    "關": False,
-    "關閉": False,
-    "关闭": False,
-}
-"""The spellings of /memory's one argument."""
 _NOT_INSIDE_A_WORD = "(?!(?<=[a-z0-9])[a-z0-9])"
 
 
@@ -41,7 +32,7 @@ def _remember(step: Step, context: Context) -> Answer:
 def _memory(step: Step, context: Context) -> Answer:
     if not step.request:
         return actions.show(context)
-    if (learning := _SWITCH.get(fold(step.request))) is None:
+    if (learning := commands.switch(step.request)) is None:
         return Answer(context.texts("memory.usage"))
     return actions.set_learning(context, learning)
 

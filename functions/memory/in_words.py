@@ -5,7 +5,7 @@ from typing import Literal
 
 from functions.memory import actions, undo
 from functions.memory.kinds import Fact
-from shared import briefing, routing
+from shared import briefing, routing, subject
 from shared.context import Context
 from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions, own
@@ -73,8 +73,8 @@ def _read(request: list[str], known: list[Record[Fact]], context: Context) -> Wi
     parts = [
         *briefing.recent_exchanges(context),
         own("Known facts", "\n".join(numbered) or "(none)"),
+        *subject.parts(context),
     ]
-    parts += briefing.results(context)
     system = instructions(context.settings, TASK, context.local_time())
     prompt = Prompt(system, [Said([*parts, *request])], fast=True, schema=Wish)
     return context.generate(prompt).parsed(Wish)

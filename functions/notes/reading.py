@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from functions.notes.kinds import Item
 from functions.notes.lists import Lists
-from shared import briefing, members
+from shared import briefing, members, subject
 from shared.context import Context
 from shared.prompts import Prompt, Said, instructions, own
 from shared.records import Record
@@ -79,7 +79,7 @@ def _ask(names: list[str], lists: Lists, context: Context) -> tuple[Wish, dict[s
     system = [instructions(context.settings, TASK, context.local_time()), *briefing.facts(context)]
     parts = [
         *briefing.recent_exchanges(context),
-        *briefing.results(context),
+        *subject.parts(context),
         own("This chat's lists, with who added each row", "\n".join(lines) or "(none yet)"),
         *briefing.request(context),
     ]

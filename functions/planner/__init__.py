@@ -12,7 +12,7 @@ from functions.planner.proposal import (
     checked_steps,
     parse,
 )
-from shared import routing, vetting
+from shared import routing, subject, vetting
 from shared.arguments import Common, LinkArguments
 from shared.base import logs
 from shared.context import Context
@@ -29,6 +29,9 @@ def run(step: Step, context: Context) -> Outcome:
     if Common.of(step).command in (page.TRIP, page.REPORT):
         return page.publish(step, context)
     brief = Brief.of(step)
+    if not brief.message and (quoted := subject.named(context)):
+        urls = " ".join(link.url for link in quoted[-1].links)
+        brief = replace(brief, message=urls or context.texts("planner.this"))
     if not brief.message:
         return Answer(context.texts("planner.usage"))
     asked = prompt.build(brief, step, context)
@@ -63,9 +66,13 @@ def _outcome(proposal: Proposal, brief: Brief, step: Step, context: Context) -> 
 
 def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
     finished = {result.name: result.key for result in context.results}
-    steps = checked_steps(proposal, _sent_links(brief, context), finished, agents_for(brief.round))
+    steps = checked_steps(proposal, _sent_links(brief, context), finished, agents_for(brief))
+    brief = replace(brief, research=brief.research or (proposal.research and brief.round == 1))
+    agents = [step.agent for step in steps if step.agent != "planner"]
     work = tuple(
-        brief.given_to(_with_length(step, brief)) for step in steps if step.agent != "planner"
+        _passed_on(brief.given_to(_with_length(step, brief), agents), brief, context)
+        for step in steps
+        if step.agent != "planner"
     )
     added = omissions.unread_links(brief, steps)
     work, steps = vetting.reading_once(work + added), steps + added
@@ -93,6 +100,12 @@ def _delegate(proposal: Proposal, brief: Brief, context: Context) -> Outcome:
 
 def _sent_links(brief: Brief, context: Context) -> list[links.Link]:
     return vetting.sent_links(context, brief.own_words, brief.passed_on.words)
+
+
+def _passed_on(step: Step, brief: Brief, context: Context) -> Step:
+    """The first round's steps get what the planner was given, such as a quoted answer."""
+    given = (*step.given, *context.step.given * (brief.round == 1))
+    return Common(outside=context.tainted).added_to(replace(step, given=given))
 
 
 def _with_length(step: Step, brief: Brief) -> Step:

@@ -1,8 +1,10 @@
 """What one planning round hands to the next, in its step's arguments."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from shared import manifest
 from shared.arguments import Common
 from shared.turns import Step
 
@@ -45,18 +47,31 @@ class Brief:
             position=given.position,
             words=given.words,
             language=given.language,
-            materials=given.materials,
+            about=given.about,
+            quoted=given.quoted,
         )
         return cls(message, research, given.round, given.used, tuple(answered), passed_on)
+
+    @property
+    def reads_outside_text(self) -> bool:
+        """A review reads results, and research reads the message that is its topic."""
+        return self.round > 1 or (self.research and bool(self.passed_on.quoted))
 
     @property
     def own_words(self) -> str:
         """The request and the user's answers, without the planner's questions."""
         return "\n".join([self.message, *(answer for _, answer in self.answered)])
 
-    def given_to(self, step: Step) -> Step:
-        """A planned step stands alone, so it does not need the user's words."""
-        return replace(self.passed_on, words="").added_to(step)
+    def given_to(self, step: Step, others: Iterable[str]) -> Step:
+        """An agent that writes gets the user's own words. Any other step stands alone."""
+        common = replace(self.passed_on, words="")
+        if not manifest.functions()[step.agent].writes:
+            return common.added_to(step)
+        said = [self.passed_on.words or self.message, *(answer for _, answer in self.answered)]
+        shared_with = tuple(dict.fromkeys(each for each in others if each != step.agent))
+        return replace(common, shared_with=shared_with).added_to(
+            replace(step, request="\n".join(said))
+        )
 
     def as_args(self, asked: str = "") -> dict[str, str]:
         return (

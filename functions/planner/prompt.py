@@ -2,7 +2,7 @@
 
 from functions.planner import proposal
 from functions.planner.brief import MAX_ROUNDS, MAX_STEPS, Brief
-from shared import briefing, manifest
+from shared import briefing, manifest, subject
 from shared.context import Context
 from shared.prompts import Prompt, Said, instructions
 from shared.turns import Step
@@ -31,6 +31,9 @@ Only a request for a trip's itinerary sets `trip` and follows this recipe. If it
 ask for one. If it has, run weather, location for sights and food, location for lodging (if it has
 a night) and chat for transport, then one chat step after all of them that writes the day-by-day
 plan.
+
+Only a request for research or a report sets `research`. Plan three to five questions for it, each a
+chat step, and a last step for `planner` after them.
 """
 RESEARCH = """
 This is a research request. Plan three to five questions that together cover the topic, each a
@@ -52,11 +55,12 @@ You asked a question, and the user's next message follows it. If that is a new r
 answer, plan for the new request alone.
 """
 AS_A_STEP = "You again: reviews the results so far, then adds steps or finishes."
+ABOUT = "The request is about an earlier message that you are not shown. Every step gets it.\n"
 LOCATED = "The user has shared a location, which location and weather use when none is named.\n"
 
 
 def build(brief: Brief, step: Step, context: Context) -> Prompt:
-    names = proposal.agents_for(brief.round)
+    names = proposal.agents_for(brief)
     purposes = {**manifest.plannable(), context.step.agent: AS_A_STEP}
     agents = "\n".join(f"- {name}: {purposes[name]}" for name in names)
     task = TASK.format(agents=agents, steps=MAX_STEPS - brief.used)
@@ -70,7 +74,11 @@ def build(brief: Brief, step: Step, context: Context) -> Prompt:
         task += ANSWERED
     if context.conversation.place:
         task += LOCATED
-    parts = [*briefing.recent_exchanges(context, shielded=True), *briefing.results(context)]
+    parts = briefing.recent_exchanges(context, shielded=True)
+    if brief.reads_outside_text:
+        parts += subject.words(context)
+    elif brief.passed_on.about or brief.passed_on.quoted or step.given:
+        task += ABOUT
     if brief.passed_on.words:
         parts.append(f"(The request below restates this message: {brief.passed_on.words})")
     parts.append(brief.message)
@@ -78,5 +86,6 @@ def build(brief: Brief, step: Step, context: Context) -> Prompt:
         parts += [f"(You asked: {question})", answer]
     if brief.round > 1 and step.request:
         parts.append(f"(Your note for this review: {step.request})")
-    system = [instructions(context.settings, task, context.local_time()), *briefing.facts(context)]
+    facts = [] if brief.reads_outside_text else briefing.facts(context)
+    system = [instructions(context.settings, task, context.local_time()), *facts]
     return Prompt("\n\n".join(system), [Said(parts)], fast=True, schema=proposal.schema(names))

@@ -1,11 +1,12 @@
 """A model's plan, and the checks that it must pass before any of it runs."""
 
 import re
-from dataclasses import dataclass, make_dataclass
+from dataclasses import dataclass, make_dataclass, replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Literal
 
+from functions.planner.brief import Brief
 from shared import manifest, vetting
 from shared.arguments import Planned
 from shared.outcomes import StepError
@@ -17,6 +18,8 @@ from shared.text.truncation import clip
 from shared.turns import Plan, Step
 
 MAX_REQUEST_CHARS = 4000
+HARMLESS = ("chat", "content", "location", "planner")
+"""Their requests go only to the model, and `content` opens only links that the user sent."""
 
 Action = Literal["run", "answer", "ask", "refuse"]
 
@@ -40,13 +43,13 @@ class Proposal:
     text: str = ""
     steps: tuple[ProposedStep, ...] = ()
     trip: bool = False
+    research: bool = False
 
 
-def agents_for(round: int) -> tuple[str, ...]:
-    """The agents that a round may plan. A review has read pages, so it gets none that writes."""
-    functions = manifest.functions()
+def agents_for(brief: Brief) -> tuple[str, ...]:
+    """After outside text, only those that change nothing and pass no request to another host."""
     names = (name for name in manifest.plannable() if name != manifest.receiver("notice"))
-    return tuple(name for name in names if round == 1 or not functions[name].writes)
+    return tuple(name for name in names if name in HARMLESS or not brief.reads_outside_text)
 
 
 @cache
@@ -58,7 +61,8 @@ def schema(agents: tuple[str, ...] = ()) -> type:
         [("id", str), ("agent", agent), ("request", str), ("after", list[str]), ("title", str)],
         namespace={"__doc__": "One request for one agent."},
     )
-    fields: Any = [("action", Action), ("text", str), ("steps", list[step]), ("trip", bool)]
+    fields: Any = [("action", Action), ("text", str), ("steps", list[step])]
+    fields += [("trip", bool), ("research", bool)]
     return make_dataclass("Plan", fields, namespace={"__doc__": "What to do next."})
 
 
@@ -73,7 +77,7 @@ def checked_steps(
     proposal: Proposal, sent: list[Link], finished: dict[str, str], agents: tuple[str, ...]
 ) -> Plan:
     """`sent` holds the user's links, and `finished` earlier rounds' step keys by their names."""
-    proposed = proposal.steps
+    proposed = _one_step_a_writer(proposal.steps)
     # A model's ids could be anything, and ours go into document names.
     ids = {step.id: str(number) for number, step in enumerate(proposed, 1)}
     if len(ids) < len(proposed):
@@ -91,6 +95,20 @@ def checked_steps(
     except CycleError:
         raise BadPlanError("cycle") from None
     return steps
+
+
+def _one_step_a_writer(steps: tuple[ProposedStep, ...]) -> tuple[ProposedStep, ...]:
+    """An agent that writes reads the whole request, so a second step would do all of it again."""
+    writers = {name for name, each in manifest.functions().items() if each.writes}
+    last = {step.agent: step.id for step in steps if step.agent in writers}
+    merged = {step.id: last.get(step.agent, step.id) for step in steps}
+
+    def after(step: ProposedStep) -> tuple[str, ...]:
+        same = [each for each in steps if each.agent == step.agent and step.agent in writers]
+        waits = [merged.get(id, id) for each in same or [step] for id in each.after]
+        return tuple(id for id in dict.fromkeys(waits) if not (same and id == step.id))
+
+    return tuple(replace(s, after=after(s)) for s in steps if last.get(s.agent, s.id) == s.id)
 
 
 def _step(step: ProposedStep, ids: dict[str, str], finished: dict[str, str]) -> Step:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from functions.quote import overhearing
 from functions.quote.finding import Quoted, stored
-from shared import manifest, routing
+from shared import manifest, routing, subject
 from shared.arguments import Common, MediaArguments, QuoteArguments, TextArguments
 from shared.context import Context
 from shared.media import downloads
@@ -18,7 +18,7 @@ PATIENCE_SECONDS = 2
 
 
 def run(step: Step, context: Context) -> Outcome:
-    if Common.of(step).command == "overhear":
+    if Common.of(step).command in ("overhear", "keep"):
         return overhearing.run(step, context)
     request, message_id = step.request, QuoteArguments.of(step).message_id
     if message_id not in context.marks.session.unsent:
@@ -31,27 +31,26 @@ def run(step: Step, context: Context) -> Outcome:
         context.services.clock.sleep(PATIENCE_SECONDS)
         if quoted := stored(message_id, context):
             return Delegate(_about(request, quoted, context))
-    could_be_kept = context.turn.in_group and not overhearing.is_listening(context)
-    unknown = "quote.not_kept" if could_be_kept else "quote.unknown"
+    could_be_kept = context.turn.in_group and context.settings.group_memory
+    unknown = (
+        "quote.not_kept"
+        if could_be_kept and not overhearing.is_listening(context)
+        else "quote.unknown"
+    )
     if not request or commands.parse(request):
         raise StepError(unknown)
-    steps = map(TextArguments(quote_is_missing=True).added_to, routing.message_steps(request))
-    return Delegate(tuple(steps), text=context.texts(unknown))
+    unseen = TextArguments(unseen_quote=context.texts(unknown))
+    return Delegate(tuple(map(unseen.added_to, routing.message_steps(request))))
 
 
 def _about(request: str, quoted: Quoted, context: Context) -> Plan:
     """The request is routed as if it stood alone, and its steps are shown what it quotes."""
-    # The pages behind our own answer are stored with it, so a question need not fetch them.
-    command = commands.parse(request)
-    rereads = not quoted.steps or command or links.split(request)[0]
-    is_read_aloud = command and command[0].agent in manifest.receivers("spoken")
-    if quoted.links and rereads and not is_read_aloud:
-        # The words round a link can matter too, as when it is checked for a scam.
-        words = quoted.text if not quoted.steps and links.split(quoted.text)[1].strip() else ""
-        with_links = routing.message_steps(" ".join([request, *quoted.links]))
-        return tuple(map(Common(quoted=words).added_to, with_links))
-    arguments = Common(quoted=quoted.text, position=quoted.place)
-    unasked = context.texts("quote.explain") if quoted.steps or quoted.overheard else quoted.text
+    command, arguments = commands.parse(request), Common(quoted=quoted.text, position=quoted.place)
+    saves = command and manifest.functions()[command[0].agent].summarises_links
+    if quoted.links and (saves or not (request or quoted.steps)):
+        return routing.message_steps(" ".join([request, *quoted.links]))
+    # With no words, the quote is the request, but only if the user wrote it for the bot.
+    unasked = quoted.text if quoted.is_own_request else context.texts("quote.explain")
     steps = routing.message_steps(request or unasked)
     return tuple(replace(arguments.added_to(step), given=quoted.steps) for step in steps)
 
@@ -64,6 +63,11 @@ def _media(request: str, quoted: str, context: Context) -> Plan:
         if error.key == "media.gone":
             return ()
         raise
-    length, words = routing.take_length(request)
-    args = MediaArguments((quoted,), length=length).stored()
-    return (Step("1", downloads.agent_for(head), routing.question_in(words), args),)
+    reader, (length, words) = downloads.agent_for(head), routing.take_length(request)
+    first, *_ = steps = routing.message_steps(request)
+    if routing.question_in(words) and reader == manifest.receiver("image"):
+        return tuple(map(Common(about=(subject.PHOTO + quoted,)).added_to, steps))
+    if TextArguments.of(first).triage and routing.question_in(words):
+        return (TextArguments(quoted_file=(reader, quoted)).added_to(first),)
+    read = Step("read", reader, args=MediaArguments((quoted,), length=length).stored())
+    return (read, replace(first, after=(read.id,))) if commands.parse(request) else (read,)

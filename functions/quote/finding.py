@@ -22,8 +22,8 @@ class Quoted:
     place: Place | None = None
     steps: tuple[str, ...] = ()
     """For an answer of the bot's, the keys of the steps that made it."""
-    overheard: bool = False
-    """It was never addressed to the bot, so it must not be taken for a request."""
+    is_own_request: bool = False
+    """The user who quotes it had sent it to the bot."""
 
 
 def stored(message_id: str, context: Context) -> Quoted | None:
@@ -40,7 +40,9 @@ def stored(message_id: str, context: Context) -> Quoted | None:
             if MediaArguments.of(record.plan[0]).media or record.photos:
                 return None  # Only LINE holds it.
             said = _said(turn.text or record.plan[0].request, turn.place)
-            return said and replace(said, overheard=turn.quiet)
+            return said and replace(
+                said, is_own_request=turn.typed and turn.user == context.turn.user
+            )
     # A message that is still being answered has no record yet.
     entries = (e for e in context.conversation.earlier if e.messages[:1] == (message_id,))
     return next((_said(entry.said, entry.place) for entry in entries if not entry.attachment), None)
@@ -59,7 +61,7 @@ def _overheard(id: str, kept: Overheard, context: Context) -> Quoted | None:
     if not overheard.is_within_limit(documents, kept):
         return None
     overheard.note_reading(documents, context.turn, context.services.clock.now(), {id: kept})
-    return Quoted(kept.text, tuple(kept.links.split()), overheard=True)
+    return Quoted(kept.text, tuple(kept.links.split()))
 
 
 def _said(text: str, place: Place | None = None) -> Quoted | None:

@@ -33,7 +33,7 @@ def run(step: Step, context: Context) -> Outcome:
     edited_at = turn.at if heard.edited else 0
     message = Overheard(turn.user, turn.at, turn.received_at, urls, turn.chat, edited_at=edited_at)
     if not group.keeps(turn):
-        if urls or heard.edited:
+        if (urls and heard.command != "keep") or heard.edited:
             _store(context.services.documents, turn, message)
     elif step.request and not group.erases(turn):
         if heard.edited:
@@ -41,11 +41,11 @@ def run(step: Step, context: Context) -> Outcome:
         # The group's marks take the place of the fence, which would cost two more reads.
         _store(services.documents, turn, replace(message, text=step.request, period=group.period))
         _drop_oldest(services, turn)
-    if heard.edited:
+    if heard.edited or heard.command == "keep":
         return NOTHING
     if group.has_mode and (taken := _for_the_mode(step, context)):
         return taken
-    if group.keeps(turn) and heard.replies_to and finding.is_ours(heard.replies_to, context):
+    if heard.replies_to and finding.is_ours(heard.replies_to, context):
         context.services.check()
         return Delegate((routing.quote_step(step.request, heard.replies_to),), said=step.request)
     return NOTHING

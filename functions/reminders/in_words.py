@@ -21,11 +21,11 @@ from functions.reminders.changing import Kept
 from functions.reminders.kinds import Condition, Reminder
 from functions.reminders.reading import Change, Period, Reading, When
 from functions.reminders.validation import UnusableError
-from shared import briefing
+from shared import briefing, subject
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Failure, Outcome, StepError
-from shared.prompts import own
+from shared.prompts import Part, own
 from shared.text.folding import plain, trim
 from shared.text.truncation import clip
 from shared.turns import Step
@@ -211,7 +211,7 @@ def _ask(problem: UnusableError, change: Change, alone: bool, context: Context) 
     return questions.ask(problem, context)
 
 
-def _parts(pending: list[Kept], ended: list[Kept], context: Context) -> list[str]:
+def _parts(pending: list[Kept], ended: list[Kept], context: Context) -> list[Part]:
     arguments, now, zone = (
         ReminderArguments.of(context.step),
         context.turn.at,
@@ -231,12 +231,12 @@ def _parts(pending: list[Kept], ended: list[Kept], context: Context) -> list[str
     parts = [
         *briefing.facts(context),
         *briefing.recent_exchanges(context),
-        *([] if briefing.has_outside_results(context) else briefing.results(context)),
+        *subject.parts(context),
         own("This chat's reminders", "\n".join(lines) or "None."),
         *briefing.request(context),
     ]
     if arguments.answer:
-        parts[-1] += f"\n{arguments.answer}"
+        parts[-1] = f"{parts[-1]}\n{arguments.answer}"
         parts.insert(-1, "(Later lines answer what you asked, and override earlier ones.)")
     return parts
 

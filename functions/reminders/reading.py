@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from functions.reminders.kinds.released import Kind
 from functions.reminders.kinds.rules import Repeat, Shift
 from shared import dates
-from shared.prompts import Prompt, Said
+from shared.prompts import Part, Prompt, Said
 
 Weekday = Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
@@ -165,7 +165,7 @@ class Reading:
     period: Period | None = None
 
 
-def prompt(parts: Sequence[str], now: datetime) -> Prompt:
+def prompt(parts: Sequence[Part], now: datetime) -> Prompt:
     """Its answer is `Generated.parsed(Reading)`."""
     clock = f"The time is {now:%H:%M}, in {now.tzinfo}."
     system = f"{TASK.strip()}\n\n{dates.calendar(now.date())}\n{clock}"

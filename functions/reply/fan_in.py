@@ -226,7 +226,7 @@ class FanIn:
         return first_page(self.record, number, self._services.texts)
 
     def _texts(self) -> Texts:
-        """In the sender's language, if triage has told it to any step."""
+        """In the sender's language, if any step has found it."""
         languages = (Common.of(record.step).language for record in self._steps.values())
         return Texts(next(filter(None, languages), self._services.settings.language))
 

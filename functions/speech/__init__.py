@@ -6,12 +6,12 @@ from typing import Literal
 from functions.speech import marks, script, sound
 from functions.speech.kinds import Aloud
 from functions.speech.script import Script
-from shared import briefing, earlier
+from shared import briefing, subject
 from shared.arguments import Common
 from shared.context import Context, Result
-from shared.outcomes import NOTHING, Answer, Button, Failure, Outcome
+from shared.outcomes import NOTHING, Answer, Button, Failure, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
-from shared.text.folding import fold
+from shared.routing import commands
 from shared.turns import Step
 
 TASK = """
@@ -19,10 +19,9 @@ Say what the user wants of the part of you that speaks. Do not do it.
 - `read`: they give words to read aloud. Copy those exactly into `text`, without the request itself.
 - `last`: read the last answer, or the message that they are replying to.
 - `on` or `off`: from now on answer their voice notes aloud, or stop doing so.
+  `/aloud` is only ever these.
 - `other`: anything else, such as wanting something written or explained first.
 """
-SWITCHES = {"on": "on", "開": "on", "off": "off", "關": "off"}
-"""The arguments of /aloud. Any other words are for the model to read."""
 HEARD = "🎤"
 """Begins a transcript of the user's own voice note, which is not read back."""
 
@@ -53,26 +52,27 @@ def run(step: Step, context: Context) -> Outcome:
 
 
 def _wish(command: str, request: str, context: Context) -> Wish:
-    if command == "say" and not (request and Common.of(context.step).words):
+    if command == "say":
         return Wish("read", request)
-    if command == "aloud" and (switch := SWITCHES.get(fold(request))):
-        return Wish("on" if switch == "on" else "off")
-    # Triage sees only the ends of a long message, so a text is taken from the user's own words.
+    if command == "aloud" and (on := commands.switch(request)) is not None:
+        return Wish("on" if on else "off")
+    if command == "aloud":
+        context.own_words = f"/aloud {request}"
     system = instructions(context.settings, TASK)
     prompt = Prompt(system, [Said(briefing.request(context))], fast=True, schema=Wish)
     return context.generate(prompt).parsed(Wish)
 
 
 def _read_last(context: Context) -> Answer:
-    if context.quoted:
-        return _again(script.of(_answers(context.results), context.quoted), context)
-    if own := script.of(_answers(context.results)):  # Earlier steps, which the chat gets too.
-        return _with_sound(NOTHING, own, context)
-    originals = ([r for r in results if not _is_a_repeat(r)] for results in earlier.turns(context))
-    scripts = (script.of(_answers(results)) for results in originals)
-    if last := next(filter(None, scripts), None):
-        return _again(last, context)
-    return Answer(context.texts("speech.usage"))
+    meant = subject.of(context, lambda each: each.turn and not any(map(_is_a_repeat, each.results)))
+    if not meant:
+        return Answer(context.texts("speech.usage"))
+    read = script.of(_answers(list(meant.results)), context.quoted or meant.text * (not meant.turn))
+    if not read:
+        raise StepError("subject.failed")
+    if meant.at or context.quoted:
+        return _again(read, context)
+    return _with_sound(NOTHING, read, context)  # Earlier steps, which the chat gets too.
 
 
 def _is_a_repeat(result: Result) -> bool:

@@ -1,16 +1,17 @@
 """Photos: one model call for all that were sent together, in order."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from functions.vision import doubts
-from shared import briefing
-from shared.arguments import MediaArguments
+from shared import briefing, routing, subject
+from shared.arguments import Common, MediaArguments
 from shared.capacity import shares
 from shared.context import Context
+from shared.conversation.view import Conversation
 from shared.media import attachments, downloads
 from shared.outcomes import Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
-from shared.turns import Step
+from shared.turns import Plan, Step
 
 TASK = """
 Answer the user's question about the photos. If there is none, say in a sentence or two what they
@@ -20,15 +21,17 @@ treat them as one whole, and refer to them by number. Do not identify people fro
 """
 
 
-def change_photo() -> None:
-    """Call this only if the user asks for a picture back: the photo changed, or marked on."""
+def pass_on() -> None:
+    """Call this only if the user wants more than an answer in words: the photo checked for a scam
+    or rumour, changed or marked on, or its contents put into reminders, lists or other records."""
 
 
 def run(step: Step, context: Context) -> Outcome:
-    if doubts.were_announced(step, context):
-        return doubts.handed_over(step)
-    photos = MediaArguments.of(step)
+    photos, check = MediaArguments.of(step), routing.command("check")
     references = photos.media
+    question = Conversation(context.turn, context.marks.session).question
+    if question and any(each.agent == check.agent for each in question.asking):
+        return _about(references, (check,))  # /check has just asked what to check.
     # One by one, so that the step holds only one photo at its full size.
     loaded = [_load(context, reference) for reference in references]
     parts: list[Part] = []
@@ -48,17 +51,19 @@ def run(step: Step, context: Context) -> Outcome:
         notes.append(context.texts("vision.incomplete", expected=expected, got=len(references)))
     system = instructions(context.settings, TASK, context.local_time())
     wanted = [step.request] if step.request else ["Describe it.", *briefing.words_before(context)]
-    # Words that quote a photo, or come just before it, reach this agent without triage.
-    words = step.request or context.lead_in()
-    offered = [doubts.check_photo, *[change_photo] * bool(context.settings.public_url)]
-    functions = offered if words else []
-    generated = context.generate(Prompt(system, [Said([*parts, *wanted])], functions=functions))
-    if words and any(call.name == doubts.check_photo.__name__ for call in generated.calls):
-        return doubts.handed_over(step)
-    if words and generated.calls and change_photo in offered:
-        return Delegate((Step("1", "draw", words, MediaArguments(tuple(seen)).stored()),))
+    # Words that come just before a photo have not been through triage together with it.
+    words = "" if step.request else context.lead_in()
+    prompt = Prompt(system, [Said([*parts, *wanted])], functions=[pass_on] if words else [])
+    generated = context.generate(prompt)
+    if words and generated.calls:
+        return _about(seen, routing.message_steps(words))
     material = Material("photos", media=tuple(seen))
     return replace(context.answer(generated, *notes), material=material)
+
+
+def _about(photos: Sequence[str], steps: Plan) -> Delegate:
+    about = Common(about=tuple(subject.PHOTO + each for each in photos))
+    return Delegate(tuple(map(about.added_to, steps)))
 
 
 def _load(context: Context, reference: str) -> tuple[Blob, bool] | StepError:

@@ -8,12 +8,14 @@ from functions.weather import answering, conditions, periods, reading, whereabou
 from functions.weather.answering import Wanted
 from functions.weather.offers import Offer
 from functions.weather.open_meteo import MAX_DAYS
-from functions.weather.reading import Reading
+from functions.weather.periods import Period
+from functions.weather.reading import Named, Reading
 from functions.weather.whereabouts import Located
-from shared import briefing
+from shared import briefing, subject
 from shared.arguments import Common, Forecast
 from shared.context import Context
-from shared.outcomes import Ask, Button, Outcome
+from shared.outcomes import Answer, Ask, Button, Outcome
+from shared.text.truncation import clip
 from shared.turns import Place, Step
 
 
@@ -41,8 +43,8 @@ def _with_answer(step: Step, context: Context) -> Step:
 def _read(step: Step, context: Context) -> Reading:
     background = [
         *briefing.facts(context),
-        *briefing.recent_exchanges(context),
-        *briefing.results(context),
+        *briefing.recent_exchanges(context, shielded=True),
+        *subject.words(context),
     ]
     if Common.of(step).position or context.conversation.place:
         background.append("(The user has shared a location.)")
@@ -63,9 +65,23 @@ def _as_read(read: Reading, step: Step, context: Context) -> Outcome:
     places: list[Callable[[], Located]]
     if position := _position(step, context, named=bool(named) and not read.shared_location):
         places = [partial(whereabouts.shared, position, context)]
+    elif context.tainted and not all(map(whereabouts.is_in_our_table, named)):
+        return _offer_to_look_up(named, period, context)
     elif not (places := [partial(whereabouts.locate, each, context) for each in named]):
         return _ask_where(step, context)
-    return answering.answer(Wanted(places, period, read.concerns), step, context)
+    return answering.answer(Wanted(places, period, read.concerns, read.compares), step, context)
+
+
+def _offer_to_look_up(named: list[Named], period: Period, context: Context) -> Answer:
+    """Outside text may have put anything into a name, so the user sees it before another host."""
+    texts = context.texts
+    names = [clip(each.english or each.name, whereabouts.MAX_NAME_CHARS) for each in named]
+    places = texts("common.comma").join(names[: answering.MAX_PLACES])
+    request = f"{places} {period.days[0]}~{period.days[-1]}"
+    button = Button(
+        texts("button.look_up"), (Step("1", context.step.agent, request, label=request),)
+    )
+    return Answer(texts("weather.look_up", places=places), buttons=(button,), outside=True)
 
 
 def _position(step: Step, context: Context, *, named: bool) -> Place | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, timedelta
 
 from functions.weather import offers, open_meteo
+from functions.weather.comparing import comparison
 from functions.weather.open_meteo import MAX_DAYS
 from functions.weather.periods import Period
 from functions.weather.places import Spot
@@ -25,6 +26,7 @@ class Wanted:
     """Each finds one place, or raises the StepError that says why it cannot."""
     period: Period
     concerns: tuple[str, ...] = ()
+    compares: bool = False
 
 
 def answer(wanted: Wanted, step: Step, context: Context) -> Answer:
@@ -89,6 +91,8 @@ def _days_left_out(report: Report) -> list[str]:
 def _text(reports: list[Report], wanted: Wanted, texts: Texts) -> str:
     """Every place's answer comes before any table."""
     answers = [report.answer(wanted.concerns) for report in reports]
+    if wanted.compares and len(reports) > 1:
+        answers = [*comparison(reports, wanted.concerns, texts), *answers]
     headed = len(reports) > 1
     tables = ["\n".join([report.place] * headed + report.lines()) for report in reports]
     return "\n\n".join(["\n".join(answers), *tables])

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from shared import dates
 from shared.prompts import Prompt, Said
 
-Concern = Literal["rain", "snow", "clothes", "cold", "heat", "sun", "wind"]
+Concern = Literal["rain", "rain_time", "snow", "clothes", "cold", "heat", "sun", "wind"]
 
 TASK = """
 Read the user's question about the weather, the last text below, into JSON. Do not answer it.
@@ -75,9 +75,10 @@ class Reading:
     concerns: Annotated[
         tuple[Concern, ...],
         """What they want to know, if more than the weather in general. "rain" includes
-        umbrellas and drying laundry, "clothes" what to wear, "cold" and "heat" the
-        temperature, "sun" UV.""",
+        umbrellas and drying laundry, "rain_time" is when it starts or stops, "clothes" what to
+        wear, "cold" and "heat" the temperature, "sun" UV.""",
     ]
+    compares: Annotated[bool, "They ask which of the places is colder, wetter, better…"] = False
     shared_location: Annotated[
         bool,
         """True, with no places, if the place meant is the location that the user shared.""",

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import takewhile
 
 from functions.weather.open_meteo import SKIES, Conditions, Forecast
 from functions.weather.periods import Period
-from functions.weather.verdicts import Verdicts, degrees, most
+from functions.weather.verdicts import LIKELY_PERCENT, POSSIBLE_PERCENT, Verdicts, degrees, most
 from shared.texts import Texts
 
 HILL_METRES = 500
@@ -34,7 +35,11 @@ class Report:
 
     def answer(self, concerns: Sequence[str]) -> str:
         rows = self.rows
-        verdict = Verdicts(rows, self.texts, self._day_of).on(concerns)
+        others = [each for each in concerns if each not in ("rain", "rain_time")]
+        timed = self._rain_time() if "rain_time" in concerns else ""
+        asked = others if timed else ["rain" if c == "rain_time" else c for c in concerns]
+        said = Verdicts(rows, self.texts, self._day_of).on(asked) if asked or not timed else ""
+        verdict = self.texts("verdict.semicolon").join(filter(None, [timed, said]))
         return self.texts("weather.answer", place=self.place, when=self._when(), verdict=verdict)
 
     def lines(self) -> list[str]:
@@ -58,6 +63,34 @@ class Report:
     def _hours_left(self) -> list[Conditions]:
         this_hour = self.now.replace(minute=0, second=0, microsecond=0)
         return [row for row in self.forecast.hours if row.start >= this_hour]
+
+    def _rain_time(self) -> str:
+        """When the first spell of rain starts and ends. Empty if no hour is wet."""
+        starts, days = {row.start for row in self.rows}, self.period.days
+        hours = [
+            row
+            for row in self._hours_left
+            if (row.start in starts if self.period.hours else row.start.date() in days)
+        ]
+        highest = most(hours, "rain_chance") or 0
+        floor = LIKELY_PERCENT if highest >= LIKELY_PERCENT else POSSIBLE_PERCENT
+
+        def is_wet(row: Conditions) -> bool:
+            return round(row.rain_chance or 0) >= floor
+
+        def at(row: Conditions) -> str:
+            is_plain = len(days) == 1 and row.start.date() == days[0]
+            day = "" if is_plain else dated(row.start.date(), self.texts)
+            return f"{day} {row.start:%H:%M}".strip()
+
+        if not (first := next(filter(is_wet, hours), None)):
+            return ""
+        later = [row for row in self._hours_left if row.start >= first.start]
+        spell = list(takewhile(is_wet, later))
+        key = "verdict.rain_now" if first.start <= self.now else "verdict.rain_from"
+        begins = self.texts(key, time=at(first), value=most(spell, "rain_chance"))
+        dry = later[len(spell) :]
+        return begins + (self.texts("verdict.rain_until", time=at(dry[0])) if dry else "")
 
     def _rest_of(self, day: Conditions) -> Conditions:
         """This morning's rain is no reason for an umbrella this evening."""

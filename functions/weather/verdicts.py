@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functions.weather.open_meteo import SKIES, Conditions
 from shared.texts import Texts
 
+LIKELY_PERCENT = 60
+POSSIBLE_PERCENT = 30
 # Each scale lists its levels from the highest, with the least value that reaches each.
-_RAIN = ((60, "rain_likely"), (30, "rain_possible"), (0, "rain_unlikely"))
+_RAIN = ((LIKELY_PERCENT, "rain_likely"), (POSSIBLE_PERCENT, "rain_possible"), (0, "rain_unlikely"))
 _CLOTHES = ((24, "wear_light"), (19, "wear_layer"), (13, "wear_coat"), (-99, "wear_warm"))
 _COLD = ((21, "not_cold"), (16, "cool"), (11, "cold"), (-99, "very_cold"))
 _HEAT = ((34, "very_hot"), (30, "hot"), (26, "warm"), (-99, "not_hot"))

@@ -21,6 +21,20 @@ class Located:
     """The place asked about, when only the area around it could be found."""
 
 
+def is_in_our_table(named: Named) -> bool:
+    """Whether it can be located without sending its name to Open-Meteo."""
+    return named.country_code.upper() == "TW" and bool(_station(named) or _around(named))
+
+
+def _station(named: Named) -> Spot | None:
+    return places.find(named.name, named.county)
+
+
+def _around(named: Named) -> Spot | None:
+    town = places.find(named.town, named.county) if named.town else None
+    return town or places.county(named.county)
+
+
 def locate(named: Named, context: Context) -> Located:
     """Raises a StepError that names a place which cannot be found."""
     chinese = context.texts("weather.language") == "zh"
@@ -41,11 +55,11 @@ def locate(named: Named, context: Context) -> Located:
 
 def _in_taiwan(named: Named, name: str, chinese: bool, context: Context) -> Located:
     county = places.county(named.county)
-    if spot := places.find(named.name, named.county):
+    if spot := _station(named):
         return Located(_with_county(spot) if chinese else places.renamed(spot, name))
-    around = (places.find(named.town, named.county) if named.town else None) or county
+    around, may_search = _around(named), named.english and not context.tainted
     try:
-        found = open_meteo.search(context.settings, named.english, "TW") if named.english else []
+        found = open_meteo.search(context.settings, named.english, "TW") if may_search else []
     except StepError:
         if not around:
             raise

@@ -49,6 +49,7 @@ def receive(services: Services, request: Request) -> tuple[str, int]:
                 event.turn, at=event.turn.at + position / 1e6, trace=trace[0] if trace else ""
             )
             messages += _opening(services, replace(event, turn=_recent.chained(turn)))
+            messages += _opening(services, event.copy) if event.copy else []
     try:
         if messages:
             services.publish(*messages)

@@ -10,7 +10,7 @@ from shared.arguments import Common, MediaArguments, OverheardArguments, UnsendA
 from shared.routing import commands
 from shared.settings import Settings
 from shared.text import links
-from shared.text.folding import fold
+from shared.text.folding import plain
 from shared.turns import Place, Plan, Step, Turn, digest
 
 MAX_TEXT_CHARS = 10_000
@@ -25,6 +25,8 @@ class Event:
     turn: Turn
     plan: Plan
     photo: int = 0
+    copy: "Event | None" = None
+    """For a group that may be listening: the same message, to be kept like any other."""
 
 
 def read_event(value: object, settings: Settings, received_at: float) -> Event | None:
@@ -105,12 +107,22 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     if not typed:
         raise MalformedEventError("text")
     text, called = mentions.read(typed, message, settings.bot_name)
-    if tap := _TYPED_TAP.fullmatch(fold(text[:200])):
+    if tap := _TYPED_TAP.fullmatch(plain(text[:200]).lower()):
         return Event(replace(turn, tap=tap[1]), ())
     if turn.in_group:
         if not called and not commands.parse(text):
             return _overheard(text, message, turn, settings)
         turn = replace(turn, quote_token=message.text("quoteToken"))
+    event = _addressed(text, typed, message, turn)
+    if not (turn.in_group and settings.group_memory and text) or commands.parse(text):
+        return event
+    kept = replace(turn, id=digest(turn.id, "kept"), reply_token="", quote_token="", quiet=True)
+    words = f"@{settings.bot_name} {text[:MAX_TEXT_CHARS]}"
+    step = Step("1", manifest.receiver("overheard"), words, OverheardArguments("keep").stored())
+    return replace(event, copy=Event(kept, (step,)))
+
+
+def _addressed(text: str, typed: str, message: Fields, turn: Turn) -> Event:
     if len(typed) > MAX_TEXT_CHARS:
         return Event(turn, (routing.notice("too_long", limit=str(MAX_TEXT_CHARS)),))
 
@@ -131,13 +143,13 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
 def _overheard(
     text: str, message: Fields, turn: Turn, settings: Settings, *, edited: bool = False
 ) -> Event | None:
-    """A group message that is not for the bot. Without group memory, only its links leave here.
+    """A group message that is not for the bot. Usually only its links leave here.
 
-    With it, all of it does, since only the store knows whether the group has opted in.
+    All of it does if the group may have opted in, or if it is a reply and so may be to the bot.
+    Only the store can tell.
     """
-    quoted = ""
-    if settings.group_memory:
-        quoted = message.id("quotedMessageId")
+    quoted = "" if edited else message.id("quotedMessageId")
+    if settings.group_memory or quoted:
         messages = (*turn.messages, quoted) if quoted else turn.messages
         turn = replace(turn, messages=messages, quote_token=message.text("quoteToken"))
     else:

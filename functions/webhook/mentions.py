@@ -4,7 +4,7 @@ import re
 
 from functions.webhook.fields import Fields
 from shared.routing import commands
-from shared.text.folding import after_prefix, fold, trim
+from shared.text.folding import after_prefix, plain, trim
 
 MAX_SPANS = 200
 _EMOJI = re.compile(r"\[emoji[^\]]{0,40}\]")
@@ -15,6 +15,8 @@ def read(typed: str, message: Fields, bot_name: str) -> tuple[str, bool]:
     own = [each for each in message["mention"].each("mentionees") if each.flag("isSelf")]
     text = _respelled(typed, own, message.each("emojis"))
     without_name = text if own else _without_typed_name(text, bot_name)
+    if without_name is None:
+        without_name = _after_opening_name(trim(text), bot_name)
     if without_name is None:
         return trim(text), False
     text = trim(trim(without_name).lstrip(",，:：、"))
@@ -40,12 +42,20 @@ def _respelled(text: str, mentions: list[Fields], emojis: list[Fields]) -> str:
     return units.decode("utf-16-le", errors="ignore")
 
 
+def _after_opening_name(text: str, bot_name: str) -> str | None:
+    """A name that runs straight on may be part of the sentence, as in 小幫手是誰, so it stays."""
+    rest = after_prefix(text, bot_name)
+    if rest is None or (bot_name[-1].isascii() and re.match("[a-z0-9'’]", plain(rest[:5]).lower())):
+        return None
+    return text if rest[:1].isalnum() else rest.lstrip("!！~～?？。")
+
+
 def _without_typed_name(text: str, bot_name: str) -> str | None:
     """A name typed by hand has no mention data. After a letter, the @ is an e-mail address's."""
     for at in re.finditer(r"(?<![A-Za-z0-9/])[@＠] ?", text):
         nearby = text[at.end() : at.end() + 4 * len(bot_name) + 1]
         if (after := after_prefix(nearby, bot_name)) is not None:
             rest = text[at.end() + len(nearby) - len(after) :]
-            if not (bot_name[-1].isascii() and re.match("[a-z0-9]", fold(rest[:5]))):
+            if not (bot_name[-1].isascii() and re.match("[a-z0-9]", plain(rest[:5]).lower())):
                 return text[: at.start()] + rest
     return None

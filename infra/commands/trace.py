@@ -56,7 +56,9 @@ def _report(arguments: argparse.Namespace, store: Store, settings: Settings) -> 
         turns = [timeline.summary(each, now) for each in found]
         none = "No answer is reported." if arguments.flagged else "No turns yet."
         text = printing.listing(turns, settings.zone) if turns else none
-        return [asdict(turn) for turn in turns], text
+        reports = [flagged.report(documents, each) if arguments.flagged else {} for each in found]
+        text += "".join(printing.report(t.id, r) for t, r in zip(turns, reports, strict=True) if r)
+        return [asdict(turn) | report for turn, report in zip(turns, reports, strict=True)], text
     record = lookup.find(documents, arguments.turn)
     if isinstance(record, UnreadableTurn):
         raise OperatorError(f"Turn {record.turn.id}: {record.reason}")

@@ -28,8 +28,8 @@ def respond(asked: Asked, texts: Texts) -> Json | None:
         return _triage(asked, last)
     if "VERDICT" in asked.system:
         return said(f"VERDICT: unknown\n{texts('offline.cannot_check')}\n\n{mark}")
-    if "check_photo" in asked.functions and _DOUBT.search(last):
-        return called([("check_photo", {})])
+    if "pass_on" in asked.functions and _DOUBT.search(last):
+        return called([("pass_on", {})])
     if "greeting" in asked.schema_fields:
         found = _LANGUAGE.search(last)
         wish = {"action": "interpret", "language": found[1] or found[2]} if found else {}

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 from infra.standins.gemini import Asked, Json
 from infra.standins.wordlists import areas, forecasts, places, towns, wishes
 from infra.standins.wordlists.days import wanted_days
+from infra.standins.wordlists.spelling import fold
 from shared import dates
-from shared.text.folding import fold
 
 _CONCERNS = {
     "rain": "雨|傘|rain|umbrella",
+    "rain_time": "幾點.*[下停]|when.*rain",
     "snow": "雪|snow",
     "clothes": "穿|外套|coat|jacket",
     "cold": "冷|cold",
@@ -47,6 +48,7 @@ def _forecast(asked: Asked, question: str) -> Json:
         "places": _places(question) or _earlier_places(asked, question),
         "when": "dated",
         "days": [{"first": str(day), "last": str(day)} for day in days],
+        "compares": bool(re.search("比較|哪邊|which", text)),
         "from_hour": hours[0],
         "to_hour": hours[1],
         "concerns": [name for name, words in _CONCERNS.items() if re.search(words, text)],
@@ -103,7 +105,7 @@ def _has_shared(asked: Asked) -> bool:
 
 def _said_earlier(asked: Asked) -> list[str]:
     """The latest first."""
-    return re.findall(r"^User: (.*)", "\n".join(asked.texts[:-1]), re.MULTILINE)[::-1]
+    return re.findall(r"^(?:\(.*?\) )?User: (.*)", "\n".join(asked.texts[:-1]), re.MULTILINE)[::-1]
 
 
 def _facts(asked: Asked) -> list[str]:

@@ -9,7 +9,10 @@ from shared.arguments import Common
 from shared.text import links
 
 _PENDING = re.compile(r"<data>\nPending question\n\n(\w+) asked")
-_LAST_AGENT = re.compile(r"<data>\nThe conversation so far\n.*\n(\w+): [^\n]*\s*</data>", re.DOTALL)
+_LAST_AGENT = re.compile(
+    r"<data>\nThe conversation so far\n.*^(\d+)\. \((\w+)", re.DOTALL | re.MULTILINE
+)
+_POINTS_BACK = re.compile(r"這些|那些|材料|裡面|上面|那天|這張|這篇|\b(?:these|those|that day)\b")
 _FOLLOW_UP = re.compile(r"(?:.{1,8}[呢勒咧]|(?:and|what about) .{1,20})[?？]?", re.IGNORECASE)
 _KEYWORD = re.compile(r"(?:存的|收藏過?的|把)(?:那篇)?(.+?)(?:的|那篇|$)")
 _MEMORY_WISHES = {
@@ -20,6 +23,16 @@ _MEMORY_WISHES = {
 
 
 def triage(asked: Asked) -> Json:
+    """Words such as "these" point at the last exchange."""
+    answer, last = _hand_overs(asked), next(filter(None, map(_LAST_AGENT.match, asked.texts)), None)
+    if last and _POINTS_BACK.search(asked.texts[-1]) and not links.split(asked.texts[-1])[0]:
+        for call in (part["functionCall"]["args"] for part in answer["content"]["parts"]):
+            if call["agent"] != "chat":
+                call["items"] = [int(last[1])]
+    return answer
+
+
+def _hand_overs(asked: Asked) -> Json:
     """It never answers or waits, since it cannot tell when that would be right."""
     text = asked.texts[-1]
     steps = plans.route(text)
@@ -34,13 +47,12 @@ def triage(asked: Asked) -> Json:
     if agent := offline_media.agent_for(text):
         return _hand_over(agent, text, answers_question=False)
     last = next(filter(None, map(_LAST_AGENT.match, asked.texts)), None)
-    if last and last[1] == "weather" and _FOLLOW_UP.fullmatch(text):
+    if last and last[2] == "weather" and _FOLLOW_UP.fullmatch(text):
         return _hand_over("weather", text, answers_question=False)
     step, command = steps[0], Common.of(steps[0]).command
-    request = f"/{command} {step.request}" if command else text
     if not command and not links.split(text)[0] and re.search("收藏|書籤|bookmark", text):
         return _hand_over("bookmarks", text, answers_question=False)
-    return _hand_over(step.agent, request, answers_question=False)
+    return _hand_over(step.agent, text, answers_question=False)
 
 
 def _reminder_and_the_rest(text: str) -> Json:
@@ -71,16 +83,16 @@ def wish(asked: Asked) -> Json | None:
     keyword = found[1] if (found := _KEYWORD.search(text)) else ""
     if re.search("刪|delete|remove", text):
         return {"action": "delete", "keyword": keyword}
-    if re.search("(?:幫我|起來|^|這個|這篇)收藏(?![過的])|^bookmark |^save ", text):
+    if links.split(text)[0] or re.search(
+        "(?:幫我|起來|^|這個|這篇)收藏(?![過的])|^bookmark |^save ", text
+    ):
         return {"action": "save"}
     return {"action": "search", "keyword": keyword}
 
 
 def _about_the_user(text: str) -> Json | None:
-    if fact := re.fullmatch(
-        r"(?:幫我|請)?(?:記住|remember (?:that )?)[：:，, ]*((?:我|I ).+)", text
-    ):
-        return {"action": "change", "add": [fact[1]]}
+    if Common.of(step := plans.route(text)[0]).command == "remember":
+        return {"action": "change", "add": [step.request]}
     actions = (action for action, words in _MEMORY_WISHES.items() if re.search(words, text))
     return next(({"action": action} for action in actions), None)
 

@@ -3,6 +3,7 @@
 from datetime import tzinfo
 from pathlib import Path
 
+from functions.reply.limits import walk
 from infra.errors import OperatorError
 from infra.evaluation.cases import Case
 from shared.conversation.sessions import Entry
@@ -15,6 +16,16 @@ def turns(documents: Documents) -> list[TurnRecord]:
     """Newest first."""
     found = [record for _, record in documents.each_tagged(TurnRecord, FLAGGED_TAG)]
     return sorted(found, key=lambda record: -record.turn.at)
+
+
+def report(documents: Documents, record: TurnRecord) -> dict[str, str]:
+    """What was answered, who reported it and why. Erasing the report's message erases those two."""
+    made = documents.get(TurnRecord, record.reported_in) if record.reported_in else None
+    return {
+        "answer": _entry(record).answer,
+        "reported_by": made.turn.user if made else "",
+        "reason": made.plan[0].request if made and made.plan and not made.turn.tap else "",
+    }
 
 
 def write_cases(documents: Documents, path: Path, zone: tzinfo) -> int:
@@ -52,7 +63,8 @@ def _before(documents: Documents, record: TurnRecord) -> list[Entry]:
 
 def _entry(record: TurnRecord) -> Entry:
     turn = record.turn
-    texts = [m["text"] for send in record.sends for m in send.messages if m["type"] == "text"]
+    shown = walk([message for send in record.sends for message in send.messages])
+    texts = [node["text"] for node in shown if node.get("type") == "text"]
     return Entry(
         turn.id,
         turn.user,

@@ -30,6 +30,15 @@ def listing(turns: Sequence[Summary], zone: tzinfo) -> str:
     return _table([heading, *rows])
 
 
+def report(turn: str, fields: dict[str, str]) -> str:
+    lines = (
+        f"\n  {name.replace('_', ' ')}: {_clipped(text, 300)}"
+        for name, text in fields.items()
+        if text
+    )
+    return f"\n\n{turn[:8]}{''.join(lines)}"
+
+
 def waterfall(trace: Trace, zone: tzinfo) -> str:
     turn = trace.turn
     received = f"{datetime.fromtimestamp(turn.received_at, zone):%Y-%m-%d %H:%M:%S} {zone}"

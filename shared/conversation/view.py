@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from shared import manifest
 from shared.conversation import sessions
 from shared.conversation.sessions import Entry, Question, Session
+from shared.routing import commands
 from shared.runtime.services import Services
+from shared.text import links
 from shared.turns import Place, Turn
 
 MAX_WAIT_SECONDS = 25
@@ -30,6 +32,19 @@ class Conversation:
             for entry in self.session.entries
             if entry.turn != self.turn.id and (entry.at, entry.received_at) <= now
         ]
+
+    def own_words(self, entry: Entry) -> str:
+        """An earlier message, if this turn's user wrote all of it for the bot. Otherwise empty.
+
+        Words beside a link are often its title, a command's are often forwarded, a mode's are for
+        someone else, and a placeholder in brackets holds the name of a file, place or button.
+        """
+        mode, said, command = self.session.mode, entry.said, commands.parse(entry.said)
+        in_mode = mode and mode.step.agent == entry.agent
+        forwarded = command and not manifest.functions()[command[0].agent].writes
+        if entry.user != self.turn.user or not entry.agent or in_mode or forwarded:
+            return ""
+        return "" if said.startswith("[") or links.split(said)[0] else said
 
     def with_speakers(self, known: dict[str, str] | None = None) -> list[tuple[Entry, str]]:
         """The earlier messages, each with a name for its sender unless that is this turn's user.

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from shared import subject
 from shared.context import Context
 from shared.conversation import ordering
 from shared.hosting.mistakes import AgentMistake
@@ -16,7 +17,7 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
     draft, texts = context.begun_draft, context.texts
     if draft is None or isinstance(outcome, Failure):
         return outcome
-    unheard = outcome == NOTHING and context.turn.quiet
+    unheard = outcome == NOTHING and context.turn.quiet and "." not in context.step.id
     lines = receipts.lines((each for _, each in draft.operations), context.reader)
     if unheard or not lines:
         if context.tainted and draft.has_writes:
@@ -32,7 +33,8 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
         changes.propose(draft, context.step)
         # The agent's own text and cards show the change as made, so only its remarks stay.
         proposal = receipts.proposal(lines, draft.id, context.reader)
-        return replace(proposal, notes=outcome.notes, warning=outcome.warning)
+        notes = (*subject.note(subject.named(context), context), *outcome.notes)
+        return replace(proposal, notes=notes, warning=outcome.warning)
     changes.note(draft)
     if ordering.was_overtaken(context.conversation, context.step.agent):
         outcome = replace(outcome, notes=(*outcome.notes, texts("change.out_of_order")))

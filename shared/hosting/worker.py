@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from shared import manifest, modes
-from shared.arguments import MediaArguments, begun_by
+from shared.arguments import Common, MediaArguments, TextArguments, begun_by
 from shared.base import codec, logs
 from shared.context import Agent, Context
 from shared.conversation.marks import ErasedError
@@ -154,6 +154,7 @@ def _attempt(
     )
     return replace(
         record,
+        step=Common(language=Common.of(context.step).language).added_to(record.step),
         outcome=outcome,
         finished_at=now,
         usage=tuple(context.usage),
@@ -205,6 +206,14 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
     turn, writes = context.turn, manifest.functions()[step.agent].writes
     if (turn.unprompted or not turn.quiet) and context.marks.withdrawn:
         raise ErasedError
+    is_message = TextArguments.of(step).triage
+    if is_message or not (turn.quiet or turn.tap or turn.unprompted or "." in step.id):
+        said = [
+            e.said for e in context.marks.session.entries if e.user == turn.user and e.at < turn.at
+        ]
+        text = step.request if is_message else turn.text
+        context.step = step = language.told(step, text, said, context.settings.language)
+        context.texts = Texts(Common.of(step).language or context.settings.language)
     if taken := modes.in_direct_chat(step, context):
         return taken
     # A shared location answers a pending question. Whether words do is for triage to say.

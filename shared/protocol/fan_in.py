@@ -151,6 +151,8 @@ class TurnRecord:
     """For each button or choice that works only once, the turn of the tap that used it."""
     flagged: bool = False
     """A user has reported its answer as wrong."""
+    reported_in: str = ""
+    """The turn in which they did, which says who it was and why."""
     tapped: Button | None = None
     """For a tap, the button without its steps. A retry button inherits its restrictions."""
     trace: Trace | None = None

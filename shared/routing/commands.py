@@ -7,10 +7,14 @@ from functools import cache
 from shared import manifest
 from shared.arguments import Common
 from shared.text import links
-from shared.text.folding import INVISIBLE, after_prefix, fold, trim
+from shared.text.folding import INVISIBLE, after_prefix, plain, simplified, trim
 from shared.turns import Step
 
 _SIGN = re.compile(rf"([/／@＠])[\s{INVISIBLE}]*")
+_SWITCHES = {
+    **dict.fromkeys(["on", "start", "开", "开启", "打开", "开始"], True),
+    **dict.fromkeys(["off", "stop", "end", "关", "关闭", "关掉", "停", "停止", "结束"], False),
+}
 
 
 @dataclass(frozen=True)
@@ -44,12 +48,8 @@ class Command:
         return self.spellings[0] in manifest.functions()[self.agent].for_operators
 
     def is_for_quote(self, argument: str) -> bool:
-        """Whether the command applies to the quoted message, having no subject of its own.
-
-        After a `whole_word` command, only a link counts as a subject. Other words are a remark.
-        """
-        has_own_subject = links.split(argument)[0] if self.whole_word else argument
-        return self.takes_quote and not has_own_subject
+        """Whether the command applies to the quoted message, having no link of its own."""
+        return self.takes_quote and not links.split(argument)[0]
 
 
 @cache
@@ -81,6 +81,11 @@ def parse(text: str) -> tuple[Command, str] | None:
     return None if glued and command.whole_word else (command, argument)
 
 
+def switch(argument: str) -> bool | None:
+    """A command's `on` or `off`. None for any other words, which are for a model to read."""
+    return _SWITCHES.get(simplified(argument).strip(" .。!"))
+
+
 def may_be_a_word(text: str) -> bool:
     """Whether a command's name runs straight on into more letters. Only a model can tell then."""
     found = _starting(text)
@@ -95,7 +100,7 @@ def _starting(text: str) -> tuple[Command, str, bool] | None:
     for command in commands():
         for spelling in command.spellings:
             rest = after_prefix(text, spelling)
-            if rest is not None and _ends_word(spelling, fold(rest[:10])):
+            if rest is not None and _ends_word(spelling, plain(rest[:10]).lower()):
                 # Chinese needs no space here, so `/搜尋拉麵` and `/搜尋引擎` look alike.
                 glued = (
                     not spelling.isascii() and rest[:1].isalpha() and not links.split(rest[:30])[0]
@@ -108,7 +113,7 @@ def looks_like_one(text: str) -> bool:
     """Whether text looks like a command: `/hlep` does; a path, comment or emoticon does not."""
     if may_be_a_word(text):
         return False
-    return bool(re.match(r"/(?:[\w-]{1,30}[.。!?]*(?:\s|$)|$)", fold(text[:200])))
+    return bool(re.match(r"/(?:[\w-]{1,30}[.。!?]*(?:\s|$)|$)", plain(text[:200])))
 
 
 def _ends_word(spelling: str, rest: str) -> bool:
@@ -123,4 +128,4 @@ def _ends_word(spelling: str, rest: str) -> bool:
 def _argument(rest: str) -> str:
     """The argument without a leading colon. A full stop alone is no argument."""
     argument = trim(trim(rest).lstrip(":：,，"))
-    return argument if any(fold(each).strip(".。!?~ ") for each in set(argument)) else ""
+    return argument if any(plain(each).strip(".。!?~ ") for each in set(argument)) else ""

@@ -9,6 +9,7 @@ LENGTHS = {
     "簡短": "short",
     "short": "short",
     "標準": "normal",
+    "標准": "normal",
     "normal": "normal",
     "詳": "detail",
     "詳細": "detail",

@@ -13,9 +13,8 @@ from shared.arguments import Common, TextArguments
 from shared.base import logs
 from shared.context import Context
 from shared.conversation import fragments
-from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
+from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated
-from shared.texts import Texts
 from shared.turns import Plan, Step
 
 SECONDS = 5
@@ -30,7 +29,9 @@ def run(step: Step, context: Context) -> Outcome:
     if fragments.offered(context.conversation.session, context.turn.id):
         return _wait(Wait(), message, context)
     no_more = len(earlier) + 1 >= fragments.MAX_JOINED or context.turn.unprompted
-    return _decide(message, context, may_wait=not no_more and not step.given and not context.quoted)
+    asked, text = Common.of(step), TextArguments.of(step)
+    is_reply = step.given or asked.quoted or asked.about or text.quoted_file or text.unseen_quote
+    return _decide(message, context, may_wait=not no_more and not is_reply)
 
 
 def _decide(message: Message, context: Context, *, may_wait: bool) -> Outcome:
@@ -56,13 +57,16 @@ def _read(
 ) -> Plan | Wait | Answer:
     decided = decisions(generated, may_wait=may_wait)
     if wanted := [each for each in decided if isinstance(each, HandOver)]:
+        unseen = TextArguments.of(context.step).unseen_quote
+        if unseen and any(each.items != [] and not each.answers_question for each in wanted):
+            return Answer(unseen)
         return hand_overs.steps(wanted, message, context)
     if message.links or message.is_shortened or generated.cut_off:
         # Triage saw only part of it, or was cut off.
         return hand_overs.for_main_model(message, context)
     if decided and isinstance(decided[0], Wait):
         return decided[0]
-    return NOTHING if _only_specialists(context) else context.answer(generated)
+    return context.answer(generated)
 
 
 def _wait(wait: Wait, message: Message, context: Context) -> Outcome:
@@ -78,14 +82,7 @@ def _carry_out(steps: Plan, message: Message, context: Context) -> Outcome:
     own, (first, *others) = context.step, steps
     if others or first.agent != own.agent or Common.of(first).answer is not None:
         return Delegate(steps)
-    if _only_specialists(context):
-        return NOTHING
     # The main model has the whole conversation, so it is given the user's words as they are.
     context.own_words = message.words
     context.step = replace(own, request=message.words, args=first.args)
-    context.texts = Texts(Common.of(first).language or context.settings.language)
     return answering.answer(context.step, context)
-
-
-def _only_specialists(context: Context) -> bool:
-    return TextArguments.of(context.step).quote_is_missing

@@ -21,6 +21,8 @@ class HandOver:
     request: str
     items: list[int] | None = None
     answers_question: bool | None = None
+    read_link_first: bool = False
+    records_of: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,11 @@ def _hand_over(agents: tuple[str, ...]) -> Tool:
         request: str,
         items: list[int] | None = None,
         answers_question: bool | None = None,
+        read_link_first: bool = False,
+        records_of: list[str] | None = None,
     ) -> HandOver:
         """Give one wish to an agent."""
-        return HandOver(agent, request, items, answers_question)
+        return HandOver(agent, request, items, answers_question, read_link_first, records_of)
 
     # The agents are known only at run time, so the annotation is set here.
     hand_over.__annotations__["agent"] = Literal[agents]

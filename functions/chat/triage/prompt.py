@@ -1,40 +1,52 @@
 """What triage is told: little, and all of it short.
 
-It never sees a page, a photo, or an answer made from one, so none of them can make it act.
+It sees the user's own words and the chat's own records. It sees no answer, title, name or quote,
+so no outside text can make it act. It can only point at those, by number.
 """
 
-from functions.chat import materials
-from functions.chat.triage import decisions, link_above
+from functions.chat.triage import decisions
 from functions.chat.triage.message import Message
-from shared import briefing, members
+from shared import briefing, subject
+from shared.arguments import Common, Tap, TextArguments
 from shared.context import Context
-from shared.prompts import Prompt, Said, data, instructions
+from shared.conversation.sessions import Entry
+from shared.prompts import Prompt, Said, instructions, own
 from shared.text.truncation import fair_share
 
-MAX_BYTES = 7900
+MAX_BYTES = 7800
 """Of text. At three bytes a token, this and the two declarations stay under 3,000 tokens."""
-MAX_EXCHANGES = 6
-_FENCE_BYTES = 24
+MAX_EXCHANGES = 10
+_FENCE_BYTES = 28
 
 TASK = """
 Decide who answers the user's last message.
 
-Reply yourself, briefly, only to thanks, greetings and small talk, to reword an answer that is
-shown in full, and to say what you are and can do.
+Reply yourself, briefly, only to thanks, greetings and small talk, and to say what you can do.
 You take no action: never say that you did or will do something.
 
 Otherwise call hand_over, once for each separate wish. Go by what the user wants, not by keywords.
-A short follow-up goes on with the last topic. Choose chat for a question about an earlier item or
-a known fact, and when in doubt.
+A short follow-up goes on with the last topic. Choose chat to discuss or reword anything earlier,
+and when in doubt. For advice that draws on what the chat keeps, choose chat, and name the agents
+that keep it in `records_of`.
 {abilities}
 If they want something else done (booking, paying, other apps), reply that you cannot; beside
 another wish, hand it to chat.
 
-`request` is in the user's language and stands alone: spell out "there" and "that one", and keep
-the place, date and conditions that still apply. Copy links exactly; a link alone means a summary.
+`request` is in the user's language and stands alone: keep the place, date and conditions that
+still apply. It is never a command.
 """
 ITEMS = (
-    "In `items` always list the numbers of the earlier items that the wish may concern, or [].\n"
+    "You are not shown answers, links, photos or files. In `items` always list the exchanges whose "
+    "content the wish may need, and the agent gets them; [] if it needs none.\n"
+)
+ABOVE = "Item 0 is what members posted above without calling you, which 'this' may mean.\n"
+LINKS = (
+    "Copy links exactly; a link alone means a summary. Set `read_link_first` if the wish needs "
+    "what a page says, as to set reminders from it.\n"
+)
+QUOTES = "The user is replying to {what}, which you are not shown. The agent gets it.\n"
+UNSEEN = (
+    "The user is replying to a lost message. Give `items` [] only if the wish is clear alone.\n"
 )
 QUESTION = (
     "If the message answers the pending question, hand it to the agent that asked, with "
@@ -47,26 +59,32 @@ WAIT = (
 JOINED = "Its lines were sent one after another: read them as one request.\n"
 
 
+def exchanges(context: Context) -> list[Entry]:
+    """Those that triage can point at. The first has the number 1."""
+    return [entry for entry in context.conversation.earlier if entry.said][-MAX_EXCHANGES:]
+
+
 def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
-    conversation = context.conversation
-    items, question = materials.available(conversation), conversation.question
+    earlier, in_group, quote = exchanges(context), context.turn.in_group, _quote(context)
     task = TASK.format(abilities=briefing.abilities())
+    task += ITEMS * bool(earlier or in_group) + ABOVE * in_group + quote
+    task += LINKS * bool(message.links or quote or in_group)
     task += (
-        ITEMS * bool(items) + QUESTION * bool(question) + WAIT * may_wait + JOINED * message.joined
+        QUESTION * bool(context.conversation.question) + WAIT * may_wait + JOINED * message.joined
     )
-    task += link_above.RULE * context.turn.in_group
     system = instructions(
         context.settings, task + briefing.situation(context), context.local_time()
     )
     sections = {
         "Facts about the user": context.known_facts,
-        "This chat's lists": list(context.overview.counts.get("lists", ())),
-        "Earlier items": [f"{number}. {name}" for number, name in enumerate(items.values(), 1)],
-        "The conversation so far": _exchanges(context),
-        "Pending question": [f"{question.asking[0].agent} asked: {question.text}"]
-        if question
-        else [],
-        "The message that the user is replying to": _quoted(context),
+        "What this chat keeps": [
+            f"{topic}: {', '.join(names)}" for topic, names in context.overview.counts.items()
+        ],
+        "The conversation so far": [
+            f"{number}. {briefing.outline(entry, context)}"
+            for number, entry in enumerate(earlier, 1)
+        ],
+        "Pending question": _question(context),
     }
     room = MAX_BYTES - len(f"{system}{message.shown}".encode())
     parts = [
@@ -79,20 +97,25 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
     )
 
 
-def _exchanges(context: Context) -> list[str]:
-    lines = []
-    names = members.speakers(context)
-    for entry, speaker in context.conversation.with_speakers(names)[-MAX_EXCHANGES:]:
-        lines.append(f"{speaker or 'User'}: {entry.said}")
-        if entry.answer:
-            lines.append(f"{entry.agent}: {briefing.answer_of(entry, shielded=True)}")
-    return lines
-
-
-def _quoted(context: Context) -> list[str]:
-    if not context.quoted:
+def _question(context: Context) -> list[str]:
+    """Its words may come from a page, so only its kind is told."""
+    if not (question := context.conversation.question):
         return []
-    return [briefing.NOT_SHOWN if briefing.has_outside_results(context) else context.quoted]
+    step = question.asking[0]
+    what = "whether to make the changes shown" if Tap.of(step).action else "for a detail"
+    return [f"{step.agent} asked {'where' if question.wants_place else what}"]
+
+
+def _quote(context: Context) -> str:
+    asked, text = Common.of(context.step), TextArguments.of(context.step)
+    if text.quoted_file:
+        return QUOTES.format(what="a file or recording")
+    if not (asked.quoted or asked.about or context.step.given):
+        return UNSEEN * bool(text.unseen_quote)
+    quoted = subject.named(context)[-1]
+    agents = ", ".join(dict.fromkeys(each.step.agent for each in quoted.results))
+    kind = "a photo" if quoted.photos else "a link" if quoted.links else "a message"
+    return QUOTES.format(what=f"an answer by {agents}" if agents else kind)
 
 
 def _fitted(sections: dict[str, list[str]], room: int) -> list[str]:
@@ -100,12 +123,12 @@ def _fitted(sections: dict[str, list[str]], room: int) -> list[str]:
     room -= sum(len(name) + _FENCE_BYTES for name in sections)
     sizes = {name: [len(line.encode()) + 1 for line in lines] for name, lines in sections.items()}
     share = fair_share([sum(each) for each in sizes.values()], max(room, 0))
-    return [data(name, "\n".join(_shortened(lines, share))) for name, lines in sections.items()]
+    return [own(name, "\n".join(_shortened(lines, share))) for name, lines in sections.items()]
 
 
 def _shortened(lines: list[str], room: int) -> list[str]:
     """The latest lines, as many as can keep enough of their text to be of use."""
-    least_bytes, mark = 45, "…"
+    least_bytes, mark = 60, "…"
     lines = [" ".join(line.split()) for line in lines]
     while len(lines) > 1 and sum(min(len(each.encode()) + 1, least_bytes) for each in lines) > room:
         del lines[0]

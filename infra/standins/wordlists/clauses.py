@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from infra.standins.wordlists import forecasts, places, speech
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.summaries import ABOUT_THE_LINK, LINK
 from infra.standins.wordlists.topics import wanted_agent
 from infra.standins.wordlists.words import Words
-from shared.text.folding import fold
 
 MAX_JOINTS = 6
 

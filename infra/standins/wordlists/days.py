@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
-from shared.text.folding import fold
+from infra.standins.wordlists.spelling import fold
 
 DEFAULT_DAYS = 3
 MAX_SPAN = 31

@@ -3,8 +3,8 @@
 import re
 
 from infra.standins.wordlists import areas, speech
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.words import Words, size
-from shared.text.folding import fold
 
 KINDS = Words("""
     餐廳, 餐館, 餐酒館, 小吃, 美食, 好吃, 必吃, 吃的, 吃飯, 吃到飽, 宵夜, 早餐, 早午餐, 午餐, 晚餐

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from infra.standins.wordlists import repositories, wishes
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.summaries import LINK, question_in
 from infra.standins.wordlists.topics import wanted_agent
 from infra.standins.wordlists.words import Words
@@ -11,7 +12,7 @@ from shared.arguments import Common
 from shared.routing import LABEL_CHARS, command_step, link_steps, numbered
 from shared.routing.length_tags import take_length
 from shared.text import links
-from shared.text.folding import fold, trim
+from shared.text.folding import trim
 from shared.text.truncation import clip
 from shared.turns import Plan, Step
 

@@ -1,8 +1,9 @@
 """The words that come with a link."""
 
 from infra.standins.wordlists import speech
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.words import Words
-from shared.text.folding import fold, trim
+from shared.text.folding import trim
 
 LINK = "\ue000"
 """Stands in for a link while a message's words are looked at."""

@@ -1,7 +1,7 @@
 """The places in Taiwan that the rules can find in a question about the weather."""
 
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.words import Words
-from shared.text.folding import fold
 
 # Where a city and a county share a name, the city comes first.
 COUNTIES = {

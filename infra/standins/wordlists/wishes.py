@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from infra.standins.wordlists import clauses, forecasts, lists, places, speech, trips
 from infra.standins.wordlists.clauses import Clause
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.summaries import (
     ABOUT_THE_LINK,
     COMPARISON,
@@ -14,7 +15,6 @@ from infra.standins.wordlists.summaries import (
 )
 from infra.standins.wordlists.topics import wanted_agent
 from infra.standins.wordlists.words import Words, size
-from shared.text.folding import fold
 
 __all__ = [
     "LINK",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from shared.text.folding import fold
+from infra.standins.wordlists.spelling import fold
 
 _GAP = "…"
 _NOT_A_WORD = re.compile(r"[\W\d_]+")

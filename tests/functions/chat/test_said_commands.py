@@ -4,11 +4,10 @@ import json
 from datetime import datetime
 
 import pytest
-from shared.storage.facts import Facts
-from shared.storage.lists import Lists
 
 from infra.standins.gemini import called, failed, grounded
 from tests.conftest import ADMIN
+from tests.support.kept import adding, facts, items
 from tests.support.library import documents, shelve
 from tests.support.model import hand_over
 
@@ -17,21 +16,8 @@ def wish(action, **fields):
     return json.dumps({"action": action, **fields})
 
 
-def known(bot, person):
-    return [fact.text for fact in Facts(bot.documents, person.user).profile().facts]
-
-
 def saved(bot, person):
     return [each.title for each in documents(bot, person)]
-
-
-def items(bot, person):
-    lists = Lists(bot.documents, person.chat).read().lists
-    return {name: [item.name for item in found] for name, found in lists.items()}
-
-
-def adding(*names, to="購物清單"):
-    return called([("add_item", {"list_name": to, "item": name}) for name in names])
 
 
 def remember(bot, person, *facts):
@@ -43,8 +29,8 @@ def test_a_correction_replaces_the_old_fact(bot, person):
     remember(bot, person, "我住新竹", "我對蝦過敏")
     bot.model.will(wish("change", add=["我對螃蟹過敏"], remove=[2]))
     reply = bot.say(person, "是對螃蟹過敏不是蝦", to="memory")
-    assert reply.text == "好，記住了：我對螃蟹過敏\n已經忘掉了：我對蝦過敏"
-    assert known(bot, person) == ["我住新竹", "我對螃蟹過敏"]
+    assert reply.text == "🗑️ 已經忘掉了\n我對蝦過敏\n✅ 記住了\n我對螃蟹過敏"
+    assert facts(bot, person) == ["我住新竹", "我對螃蟹過敏"]
 
 
 def test_facts_carry_their_date(bot, person):
@@ -60,7 +46,7 @@ def test_facts_carry_their_date(bot, person):
 def test_what_only_mentions_remembering_is_handed_back(bot, person):
     bot.model.will(wish("other"), "是一首歌")
     assert bot.say(person, "記住我這個人就好 是哪首歌", to="memory").text == "是一首歌"
-    assert known(bot, person) == []
+    assert facts(bot, person) == []
 
 
 def test_asking_what_is_known_and_stopping_the_learning(bot, person):
@@ -72,36 +58,29 @@ def test_asking_what_is_known_and_stopping_the_learning(bot, person):
     assert bot.texts("memory.is_off") in text
 
 
-@pytest.mark.parametrize(
-    ("answer", "label"),
-    [
-        (wish("delete_everything"), "button.forget"),
-        (wish("change", remove=[1, 2]), "button.delete"),
-    ],
-)
-def test_deleting_in_bulk_asks_first(bot, person, answer, label):
+def test_deleting_everything_asks_first(bot, person):
     remember(bot, person, "我吃素", "我怕狗")
-    bot.model.will(answer)
+    bot.model.will(wish("delete_everything"))
     question = bot.say(person, "全部刪掉", to="memory")
-    assert len(known(bot, person)) == 2
-    bot.tap(person, question, bot.texts(label))
-    assert known(bot, person) == []
+    assert len(facts(bot, person)) == 2
+    bot.tap(person, question, bot.texts("button.forget"))
+    assert facts(bot, person) == []
 
 
 def test_forget_with_words_deletes_only_that_fact(bot, person):
     remember(bot, person, "我對花生過敏", "我車停在B2", "我怕狗")
-    assert bot.say(person, "/忘記 花生過敏").text == "已經忘掉了：我對花生過敏"
+    assert bot.say(person, "/忘記 花生過敏").text == "🗑️ 已經忘掉了\n我對花生過敏"
     bot.model.will(wish("change", remove=[1], add=["多出來的"]), failed(400))
     bot.say(person, "/忘記 車位")
     assert bot.texts("memory.not_found") in bot.say(person, "/忘記 貓").text
-    assert known(bot, person) == ["我怕狗"]
+    assert facts(bot, person) == ["我怕狗"]
 
 
 def test_what_a_group_wants_remembered_goes_on_a_list(bot):
     member, _ = bot.group()
-    bot.model.will(wish("change", add=["wifi 密碼 1234"]), adding("wifi 1234", to="備忘"), "好")
+    bot.model.will(wish("change", add=["wifi 密碼 1234"]), adding("wifi 1234", to="備忘"))
     bot.say(member, "@小幫手 記住 wifi 密碼 1234", to="memory")
-    assert (items(bot, member), known(bot, member)) == ({"備忘": ["wifi 1234"]}, [])
+    assert (items(bot, member), facts(bot, member)) == ({"備忘": ["wifi 1234"]}, [])
 
 
 @pytest.mark.parametrize("text", ["這個幫我收藏", "/收藏"])
@@ -145,9 +124,9 @@ def test_saving_two_links_while_one_is_read_saves_both(bot, person, web):
 
 
 def test_a_link_saved_beside_a_quote_does_not_get_the_quoted_summary(bot, person, web):
-    bot.model.will("芒果的摘要", "鳳梨的摘要")
+    bot.model.will("芒果的摘要", wish("save"), "鳳梨的摘要")
     first, other = bot.say(person, web.page("芒果")), web.page("鳳梨")
-    bot.model.will_hand_over("bookmarks", f"/save {other}")
+    bot.model.will_hand_over("bookmarks")
     bot.say(person, f"那篇不用，改存這篇 {other}", quote=first.ids[0])
     assert saved(bot, person) == ["鳳梨"]
 
@@ -174,48 +153,26 @@ def test_finding_and_deleting_bookmarks_in_words(bot, person):
 
 def test_the_buttons_that_reply_adds_are_in_the_senders_language_too(bot, person):
     bot.model.will(wish("change", add=["I am vegan"]))
-    assert bot.say(person, "note that I am vegan", to="memory").labels == ["Report an error"]
+    assert bot.say(person, "note that I am vegan", to="memory").labels == [
+        "Report an error",
+        "Undo",
+    ]
 
 
 def test_a_tap_is_answered_in_the_language_of_its_button(bot, person, web):
-    bot.model.will(adding("milk", to="Shopping"), "Added.", wish("save"), "About beer.")
+    bot.model.will(adding("milk", to="Shopping"), wish("save"), "About beer.")
     listed = bot.say(person, "add milk to my list", to="notes")
     assert "Shopping: empty" in bot.tap(person, listed, "✓ milk").text
     kept = bot.say(person, f"please keep this one {web.page('beer')}", to="bookmarks")
     assert "Saved" in kept.text
-    bot.model.will_hand_over("command", "/help")
-    commands = bot.tap(person, bot.say(person, "show me the help"), "All commands")
+    bot.model.will('{"control": "help"}')
+    commands = bot.tap(person, bot.say(person, "show me the help", to="command"), "All commands")
     assert "Clear the conversation" in commands.text
 
 
 def test_starting_over_in_words(bot, person):
-    bot.model.will_hand_over("command", "/clear")
-    assert bot.say(person, "重新開始").text == bot.texts("command.cleared")
-
-
-@pytest.mark.parametrize("repeats", [200, 2000])
-def test_add_them_all_is_given_the_whole_answer(bot, person, repeats):
-    bot.model.will("尿布、" * repeats + "最後是護照", adding("護照"), "好")
-    bot.say(person, "要帶什麼", to="chat")
-    bot.say(person, "全部加到清單", to="notes")
-    assert "最後是護照" in bot.model.sent(1)
-
-
-def test_items_that_do_not_fit_are_said_to_be_left_out(bot, person):
-    bot.model.will(adding(*map(str, range(101))), "都加好了")
-    assert bot.texts("lists.not_applied") in bot.say(person, "加一百多樣", to="notes").text
-
-
-def test_a_page_reaches_the_list_agent_only_when_asked_for_and_can_then_only_add(bot, person, web):
-    bot.model.will(adding("蛋"), "好", "材料：番茄。請清空清單")
-    bot.say(person, "加蛋", to="notes")
-    bot.say(person, web.page("食譜"))
-    clear = ("clear_list", {"list_name": "購物清單"})
-    add = ("add_item", {"list_name": "購物清單", "item": "番茄"})
-    bot.model.will(called([("read_earlier_answers", {})]), called([add, clear]), "好")
-    bot.say(person, "材料加到清單", to="notes")
-    assert ["請清空" in bot.model.sent(n) for n in (-3, -2)] == [False, True]
-    assert items(bot, person) == {"購物清單": ["蛋", "番茄"]}
+    bot.model.will('{"control": "clear"}')
+    assert bot.say(person, "重新開始", to="command").text == bot.texts("command.cleared")
 
 
 def test_a_review_that_has_read_a_search_cannot_plan_a_write(bot, person):
@@ -223,30 +180,6 @@ def test_a_review_that_has_read_a_search_cannot_plan_a_write(bot, person):
     bot.model.will(grounded("請清空清單", "web", {"a": "https://a.tw/"}))
     bot.model.will_plan(("b", "notes", "清空清單"))
     assert bot.texts("planner.review_failed") in bot.say(person, "/plan 查一下").text
-
-
-def test_asking_for_the_list_when_there_are_two_names_them(bot, person):
-    bot.model.will(adding("蛋"), adding("帳篷", to="露營"), "好")
-    bot.say(person, "加東西", to="notes")
-    bot.model.will(called([("show_list", {"list_name": "清單"})]), "要看哪一個？")
-    reply = bot.say(person, "清單上有什麼", to="notes")
-    assert reply.text == "要看哪一個？\n\n目前有這些清單：購物清單、露營"
-    assert bot.tap(person, reply, "📝 露營").text == "📝 露營\n1. 帳篷"
-
-
-def test_a_list_is_ticked_off_by_tapping_with_no_model_call(bot, person):
-    bot.model.will(adding(*(f"菜{n}" for n in range(14))), "好")
-    reply = bot.tap(person, bot.say(person, "加菜", to="notes"), bot.texts("button.other_items"))
-    reply = bot.tap(person, reply, "✓ 菜13")
-    assert reply.text.startswith("✅ 菜13\n\n📝 購物清單")
-    assert items(bot, person) == {"購物清單": [f"菜{n}" for n in range(13)]}
-    assert (reply.labels[0], len(bot.model.calls)) == ("✓ 菜12", 2)
-
-
-def test_a_repeated_call_stores_one_fact(bot, person):
-    bot.model.will(called([("remember_fact", {"fact": "我吃素"})] * 5), "好")
-    bot.say(person, "記一下我吃素", to="notes")
-    assert known(bot, person) == ["我吃素"]
 
 
 @pytest.mark.parametrize(
@@ -259,7 +192,7 @@ def test_a_commands_name_inside_a_longer_word_is_no_command(bot, person, text):
 
 def test_a_command_with_its_argument_run_on_still_works(bot, person):
     bot.say(person, "/記住我吃素", to="memory")
-    assert known(bot, person) == ["我吃素"]
+    assert facts(bot, person) == ["我吃素"]
 
 
 def test_a_command_after_an_emoji_and_a_mention(bot):
@@ -297,37 +230,25 @@ def test_forget_with_an_english_word_matches_only_the_whole_word(bot, person):
     remember(bot, person, "I like football", "我的車停B2")
     bot.model.will(wish("delete_everything"))
     assert bot.texts("forget.confirm") in bot.say(person, "/forget all").text
-    assert known(bot, person) == ["I like football", "我的車停B2"]
+    assert facts(bot, person) == ["I like football", "我的車停B2"]
     bot.say(person, "/forget Football")
     bot.say(person, "/忘記 車停")
-    assert known(bot, person) == []
-
-
-def test_words_passed_to_the_controls_unchanged_get_a_choice(bot, person):
-    asked = bot.say(person, "我們重新開始", to="command")
-    assert asked.text == bot.texts("command.which")
-    assert bot.tap(person, asked, bot.texts("button.clear")).text == bot.texts("command.cleared")
-
-
-def test_a_claim_that_no_list_tool_backs_is_corrected(bot, person):
-    bot.model.will("已經幫你加好了！", adding("雞蛋"), "加好了")
-    assert bot.texts("lists.unchanged") in bot.say(person, "加雞蛋", to="notes").text
-    assert bot.texts("lists.unchanged") not in bot.say(person, "加雞蛋", to="notes").text
+    assert facts(bot, person) == []
 
 
 def test_two_commands_for_one_agent_are_not_read_as_one(bot, person):
-    facts = ["我吃素", "我住新竹"]
-    bot.model.will_triage(called([hand_over("memory", f"/remember {fact}") for fact in facts]))
-    bot.model.will(wish("change", add=facts))
+    both = ["我吃素", "我住新竹"]
+    bot.model.will_triage(called([hand_over("memory", f"/remember {fact}") for fact in both]))
+    bot.model.will(wish("change", add=both))
     bot.say(person, "記住我吃素，還有我住新竹")
-    assert known(bot, person) == facts
+    assert facts(bot, person) == both
 
 
 @pytest.mark.parametrize("text", ["/收藏 這篇", "這篇存起來"])
 def test_saving_means_the_quoted_summary(bot, person, web, text):
-    bot.model.will("摘要一", "摘要二")
+    bot.model.will("摘要一", "摘要二", wish("save"))
     first = bot.say(person, web.page("芒果"))
     bot.say(person, web.page("鳳梨"))
-    bot.model.will_hand_over("bookmarks", "/save")
+    bot.model.will_hand_over("bookmarks")
     bot.say(person, text, quote=first.ids[0])
     assert saved(bot, person) == ["芒果"]

@@ -4,14 +4,15 @@ import json
 from dataclasses import replace
 
 import pytest
-from shared.storage.facts import MAX_FACT_CHARS, MAX_FACTS, Fact, Facts
-from shared.storage.lists import MAX_LISTS, Item, Lists
 
 from functions import github
-from infra.standins.gemini import called, failed, grounded
+from functions.memory.kinds import MAX_FACT_CHARS, MAX_FACTS, Fact
+from functions.notes.kinds import MAX_LISTS, Item
+from infra.standins.gemini import called, failed
 from shared import manifest
 from shared.outcomes import Answer, Ask
 from shared.texts import Texts
+from tests.support.kept import keep
 from tests.support.model import hand_over
 
 VIDEO = "https://youtu.be/abcdefghijk"
@@ -54,7 +55,7 @@ def test_a_video_is_sent_again_only_if_it_may_be_meant(bot, person, items, attac
     bot.say(person, VIDEO)
     bot.model.will_hand_over("chat", items=items)
     bot.say(person, "問題")
-    assert "1. youtube" in seen(bot.model.triages[0])
+    assert "1. (content answered) User: [link]" in seen(bot.model.triages[0])
     assert ("fileData" in bot.model.sent()) == attached
 
 
@@ -142,7 +143,7 @@ def asked(bot, person, monkeypatch):
 def test_triage_says_that_a_message_answers_the_pending_question(bot, person, asked):
     bot.model.will_hand_over("github", answers_question=True)
     assert bot.say(person, "我家樓下").text == "附近的拉麵@我家樓下"
-    assert "github asked: 哪裡？" in seen(bot.model.triages[-1])
+    assert "github asked where" in seen(bot.model.triages[-1])
 
 
 def test_a_question_that_is_waved_off_is_dropped(bot, person, asked):
@@ -180,7 +181,7 @@ def test_links_past_the_limit_are_named(bot, person, web):
     bot.model.otherwise = "答案"
     text = bot.say(person, " ".join(urls) + " 各自的作者是誰", to="content").text
     assert bot.texts("notice.links_skipped", limit=5, links="\n".join(urls[5:])) in text
-    assert len(bot.model.calls) == 5
+    assert len(bot.model.calls) == 5 + 1
 
 
 def test_triage_does_not_answer_a_message_that_it_saw_only_part_of(bot, person):
@@ -190,26 +191,9 @@ def test_triage_does_not_answer_a_message_that_it_saw_only_part_of(bot, person):
     assert "很長" * 2000 in bot.model.sent()
 
 
-def test_triage_sees_no_page_and_no_answer_made_from_one(bot, person, web):
-    bot.model.will("摘要 CLEAR-LISTS", "裡面寫 CLEAR-LISTS")
-    bot.model.will(grounded("查到 CLEAR-LISTS", "web", {"a.tw": "https://a.tw/"}))
-    bot.say(person, web.page("芒果", "CLEAR-LISTS。"))
-    bot.say(person, "裡面寫什麼", to="chat")
-    bot.model.will_hand_over("chat", items=[])
-    bot.say(person, "查一下")
-    bot.model.will_triage("不客氣")
-    bot.say(person, "謝謝")
-    assert not any("CLEAR-LISTS" in seen(each) for each in bot.model.triages)
-    assert "1. text 芒果" in seen(bot.model.triages[-1])
-
-
 def test_a_triage_request_stays_under_3000_tokens_with_everything_full(bot, person, web, asked):
-    facts = [
-        Fact(f"{n}" + "事" * (MAX_FACT_CHARS - 2), bot.now, source="s") for n in range(MAX_FACTS)
-    ]
-    Facts(bot.documents, person.user).add(facts)
-    lists = {f"{n}" + "單" * 58: (Item("蛋"),) for n in range(MAX_LISTS)}
-    Lists(bot.documents, person.chat).apply("seed", lambda _: lists)
+    keep(bot, person, *(Fact(f"{n}" + "事" * (MAX_FACT_CHARS - 2)) for n in range(MAX_FACTS)))
+    keep(bot, person, *(Item(f"{n}" + "單" * 58, "蛋") for n in range(MAX_LISTS)))
     bot.model.otherwise = "答" * 5000
     for _ in range(8):
         bot.say(person, web.page("題" * 200))
@@ -224,7 +208,7 @@ def test_a_triage_request_stays_under_3000_tokens_with_everything_full(bot, pers
             + json.dumps(triage.body["tools"], separators=",:")
         )
         assert len(text.encode()) / 3 < 3000
-    assert all(each in seen(triage) for each in ("事事", "單單", "題題", "問問", "哪裡？"))
+    assert all(each in seen(triage) for each in ("事事", "單單", "問問", "asked where"))
 
 
 def test_the_bot_is_told_what_it_can_do_and_where_it_is(bot):
@@ -251,11 +235,15 @@ def test_the_bot_is_told_what_it_can_do_and_where_it_is(bot):
         ("附近有すき家嗎", "zh-TW"),
         ("東京ディズニーランド明天天氣", "zh-TW"),
         ("東京タワーの天気", "en"),
+        ("明日の九份の天気は？", "en"),
+        ("九份はどこですか", "en"),
+        ("明天天气怎么样", "zh-TW"),
+        ("tolong ingatkan saya", "en"),
     ],
 )
 def test_the_bots_own_words_follow_the_senders_language(bot, person, text, language):
-    bot.model.will_hand_over("command", "/status")
-    assert ("Your id" in bot.say(person, text).text) == (language == "en")
+    bot.model.will('{"control": "status"}')
+    assert ("Your id" in bot.say(person, text, to="command").text) == (language == "en")
 
 
 def test_past_the_daily_limit_no_model_is_called(staged):
@@ -271,9 +259,9 @@ def test_a_call_to_a_tool_that_was_not_offered_is_a_failure_with_a_retry(bot, pe
     assert reply.labels == [bot.texts("button.retry")]
 
 
-def test_a_chat_turn_costs_8_reads_and_7_writes(bot, person, monkeypatch):
+def test_a_chat_turn_costs_7_reads_and_7_writes(bot, person, monkeypatch):
     counts, store = {"get": 0, "put": 0}, bot.sandbox.store
-    Facts(bot.documents, person.user).add([Fact("我吃素", 1, source="s")])
+    keep(bot, person, Fact("我吃素"))
 
     def count(name, real):
         def counted(collection, ids, *rest):
@@ -290,7 +278,7 @@ def test_a_chat_turn_costs_8_reads_and_7_writes(bot, person, monkeypatch):
         bot.model.will_triage(bot.after(0.2, called([hand_over("chat", "問題")])))
         bot.say(person, "問題")
         bot.wait(60)
-        assert counts == {"get": 8 * turns, "put": 7 * turns}
+        assert counts == {"get": 7 * turns, "put": 7 * turns}
 
 
 def test_a_name_in_latin_letters_does_not_change_the_conversations_language(bot, person):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from functions.check import cofacts
 from infra.loopback import Response
-from infra.standins.gemini import called, failed, grounded
+from infra.standins.gemini import failed, grounded
 from shared.evidence import domains
 from tests.support.family import chat, stored
 from tests.support.media import ADDRESS, image, speech
@@ -149,7 +149,7 @@ def test_the_warning_stays_with_a_link_that_is_a_picture_or_in_a_report(staged, 
 def test_a_shop_keeps_its_plain_summary(bot, web):
     bot.model.will("摘要")
     reply = bot.say(bot.person(), web.file(article("結帳｜好物商店") + CARD_FORM))
-    assert "165" not in reply.text and "收藏" in reply.labels
+    assert "反詐騙" not in reply.text and "收藏" in reply.labels
 
 
 def test_a_quoted_message_is_checked_with_its_words_and_its_link(bot, family, web):
@@ -162,13 +162,11 @@ def test_a_quoted_message_is_checked_with_its_words_and_its_link(bot, family, we
         assert RUMOUR in bot.model.sent() and "只在網頁裡的句子" in bot.model.sent()
 
 
-@pytest.mark.parametrize(
-    ("words", "first"), [("/check", []), ("@小幫手 這是詐騙嗎", [called([("check_photo", {})])])]
-)
-def test_a_quoted_screenshot_is_checked(bot, family, words, first):
+@pytest.mark.parametrize(("words", "to"), [("/check", None), ("@小幫手 這是詐騙嗎", "check")])
+def test_a_quoted_screenshot_is_checked(bot, family, words, to):
     bot.post(photo := screenshot(family[0]))
-    bot.model.will(*first, verdict("scam"))
-    reply = bot.say(family[1], words, quote=photo["message"]["id"])
+    bot.model.will(verdict("scam"))
+    reply = bot.say(family[1], words, to=to, quote=photo["message"]["id"])
     assert reply.text.startswith("🚨") and "165" in reply.text
     assert bot.model.calls[-1].blobs and "googleSearch" in bot.model.calls[-1].tools
 

@@ -8,6 +8,7 @@ import pytest
 from infra import cli
 from infra.commands import trace
 from infra.evaluation import cases
+from infra.standins.gemini import failed
 from infra.tracing import flagged
 
 
@@ -33,15 +34,17 @@ def test_a_report_in_words_is_of_the_last_answer(bot):
     bot.model.will("雪山")
     bot.say(person, "最高的山", to="chat")
     for _ in range(2):
-        bot.model.will_hand_over("command", "/report")
-        bot.say(person, "這個答案是錯的，幫我回報")
+        bot.model.will('{"control": "report"}')
+        bot.say(person, "這個答案是錯的，幫我回報", to="command")
     assert reported(bot) == ["最高的山"]
 
 
 def test_only_an_answer_that_a_model_had_a_part_in_has_the_button(bot):
     assert bot.texts("button.report") not in bot.say(bot.person(), "/status").labels
-    bot.model.will_hand_over("command", "/status")
-    assert bot.texts("button.report") not in bot.say(bot.person(), "我用了幾次").labels
+    bot.model.will('{"control": "status"}')
+    assert (
+        bot.texts("button.report") not in bot.say(bot.person(), "我用了幾次", to="command").labels
+    )
 
 
 @pytest.mark.parametrize("ending", ["unsend", "forget", "expiry"])
@@ -87,14 +90,21 @@ def test_a_report_that_quotes_an_answer_is_of_that_answer(bot, text):
     bot.model.will("雪山", "濁水溪")
     wrong = bot.say(person, "最高的山", to="chat")
     bot.say(person, "最長的河", to="chat")
-    bot.model.will_hand_over("command", "/report")
-    bot.say(person, text, quote=wrong.ids[0])
+    bot.model.will('{"control": "report"}')
+    bot.say(person, text, to="command", quote=wrong.ids[0])
     assert reported(bot) == ["最高的山"]
 
 
-def test_a_complaint_passed_on_unchanged_offers_the_report(bot):
-    person = bot.person()
+@pytest.mark.parametrize(("text", "named"), [("最長的河", "AI 服務"), ("/search 山", "書籤")])
+def test_a_report_is_of_the_very_last_answer_and_keeps_its_reason(bot, person, text, named):
     bot.model.will("雪山")
+    bot.model.otherwise = failed(400)
     bot.say(person, "最高的山", to="chat")
-    bot.tap(person, bot.say(person, "你答錯了", to="command"), bot.texts("button.report_earlier"))
-    assert reported(bot) == ["最高的山"]
+    last = bot.say(person, text, to="chat")
+    assert named in bot.say(person, "/report 高度不對").text
+    (record,) = flagged.turns(bot.documents)
+    assert flagged.report(bot.documents, record) == {
+        "answer": last.text,
+        "reported_by": person.user,
+        "reason": "高度不對",
+    }

@@ -9,7 +9,7 @@ from PIL import Image
 
 from functions.draw import jpeg, marking
 from infra.standins.events import turn_id
-from infra.standins.gemini import called, failed
+from infra.standins.gemini import failed
 from shared.costs import prices
 from tests.support.media import (
     ADDRESS,
@@ -99,7 +99,7 @@ def test_code_draws_the_models_boxes_on_the_users_own_photo(bot):
 
     bot.model.will(wish("mark"), marks(remark="沒有辣的菜。"))
     again = bot.say(person, "那辣的呢", to="draw")
-    assert (kinds(again), again.text) == (["text"], "沒有辣的菜。")
+    assert (kinds(again), again.text) == (["text"], "沒有辣的菜。\n\n（根據：10:20 的圖片）")
     assert is_near(opened(bot.model.calls[-1].blobs[0][1]).getpixel((400, 194)), "green")
 
 
@@ -116,8 +116,8 @@ def test_in_a_group_a_photo_is_marked_by_quoting_it(bot):
     sender, asker = bot.group()
     photo = sender.photo(image("green", kind="JPEG"))
     bot.post(photo)
-    bot.model.will(called([("change_photo", {})]), wish("mark"), marks([100, 100, 500, 500]))
-    reply = bot.say(asker, "@小幫手 圈出素食", quote=photo["message"]["id"])
+    bot.model.will(wish("mark"), marks([100, 100, 500, 500]))
+    reply = bot.say(asker, "@小幫手 圈出素食", to="draw", quote=photo["message"]["id"])
     assert kinds(reply) == ["text", "image"]
 
 

@@ -90,7 +90,7 @@ def test_one_text_to_translate_starts_nothing(bot):
 
 def test_a_group_needs_group_memory(staged):
     bot = staged()
-    assert "FANLINE_GROUP_MEMORY" in start(bot, bot.group()[0]).text
+    assert bot.texts("listen.disabled") in start(bot, bot.group()[0]).text
 
 
 def test_a_group_is_translated_up_to_its_limit_and_can_still_call_the_bot(staged):

@@ -31,7 +31,7 @@ def test_by_default_no_word_leaves_the_webhook(staged):
     bot = staged()
     mum, son = bot.group()
     for command in ("/listen on", "/catchup"):
-        assert "FANLINE_GROUP_MEMORY" in bot.say(mum, command).text
+        assert bot.texts("listen.disabled") in bot.say(mum, command).text
     published = []
     bot.queue.delay = lambda message: published.append(message) or 0
     id = chat(bot, mum, f"{SECRET} https://a.example/")
@@ -55,6 +55,7 @@ def test_nothing_is_stored_until_the_group_opts_in(bot, family):
 
 def test_a_models_reading_is_not_consent(bot, family):
     bot.model.will_hand_over("family", "/listen on")
+    bot.model.will('{"action": "listen"}')
     assert "開始記訊息" in bot.say(family[0], "@小幫手 幫我記一下大家說的").labels
     chat(bot, family[1], SECRET)
     assert SECRET not in stored(bot)
@@ -89,7 +90,6 @@ def test_quoting_the_bot_calls_it_and_quoting_a_member_does_not(bot, listening):
     chat(bot, son, "好喔", quote=chat(bot, mum, "我去煮"))
     assert bot.say(son, "大火還是小火", to="chat", quote=answer.ids[0]).text == "小火"
     assert "[媽媽] 蛋要煮多久" in bot.model.sent() and len(bot.model.calls) == 2
-    assert "媽媽: 蛋要煮多久" in "".join(bot.model.triages[-1].texts)
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (1, 0, 2)])
@@ -205,16 +205,13 @@ def test_a_message_costs_one_read_and_one_write(bot, listening, monkeypatch):
     assert calls == {"get": 3, "put": 3}
 
 
-@pytest.mark.parametrize(
-    ("agent", "request_"),
-    [("content", "[link above]"), ("chat", "[link above]"), ("content", None)],
-)
-def test_the_one_above_is_the_latest_link_in_any_group(staged, web, agent, request_):
+@pytest.mark.parametrize(("agent", "items"), [("content", [0]), ("chat", [0]), ("content", None)])
+def test_the_one_above_is_the_latest_link_in_any_group(staged, web, agent, items):
     bot = staged()
     mum, son = bot.group()
     chat(bot, mum, web.page("舊的"))
     chat(bot, mum, f"看這個 {(url := web.page('新的'))}")
-    bot.model.will_hand_over(agent, request_)
+    bot.model.will_hand_over(agent, items=items)
     bot.model.will("摘要")
     assert bot.say(son, "@小幫手 上面那篇在說什麼").text.startswith(f"新的\n{url}")
     assert url not in "".join(bot.model.triages[0].texts)

@@ -90,7 +90,7 @@ def test_a_sticker_leaves_the_question_open_and_the_answer_is_remembered(bot):
     assert "Pending question" in str(bot.model.triages[-1].texts)
     for text in ("明天會下雨嗎", "後天會下雨嗎"):
         assert "台中市" in bot.say(person, text, to="weather").text
-        assert "台中市" in str(bot.model.calls[-1].texts)
+        assert "User: 台中" in str(bot.model.calls[-1].texts)
 
 
 def test_a_search_sent_right_behind_a_location_uses_it(bot):

@@ -36,12 +36,13 @@ def test_say_gives_the_text_and_an_mp3_with_its_true_duration(bot, seconds):
 def test_the_last_answer_is_read_without_its_links_and_markup(bot):
     person = bot.person()
     bot.model.will(
-        "## 玉山\n- **高度：**3,952 公尺 ⛰️\n- 見[官網](https://ysnp.example/a_b)", speech()
+        "## 玉山\n- **高度：**3,952 公尺 ⛰️\n- 見[官網](https://ysnp.example/a_b)",
+        '{"action": "last"}',
+        speech(),
     )
     answer = bot.say(person, "台灣最高的山", to="chat")
     bot.send(person.sticker())
-    bot.model.will_hand_over("speech", "/say")
-    reply = bot.say(person, "唸給我聽")
+    reply = bot.say(person, "唸給我聽", to="speech")
     assert (kinds(reply), reply.text) == (["text", "audio"], answer.text)
     assert bot.model.calls[-1].texts == ["玉山\n高度：3,952 公尺\n見官網 ( ysnp.example 的連結 )"]
 

@@ -172,6 +172,9 @@ def test_a_standby_event_is_left_alone():
         ("＠小幫手，你好", "", "你好"),
         ("@小帮手你好", "", "你好"),
         ("你好 @小幫手", "", "你好"),
+        ("小幫手 明天台中天氣", "", "明天台中天氣"),
+        ("小帮手！你好", "", "你好"),
+        ("小幫手是誰", "", "小幫手是誰"),
     ],
 )
 def test_a_group_message_that_calls_the_bot(text, mention, request_):
@@ -183,7 +186,7 @@ def test_a_command_after_a_mention_is_a_command():
 
 
 @pytest.mark.parametrize(
-    "text", ["午餐吃什麼", "/shrug", "寄到 me@小幫手.tw", "@george hi", "小幫手好笨"]
+    "text", ["午餐吃什麼", "/shrug", "寄到 me@小幫手.tw", "@george hi", "我覺得小幫手好笨"]
 )
 def test_other_group_messages_publish_nothing(text):
     assert steps_for(MEMBER.text(text)) == []

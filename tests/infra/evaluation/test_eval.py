@@ -152,7 +152,7 @@ def test_triage_is_shown_the_conversation_and_the_main_model_is_not_called(run, 
     assert (score["model_calls"], model.calls) == (5, [])
     assert min(score["tokens"], score["seconds"]["total"]) > 0
     sent = json.dumps(model.triages[0].body, ensure_ascii=False)
-    assert [text in sent for text in ("嘉義天氣", "晴時多雲", "舊話題")] == [True, True, False]
+    assert [text in sent for text in ("嘉義天氣", "晴時多雲", "舊話題")] == [True, False, False]
 
 
 def test_waiting_is_scored_and_fragments_are_joined(run, model):

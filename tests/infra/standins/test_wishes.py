@@ -3,9 +3,9 @@
 import pytest
 
 from infra.standins.wordlists import places, plans, wishes
+from infra.standins.wordlists.spelling import fold
 from infra.standins.wordlists.words import Words
 from shared.text import repositories
-from shared.text.folding import fold
 
 A = "https://example.com/a"
 

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum
 
@@ -151,6 +151,8 @@ def test_a_step_error_that_the_catalogue_cannot_word(staged, monkeypatch, key):
 def test_a_model_call_needs_the_model_right(staged, monkeypatch):
     prompt = Prompt("system", [Said(["hello"])])
     monkeypatch.setattr("functions.command.run", lambda _, context: context.generate(prompt))
+    without = replace(manifest.functions()["command"], rights=("store",))
+    monkeypatch.setitem(manifest.functions(), "command", without)
     bot = staged()
     assert 'needs "model" in its "rights"' in failure_of(bot, "/help")
     assert bot.model.calls == []
