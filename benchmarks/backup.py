@@ -23,10 +23,10 @@ from infra.loopback import Server
 from shared.base import codec
 from shared.clients.firestore import FirestoreStore
 from shared.records.archive import Archive
-from shared.records.stored import Edit, Stored
+from shared.records.stored import Edit, Stored, document_id
 from shared.runtime.services import Services
 from shared.settings import Settings
-from shared.storage.store import LAST_RANK, Store
+from shared.storage.store import Store
 from tests.support.cloud_storage import CloudStorage
 
 PROJECT = "benchmark"
@@ -48,9 +48,9 @@ def main() -> None:
         _run(folder, "backup first.gz --data laptop")
 
         killed = _start(folder, f"restore first.gz --project {PROJECT}")
-        halfway = Archive(_services(folder), chats[len(chats) // 2]).place(Item.kind_name())
-        while killed.poll() is None and not cloud.ranked("records", halfway, LAST_RANK, 1):
-            time.sleep(1)
+        halfway = document_id(chats[len(chats) // 2], Item.kind_name(), f"{0:016}")
+        while killed.poll() is None and not cloud.get("records", [halfway]):
+            time.sleep(0.2)
         killed.kill()
         if killed.wait() == 0:
             sys.exit("The restore ended before it could be killed. Give more --records.")
@@ -107,7 +107,7 @@ def _fingerprint(store: Store) -> str:
     digest = hashlib.sha256()
     for collection in ("records", "derived"):
         after = ""
-        while page := store.scan(collection, after, 1000):
+        while page := store.scan(collection, after, 10_000):
             digest.update(repr([(each.id, each.body, each.filing) for each in page]).encode())
             after = page[-1].id
     return digest.hexdigest()

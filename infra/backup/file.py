@@ -7,18 +7,19 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
 from typing import ClassVar
 
 from infra.errors import OperatorError
 from shared.base import codec
 from shared.records.kinds import kind_named
-from shared.records.stored import Stored
+from shared.records.stored import Stored, merged
 from shared.storage import bucket
 from shared.storage.store import MAX_BODY_BYTES
 
 _MAX_LINE_BYTES = 2 * MAX_BODY_BYTES
+_PAGE_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Contents:
         """Kinds whose agent this checkout lacks."""
         self._spool = sqlite3.connect("")
         self._spool.execute(
-            "CREATE TABLE kept (chat, kind, id, line, PRIMARY KEY (chat, kind, id))"
+            "CREATE TABLE kept (chat, kind, id, at, line, PRIMARY KEY (chat, kind, id))"
         )
         try:
             self._read(path)
@@ -94,11 +95,17 @@ class Contents:
             raise OperatorError(f"Cannot read {path}: {error.strerror}.") from None
 
     def pages(self, size: int) -> Iterator[list[Stored]]:
-        """Each holds the records of one chat."""
-        rows = self._spool.execute("SELECT chat, line FROM kept ORDER BY chat, kind, id")
+        """Each holds records of one chat, in the order in which they were added."""
+        rows = self._spool.execute("SELECT chat, line FROM kept ORDER BY chat, at, kind, id")
         for _, of_chat in groupby(rows, lambda row: row[0]):
-            while page := list(islice(of_chat, size)):
-                yield [codec.loads(Kept, line).record for _, line in page]
+            page, held = [], 0
+            for _, line in of_chat:
+                page.append(codec.loads(Kept, line).record)
+                if (held := held + len(line)) > _PAGE_BYTES or len(page) == size:
+                    yield page
+                    page, held = [], 0
+            if page:
+                yield page
 
     def close(self) -> None:
         self._spool.close()
@@ -119,14 +126,14 @@ class Contents:
     def _take(self, entry: Mark | Kept | End, line: bytes) -> None:
         if isinstance(entry, Mark) and bucket.is_mark(entry.name):
             self.marks.add(entry.name)
-        elif isinstance(entry, Kept):
+        elif isinstance(entry, Kept) and (whole := merged(entry.record.edits)):
             record = entry.record
             if kind := kind_named(record.kind):
                 record.record(kind)  # Raises unless its fields fit.
             else:
                 self.unknown_kinds.add(record.kind)
             # One that left its old form during the backup comes twice, and the later is right.
-            values = (record.chat, record.kind, record.id, line)
-            self._spool.execute("REPLACE INTO kept VALUES (?, ?, ?, ?)", values)
+            values = (record.chat, record.kind, record.id, whole.at, line)
+            self._spool.execute("REPLACE INTO kept VALUES (?, ?, ?, ?, ?)", values)
         else:
             raise codec.MalformedError

@@ -9,7 +9,8 @@ from shared.records.stored import Stored, merged
 from shared.runtime.services import Services
 from shared.storage.store import Row, Store
 
-PAGE = 300
+PAGE_BYTES = 4_000_000
+MAX_PAGE_ROWS = 4000
 
 
 class Taking:
@@ -54,7 +55,9 @@ class Taking:
 
 
 def _rows(store: Store, collection: str) -> Iterator[Row]:
-    after = ""
-    while page := store.scan(collection, after, PAGE):
+    """A record can hold a word or most of a megabyte, so each page is sized by those before it."""
+    after, limit, rows, size = "", 50, 0, 0
+    while page := store.scan(collection, after, limit):
         yield from page
-        after = page[-1].id
+        rows, size = rows + len(page), size + sum(len(row.body.encode()) for row in page)
+        after, limit = page[-1].id, min(PAGE_BYTES * rows // size + 1, 4 * rows, MAX_PAGE_ROWS)

@@ -7,7 +7,6 @@ from google.cloud.firestore_v1.types import StructuredQuery
 
 from infra import loopback
 from shared.clients.firestore import FirestoreStore
-from shared.storage.store import Store
 from tests.terraform import needs
 
 
@@ -44,9 +43,13 @@ def test_each_query_uses_one_field_that_keeps_its_automatic_index(deployed, monk
 
 
 def test_those_are_the_only_queries():
-    methods = {name for name in vars(Store) if not name.startswith("_")}
-    assert methods == {"get", "put", "delete", "commit", "tagged", "tagged_ids", "ranked", "scan"}
-    assert {name for name in vars(FirestoreStore) if not name.startswith("_")} == methods
+    methods = (
+        n
+        for n in ast.walk(needs.modules()["shared.clients.firestore"])
+        if isinstance(n, ast.FunctionDef)
+    )
+    querying = {each.name for each in methods if needs.calls(each, "stream")}
+    assert querying - {"_read"} == {"tagged", "tagged_ids", "ranked", "scan"}
     importers = {
         name
         for name, tree in needs.modules().items()

@@ -78,7 +78,8 @@ class Relative(Kind):
             )
 
         def tell(whom: str, notice: str, about: str) -> None:
-            agenda.notify(batch, whom, Alarm("notice", notice, now, user=about, link=id))
+            if not books.done_until:  # A restore is no news.
+                agenda.notify(batch, whom, Alarm("notice", notice, now, user=about, link=id))
 
         if new.confirmed and not old.confirmed:
             tell(new.user, "linked", chat)

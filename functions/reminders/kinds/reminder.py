@@ -129,7 +129,7 @@ class Reminder(Kind):
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
         services, current = books.services, agenda.read(books.batch, books.chat)
         id = (after or before).id  # type: ignore[union-attr]
-        old = current.alarms.get(id, Alarm("reminder", id))
+        old = current.alarms.get(id, Alarm("reminder", id, fired=books.done_until))
         alarms = {id: Alarm(old.role, id, fired=old.fired)}
         if after is None:
             snoozes = (key for key, each in current.alarms.items() if each.subject == id)
@@ -140,12 +140,12 @@ class Reminder(Kind):
             if was and (was.rule, was.since) == (new.rule, new.since):
                 due = old.next
             else:
-                # A rule that Undo or a restore brings back does not make up for the time between.
+                # A rule that Undo brings back does not make up for the time between.
                 now, floor = services.clock.now(), old.fired
                 if was and new.since < was.since:
                     floor = max(floor, now)
                 elif id not in current.alarms:
-                    floor = now - HELD_UP_SECONDS
+                    floor = books.done_until or now - HELD_UP_SECONDS
                 due = new.next_after(floor, services.settings.zone)
             words = {"user": after.author, "messages": after.messages, "language": new.language}
             alarms[id] = Alarm(new.role, id, due, new.rule, old.fired, **words)  # type: ignore[arg-type]

@@ -21,6 +21,7 @@ from shared.records.stored import Edit, Stored
 from shared.storage.store import IndexFields, UnavailableError
 from tests.support.bot import clean_environment
 from tests.support.cloud_storage import CloudStorage
+from tests.support.reminders import DAY, at, pushes
 from tests.support.stored import everything_stored
 
 
@@ -74,6 +75,35 @@ def test_a_bot_moves_with_what_people_keep(bot, person, staged, fanline):
     overviews = [each.documents.get(Overview, Overview.id_in(person.chat)) for each in (bot, moved)]
     assert overviews[0] == overviews[1] and overviews[0].counts
     assert "花生" in moved.say(moved.person(person.user), "/memory").text
+
+
+def test_reminders_fire_after_a_move_and_none_fires_again(monday, staged, fanline):
+    bot = monday()
+    person = bot.person()
+    for words in ("10m 已經響過", "30m 搬家途中", "5h 搬完之後"):
+        bot.say(person, f"/remind {words}")
+    bot.wait(15 * 60)
+    assert len(pushes(bot)) == 1
+    fanline("backup", bot)
+
+    moved = staged(start=at("2027-01-04 12:01"))
+    assert fanline("restore", moved)[0] == 0
+    moved.wait(DAY)
+    (late, on_time) = pushes(moved)
+    assert late[0] == "01-04 12:05" and "搬家途中" in late[1]
+    assert on_time[0] == "01-04 15:00" and "搬完之後" in on_time[1]
+    assert "已經響過" not in str(moved.line.delivered)
+
+
+def test_a_forgotten_users_reminder_never_fires(monday, fanline):
+    bot = monday()
+    bot.say(person := bot.person(), "/remind 5h 吃藥")
+    fanline("backup", bot)
+    forget(bot, person)
+    fanline("restore", bot)
+    bot.tick_seconds = 300
+    bot.wait(DAY)
+    assert pushes(bot) == [] and "吃藥" not in everything_stored(bot)
 
 
 def test_a_restore_does_not_undo_a_forget(staged, fanline):
