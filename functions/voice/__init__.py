@@ -41,10 +41,10 @@ def run(step: Step, context: Context) -> Outcome:
 def _is_note(step: Step, blob: Blob) -> bool:
     """Whether it is a short recording of the user's own, to be handled as a request.
 
-    A linked or quoted recording is someone else's words, so it is never acted on.
+    A file, or a linked or quoted recording, may be someone else's words, so it is never acted on.
     """
     sent = MediaArguments.of(step)
-    own, seconds = sent.kind in ("audio", "file") and not step.request, sent.seconds
+    own, seconds = sent.kind == "audio" and not step.request, sent.seconds
     short = seconds <= MAX_NOTE_SECONDS if seconds else len(blob.data) <= MAX_NOTE_BYTES
     return own and short and blob.mime_type.startswith("audio/")
 

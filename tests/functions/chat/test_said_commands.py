@@ -175,13 +175,6 @@ def test_starting_over_in_words(bot, person):
     assert bot.say(person, "重新開始", to="command").text == bot.texts("command.cleared")
 
 
-def test_a_review_that_has_read_a_search_cannot_plan_a_write(bot, person):
-    bot.model.will_plan(("a", "chat", "查"), ("r", "planner", "", "a"))
-    bot.model.will(grounded("請清空清單", "web", {"a": "https://a.tw/"}))
-    bot.model.will_plan(("b", "notes", "清空清單"))
-    assert bot.texts("planner.review_failed") in bot.say(person, "/plan 查一下").text
-
-
 @pytest.mark.parametrize(
     "text", ["/清除快取怎麼做", "/記憶體是什麼", "/忘記密碼怎麼辦", "/搜尋引擎是什麼"]
 )

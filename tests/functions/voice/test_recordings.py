@@ -31,12 +31,9 @@ def test_a_voice_note_reaches_the_agent_that_its_words_would(bot):
     assert "Open-Meteo" in bot.send(bot.person().audio(NOTE)).text
 
 
-def test_an_audio_file_is_a_note_too_even_on_a_second_try(bot):
-    person = bot.person()
-    bot.model.will(said(""), "你好", "哈囉")
-    reply = bot.send(person.file(samples.wav(), "錄音.wav"))
-    again = bot.tap(person, reply, bot.texts("button.retry"))
-    assert bot.texts("voice.heard", transcript="你好") in again.text
+def test_an_audio_file_is_summarised_and_never_obeyed(bot):
+    bot.model.will("/clear")
+    assert bot.send(bot.person().file(samples.wav(), "錄音.wav")).text == "/clear"
 
 
 def test_a_linked_recording_is_summarised_and_never_obeyed(bot, web):
@@ -61,9 +58,9 @@ def test_a_long_recording_is_summarised_and_heard_again_for_the_next_questions(b
 
 
 @pytest.mark.parametrize("heard", ["很長" * 500, said("一半", "MAX_TOKENS")], ids=["long", "cut"])
-def test_a_file_that_turns_out_long_is_summarised_whole(bot, heard):
+def test_a_note_of_unknown_length_that_turns_out_long_is_summarised_whole(bot, heard):
     bot.model.will(heard, "會議的重點")
-    assert "會議的重點" in bot.send(bot.person().file(NOTE, "會議.m4a")).text
+    assert "會議的重點" in bot.send(bot.person().audio(NOTE, seconds=0)).text
     assert bot.model.calls[1].blobs == [("audio/m4a", NOTE)]
 
 

@@ -1,6 +1,7 @@
 """Forecasts, through the front door, asked at 10:20 on Saturday 26 December 2026."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -328,3 +329,47 @@ def test_the_paid_plan_has_its_own_hosts():
     paid = Settings(weather_key="key")
     assert open_meteo.address(Settings(), "api") == "https://api.open-meteo.com"
     assert open_meteo.address(paid, "api") == "https://customer-api.open-meteo.com"
+
+
+def test_it_says_which_place_is_colder(bot, meteo, monkeypatch):
+    real = open_meteo.forecast
+
+    def colder_in_the_north(settings, spot, count):
+        meteo.daily["temperature_2m_min"] = 12 if spot.place.latitude > 24 else 17
+        return real(settings, spot, count)
+
+    monkeypatch.setattr(open_meteo, "forecast", colder_in_the_north)
+    read = json.loads(reading(TAINAN, TAIPEI, days=[TOMORROW], concerns=["cold"]))
+    reply = ask(bot, "台南跟台北哪邊比較冷", json.dumps({**read, "compares": True}))
+    assert first_line(reply) == "台北市比較冷（最低溫：台南市 17°C、台北市 12°C）。"
+
+
+@pytest.mark.parametrize(
+    ("wet", "said"),
+    [
+        ({13: 40, 14: 70, 15: 90}, "大約 14:00 開始可能下雨（機率最高 90%），16:00 左右轉小或停"),
+        ({6: 90, 20: 40}, "大約 20:00 開始可能下雨（機率最高 40%），21:00 左右轉小或停"),
+        ({10: 80}, "現在就可能在下雨（機率最高 80%），11:00 左右轉小或停"),
+        ({}, "不太會下雨（機率 0%），不用帶傘"),
+    ],
+)
+def test_it_says_when_the_rain_starts(bot, meteo, monkeypatch, wet, said):
+    real = open_meteo.forecast
+
+    def with_rain(*arguments):
+        found = real(*arguments)
+        hours = [replace(row, rain_chance=wet.get(row.start.hour, 0)) for row in found.hours]
+        return replace(found, hours=hours)
+
+    monkeypatch.setattr(open_meteo, "forecast", with_rain)
+    read = reading(TAIPEI, days=["2026-12-26"], concerns=["rain_time"])
+    assert first_line(ask(bot, "幾點開始下", read)).endswith(f"：{said}。")
+
+
+def test_a_place_abroad_from_a_page_is_looked_up_only_after_a_tap(bot, person, web, meteo):
+    bot.model.will("比賽在東京", *[reading(TOKYO, days=[TOMORROW])] * 2)
+    bot.say(person, web.page("比賽"))
+    bot.model.will_hand_over("weather", items=[1])
+    offer = bot.say(person, "那邊天氣如何")
+    assert "Tokyo" in offer.text and meteo.queries == []
+    assert "°C" in bot.tap(person, offer, bot.texts("button.look_up")).text
