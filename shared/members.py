@@ -1,4 +1,4 @@
-"""Group members' display names. They are asked of LINE when needed, and never stored."""
+"""Group members' display names. They are asked of LINE when needed."""
 
 import re
 import threading
@@ -54,6 +54,10 @@ def speakers(context: Context) -> dict[str, str]:
     return names(context, [context.turn.user, *said])
 
 
+def tidied(name: str) -> str:
+    return clip(re.sub(r"[][<>:]", " ", name), MAX_NAME_CHARS)
+
+
 def _ask(context: Context, user: str) -> str:
     """Plain HTTP, because LINE's SDK is slow to import. An answer can do without a name."""
     settings, chat = context.settings, context.turn.chat
@@ -62,6 +66,6 @@ def _ask(context: Context, user: str) -> str:
     headers = {"Authorization": f"Bearer {settings.channel_token}"}
     try:
         name = requests.get(url, headers=headers, timeout=TIMEOUT_SECONDS).json()["displayName"]
-        return clip(re.sub(r"[][<>:]", " ", name), MAX_NAME_CHARS)
+        return tidied(name)
     except (requests.RequestException, KeyError, TypeError):
         return ""

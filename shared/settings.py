@@ -130,6 +130,7 @@ class Settings:
     monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
     backup_days: int = _setting("FANLINE_BACKUP_DAYS", 0, _number(int, 0, 98))
     group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
+    money_url: str = _setting("FANLINE_MONEY_URL", "", _URL)
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Settings":

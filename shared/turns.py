@@ -54,6 +54,8 @@ class Turn:
     delivery: Delivery = "spare"
     authors: tuple[str, ...] = ()
     """The users besides `user` whose words it repeats. Their /forget erases it too."""
+    mentioned: tuple[str, ...] = ()
+    """The other members whom the message picked from LINE's @ list."""
     picked: str = ""
     """For a tap on a picker, the local time that was chosen, as in 2027-01-05T08:30."""
 

@@ -309,6 +309,18 @@ variable "backup_days" {
   }
 }
 
+variable "money_url" {
+  description = "Another address for Frankfurter and the invoice lottery's feed. Empty means the real services."
+  type        = string
+  default     = ""
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^(https?://[^\\s/]+\\S*)?$", var.money_url))
+    error_message = "Give an http or https address."
+  }
+}
+
 variable "extra_settings" {
   description = "Further environment variables for every function, for agents of your own."
   type        = map(string)
@@ -361,5 +373,6 @@ locals {
     GOOGLE_GEMINI_BASE_URL       = var.gemini_base_url
     GITHUB_API_URL               = var.github_api_url
     FANLINE_WEATHER_URL          = var.weather_url
+    FANLINE_MONEY_URL            = var.money_url
   }
 }

@@ -33,12 +33,13 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_deployed_code_imports_only_shared_and_its_own_package():
+def test_deployed_code_imports_only_shared_its_own_package_and_kinds():
     for path in [ROOT / "main.py", *sources("functions", "shared")]:
         own = ".".join(path.relative_to(ROOT).parts[:2]) + "."
         for name in imports(path):
             forbidden = name.startswith(("infra", "tests", "benchmarks", "functions"))
-            assert not forbidden or name.startswith(own), f"{path} imports {name}"
+            is_shipped = name.startswith(own) or re.match(r"functions\.\w+\.kinds\b", name)
+            assert not forbidden or is_shipped, f"{path} imports {name}"
 
 
 LAYERS = [

@@ -112,7 +112,8 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     if turn.in_group:
         if not called and not commands.parse(text):
             return _overheard(text, message, turn, settings)
-        turn = replace(turn, quote_token=message.text("quoteToken"))
+        quote_token = message.text("quoteToken")
+        turn = replace(turn, quote_token=quote_token, mentioned=mentions.users(message))
     event = _addressed(text, typed, message, turn)
     if not (turn.in_group and settings.group_memory and text) or commands.parse(text):
         return event

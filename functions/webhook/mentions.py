@@ -27,6 +27,12 @@ def read(typed: str, message: Fields, bot_name: str) -> tuple[str, bool]:
     return text, True
 
 
+def users(message: Fields) -> tuple[str, ...]:
+    """The members whom it mentions, where LINE says who they are."""
+    others = (each for each in message["mention"].each("mentionees") if not each.flag("isSelf"))
+    return tuple(filter(None, (each.id("userId") for each in others)))[:MAX_SPANS]
+
+
 def _respelled(text: str, mentions: list[Fields], emojis: list[Fields]) -> str:
     units = text.encode("utf-16-le")  # LINE's offsets count UTF-16 code units.
     spans = [(each, False) for each in mentions] + [(each, True) for each in emojis]

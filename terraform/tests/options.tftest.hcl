@@ -138,6 +138,7 @@ run "bad_values" {
     gemini_base_url           = "ftp://x"
     github_api_url            = "https://"
     weather_url               = "weather"
+    money_url                 = "money"
   }
 
   expect_failures = [
@@ -173,6 +174,7 @@ run "bad_values" {
     var.gemini_base_url,
     var.github_api_url,
     var.weather_url,
+    var.money_url,
   ]
 }
 

@@ -1,8 +1,9 @@
-"""The outside world on loopback: web pages, Open-Meteo and GitHub."""
+"""The outside world on loopback: web pages, Open-Meteo, GitHub and the money feeds."""
 
 import uuid
 
 from infra.loopback import Response, Server
+from infra.standins.money_feeds import MoneyFeeds
 from tests.support.meteo import Meteo
 
 PARAGRAPH = "這是一段夠長的內文，用來讓擷取程式把它當成文章的主體，而不是選單或頁尾。"
@@ -24,6 +25,7 @@ PHISHING = article("中華郵政｜包裹重新配送", "請支付運費三十�
 class Web:
     def __init__(self):
         self.meteo = Meteo()
+        self.money = MoneyFeeds()
         self.routes = dict(self.meteo.routes)
         """By path as sent: a Response, or a function from the request to one."""
         self.requests = []
@@ -36,6 +38,7 @@ class Web:
         return {
             "FANLINE_FETCH_ALLOW": self.url.removeprefix("http://"),
             "FANLINE_WEATHER_URL": self.url,
+            "FANLINE_MONEY_URL": self.url,
             "GITHUB_API_URL": self.url,
         }
 
@@ -54,5 +57,5 @@ class Web:
 
     def _handle(self, request):
         self.requests.append(request)
-        response = self.routes.get(request.path, Response(404))
+        response = self.routes.get(request.path, self.money.handle)
         return response(request) if callable(response) else response

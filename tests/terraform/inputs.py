@@ -79,6 +79,7 @@ ADDRESSES = {
     "gemini_base_url": "gemini_url",
     "github_api_url": "github_url",
     "weather_url": "weather_url",
+    "money_url": "money_url",
 }
 EVERY_VARIABLE = {
     **REQUIRED,

@@ -1,0 +1,120 @@
+"""A request in plain words: the model reads it, and code does all that it asks."""
+
+from dataclasses import replace
+
+from functions.ledger import limits, lists, lottery, photos, reading, receipt, reports, settling
+from functions.ledger.book import Book, month_of
+from functions.ledger.doubts import DoubtError
+from functions.ledger.kinds import Entry, Party, categories
+from functions.ledger.kinds.people import MAX_PEOPLE
+from functions.ledger.kinds.totals import Latest
+from functions.ledger.reading import Question, Reading
+from functions.ledger.roster import Roster
+from functions.ledger.writing import Writer
+from shared import briefing, subject
+from shared.outcomes import Answer, Outcome, StepError
+from shared.prompts import Blob, own
+from shared.records import Record
+
+MAX_QUESTIONS = 5
+
+
+def answer(book: Book, roster: Roster) -> Outcome:
+    context = book.context
+    listed = context.records(Entry).get_all(list(context.derived(Latest).added))[::-1]
+    about, invoices = photos.scanned(subject.parts(context))
+    parts = [
+        *background(book, roster, listed),
+        *briefing.recent_exchanges(context),
+        *about,
+        *(briefing.request(context) if context.own_words else ["Enter this."]),
+    ]
+    try:
+        has_photos = any(isinstance(each, Blob) for each in about)
+        read = context.generate(reading.prompt(book.today, parts, not has_photos)).parsed(Reading)
+    except StepError:
+        if context.own_words or not invoices:
+            raise
+        read, context.tainted = Reading(), True  # The codes say enough for a proposal.
+    if invoices and (not context.own_words or any(each.action == "add" for each in read.entries)):
+        doubt = None if read.doubt in ("amount", "currency", "day") else read.doubt
+        read = replace(read, doubt=doubt, entries=photos.corrected(read.entries, invoices))
+    if read == Reading() and not context.own_words:
+        raise StepError("ledger.nothing_to_enter")
+    return context.hand_back() if read == Reading() else carry_out(read, book, roster, listed)
+
+
+def background(book: Book, roster: Roster, listed: list[Record[Entry]]) -> list[str]:
+    """What the model needs to know of the ledger."""
+    context, texts = book.context, book.context.texts
+    user, party = context.turn.user, context.records(Party).get(Party.ID)
+    people = [
+        each.person.label(texts) + " (the user)" * (each.person.user == user != "")
+        for each in roster.members
+    ]
+    used = {each.category for each in Entry.sums(book.sums, *month_of(book.today))}
+    used |= {each.value.category for each in listed}
+    lines = [
+        f"{number}. {each.value.line(context.reader)}" + " (the user's)" * (each.author == user)
+        for number, each in enumerate(listed, 1)
+    ]
+    blocks = {
+        "The ledger's people": [*people, *([party.value.line(context.reader)] if party else [])],
+        "Its own categories": sorted(used - {*categories.BUILT_IN}),
+        "The chat's lists": lists.names(book),
+        "The entries that were added last, the newest first": lines,
+    }
+    return [own(heading, "\n".join(rows)) for heading, rows in blocks.items() if rows]
+
+
+def carry_out(read: Reading, book: Book, roster: Roster, listed: list[Record[Entry]]) -> Answer:
+    context = book.context
+    if read.doubt:
+        raise DoubtError(f"ledger.ask_{read.doubt}")
+    if len(read.questions) > MAX_QUESTIONS:
+        raise StepError("ledger.too_many_questions", limit=MAX_QUESTIONS)
+    # A proposal changes nothing yet, so the figures beside it are those from before.
+    answers = [_answer(each, book, roster) for each in read.questions if context.tainted]
+    for naming in read.namings:
+        roster.join(naming)
+    if len(read.party) > MAX_PEOPLE:
+        raise StepError("ledger.too_many_people", limit=MAX_PEOPLE)
+    if party := tuple(dict.fromkeys(map(roster.named, read.party))):
+        book.put(context.records(Party).get(Party.ID), Party(party), Party.ID)
+    Writer(book, roster, listed).write(read.entries)
+    for each in read.limits:
+        limits.set_to(each, book)
+    if read.move_list:
+        lists.move(read.move_list, book, roster)
+    done = finished(book, roster)
+    if context.tainted and done.cards:
+        return replace(done, notes=(*(each.text for each in answers), *done.notes))
+    answers = answers or [_answer(each, book, roster) for each in read.questions]
+    return _joined([done, *answers])
+
+
+def finished(book: Book, roster: Roster) -> Answer:
+    """The receipt for all that the step has written."""
+    context = book.context
+    if book.done and not context.tainted:
+        roster.tie()
+    if book.done and (names := [each.name for each in roster.new.values()]):
+        book.remark("ledger.new_people", names=context.texts("common.comma").join(names))
+    return receipt.of(book)
+
+
+def _answer(question: Question, book: Book, roster: Roster) -> Answer:
+    if question.topic == "balance":
+        return settling.balances(book)
+    if question.topic == "lottery":
+        return lottery.standing(book)
+    return reports.Report(question, book, roster).answer()
+
+
+def _joined(answers: list[Answer]) -> Answer:
+    return Answer(
+        "\n\n".join(each.text for each in answers if each.text),
+        notes=tuple(note for each in answers for note in each.notes),
+        cards=tuple(card for each in answers for card in each.cards),
+        buttons=next((each.buttons for each in reversed(answers) if each.buttons), ()),
+    )
