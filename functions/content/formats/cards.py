@@ -4,7 +4,7 @@ import base64
 import quopri
 import re
 
-from functions.content.formats.decoding import decoded
+from functions.content.formats.decoding import decoded, with_plain_line_ends
 from functions.content.reading import Omission, Reading
 
 _START = re.compile(r"\s*BEGIN:V(?:CARD|CALENDAR)\s", re.IGNORECASE)
@@ -21,7 +21,7 @@ def is_card(text: str) -> bool:
 
 def read(data: bytes) -> Reading:
     # Some programs fold a line in the middle of a character, so the bytes are unfolded first.
-    text = decoded(re.sub(rb"(?<!=)(?<!=\r)" + _FOLD.encode(), b"", data))
+    text = decoded(re.sub(rb"(?<!=)(?<!=\r)" + _FOLD.encode(), b"", with_plain_line_ends(data)))
     text = _QUOTED_LINE.sub(lambda line: re.sub(r"=\r?\n", "", line[0]), text)
     lines, unread = [], 0
     for line in re.sub(_FOLD, "", text).splitlines():

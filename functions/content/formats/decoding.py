@@ -1,5 +1,7 @@
 """Bytes as text."""
 
+import re
+
 from bs4 import UnicodeDammit
 from bs4.dammit import EncodingDetector
 
@@ -16,3 +18,8 @@ def decoded(data: bytes, charset: str | None = None, *, is_html: bool = False) -
     likely = [_MEANT.get(each.lower(), each) for each in said if each]
     likely = likely or ([] if is_html else ["utf-8", "cp950"])
     return UnicodeDammit(data, user_encodings=likely, is_html=True).unicode_markup or ""
+
+
+def with_plain_line_ends(data: bytes) -> bytes:
+    """For the formats of mail, where `=` or a line end joins two lines only if it is exact."""
+    return re.sub(rb"=[ \t]+(?=\r?\n)", b"=", data if b"\n" in data else data.replace(b"\r", b"\n"))

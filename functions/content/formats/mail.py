@@ -5,10 +5,11 @@ import email
 import email.policy
 import re
 from collections.abc import Callable, Iterator
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from email.message import EmailMessage
 
 from functions.content.formats import notation
-from functions.content.formats.decoding import decoded
+from functions.content.formats.decoding import decoded, with_plain_line_ends
 from functions.content.formats.pictures import Pictures
 from functions.content.formats.web import pages
 from functions.content.reading import Omission, Reading
@@ -20,11 +21,16 @@ _HEADERS = re.compile(rb"(?:From .*\n)?(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MIME_HEADER = re.compile(rb"^(?:MIME-Version|Content-Transfer-Encoding):", re.I | re.MULTILINE)
 _NEXT_MAIL = re.compile(rb"^From .*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _SHOWN_HEADERS = ("From", "Reply-To", "To", "Cc", "Date", "Subject")
+# These are only decoded. The parser of addresses rewrites an odd one, or fails on it.
+_AS_WRITTEN = HeaderRegistry()
+for _name in _SHOWN_HEADERS:
+    _AS_WRITTEN.map_to_type(_name, UnstructuredHeader)  # type: ignore[arg-type]
+_POLICY = email.policy.default.clone(header_factory=_AS_WRITTEN)
 
 
 def is_mail(data: bytes, name: str) -> bool:
     """Word saves such pages as .doc too. A note that starts with "From:" has no MIME header."""
-    headers = _HEADERS.match(_start(data)[:200_000])
+    headers = _HEADERS.match(_start(data[:200_000]))
     is_named = name.lower().endswith((".eml", ".mbox", ".mht", ".mhtml"))
     return headers is not None and (is_named or bool(_MIME_HEADER.search(headers[0])))
 
@@ -33,9 +39,12 @@ def read(data: bytes, read_file: Callable[[Download], Reading]) -> Reading:
     """`read_file` reads an attachment."""
     data = _start(data)
     sources = filter(None, _NEXT_MAIL.split(data)) if data.startswith(b"From ") else [data]
-    mails = [email.message_from_bytes(each, policy=email.policy.default) for each in sources]
     reader = _Reader(read_file)
-    text = "\n\n".join(piece for mail in mails for piece in reader.mail(mail) if piece.strip())
+    try:
+        mails = [email.message_from_bytes(each, policy=_POLICY) for each in sources]
+        text = "\n\n".join(piece for mail in mails for piece in reader.mail(mail) if piece.strip())
+    except (ValueError, LookupError):
+        raise StepError("content.corrupt") from None
     return Reading(
         title=str(mails[0]["Subject"] or "") if len(mails) == 1 else "",
         text=text,
@@ -45,7 +54,7 @@ def read(data: bytes, read_file: Callable[[Download], Reading]) -> Reading:
 
 
 def _start(data: bytes) -> bytes:
-    return data.removeprefix(codecs.BOM_UTF8).lstrip()
+    return with_plain_line_ends(data.removeprefix(codecs.BOM_UTF8).lstrip())
 
 
 class _Reader:

@@ -137,7 +137,7 @@ def test_a_bulletin_board_post_with_its_pushes():
         f"<html><body><div>頁首</div></body></html>{PARAGRAPHS}",
         f"<?xml version='1.0' encoding='utf-8'?>\n{page(PARAGRAPHS)}",
         page("<font>" * 400 + PARAGRAPHS),
-        page(PARAGRAPHS.replace("</p>", "\x0b\0&#1;</p>")),
+        page("<pre>" + PARAGRAPHS.replace("</p>", "\x0b\0&#1;&#xFFFF;</p>")),
     ],
     ids=["fragment", "early end", "xhtml", "unclosed tags", "control characters"],
 )

@@ -27,7 +27,12 @@ def mail(text=WORDS, **content):
 @pytest.mark.parametrize("encoding", ["base64", "quoted-printable", "8bit"])
 def test_a_mail_in_any_encoding(encoding, charset, name):
     data = mail(cte=encoding, charset=charset).as_bytes()
-    for saved in (data, data.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf\n" + data):
+    for saved in (
+        data,
+        data.replace(b"\n", b"\r\n"),
+        b"\xef\xbb\xbf\n" + data,
+        data.replace(b"\n", b"\r"),
+    ):
         reading = read(saved, name)
         assert reading.title == "出發時間異動"
         assert reading.text.startswith("From: 測試旅行社 <a@example.com>\n")
@@ -83,7 +88,8 @@ def test_a_page_saved_as_one_file(name):
     saved.add_related(html, "html", cte="quoted-printable", headers=["Content-Location: a.htm"])
     saved.add_related("p{color:red}", "css")
     saved["MIME-Version"] = "1.0"
-    assert read(saved.as_bytes(), name).text == WORDS
+    for data in (saved.as_bytes(), saved.as_bytes().replace(b"=\n", b"= \n")):
+        assert read(data, name).text == WORDS
 
 
 @pytest.mark.parametrize("charset", ["UTF-8", "BIG5"])

@@ -42,7 +42,14 @@ def read(data: bytes) -> Reading | None:
         if "encrypted" in str(error):
             raise StepError("content.locked") from None
         return None
-    except (xlrd.compdoc.CompDocError, struct.error, LookupError, AssertionError, ValueError):
+    except (
+        xlrd.compdoc.CompDocError,
+        struct.error,
+        LookupError,
+        AssertionError,
+        ValueError,
+        ArithmeticError,
+    ):
         return None
     if has_shapes or -1 in book._all_sheets_map:  # The latter marks a chart's own sheet.
         return reading.with_omission(Omission("content.cells_only"))

@@ -33,6 +33,7 @@ _NOT_CONTENT = re.compile(
 _ROW = re.compile(r"<tr\b", re.IGNORECASE)
 _TAG = re.compile("<[a-zA-Z]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufdd0-\ufdef\ufffe\uffff]")
+_REFERENCE = re.compile(r"&#(?:[xX][0-9a-fA-F]{1,6}|\d{1,7});?")
 _NEVER_SHOWN = ("title", "script", "style", "svg", "template", "iframe", "video", "audio")
 _PRONUNCIATION = ("rt", "rp")
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
@@ -115,9 +116,16 @@ def _parsed(markup: str) -> tuple[Element, bool]:
     Like a browser, it takes a fragment for a page, and reads on past a misplaced </html>.
     """
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
-    whole = "<html>" + _CONTROLS.sub("", _EARLY_END.sub("", markup))
+    whole = "<html>" + _CONTROLS.sub("", _EARLY_END.sub("", _REFERENCE.sub(_if_shown, markup)))
     tree = lxml.html.document_fromstring(whole.encode(errors="replace"), parser)
     return tree, bool(parser.error_log.filter_from_fatals())
+
+
+def _if_shown(reference: re.Match[str]) -> str:
+    """lxml parses a control character that is written as `&#11;`, but refuses to write it back."""
+    digits = reference[0].strip("&#;").lower()
+    code = int(digits[1:], 16) if digits[0] == "x" else int(digits)
+    return "" if code <= 0xFFFF and _CONTROLS.match(chr(code)) else reference[0]
 
 
 def _write_out(tree: Element) -> None:
