@@ -163,6 +163,13 @@ def test_after_a_404_the_chinese_is_put_back_into_the_link(bot, web):
     assert bot.model.calls[0].texts[-1].startswith("Summarise it")
 
 
+@pytest.mark.parametrize("served", ["你好，世界", "你好"])
+def test_a_title_with_a_comma_is_tried_both_ways(bot, web, served):
+    bot.model.will("摘要")
+    web.page("找到的頁面", path=f"/wiki/{quote(served)}")
+    assert "找到的頁面" in bot.say(bot.person(), f"{web.url}/wiki/你好，世界").text
+
+
 def test_an_error_page_counts_as_a_404_for_the_other_reading(bot, web):
     bot.model.will("摘要")
     url = web.page("拉麵店")

@@ -101,3 +101,16 @@ def test_hidden_words_are_marked_as_hidden():
 def test_a_name_for_clutter_does_not_take_a_cell_or_a_word(markup, line):
     text = shown(f"<article><h1>公告</h1>{PARAGRAPHS}{markup}</article>", "blog").text
     assert line in text.splitlines()
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div class=tab2 style='display:none'>請帶學員證</div></article>",
+        "<table><tr><form><td>請帶學員證<td>是</td></form><tr><td>甲<td>乙</table></article>",
+        "</article></div><div><h2>注意</h2>請帶學員證，遺失的人請先到<a href=/a>櫃台</a>補辦",
+    ],
+)
+def test_what_follows_a_story_is_read(markup):
+    text = shown(f"<div><article><h1>公告</h1>{PARAGRAPHS}{markup}</div>", "blog").text
+    assert "請帶學員證" in text

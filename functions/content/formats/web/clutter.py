@@ -38,6 +38,7 @@ _BOXES = named(
 _LINK_HOLDERS = BLOCKS - {"tr", "td", "th", *HEADINGS}
 _CREDITS = named("byline author credit")
 _POSTER = named("avatar profile signature sig")
+_PANES = re.compile(r"tab(?!le)|pane|collapse|accordion", re.IGNORECASE)
 _SLIDES = named("gallery slideshow")
 _COPYRIGHT = re.compile(r"©|copyright|版權所有", re.IGNORECASE)
 
@@ -156,7 +157,12 @@ class _Pruner:
 
     def _states_figures(self, element: Element) -> bool:
         page = self.page
-        if page.is_article and _is_out_of_sight(element):
+        if (
+            page.is_article
+            and element not in page.story
+            and element.find(".//table") is None
+            and _is_out_of_sight(element)
+        ):
             return False
         if page.sizes.link_share(element) < 0.3 and element not in page.teasers:
             return figures.stated(element)
@@ -186,7 +192,9 @@ def _is_in_sentence(element: Element) -> bool:
 
 def _is_out_of_sight(element: Element) -> bool:
     """Whether it is hidden, and is no tab's pane or answer that opens from its heading."""
-    return is_hidden(element) and not element.xpath(
+    if not is_hidden(element) or _PANES.search(f"{element.get('class')} {element.get('id')}"):
+        return False
+    return not element.xpath(
         "(preceding-sibling::*[1]|*[1])/descendant-or-self::*"
         "[self::h2 or self::h3 or self::h4 or self::button or self::dt]"
     )

@@ -116,8 +116,9 @@ class Outline:
         self.body = _inside([body])
         """The headline, the story, and all between and beside them."""
         self.has_frame = body.tag not in ("html", "body")
-        self.sequel = _inside(e for e in body.itersiblings() if not self.sizes.links[e])
-        """What follows the body at once and has no links, so that it may go on from there."""
+        later = (e for each in _lineage(body)[:2] for e in each.itersiblings())
+        self.sequel = _inside(each for each in later if self.sizes.link_share(each) < 0.2)
+        """What follows the body closely and has few links, so that it may go on from there."""
         earlier = (e for each in _lineage(body) for e in each.itersiblings(preceding=True))
         self.above = _inside(() if headline is None else earlier)
         is_declared = bool(_ARTICLE_TYPES.search(types))
@@ -129,7 +130,9 @@ class Outline:
         )
         self.is_article = is_found and (is_declared or is_long or body.tag == "article")
         said = "" if headline is None else _letters(headline.text_content())
-        self.repeated_title = headline if is_declared and said in _letters(title) else None
+        is_only = body.findall(".//h1") == [headline]  # Any other heading may label a section.
+        is_repeat = is_declared and is_only and said in _letters(title)
+        self.repeated_title = headline if is_repeat else None
 
     def is_named_margin(self, element: Element) -> bool:
         return bool(_MARGINS.search(self.names[element]))

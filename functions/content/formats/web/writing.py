@@ -112,6 +112,8 @@ def _integer(text: str, default: int) -> int:
 def _row(element: Element) -> str | None:
     """A table's row, or a label and its values that are laid out as one, on one line."""
     if element.tag == "tr":
+        if element.xpath("boolean(node()[not(self::td or self::th)][normalize-space()])"):
+            return None  # Words outside its cells would be lost.
         cells = [" ".join(text_of(cell).split()) for cell in element.iterchildren("td", "th")]
         return notation.table_row(cells) if any(cells) else ""
     if element.tag not in ("div", "li") or not 2 <= len(element) <= MAX_ROW_CELLS:
