@@ -8,21 +8,16 @@ import re
 import types
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
+from shared.base.codec import stored_as
 from shared.settings import LANGUAGES
 from shared.turns import Place, Step
 
-T = TypeVar("T")
 _Key = tuple[str, str, object, Callable[[str], Any]]
 _COORDINATES = re.compile(r"(-?\d+(\.\d+)?(e-\d+)?),(-?\d+(\.\d+)?(e-\d+)?)")
-
-
-def stored_as(key: str, default: T) -> T:
-    """Declares a field whose stored key differs from its name."""
-    return field(default=default, metadata={"key": key})
 
 
 @dataclass(frozen=True)
@@ -71,8 +66,6 @@ class Common(Arguments):
     """The earlier turns or steps that triage points at, for `shared.subject`. None if unknown."""
     shared_with: tuple[str, ...] = ()
     """The other agents that work on the same message."""
-    fragments: tuple[str, ...] = ()
-    """The ids of the earlier messages that began the request. Unsending one erases it too."""
     asked_in: tuple[str, ...] = ()
     """The ids of the messages that made the request, when the step resumes after a question."""
     outside: bool = False
@@ -98,12 +91,6 @@ class Tap(Common):
 
     def step(self, agent: str) -> Step:
         return Step("1", agent, args=replace(self, command="tap").stored())
-
-
-def begun_by(messages: tuple[str, ...], step: Step) -> Step:
-    """The step with these messages added to its `fragments`."""
-    fragments = tuple(dict.fromkeys([*Common.of(step).fragments, *messages]))
-    return Common(fragments=fragments).added_to(step)
 
 
 @dataclass(frozen=True)

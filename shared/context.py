@@ -11,14 +11,13 @@ from shared import manifest
 from shared.arguments import Common, Planned
 from shared.capacity import shares
 from shared.conversation import fragments, ordering
-from shared.conversation.marks import Marks, read_marks
+from shared.conversation.marks import ErasedError, Marks, read_marks
 from shared.conversation.view import Conversation
 from shared.costs import estimates
 from shared.costs.prices import Usage
-from shared.erasure.fence import FencedServices
 from shared.outcomes import Answer, Button, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
-from shared.protocol.fan_in import StepRecord, TurnRecord
+from shared.protocol.fan_in import StepRecord
 from shared.records import Overview, Reader, receipts, upgrades
 from shared.records.access import Records
 from shared.records.derived import V
@@ -26,7 +25,6 @@ from shared.records.draft import Draft
 from shared.records.kinds import K, kinds_of
 from shared.runtime import daily_limit, spending
 from shared.runtime.services import Services
-from shared.storage.exposure import Shown, combined, through
 from shared.texts import Texts
 from shared.turns import Step, Turn, step_key
 
@@ -53,8 +51,6 @@ class Context:
     - `results`, which one turn's steps pass to each other;
     - `conversation`, which expires;
     - `records`, which stay until they are deleted.
-
-    It notes what the agent reads, and refuses its writes once the turn's message is erased.
     """
 
     def __init__(
@@ -62,11 +58,9 @@ class Context:
     ) -> None:
         """`rerun` says that the step has been started before."""
         self._arguments = Common.of(step)
-        self.fragment_ids = self._arguments.fragments
-        """The earlier messages that began this request, as far as they are known."""
-        self._asked_by = (*turn.own_messages, *self._arguments.asked_in)
-        turn = replace(turn, messages=(*turn.messages, *self.fragment_ids))
-        self.services = FencedServices(services, turn, self._require)
+        self.asked_by = (*turn.own_messages, *self._arguments.asked_in)
+        """The messages that made the request. What it keeps goes if one of them is unsent."""
+        self.services = services
         self.settings = services.settings
         self.texts = Texts(self._arguments.language or services.settings.language)
         self.turn = turn
@@ -85,9 +79,6 @@ class Context:
         self._share = shares.new_share(services, step.agent, services.clock, deadline)
         self.cleanup.callback(self._share.close)
         self.step = step
-        self._unfenced = services
-        self._started = services.clock.now()
-        self._shown: list[Shown] = []
         self._settled = False
         self._charged = False
         self._rerun = rerun
@@ -95,7 +86,7 @@ class Context:
     @cached_property
     def marks(self) -> Marks:
         """The erasure marks (/clear, /forget and unsend), read once for the step."""
-        return read_marks(self._unfenced, self.turn)
+        return read_marks(self.services, self.turn)
 
     @cached_property
     def results(self) -> list[Result]:
@@ -103,7 +94,7 @@ class Context:
 
     @cached_property
     def conversation(self) -> Conversation:
-        return self._showing(Conversation(self.turn, self.marks.session))
+        return Conversation(self.turn, self.marks.session)
 
     @property
     def quoted(self) -> str:
@@ -120,12 +111,22 @@ class Context:
         """Begin the change, once these agents have finished the user's earlier requests."""
         if manifest.functions()[self.step.agent].writes and not self.turn.quiet:
             limit = self.seconds_left() * 2 / 3
-            latest = self.wait_for_earlier(lambda c: min(ordering.patience(c, agents), limit))
+            in_words = not self._arguments.command
+            latest = self.wait_for_earlier(
+                lambda each: min(ordering.patience(each, agents, in_words), limit)
+            )
             if ordering.is_behind(latest, agents):
                 raise StepError("change.still_changing", retry=True)
-        self.services.found_in.add("records")
         if self.begun_draft is None:
-            self.begun_draft = Draft(self._unfenced, self.turn, self.key, self._asked_by)
+            self.begun_draft = Draft(self.services, self.turn, self.key, self.asked_by)
+            taken = (
+                []
+                if self.turn.quiet
+                else fragments.taken_by(self.conversation.session, self.turn.id)
+            )
+            self.begun_draft.fragments = {
+                id: each.text for each in taken for id in each.messages[:1]
+            }
         return self.begun_draft
 
     def records(self, kind: type[K]) -> Records[K]:
@@ -145,8 +146,7 @@ class Context:
 
     @cached_property
     def overview(self) -> Overview:
-        self.services.found_in.add("records")
-        return upgrades.overview(self._unfenced, self.turn.chat)
+        return upgrades.overview(self.services, self.turn.chat)
 
     @property
     def has_outside_text(self) -> bool:
@@ -167,74 +167,67 @@ class Context:
         """The user's facts, each with its date. A group has none."""
         return [] if self.turn.in_group else list(dict.fromkeys(self.overview.facts.values()))
 
-    @property
-    def shown(self) -> Shown:
-        """A record of the stored data that the agent has read, for later erasures to check."""
-        shown = combined([*self._shown, Shown(collections=tuple(self.services.found_in))])
-        return shown and replace(shown, started=self._started, ended=self.services.clock.now())
+    def check(self) -> None:
+        """Raises if the request has been erased since the step began."""
+        if read_marks(self.services, self.turn).cover(self.turn.began, self.asked_by):
+            raise ErasedError
 
     def settled_conversation(self) -> Conversation:
         """The conversation, after a bounded wait for earlier turns' answers."""
         if not self._settled:
             self._settled = True
-            self.conversation = self._showing(self.conversation.settled(self._unfenced))
+            self.conversation = self.conversation.settled(self.services)
         return self.conversation
 
     def wait_for_earlier(self, seconds: Callable[[Conversation], float]) -> Conversation:
         """For an agent with its own idea of which earlier turns to wait for, and how long."""
-        self.conversation = self._showing(self.conversation.after_waiting(self._unfenced, seconds))
+        self.conversation = self.conversation.after_waiting(self.services, seconds)
         return self.conversation
 
     def fragments(self) -> list[str]:
         """Take over the user's last messages if they only began this request, and return them."""
         if self._rerun:
-            taken = fragments.seal(self._unfenced, self.turn)
+            taken = fragments.seal(self.services, self.turn)
         else:
-            taken = fragments.take(self._unfenced, self.turn, self._untracked_conversation.session)
-        self._shown += [through(each.at, None) for each in taken]
-        ids = (id for each in taken for id in each.messages)
-        self.fragment_ids = tuple(dict.fromkeys([*self.fragment_ids, *ids]))
+            taken = fragments.take(self.services, self.turn, self._triaged_conversation.session)
         return [each.text for each in taken]
 
     def lead_in(self) -> str:
         """The words that came just before this turn's message, and that no specialist acted on."""
         if taken := self.fragments():
             return "\n".join(taken)
-        own = [
-            e for e in self._untracked_conversation.earlier if e.user == self.turn.user and e.said
-        ]
+        own = [e for e in self._triaged_conversation.earlier if e.user == self.turn.user and e.said]
         # Skip attachments: the words before one photo also apply to those that follow it.
         words = next((entry for entry in reversed(own) if not entry.attachment), None)
         if not words or words.agent != manifest.receiver("text"):
             return ""
         if self.turn.at - words.at > LEAD_IN_SECONDS:
             return ""
-        self._shown.append(through(words.at, None))
         return words.said
 
     @cached_property
-    def _untracked_conversation(self) -> Conversation:
-        """The conversation, without recording that the agent was shown all of it.
-
-        A caller records only the messages that it passes on to a model.
-        """
+    def _triaged_conversation(self) -> Conversation:
+        """The conversation, after the short wait in which earlier words are triaged."""
         if self._settled:
             return self.conversation
         unsettled = Conversation(self.turn, self.marks.session)
-        return unsettled.after_waiting(self._unfenced, Conversation.time_for_triage)
+        return unsettled.after_waiting(self.services, Conversation.time_for_triage)
 
     def results_of(self, keys: tuple[str, ...]) -> list[Result]:
         """A step that is still running, as one can be when a plan resumes, counts as failed."""
         results = []
-        for key, record in self._unfenced.documents.get_all(StepRecord, keys).items():
+        for key, record in self.services.documents.get_all(StepRecord, keys).items():
             outcome = record.outcome or Failure(self.texts("step.timed_out"))
-            if record.turn.chat == self.turn.chat and isinstance(outcome, Answer | Failure):
-                results.append(Result(key, record.step, outcome))
-                self._has_outside_text |= isinstance(outcome, Answer) and outcome.from_outside
-                if record.turn.id != self.turn.id:
-                    self._shown.append(through(record.turn.at, record.shown))
-                    if not record.turn.text:  # It is in no history, so its time would not find it.
-                        self._shown.append(Shown(collections=(TurnRecord.COLLECTION,)))
+            turn = record.turn
+            if turn.chat != self.turn.chat or not isinstance(outcome, Answer | Failure):
+                continue
+            is_working_text = turn.id != self.turn.id and (record.usage or not turn.unprompted)
+            if is_working_text and self.marks.session.voids(
+                turn.id, turn.received_at, record.finished_at
+            ):
+                continue
+            results.append(Result(key, record.step, outcome))
+            self._has_outside_text |= isinstance(outcome, Answer) and outcome.from_outside
         return results
 
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:
@@ -244,7 +237,7 @@ class Context:
         deadline = min(self.deadline, self.services.clock.now() + seconds)
         with self._metered(prompt, deadline) as used:
             if not self._charged:
-                daily_limit.charge(self._unfenced, self.turn)
+                daily_limit.charge(self.services, self.turn)
                 self._charged = True
             try:
                 generated = self.services.gemini.generate(prompt, deadline, used.append)
@@ -296,14 +289,10 @@ class Context:
     def _metered(self, prompt: Prompt, deadline: float) -> AbstractContextManager[list[Usage]]:
         if self.settings.monthly_budget is None:
             return nullcontext([])
-        meter = spending.meter(self._unfenced)
-        self.cleanup.callback(meter.save, self._unfenced)
+        meter = spending.meter(self.services)
+        self.cleanup.callback(meter.save, self.services)
         expected = estimates.usage_of(prompt, self.settings)
-        return meter.call(self._unfenced, self.step.agent, expected, deadline)
-
-    def _showing(self, conversation: Conversation) -> Conversation:
-        self._shown += [through(each.at, each.shown) for each in conversation.earlier if each.said]
-        return conversation
+        return meter.call(self.services, self.step.agent, expected, deadline)
 
     def _require(self, right: str) -> None:
         """Raise unless the agent has this right, so a local run refuses what the cloud would."""

@@ -6,7 +6,7 @@ Generic code names no agent. Whatever it needs to know about one is a field here
 import json
 import re
 import typing
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -87,8 +87,6 @@ class Function:
     """Whether it has a link summarised itself, unless it is given the summary."""
     wave: int = 1
     """Which group of agents Terraform builds it with, from 1 to 6 (docs/deploying.md)."""
-    collections: dict[str, dict[str, bool]] = field(default_factory=dict)
-    """The collections that it owns. Its package's `erasers.py` says how each is erased."""
     route: str = ""
     """The path under which it answers anyone over HTTP, with `serve`. It then has no topic."""
 
@@ -108,9 +106,8 @@ def read_functions() -> dict[str, Function]:
 
 
 def collections() -> dict[str, bool]:
-    """Every collection, the core's and the agents' own, and whether its documents expire."""
-    listings = [_read()["collections"], *(each.collections for each in functions().values())]
-    return {name: entry["expires"] for listing in listings for name, entry in listing.items()}
+    """Every collection, and whether its documents expire."""
+    return {name: entry["expires"] for name, entry in _read()["collections"].items()}
 
 
 def receiver(kind: Input) -> str:
@@ -164,6 +161,8 @@ def _read() -> Any:
 
 
 def _function(name: str, entry: dict[str, Any]) -> Function:
+    if "collections" in entry or (PATH.parent / name / "erasers.py").exists():
+        raise ManifestError(f'{PATH.name}, entry "{name}": {_RECORDS_HINT}.')
     try:
         function = codec.decode(Function, entry)
     except codec.MalformedError:
@@ -181,6 +180,10 @@ def _function(name: str, entry: dict[str, Any]) -> Function:
 
 _COMMANDS_HINT = (
     '"commands" must be a list of spellings for each command, as in [["/dice", "/骰子"]]'
+)
+_RECORDS_HINT = (
+    'nothing would erase its "collections". Make each a kind with an OLD_FORM, which keeps '
+    'its data, and delete erasers.py: see "Agents of your own" in CHANGELOG.md'
 )
 _ANSWERING_HINT = (
     'an agent cannot answer without "store" in its "rights" and "reply" in its "publishes"'

@@ -32,7 +32,7 @@ def names(context: Context, users: Iterable[str]) -> dict[str, str]:
     if not (context.turn.in_group and context.settings.channel_token and wanted):
         return {}
     with _cache_lock:
-        cache = _cache.setdefault(context.services.unfenced, {})
+        cache = _cache.setdefault(context.services, {})
         if len(cache) > _MAX_CACHED:
             cache.clear()
         known = {user: cache.get((chat, user), ("", 0)) for user in wanted}

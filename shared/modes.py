@@ -59,7 +59,7 @@ def keep_alive(context: Context) -> None:
 
 
 def flag_if_running(context: Context) -> None:
-    turn, services = context.turn, context.services.unfenced
+    turn, services = context.turn, context.services
     if (mode := sessions.read(services, turn.chat).mode) and mode.until > turn.at:
         services.documents.update(Group, turn.chat, lambda g: replace(g or Group(), has_mode=True))
 
@@ -85,7 +85,7 @@ def in_group(mode: Mode, step: Step, context: Context) -> Outcome:
     if not MediaArguments.of(step).media and not any(map(str.isalpha, step.request)):
         return NOTHING
     turn, limit = context.turn, group_limit(context)
-    number = daily_limit.count(context.services.unfenced, turn, f"{turn.chat}:mode", limit + 1)
+    number = daily_limit.count(context.services, turn, f"{turn.chat}:mode", limit + 1)
     if number is None:
         return NOTHING
     if number > limit:

@@ -189,7 +189,7 @@ def contents(
 
 
 def _exchange(id: str, context: Context) -> Subject:
-    record = context.services.unfenced.documents.get(TurnRecord, id)
+    record = context.services.documents.get(TurnRecord, id)
     entry = context.conversation.session.entry(id)
     said = entry.said if entry else ""
     if record is None:  # It is still being answered.

@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
 
+from shared.base.codec import Extensible
+
 KEPT_SECONDS = 3 * 24 * 3600
 """How long a turn and its steps are stored, and so how long its buttons work."""
 LATE_KEPT_SECONDS = 30 * 24 * 3600
@@ -22,7 +24,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Turn:
+class Turn(Extensible):
     id: str
     chat: str
     user: str
@@ -58,11 +60,18 @@ class Turn:
     """The other members whom the message picked from LINE's @ list."""
     picked: str = ""
     """For a tap on a picker, the local time that was chosen, as in 2027-01-05T08:30."""
+    since: float = 0
+    """When the request began, if earlier: for a tap on its button, or a set's first photo."""
 
     @property
     def unprompted(self) -> bool:
         """Whether it speaks to a chat in which nobody has just asked."""
         return self.origin != "event"
+
+    @property
+    def began(self) -> float:
+        """The time that erasures go by."""
+        return self.since or self.at
 
     @property
     def own_messages(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ locals {
   entries  = { for name, entry in local.manifest.functions : name => merge({ wave = 1, route = "", receives = [] }, local.manifest.defaults, entry) }
 
   # The core's collections, and those that agents own.
-  collections = merge(local.manifest.collections, [for entry in values(local.entries) : try(entry.collections, {})]...)
+  collections = local.manifest.collections
 
   # A service account's id has 30 characters and no underscore. A name that does not fit is cut,
   # and a hash keeps it distinct.

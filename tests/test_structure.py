@@ -12,7 +12,6 @@ from string import Formatter
 import pytest
 
 from shared import manifest
-from shared.erasure import passes
 from shared.texts import catalogue
 from tests.support.bot import clean_environment
 from tests.terraform import needs
@@ -43,8 +42,8 @@ def test_deployed_code_imports_only_shared_its_own_package_and_kinds():
 
 
 LAYERS = [
-    "turns settings dates text",
-    "base",
+    "base settings dates text",
+    "turns",
     "manifest outcomes",
     "texts arguments prompts storage",
     "tools costs capacity",
@@ -53,7 +52,6 @@ LAYERS = [
     "runtime routing evidence",
     "conversation",
     "records",
-    "erasure",
     "context",
     "members vetting media confirmation modes",
     "briefing subject",
@@ -181,8 +179,8 @@ def test_only_the_arguments_module_looks_up_a_steps_arguments():
         assert not looked_up or path.name == "arguments.py", path
 
 
-def test_every_collection_has_a_way_to_be_erased():
-    assert passes.erasers().keys() == manifest.collections().keys() == needs.collections().keys()
+def test_the_manifest_lists_every_collection():
+    assert manifest.collections().keys() == needs.collections().keys()
 
 
 @pytest.mark.parametrize("kind", typing.get_args(manifest.Input))

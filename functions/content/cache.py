@@ -4,14 +4,12 @@ Other chats see them, so each is made from its key and nothing else. An address 
 sent it can hold their name or a token, in a tracking parameter or a fragment.
 """
 
-import contextlib
 from dataclasses import astuple, dataclass, replace
 from typing import ClassVar
 
 from functions.content import answers
 from shared.arguments import LinkArguments
 from shared.context import Context
-from shared.conversation.marks import ErasedError
 from shared.outcomes import Answer, Outcome
 from shared.storage.documents import ABSENT
 from shared.storage.store import IndexFields
@@ -53,8 +51,7 @@ def summary(context: Context, url: str, length: str) -> Outcome:
     # Not cached: an answer that was cut off, or one whose page Gemini fetched for us.
     if isinstance(outcome, Answer) and outcome.material and not outcome.cut_off:
         new = CachedSummary(outcome, context.services.clock.now() + KEPT_SECONDS)
-        with contextlib.suppress(ErasedError):  # The user still gets the answer.
-            documents.update(CachedSummary, id, lambda stored: stored or new, known=ABSENT)
+        documents.update(CachedSummary, id, lambda stored: stored or new, known=ABSENT)
     return outcome
 
 

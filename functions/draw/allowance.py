@@ -30,7 +30,7 @@ def one_picture(context: Context) -> Iterator[int]:
         others = tuple(each for each in usage.turns if each != mark) if usage else ()
         return usage and replace(usage, count=len(others), turns=others)
 
-    documents = context.services.unfenced.documents
+    documents = context.services.documents
     taken = documents.update(DailyUsage, id, take).value
     try:
         yield max(limit - (taken.count if taken else 0), 0)

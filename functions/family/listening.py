@@ -15,7 +15,7 @@ LIMITS = {"hours": KEPT_SECONDS // 3600, "limit": MAX_MESSAGES}
 
 
 def current(context: Context) -> Group:
-    return context.services.unfenced.documents.get(Group, context.turn.chat) or Group()
+    return context.services.documents.get(Group, context.turn.chat) or Group()
 
 
 def refusal(context: Context) -> Answer | None:
@@ -72,7 +72,7 @@ def left(step: Step, context: Context) -> Answer:
     if context.turn.in_group and current(context) != Group():
         group = _stopped(context, leaving=True)
         if group.period and not group.listening:
-            timers.unsend(context.services.unfenced, context.turn, group.period)
+            timers.unsend(context.services, context.turn, group.period)
     return NOTHING
 
 
@@ -86,7 +86,7 @@ def _stopped(context: Context, *, leaving: bool = False) -> Group:
         has_mode = group.has_mode and not leaving
         return Group(changed_at=turn.at, period=group.period, has_mode=has_mode)
 
-    return context.services.unfenced.documents.update(Group, turn.chat, end).value or Group()
+    return context.services.documents.update(Group, turn.chat, end).value or Group()
 
 
 def _with_terms(opening: str, context: Context) -> Answer:

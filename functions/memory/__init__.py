@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 
 from functions.memory import actions, erasing, in_words, learn, proposals, undo
 from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.outcomes import Answer, Outcome
+from shared.records import upgrades
+from shared.records.kinds import every_kind
 from shared.routing import commands
+from shared.runtime.services import Services
 from shared.text.folding import fold
 from shared.turns import Step
 
@@ -21,6 +25,14 @@ def run(step: Step, context: Context) -> Outcome:
     if command not in _COMMANDS:
         return Answer(context.texts("notice.button_expired"))
     return _COMMANDS[command](step, context)
+
+
+def tick(services: Services, deadline: float) -> None:
+    """Once a night, move onto records whatever idle chats still hold in an old form."""
+    now = datetime.fromtimestamp(services.clock.now(), services.settings.zone)
+    if now.hour == 4 and now.minute < 10:
+        for kind in every_kind():
+            upgrades.move_all(services, kind, deadline - 30)
 
 
 def _remember(step: Step, context: Context) -> Answer:
@@ -49,10 +61,10 @@ def _forget(step: Step, context: Context) -> Outcome:
 
 
 def _erase(step: Step, context: Context) -> Answer:
-    # A button from release 1.0 has no expiry and cannot be cancelled, so ask again.
-    if actions.Confirmed.of(step).user != context.turn.user or not context.turn.user:
+    # A card from an earlier release leaves no mark at the tap, so ask again.
+    if context.marks.forgotten_at < context.turn.began:
         return actions.confirm_forgetting(context)
-    return erasing.forget(step, context)
+    return erasing.forget(context)
 
 
 def _tap(step: Step, context: Context) -> Outcome:
@@ -82,5 +94,6 @@ _COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "forget": _forget,
     "erase": _erase,
     "unsend": erasing.unsend,
+    "edit": erasing.edit,
     "sweep": erasing.sweep,
 }

@@ -1,25 +1,19 @@
 """What can be done with a user's facts, whether a command or plain words asked for it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from functions.memory.erasing import about_backups
 from functions.memory.kinds import MAX_FACTS, Fact, NoLearning
-from shared import confirmation
-from shared.arguments import Common, Tap
+from shared.arguments import Tap
+from shared.confirmation import EXPIRES_SECONDS
 from shared.context import Context
 from shared.conversation import sessions
 from shared.conversation.sessions import Session
 from shared.outcomes import NOTHING, Answer, Button, Card, StepError
 from shared.records import Record
 from shared.text.folding import fold
-from shared.turns import Step
-
-
-@dataclass(frozen=True)
-class Confirmed(Common):
-    user: str = ""
-    """Whose data the button was made to erase."""
+from shared.turns import digest
 
 
 def known(context: Context) -> list[Record[Fact]]:
@@ -86,8 +80,18 @@ def confirm_forgetting(context: Context) -> Answer:
     texts, user = context.texts, context.turn.user
     if not user:
         raise StepError("change.direct_only")
-    erase = Step("1", context.step.agent, args=Confirmed("erase", user=user).stored())
-    card = confirmation.card(context, texts("forget.confirm"), texts("button.forget"), erase)
+    ids = (digest(context.turn.id)[:12], f"{context.services.clock.now() + EXPIRES_SECONDS:.0f}")
+
+    def offer(session: Session) -> Session:
+        return replace(session, forget_card=" ".join(ids))
+
+    sessions.update(context.services, user, offer)
+    buttons = tuple(
+        Button(texts(label), (Tap(action=action, ids=ids).step(context.step.agent),))
+        for label, action in (("button.forget", "forget"), ("button.cancel", "keep"))
+    )
+    note = texts("notice.confirm_within", minutes=EXPIRES_SECONDS // 60)
+    card = Card(texts("forget.confirm"), note, buttons)
     return Answer(texts("forget.explain"), notes=about_backups(context), cards=(card,))
 
 

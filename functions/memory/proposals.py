@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from shared.arguments import Common
 from shared.context import Context
+from shared.conversation.marks import held_marks
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
 from shared.records import changes, receipts
@@ -100,6 +101,9 @@ def _take(id: str, context: Context) -> Proposal:
     def take(archive: Archive) -> Proposal:
         found = archive.batch.get(Proposal, id)
         if not found or found.chat != archive.chat:
+            raise StepError("proposal.gone")
+        session = held_marks(archive.batch, context.turn).session
+        if session.voids(found.turn, found.at, found.made_at):
             raise StepError("proposal.gone")
         if found.user != context.turn.user:
             raise StepError("notice.button_not_yours")

@@ -31,12 +31,15 @@ def stored(message_id: str, context: Context) -> Quoted | None:
     if (kept := documents.get(Overheard, tag)) and (found := _overheard(tag, kept, context)):
         return found
     for _, record in documents.each_tagged(TurnRecord, tag):
-        if record.to_erase:  # It keeps its words only until its own answer is out.
+        if record.erased:
             continue
         if send := next((each for each in record.sends if message_id in each.sent_ids), None):
+            if record.void or record.to_erase or context.marks.session.voids_answer(record):
+                return None
             return _our_answer(record, send, send.sent_ids.index(message_id), context)
         turn = record.turn
-        if turn.messages[:1] == (message_id,) and not turn.tap:
+        is_reworded = context.marks.session.unsends(turn.at, (message_id,))
+        if turn.messages[:1] == (message_id,) and not turn.tap and not is_reworded:
             if MediaArguments.of(record.plan[0]).media or record.photos:
                 return None  # Only LINE holds it.
             said = _said(turn.text or record.plan[0].request, turn.place)
@@ -46,12 +49,6 @@ def stored(message_id: str, context: Context) -> Quoted | None:
     # A message that is still being answered has no record yet.
     entries = (e for e in context.conversation.earlier if e.messages[:1] == (message_id,))
     return next((_said(entry.said, entry.place) for entry in entries if not entry.attachment), None)
-
-
-def is_ours(message_id: str, context: Context) -> bool:
-    tag = message_tag(context.turn.chat, message_id)
-    records = context.services.unfenced.documents.tagged(TurnRecord, tag).values()
-    return any(message_id in send.sent_ids for record in records for send in record.sends)
 
 
 def _overheard(id: str, kept: Overheard, context: Context) -> Quoted | None:

@@ -5,15 +5,13 @@ from collections import deque
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from functions.quote import finding
 from shared import modes, routing
 from shared.arguments import OverheardArguments
 from shared.context import Context
 from shared.conversation.groups import Group
-from shared.conversation.overheard import MAX_MESSAGES, Overheard, wording_id
+from shared.conversation.overheard import MAX_MESSAGES, Overheard
 from shared.outcomes import NOTHING, Delegate, Outcome
-from shared.protocol.fan_in import message_tag
-from shared.runtime import timers
+from shared.protocol.fan_in import is_sent_by_bot, message_tag
 from shared.runtime.services import Services
 from shared.storage.documents import ABSENT, Documents
 from shared.text import links
@@ -26,42 +24,33 @@ _written_lock = threading.Lock()
 
 
 def run(step: Step, context: Context) -> Outcome:
-    turn, heard, services = context.turn, OverheardArguments.of(step), context.services.unfenced
+    turn, heard, services = context.turn, OverheardArguments.of(step), context.services
     stored = services.documents.get(Group, turn.chat) if context.settings.group_memory else None
     group = stored or Group()
     urls = " ".join(link.url for link in links.split(step.request)[0])
     edited_at = turn.at if heard.edited else 0
     message = Overheard(turn.user, turn.at, turn.received_at, urls, turn.chat, edited_at=edited_at)
     if not group.keeps(turn):
-        if (urls and heard.command != "keep") or heard.edited:
+        if urls and heard.command != "keep":
+            context.check()
             _store(context.services.documents, turn, message)
     elif step.request and not group.erases(turn):
-        if heard.edited:
-            _erase_answers_to_old_wording(services, turn)
-        # The group's marks take the place of the fence, which would cost two more reads.
+        # The group's marks take the place of `context.check`, which would cost two more reads.
         _store(services.documents, turn, replace(message, text=step.request, period=group.period))
         _drop_oldest(services, turn)
     if heard.edited or heard.command == "keep":
         return NOTHING
     if group.has_mode and (taken := _for_the_mode(step, context)):
         return taken
-    if heard.replies_to and finding.is_ours(heard.replies_to, context):
-        context.services.check()
+    if heard.replies_to and is_sent_by_bot(services.documents, turn.chat, heard.replies_to):
+        context.check()
         return Delegate((routing.quote_step(step.request, heard.replies_to),), said=step.request)
     return NOTHING
 
 
 def is_listening(context: Context) -> bool:
-    group = context.services.unfenced.documents.get(Group, context.turn.chat)
+    group = context.services.documents.get(Group, context.turn.chat)
     return bool(context.settings.group_memory and group and group.listening)
-
-
-def _erase_answers_to_old_wording(services: Services, turn: Turn) -> None:
-    """Call it before storing the new wording, or a retry would not find the old one."""
-    id = message_tag(turn.chat, turn.messages[0])
-    old = services.documents.get(Overheard, id)
-    if old and old.text and old.edited_at < turn.at:
-        timers.unsend(services, turn, wording_id(id, old))
 
 
 def _store(documents: Documents, turn: Turn, new: Overheard) -> None:
@@ -96,7 +85,7 @@ def _drop_oldest(services: Services, turn: Turn) -> None:
 def _for_the_mode(step: Step, context: Context) -> Outcome | None:
     turn, mode = context.turn, context.marks.session.mode
     if mode and mode.covers(turn.at):
-        context.services.check()
+        context.check()
         return modes.in_group(mode, step, context)
     if not mode or mode.until <= turn.at:
 

@@ -70,7 +70,9 @@ def _open_photo(services: Services, message: Opened) -> None:
     def add(record: TurnRecord) -> TurnRecord:
         if not any(step.photos for step in record.plan):
             return record
-        return replace(record, photos={str(message.photo): photo, **record.photos})
+        # A set is as old as its first photo, whichever arrives first. /forget goes by that.
+        begun = replace(record.turn, since=turn.at) if turn.at < record.turn.began else record.turn
+        return replace(record, turn=begun, photos={str(message.photo): photo, **record.photos})
 
     fan_in = FanIn(services, TurnRecord(turn, message.plan))
     fan_in.update(add)

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from functions.reply import flex, limits, render
 from functions.reply.buttons import ButtonStore, gathered
-from functions.reply.pages import show_data
 from functions.reply.render import Part
 from shared import manifest, routing
+from shared.arguments import Tap
 from shared.base import codec
 from shared.conversation.sessions import Parked
 from shared.outcomes import NOTHING, Answer, Ask, Button, Delegate, Failure, Outcome
 from shared.protocol import plans
-from shared.protocol.fan_in import Postback, Send, TurnRecord
+from shared.protocol.fan_in import Postback, Send, TurnRecord, show_data
 from shared.protocol.plans import Outcomes
 from shared.text.truncation import clip
 from shared.texts import Texts
@@ -51,20 +51,30 @@ def compose(
         parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)
     # Only a turn's first send can be a reply, and only replies offer parked answers.
-    offers = tuple(each.data for each in parked if not each.late_turn)[:MAX_PARKED_OFFERS]
     if record.sends or record.turn.unprompted:
-        offers = ()
+        parked = ()
+    offers = tuple(e.data for e in parked if not e.late_turn and not e.note)[:MAX_PARKED_OFFERS]
+    notes = [each for each in parked if each.note]
     while True:
         send, buttons = _send(record, outcomes, parts, progress, offers, texts, now)
         size = len(codec.dumps(send)) + len(codec.dumps(buttons))
         if size <= MAX_SEND_BYTES or parts == (smaller := render.halved(parts)):
-            return send, buttons
+            return _with_notes(send, notes), buttons
         parts = smaller
 
 
-def withheld(record: TurnRecord, texts: Texts) -> Outcomes:
-    """The outcomes to show instead of a turn's own, if /forget came while it was running."""
-    notice = Answer(texts("notice.forgotten"))
+def withheld(record: TurnRecord, outcomes: Outcomes, texts: Texts) -> Outcomes:
+    """The outcomes to show instead of a turn's own, if /forget came while it was running.
+
+    If `outcomes` made a change, the user must not be told to ask for it again.
+    """
+    answers = [each for each in outcomes.values() if isinstance(each, Answer)]
+    buttons = [b for answer in answers for card in answer.cards for b in card.buttons]
+    buttons += [each for answer in answers for each in answer.buttons]
+    undo = tuple(each for each in buttons if each.steps and Tap.of(each.steps[0]).action == "undo")
+    notice = Answer(
+        texts("notice.forgotten_but_done" if undo else "notice.forgotten"), buttons=undo
+    )
     return {step.id: NOTHING if n else notice for n, step in enumerate(record.plan)}
 
 
@@ -78,6 +88,16 @@ def without_files(outcomes: Outcomes, texts: Texts) -> Outcomes:
         return NOTHING if outcome.covers else replace(outcome, media=(), buttons=(), notes=notes)
 
     return {id: without(outcome) for id, outcome in outcomes.items()}
+
+
+def _with_notes(send: Send, notes: list[Parked]) -> Send:
+    added = flex.text_messages("\n".join(dict.fromkeys(each.note for each in notes)))
+    return replace(
+        send,
+        messages=(*send.messages, *added),
+        origins=(*send.origins, *[()] * len(added)),
+        unparks=(*send.unparks, *(each.data for each in notes)),
+    )
 
 
 def _moved_to_page(record: TurnRecord, steps: Plan, ended: Outcomes) -> set[str]:

@@ -3,6 +3,7 @@
 Rule numbers refer to docs/guarantees.md.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -19,20 +20,18 @@ from functions.reply.decide import (
     decide,
     sealed,
 )
-from functions.reply.pages import first_page, show_data
+from functions.reply.pages import first_page
 from shared.arguments import Common
 from shared.base import logs
 from shared.clients.line_receipts import Receipt, Verdict
-from shared.conversation import fragments
+from shared.conversation import emptying, fragments
 from shared.conversation.marks import read_marks
-from shared.erasure import files, records
 from shared.outcomes import NOTHING, Answer, Delegate
-from shared.protocol.fan_in import Send, StepRecord, TurnRecord, load_steps, outcomes_of
+from shared.protocol.fan_in import Send, StepRecord, TurnRecord, load_steps, outcomes_of, show_data
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
 from shared.runtime import pushes
 from shared.runtime.services import Services
-from shared.storage.exposure import combined
 from shared.texts import Texts
 from shared.turns import Plan, Turn
 
@@ -58,9 +57,8 @@ class FanIn:
     def run(self) -> None:
         documents = self._services.documents
         # Empty it again: a step that was delivered late may have stored the message.
-        if self.record.erased:
-            files.erase_for_turn(self._services, self.record.turn.id)
-            records.empty_steps(documents, self.record.turn.id)
+        if self.record.erased or self.record.void:
+            emptying.empty_steps(documents, self.record.turn.id)
         if not self.record.composed:
             self._steps = load_steps(documents, self.record.turn.id, self.record.plan)
         window = self._services.settings.reply_window_seconds
@@ -96,9 +94,8 @@ class FanIn:
             case Deliver(number):
                 self._deliver(number)
             case Empty():
-                own = read_marks(self._services, turn).erased
-                files.erase_for_turn(self._services, turn.id)
-                records.erase_turn(self._services.documents, self.record, leave_trace=not own)
+                erased = read_marks(self._services, turn).erased
+                emptying.empty_turn(self._services, self.record, erased=erased)
                 self._stored = self._services.documents.load(TurnRecord, turn.id)
                 self._first = replace(self._first, to_erase=False)
 
@@ -106,22 +103,24 @@ class FanIn:
         services, seen = self._services, self.record
         outcomes: Outcomes = outcomes_of(self._steps)
         # History first: the user may ask about the answer the moment that it arrives (rule 10).
-        read = combined(step.shown for step in self._steps.values())
-        shown = combined([seen.shown, read])
-        marks = history.answered(services, seen, outcomes, last, shown)
-        removals = marks.session.removals
-        to_erase = marks.erased or any(removal.reached(shown) for removal in removals)
-        if to_erase or seen.to_erase:
+        marks, turn = history.answered(services, seen, outcomes, last), seen.turn
+        usage = tuple(call for step in self._steps.values() for call in step.usage)
+        is_void = marks.session.voids_answer(replace(seen, usage=usage))
+        to_erase = marks.erased or is_void
+        if marks.cover(turn.began, turn.own_messages):
             outcomes = without_files(outcomes, services.texts)
-        if marks.forgotten or any(each.forgotten and each.reached(read) for each in removals):
-            outcomes, last = withheld(seen, services.texts), True
+        forgets = (each for each in marks.session.epochs if each.forgotten and is_void)
+        if marks.forgotten or any(e.voids(turn.id, turn.received_at, math.inf) for e in forgets):
+            outcomes, last = (
+                withheld(seen, {} if marks.forgotten else outcomes, self._texts()),
+                True,
+            )
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
         elif last and (later := fragments.taken_over(marks.session, seen.turn.id)):
             # A later turn took the message over. That holds even if this step has since failed, or
             # answered in a second run.
             outcomes = {step.id: Answer(joined_to=later) for step in seen.plan}
         parked = marks.session.parked
-        usage = tuple(call for step in self._steps.values() for call in step.usage)
         send, buttons = compose(
             replace(seen, usage=usage), outcomes, last, parked, self._texts(), self._now()
         )
@@ -146,7 +145,6 @@ class FanIn:
                 sends=(*record.sends, send),
                 buttons={**record.buttons, **buttons},
                 usage=usage,
-                shown=shown or None,
                 to_erase=record.to_erase or to_erase,
                 # The webhook may have published only some steps. Unclaimed ones go out again.
                 dispatched=tuple(id for id in record.dispatched if last or id in self._steps),
@@ -215,7 +213,7 @@ class FanIn:
 
     def _update_send(self, number: int, change: Callable[[Send], Send]) -> None:
         def apply(record: TurnRecord) -> TurnRecord:
-            if record.erased:  # Nothing is left to send, whatever LINE has answered.
+            if record.erased or record.void:  # Nothing is left to send, whatever LINE has answered.
                 return record
             changed = (change(s) if n == number else s for n, s in enumerate(record.sends))
             return replace(record, sends=tuple(changed))

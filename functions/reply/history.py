@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from shared import manifest
-from shared.arguments import Common, begun_by
+from shared.arguments import Common
 from shared.conversation import fragments, sessions
 from shared.conversation.marks import Marks, forgotten_elsewhere
 from shared.conversation.sessions import Entry, Heard, Parked, Question, Session
@@ -13,7 +13,6 @@ from shared.protocol.fan_in import TurnRecord
 from shared.protocol.plans import Outcomes
 from shared.runtime import timers
 from shared.runtime.services import Services
-from shared.storage.exposure import Shown
 from shared.text import links
 from shared.text.folding import trim
 from shared.text.truncation import bounded, clip, fair_share
@@ -39,13 +38,11 @@ def handed_over(services: Services, turn: Turn, steps: Plan) -> None:
     _write(services, turn, replace(_entry(turn, steps), agent=agent), only_the_agent=True)
 
 
-def answered(
-    services: Services, record: TurnRecord, outcomes: Outcomes, last: bool, shown: Shown
-) -> Marks:
+def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: bool) -> Marks:
     """Record the answer in the session, and return the erasure marks as of that write."""
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
-    entry = replace(_entry(turn, record.plan), done=last, shown=shown)
+    entry = replace(_entry(turn, record.plan), done=last, answered_at=services.clock.now())
     if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
         entry = replace(entry, agent=next(worked, entry.agent))
@@ -94,8 +91,9 @@ def _write(
         known = session.entry(turn.id)
         if only_if_new and turn.id in session.seen:
             return session
-        if turn.at < forgotten_at:
-            return session.without_user(turn.user, forgotten_at)
+        if turn.began < max(forgotten_at, session.forgotten_at):
+            left = session.without_user(turn.user, forgotten_at)
+            return left.with_entry(replace(entry, at=-1), settings.history_messages)
         wanted = replace(known, agent=entry.agent) if only_the_agent and known else entry
         changed = session.with_entry(wanted, settings.history_messages)
         if entry.done:  # A step that failed while it waited has left its message on offer.
@@ -128,7 +126,7 @@ def _entry(turn: Turn, plan: Plan) -> Entry:
         agent="" if asks_nothing else plan[0].agent,
         place=turn.place,
         attachment=turn.attachment,
-        shown=Shown(),
+        tapped=bool(turn.tap),
     )
 
 
@@ -152,7 +150,6 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
     later = plans.suspended(steps, outcomes)
     pending = {step.id for step, _ in asks} | {step.id for step in later}
     # What the resumed steps store comes from this message as much as from the user's answer.
-    messages = (*turn.messages, *(id for step, _ in asks for id in Common.of(step).fragments))
     asked = Common(asked_in=(*turn.own_messages, *Common.of(asks[0][0]).asked_in))
     asking = (replace(ask.resume, id=s.id, after=(), may_answer=False) for s, ask in asks)
     resumed_later = []
@@ -162,8 +159,8 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
         resumed_later.append(replace(step, after=tuple(id for id in needed if id in pending)))
     return Question(
         now,
-        asking=tuple(begun_by(messages, asked.added_to(step)) for step in asking),
-        later=tuple(begun_by(messages, asked.added_to(step)) for step in resumed_later),
+        asking=tuple(map(asked.added_to, asking)),
+        later=tuple(map(asked.added_to, resumed_later)),
         wants_place=all(ask.wants_place for _, ask in asks),
         text=clip(" ".join(dict.fromkeys(ask.text for _, ask in asks)), QUESTION_CHARS),
     )

@@ -4,12 +4,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from functions.reply import flex, limits
-from functions.reply.pages import show_data
 from functions.reply.plain import words
 from shared.base import codec
 from shared.conversation import sessions
-from shared.conversation.sessions import Parked
-from shared.protocol.fan_in import LineMessage, Send, TurnRecord, turn_tags
+from shared.conversation.sessions import Parked, Session
+from shared.protocol.fan_in import LineMessage, Send, TurnRecord, show_data, turn_tags
 from shared.runtime.services import Services
 from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Turn
 
@@ -30,6 +29,10 @@ def as_parked(record: TurnRecord, number: int) -> Parked:
     return Parked(data, until, late_turn=turn.id if small else "")
 
 
+def _is_erased(record: TurnRecord, session: Session) -> bool:
+    return record.erased or record.void or record.to_erase or session.voids_answer(record)
+
+
 def added_to(send: Send, services: Services, turn: Turn) -> Send:
     """The turn's reply, followed by the chat's late messages.
 
@@ -38,7 +41,7 @@ def added_to(send: Send, services: Services, turn: Turn) -> Send:
     session = sessions.update(services, turn.chat, lambda s: s.with_late_taken(turn, MAX_CARRIED))
     taken = [each for each in session.parked if each.taken_by == turn.id]
     records = services.documents.get_all(TurnRecord, [each.late_turn for each in taken])
-    found = [record for record in records.values() if not record.erased and not record.to_erase]
+    found = [record for record in records.values() if not _is_erased(record, session)]
     send = replace(send, unparks=(*send.unparks, *(each.data for each in taken)))
     if not found:
         return send

@@ -2,13 +2,8 @@
 
 from functions.reply import flex, limits, units
 from functions.reply.plain import words
-from shared.protocol.fan_in import LineMessage, Postback, TurnRecord
+from shared.protocol.fan_in import LineMessage, Postback, TurnRecord, show_data
 from shared.texts import Texts
-
-
-def show_data(turn_id: str, number: int, start: int = 0) -> str:
-    """The data of a button that shows a stored send, from one of its messages on."""
-    return f"show:{turn_id}:{number}" + (f":{start}" if start else "")
 
 
 def first_page(record: TurnRecord, number: int, texts: Texts) -> list[LineMessage]:

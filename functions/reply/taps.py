@@ -3,15 +3,14 @@
 import re
 from dataclasses import replace
 
-from functions.reply.pages import show_data
+from functions.reply import forgetting
 from shared import manifest, routing
 from shared.arguments import Tap
 from shared.conversation.marks import read_marks
 from shared.outcomes import Button
-from shared.protocol.fan_in import Postback, Send, TurnRecord
+from shared.protocol.fan_in import Postback, Send, TurnRecord, show_data
 from shared.routing import commands
 from shared.runtime.services import Services
-from shared.storage.exposure import Shown, combined
 from shared.turns import Turn
 
 _DATA = re.compile(r"(show|do):([0-9a-f]{32}):([\w-]{1,12})(?::([0-9]{1,4}))?", re.ASCII)
@@ -22,34 +21,30 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     """The record that the tap's turn starts from."""
     if (own := _ON_RECORDS.fullmatch(turn.tap)) and own[1] in manifest.subscribers():
         tap = Tap(action=own[2], language=own[3], ids=tuple(own[4].split()))
+        if own[1] == manifest.receiver("unsend") and tap.action in ("forget", "keep"):
+            return TurnRecord(turn, (forgetting.tapped(services, turn, tap),))
         return TurnRecord(turn, (tap.step(own[1]),))
     data = _DATA.fullmatch(turn.tap)
     origin = services.documents.get(TurnRecord, data[2]) if data else None
     if not data or not origin or origin.erased or origin.turn.chat != turn.chat:
         return _notice(turn, "button_expired")
+    # An erasure leaves its marks first, and may not have emptied this turn yet.
+    marks = read_marks(services, origin.turn)
+    if marks.erased:
+        return _notice(turn, "button_expired")
+    if origin.void or marks.session.voids_answer(origin):
+        return _notice(turn, "dropped")
     # The tap shows or acts on the origin turn's content, so erasing that must erase it too.
-    turn = replace(turn, messages=origin.turn.messages)
+    since = origin.turn.began if origin.turn.user == turn.user else 0
+    turn = replace(turn, messages=origin.turn.messages, since=since)
     if data[1] == "show" and data[3] in ("0", "1"):
-        record = _show(services, turn, origin, int(data[3]), int(data[4] or 0))
-    else:
-        record = _do(services, turn, origin, data[3] if data[1] == "do" else "")
-    return replace(record, shown=_shown_by(origin), to_erase=origin.to_erase)
-
-
-def _shown_by(origin: TurnRecord) -> Shown | None:
-    """What a tap counts as having read: the origin turn's message, and whatever that turn read."""
-    if not origin.turn.text:
-        return origin.shown
-    at, read = origin.turn.at, origin.shown or Shown()
-    return combined([read, Shown(read.started or at, at, earliest=at, latest=at)])
+        return _show(services, turn, origin, int(data[3]), int(data[4] or 0))
+    return _do(services, turn, origin, data[3] if data[1] == "do" else "")
 
 
 def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRecord:
     button = origin.buttons.get(key)
     if button is None or 0 < button.expires_at <= turn.at:
-        return _notice(turn, "button_expired")
-    # /forget leaves its mark first, and may not have emptied this turn yet.
-    if read_marks(services, origin.turn).forgotten:
         return _notice(turn, "button_expired")
     if button.only_for and button.only_for != turn.user:
         return _notice(turn, "button_not_yours")
@@ -78,12 +73,12 @@ def _claim_button(services: Services, turn: Turn, origin: TurnRecord, key: str) 
     """
 
     def claim(stored: TurnRecord | None) -> TurnRecord | None:
-        if stored is None or stored.erased:
+        if stored is None or stored.erased or stored.void:
             return None
         return replace(stored, used_buttons={key: turn.id, **stored.used_buttons})
 
     record = services.documents.update(TurnRecord, origin.turn.id, claim).value
-    if record is None or record.erased:
+    if record is None or record.erased or record.void:
         return "button_expired"
     return "" if record.used_buttons.get(key) == turn.id else "button_used"
 

@@ -61,7 +61,7 @@ def receive(services: Services, request: Request) -> tuple[str, int]:
 
 def _opening(services: Services, event: Event) -> list[Message]:
     turn, plan = event.turn, event.plan
-    with logs.about(**logs.turn_fields(turn, services.settings.project)):
+    with logs.about(**logs.turn_fields(turn.id, turn.trace, services.settings.project)):
         logs.info("turn opened", agents=[step.agent for step in plan])
     runs = [RunStep(turn, plan, step) for step in plan if not step.after and not step.photos]
     return [*runs] if turn.quiet else [*runs, Opened(turn, plan, event.photo)]

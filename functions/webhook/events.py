@@ -80,8 +80,7 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
     turn = replace(turn, messages=(message.required_id("id"),))
     message_type = message.text("type")
     if kind == "messageEdited":
-        text, _ = mentions.read(message.text("text", MAX_TEXT_CHARS), message, settings.bot_name)
-        return _overheard(text, message, turn, settings, edited=True) if turn.in_group else None
+        return _edited(message, turn, settings) if message_type == "text" else None
     if message_type == "text":
         return _text(message, turn, settings)
     if message_type == "location":
@@ -95,6 +94,24 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
     if message_type in _MEDIA:
         return _media(message_type, message, turn)
     return Event(turn, (routing.notice("sticker" if message_type == "sticker" else "unsupported"),))
+
+
+def _edited(message: Fields, turn: Turn, settings: Settings) -> Event:
+    """The old wording is erased, and the new one is treated as if it had just been sent."""
+    arguments = UnsendArguments("edit", message_id=turn.messages[0]).stored()
+    erase, event = (
+        Step("1", manifest.receiver("unsend"), args=arguments),
+        _text(message, turn, settings),
+    )
+    if event is None or event.turn.tap:
+        return Event(replace(turn, quiet=True), (erase,))
+    if not event.turn.quiet or event.turn.messages[1:]:  # A reply may be to the bot.
+        text, _ = mentions.read(message.text("text", MAX_TEXT_CHARS), message, settings.bot_name)
+        erase = replace(erase, request=text)
+    if kept := event if event.turn.quiet else event.copy:
+        steps = tuple(map(OverheardArguments(edited=True).added_to, kept.plan))
+        kept = Event(replace(kept.turn, id=digest(turn.id, "kept"), reply_token=""), steps)
+    return Event(replace(event.turn, reply_token=turn.reply_token), (erase,), copy=kept)
 
 
 def _broadcast(kind: manifest.Broadcast, turn: Turn, request: str = "") -> Event | None:
@@ -141,22 +158,20 @@ def _addressed(text: str, typed: str, message: Fields, turn: Turn) -> Event:
     return Event(replace(turn, text=text, typed=typed_by_user), plan)
 
 
-def _overheard(
-    text: str, message: Fields, turn: Turn, settings: Settings, *, edited: bool = False
-) -> Event | None:
+def _overheard(text: str, message: Fields, turn: Turn, settings: Settings) -> Event | None:
     """A group message that is not for the bot. Usually only its links leave here.
 
     All of it does if the group may have opted in, or if it is a reply and so may be to the bot.
     Only the store can tell.
     """
-    quoted = "" if edited else message.id("quotedMessageId")
+    quoted = message.id("quotedMessageId")
     if settings.group_memory or quoted:
         messages = (*turn.messages, quoted) if quoted else turn.messages
         turn = replace(turn, messages=messages, quote_token=message.text("quoteToken"))
     else:
         text = " ".join(link.url for link in links.split(text)[0])
         turn = replace(turn, reply_token="")
-    arguments = OverheardArguments("overhear", replies_to=quoted, edited=edited).stored()
+    arguments = OverheardArguments("overhear", replies_to=quoted).stored()
     step = Step("1", manifest.receiver("overheard"), text, arguments)
     return Event(replace(turn, quiet=True), (step,)) if text else None
 

@@ -8,9 +8,9 @@ import math
 from collections import Counter
 from typing import Literal
 
-from functions.memory.erase_records import erased
+from functions.memory.erasing.erasure import Erasure
+from functions.memory.erasing.records import erased
 from infra.backup.file import Contents
-from shared.erasure import Erasure
 from shared.outcomes import StepError
 from shared.records import upgrades
 from shared.records.archive import Archive

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from functions.reply import limits
 from functions.reply.compose import compose
-from functions.reply.pages import first_page, show_data
+from functions.reply.pages import first_page
 from functions.reply.plain import as_plain
 from shared.conversation.sessions import Parked
 from shared.outcomes import Answer, Ask, Button, Card, Failure, Media, Outcome, Source
-from shared.protocol.fan_in import LineMessage, TurnRecord
+from shared.protocol.fan_in import LineMessage, TurnRecord, show_data
 from shared.texts import Texts
 from shared.turns import Step, Turn, digest
 

@@ -14,7 +14,6 @@ from shared.conversation import sessions
 from shared.conversation.sessions import Entry, Fragment, Question, Session
 from shared.routing import commands
 from shared.runtime.services import Services
-from shared.storage.exposure import Shown
 from shared.turns import Place, Step, Turn
 
 SHARED_PLACE = Place(25.0478, 121.517, "台北車站")
@@ -66,7 +65,7 @@ class Scratch:
         ids = [*(f"{turn.id}-{number}" for number in range(len(case.before))), turn.id]
         for number, exchange in enumerate(case.before):
             at = turn.at - len(case.before) + number
-            entry = _entry(exchange, Entry(ids[number], turn.user, at, at, shown=Shown()))
+            entry = _entry(exchange, Entry(ids[number], turn.user, at, at))
             command = routing.command_step(words(exchange.text))
             if command and Common.of(command).command == "clear":
                 session = session.cleared(at)

@@ -9,6 +9,7 @@ from infra.evaluation.cases import Case
 from shared.conversation.sessions import Entry
 from shared.outcomes import Delegate
 from shared.protocol.fan_in import FLAGGED_TAG, TurnRecord, load_steps
+from shared.settings import Settings
 from shared.storage.documents import Documents
 
 
@@ -49,14 +50,15 @@ def _case(documents: Documents, record: TurnRecord, zone: tzinfo) -> Case:
 
 
 def _before(documents: Documents, record: TurnRecord) -> list[Entry]:
-    """The same user's earlier turns that the answer was shown."""
-    turn, shown = record.turn, record.shown
-    if not shown or not turn.user:
+    """The same user's turns in the minutes before."""
+    turn = record.turn
+    if not turn.user:
         return []
+    since = turn.at - Settings().session_minutes * 60
     entries = [
         _entry(each)
         for _, each in documents.each_tagged(TurnRecord, turn.user)
-        if each.turn.chat == turn.chat and shown.earliest <= each.turn.at < turn.at and shown.latest
+        if each.turn.chat == turn.chat and since <= each.turn.at < turn.at and each.turn.text
     ]
     return sorted(entries, key=lambda entry: entry.at)
 

@@ -1,8 +1,8 @@
 """Dataclasses to JSON and back, for queue messages and stored documents.
 
-Fields at their default are left out and unknown fields are ignored, so a field with a default
-can be added without a new format version. Pydantic would do this too, but the webhook cannot
-afford to import it.
+Fields at their default are left out, so a field with a default can be added freely. Any other
+change raises the `FORMAT` of that one class, which an older release then refuses to read. Pydantic
+would do this too, but the webhook cannot afford to import it.
 """
 
 import dataclasses
@@ -13,8 +13,6 @@ from collections.abc import Callable
 from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
-
-FORMAT_VERSION = 1
 
 T = TypeVar("T")
 _PLAIN = (str, int, float, type(None))
@@ -28,9 +26,23 @@ class NewerFormatError(Exception):
     """A later release wrote the data; during a deploy, a retry reaches that release."""
 
 
+@dataclasses.dataclass(frozen=True)
+class Extensible:
+    """Keeps the fields that another release stored, so that rewriting it drops none of them."""
+
+    unknown: dict[str, Any] = dataclasses.field(
+        default_factory=dict, kw_only=True, repr=False, hash=False
+    )
+
+
+def stored_as(key: str, default: T) -> T:
+    """Declares a field whose stored key differs from its name."""
+    return dataclasses.field(default=default, metadata={"key": key})
+
+
 def dumps(value: object) -> bytes:
     text = json.dumps(
-        {"v": FORMAT_VERSION, **encode(value)}, ensure_ascii=False, separators=(",", ":")
+        {"v": _format(type(value)), **encode(value)}, ensure_ascii=False, separators=(",", ":")
     )
     return text.encode(errors="replace")
 
@@ -38,7 +50,7 @@ def dumps(value: object) -> bytes:
 def loads(kind: type[T] | types.UnionType, data: bytes | str) -> T:
     try:
         fields = json.loads(data)
-        if fields["v"] > FORMAT_VERSION:
+        if fields["v"] > _format(kind):
             raise NewerFormatError(f"format version {fields['v']}")
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise MalformedError("not a versioned JSON object") from error
@@ -56,9 +68,11 @@ def encode(value: Any) -> Any:
         return value.value
     kind: Any = type(value)
     fields = {"type": value.TYPE} if hasattr(value, "TYPE") else {}
-    for name, default in _defaults(kind):
+    for name, key, default in _defaults(kind):
         if (item := getattr(value, name)) != default:
-            fields[name] = item if isinstance(item, _PLAIN) else encode(item)
+            fields[key] = item if isinstance(item, _PLAIN) else encode(item)
+    if isinstance(value, Extensible):
+        fields |= fields.pop("unknown", {})
     return fields
 
 
@@ -70,12 +84,21 @@ def decode(kind: type[T] | types.UnionType, data: object) -> T:
         raise MalformedError(f"not a valid {kind}") from error
 
 
+def _format(kind: Any) -> int:
+    return max(getattr(each, "FORMAT", 1) for each in typing.get_args(kind) or [kind])
+
+
 @cache
-def _defaults(kind: Any) -> list[tuple[str, object]]:
+def _defaults(kind: Any) -> list[tuple[str, str, object]]:
+    """Each field's name, stored key and default."""
     if not dataclasses.is_dataclass(kind):
         raise TypeError(f"A {kind.__name__} cannot be stored. Use JSON's types or a dataclass.")
     return [
-        (field.name, field.default_factory() if callable(field.default_factory) else field.default)
+        (
+            field.name,
+            field.metadata.get("key", field.name),
+            field.default_factory() if callable(field.default_factory) else field.default,
+        )
         for field in dataclasses.fields(kind)
     ]
 
@@ -104,16 +127,23 @@ def _decoder(hint: Any) -> Callable[[Any], Any]:
 
 def _dataclass_decoder(kind: Any) -> Callable[[Any], Any]:
     hints = typing.get_type_hints(kind)
-    fields = {field.name: _decoder(hints[field.name]) for field in dataclasses.fields(kind)}
+    names = {key: name for name, key, _ in _defaults(kind)}
+    decoders = {key: _decoder(hints[name]) for key, name in names.items()}
     # Most values are plain and already of the right type. Sparing them a call halves the time.
-    plain = {name: hint for name, hint in hints.items() if hint in _PLAIN}
-    return lambda data: kind(
-        **{
-            name: item if type(item) is plain.get(name) else fields[name](item)
-            for name, item in _expect(dict, data).items()
-            if name in fields
+    plain = {key: hints[name] for key, name in names.items() if hints[name] in _PLAIN}
+    is_extensible = issubclass(kind, Extensible)
+
+    def decoded(data: Any) -> Any:
+        values = {
+            names[key]: item if type(item) is plain.get(key) else decoders[key](item)
+            for key, item in _expect(dict, data).items()
+            if key in names
         }
-    )
+        if is_extensible and len(data) - ("v" in data) > len(values):
+            values["unknown"] = {k: item for k, item in data.items() if k not in names and k != "v"}
+        return kind(**values)
+
+    return decoded
 
 
 def _union_decoder(members: list[Any]) -> Callable[[Any], Any]:

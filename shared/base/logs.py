@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-from shared.turns import Turn
-
 _fields: ContextVar[dict[str, object]] = ContextVar("log_fields")
 _WARNED_AT = re.compile(r"(.+?:\d+): (\w+): ")
 
@@ -27,9 +25,9 @@ def about(**fields: object) -> Iterator[None]:
         _fields.reset(token)
 
 
-def turn_fields(turn: Turn, project: str) -> dict[str, object]:
-    trace = f"projects/{project or 'local'}/traces/{turn.trace or turn.id}"
-    return {"turn": turn.id, "logging.googleapis.com/trace": trace}
+def turn_fields(turn_id: str, trace: str, project: str) -> dict[str, object]:
+    path = f"projects/{project or 'local'}/traces/{trace or turn_id}"
+    return {"turn": turn_id, "logging.googleapis.com/trace": path}
 
 
 def info(message: str, **fields: object) -> None:

@@ -1,6 +1,6 @@
 """A group's settings, in the one document that is read for each overheard message.
 
-It also holds copies of the marks of unsend and /forget, which the fence keeps in two sessions. One
+It also holds copies of the marks of unsend and /forget, which otherwise take two sessions. One
 read therefore tells whether a message may be kept. Ordinary messages never write here.
 """
 

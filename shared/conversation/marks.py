@@ -29,22 +29,22 @@ class Marks:
 
     def cover(self, at: float, messages: tuple[str, ...]) -> bool:
         """Whether something that the user asked for at a time, in these messages, is erased."""
-        return at < self.forgotten_at or any(each in self.session.unsent for each in messages)
+        return at < self.forgotten_at or self.session.unsends(at, messages)
 
     @property
     def forgotten(self) -> bool:
-        return self.turn.at < self.forgotten_at
+        return self.turn.began < self.forgotten_at
 
     @property
     def erased(self) -> bool:
         """Whether nothing may be stored for the turn."""
-        return self.cover(self.turn.at, self.turn.messages)
+        return self.cover(self.turn.began, self.turn.messages)
 
     @property
     def withdrawn(self) -> bool:
         """Whether the request itself was erased. For a photo set, every photo must be unsent."""
         own = self.turn.own_messages
-        return self.forgotten or (bool(own) and all(self.cover(self.turn.at, (m,)) for m in own))
+        return self.forgotten or (bool(own) and all(self.cover(self.turn.began, (m,)) for m in own))
 
 
 def forgotten_elsewhere(services: Services, turn: Turn) -> float:

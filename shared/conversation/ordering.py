@@ -13,13 +13,12 @@ def is_behind(conversation: Conversation, agents: Collection[str]) -> bool:
     return any(each.agent in agents and not each.done for each in own)
 
 
-def patience(conversation: Conversation, agents: Collection[str]) -> float:
+def patience(conversation: Conversation, agents: Collection[str], in_words: bool) -> float:
     if is_behind(conversation, agents):
         return MAX_QUEUE_SECONDS
-    turn = conversation.turn
-    if not turn.tap and any(entry.user == turn.user for entry in conversation.pending):
+    if any(entry.user == conversation.turn.user for entry in conversation.pending):
         # The pending message may turn out to be a change, or be what "them" refers to.
-        return MAX_WAIT_SECONDS
+        return MAX_WAIT_SECONDS if in_words else SHORT_WAIT_SECONDS
     return SHORT_WAIT_SECONDS if conversation.previous_is_missing else 0
 
 

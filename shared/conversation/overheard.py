@@ -80,8 +80,7 @@ def is_within_limit(documents: Documents, message: Overheard) -> bool:
 def note_reading(documents: Documents, turn: Turn, now: float, read: dict[str, Overheard]) -> None:
     """Store a receipt of what an answer read, so an erasure finds it after the messages expire."""
     periods = {message_tag(turn.chat, each.period) for each in read.values()}
-    wordings = {message_tag(turn.chat, wording_id(id, each)) for id, each in read.items()}
-    tags = {*read, *periods, *wordings, *(each.user for each in read.values())} - {""}
+    tags = {*read, *periods, *(each.user for each in read.values())} - {""}
 
     def added(stored: Overheard | None) -> Overheard:
         """Several steps of a turn may read, and they share its receipt."""
@@ -89,11 +88,6 @@ def note_reading(documents: Documents, turn: Turn, now: float, read: dict[str, O
         return replace(receipt, read=tuple(sorted({*receipt.read, *tags})))
 
     documents.update(Overheard, digest("receipt", turn.id), added)
-
-
-def wording_id(id: str, message: Overheard) -> str:
-    """Names one version of a message. Erasing it like a message erases the answers that read it."""
-    return digest(id, repr(float(message.edited_at)))
 
 
 def _links_tag(chat: str) -> str:

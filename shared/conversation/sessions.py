@@ -6,14 +6,16 @@ Rule numbers refer to docs/guarantees.md.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 from shared.arguments import Common
 from shared.base import codec
+from shared.base.codec import Extensible, stored_as
+from shared.protocol.fan_in import TurnRecord
 from shared.runtime.services import Services
-from shared.storage.exposure import Found, Removal, Shown
 from shared.storage.store import IndexFields, time_rank
-from shared.turns import KEPT_SECONDS, Place, Plan, Step, Turn
+from shared.turns import KEPT_SECONDS, Place, Plan, Step, Turn, digest
 
 MAX_SAID_CHARS = 5000
 MAX_ANSWER_CHARS = 5000
@@ -21,9 +23,11 @@ MAX_HEARD = 30
 MAX_HEARD_CHARS = 500
 MAX_MARKS = 50
 MAX_ERASURES = 1000
-"""How many unsent messages, and how many removals, a chat remembers."""
+"""How many unsent messages, and how many epochs, a chat remembers."""
 MAX_ENTRY_BYTES = 700_000
 """For all entries together. A session too large to store would block the chat's replies."""
+OPEN_SECONDS = 6 * 3600
+"""How long an epoch lasts if its erasure never finishes."""
 GRACE_SECONDS = 3600
 """How long the document outlives the conversation, for the learner and for late messages."""
 MAX_PARKED = 1000
@@ -47,7 +51,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Entry(Extensible):
     """One turn. Commands leave an entry too, with no text: it ends a pending question."""
 
     turn: str
@@ -70,26 +74,40 @@ class Entry:
     """A short name for each of `materials`."""
     outside: bool = False
     """Whether the answer was made from a page, file, photo or search, which anyone can write."""
-    shown: Shown | None = None
+    answered_at: float = 0
+    tapped: bool = False
+    """Whether `said` is a button's words, which come from an earlier answer."""
 
     @property
     def message_count(self) -> int:
         return bool(self.said) + bool(self.answer)
 
-    def may_draw_on(self, other: "Entry") -> bool:
-        """Whether this answer was shown the other's message."""
-        return self.at > other.at and self.was_shown.earliest <= other.at <= self.was_shown.latest
-
-    @property
-    def was_shown(self) -> Shown:
-        """Release 1.0 did not record what an answer read, so assume that it read everything."""
-        return Shown(latest=self.at) if self.shown is None else self.shown
-
     def without_answer(self) -> "Entry":
         """The user's own message, and nothing that the bot made of it."""
+        said = "" if self.tapped else self.said
         return replace(
-            self, answer="", materials=(), titles=(), question=None, outside=False, shown=Shown()
+            self, said=said, answer="", materials=(), titles=(), question=None, outside=False
         )
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """The span in which something now erased could be read. Answers made in it are void."""
+
+    tags: tuple[str, ...] = stored_as("collections", ("",))
+    """Its erasure's `epoch_tag`, then the turns that asked for the erasure, which it spares."""
+    since: float = stored_as("earliest", -1)
+    opened_at: float = stored_as("latest", -1)
+    until: float = stored_as("finished", -1)
+    forgotten: bool = False
+    """Whether it is for /forget, which also stops an answer that is on its way."""
+
+    def voids(self, turn_id: str, received_at: float, answered_at: float) -> bool:
+        return self.since <= answered_at and received_at <= self.until and turn_id not in self.tags
+
+
+def epoch_tag(erased: str) -> str:
+    return digest(erased, "epoch")
 
 
 @dataclass(frozen=True)
@@ -118,7 +136,7 @@ class Heard:
 
 
 @dataclass(frozen=True)
-class Parked:
+class Parked(Extensible):
     """An answer that could not be delivered, waiting behind the button with this data."""
 
     data: str
@@ -127,6 +145,8 @@ class Parked:
     """Its turn, if it is to be shown in full in the next reply, with no button."""
     taken_by: str = ""
     """The turn whose reply shows it."""
+    note: str = ""
+    """Words of our own to add to the next reply, in place of an answer."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +164,7 @@ class Mode:
 
 
 @dataclass(frozen=True)
-class Session:
+class Session(Extensible):
     COLLECTION: ClassVar[str] = "sessions"
     idle_at: float = 0
     """When the conversation ends unless someone speaks."""
@@ -154,23 +174,26 @@ class Session:
     cleared_at: float = 0
     forgotten_at: float = 0
     unsent: tuple[str, ...] = ()
+    """Message ids. An edited one is followed by `@` and the time of the edit."""
     heard: tuple[Heard, ...] = ()
     parked: tuple[Parked, ...] = ()
     fragments: tuple[Fragment, ...] = ()
-    removals: tuple[Removal, ...] = ()
-    erasing: tuple[Found, ...] = ()
+    epochs: tuple[Epoch, ...] = stored_as("removals", ())
     erased_at: float = 0
     """When the latest erasure was. Its marks must outlast any message that is still on its way."""
     mode: Mode | None = None
     sealed: tuple[str, ...] = ()
     """The latest turns that may take over no more fragments."""
+    forget_card: str = ""
+    """The ids of the one /forget card that its user can still confirm."""
 
     def filing(self) -> IndexFields:
         parked = (each.until for each in self.parked)
         expires_at = max([self.idle_at + GRACE_SECONDS, self.erased_at + KEPT_SECONDS, *parked])
         expires_at = max(expires_at, self.mode.until if self.mode else 0)
         users = sorted({*(e.user for e in self.entries), *(f.user for f in self.fragments)} - {""})
-        return IndexFields(expires_at, time_rank(self.idle_at), tuple(users))
+        forgets = (tag for each in self.epochs if each.forgotten for tag in each.tags[:1])
+        return IndexFields(expires_at, time_rank(self.idle_at), (*users, *forgets))
 
     @property
     def message_count(self) -> int:
@@ -181,7 +204,27 @@ class Session:
 
     def erases(self, at: float, messages: tuple[str, ...]) -> bool:
         """Whether /clear or unsend covers a message, which may arrive after them (rule 9)."""
-        return at < self.cleared_at or any(each in self.unsent for each in messages)
+        return at < self.cleared_at or self.unsends(at, messages)
+
+    def unsends(self, at: float, messages: tuple[str, ...]) -> bool:
+        """Whether one of the messages has been unsent, or edited since this time."""
+        return any(at < self._unsent_before.get(each, -math.inf) for each in messages)
+
+    def voids(self, turn_id: str, received_at: float, answered_at: float) -> bool:
+        return any(each.voids(turn_id, received_at, answered_at) for each in self.epochs)
+
+    def voids_answer(self, record: TurnRecord) -> bool:
+        """A reminder's firing is not working text: it repeats only its own record."""
+        turn, answered_at = (
+            record.turn,
+            record.sends[-1].composed_at if record.composed else math.inf,
+        )
+        is_firing = turn.unprompted and not record.usage
+        return not is_firing and self.voids(turn.id, turn.received_at, answered_at)
+
+    def spoken_at(self) -> set[float]:
+        """The times of the messages whose words it holds."""
+        return {*(e.at for e in self.entries if e.said), *(f.at for f in self.fragments)}
 
     def with_entry(self, entry: Entry, history_messages: int) -> "Session":
         """Add or complete a turn's entry. A finished entry is never changed."""
@@ -194,8 +237,7 @@ class Session:
             return replace(self, seen=seen, entries=tuple(others))
         if known and known.done:
             return replace(self, seen=seen)
-        if any(removal.reached(entry.shown) for removal in self.removals):
-            entry = entry.without_answer()
+        entry = self._unless_void(entry)
         # Keep the time at which it was first asked, when the reply window closed.
         if known and known.question and entry.question:
             entry = replace(
@@ -217,10 +259,11 @@ class Session:
 
     def forgotten(self, at: float) -> "Session":
         """The session after a /forget at `at`. What is newer stays, since /forget may run late."""
+        if at <= self.forgotten_at:
+            return self
         parked = tuple(each for each in self.parked if each.until > at + KEPT_SECONDS)
         mode = self.mode if self.mode and self.mode.changed_at > at else None
-        forgotten_at = max(self.forgotten_at, at)
-        return replace(self.cleared(at), forgotten_at=forgotten_at, parked=parked, mode=mode)
+        return replace(self.cleared(at), forgotten_at=at, parked=parked, mode=mode)
 
     def without_user(self, user: str, before: float = math.inf) -> "Session":
         """The session without a user's entries and fragments.
@@ -235,31 +278,35 @@ class Session:
             unsent=(*self.unsent, *(entry.turn for entry in gone))[-MAX_ERASURES:],
         )
 
-    def without_message(self, message_id: str) -> "Session":
-        """Later answers that were shown the message lose their text too."""
-        if message_id in self.unsent:
+    def without_message(self, message_id: str, before: float = math.inf) -> "Session":
+        """`before` is the time of an edit, whose new wording stays."""
+        if self._unsent_before.get(message_id, -math.inf) >= before:
             return self
-        gone = [entry for entry in self.entries if message_id in entry.messages and entry.said]
-        entries = tuple(
-            entry.without_answer() if any(map(entry.may_draw_on, gone)) else entry
-            for entry in self.entries
-        )
-        unsent = (*self.unsent, message_id)[-MAX_ERASURES:]
-        return replace(self, entries=entries, unsent=unsent)._swept()
+        mark = message_id if before == math.inf else f"{message_id}@{before!r}"
+        return replace(self, unsent=(*self.unsent, mark)[-MAX_ERASURES:])._swept()
 
-    def with_removal(self, removal: Removal) -> "Session":
-        """Blank the answers that read what was removed, and keep `removal` for unfinished ones."""
-        entries = tuple(
-            entry.without_answer() if removal.reached(entry.was_shown) else entry
-            for entry in self.entries
-        )
-        recent = [
-            each
-            for each in self.removals
-            if each.finished > removal.finished - KEPT_SECONDS and not removal.extends(each)
-        ]
-        removals = (*recent, removal)[-MAX_ERASURES:]
-        return replace(self, entries=entries, removals=removals, erased_at=removal.finished)
+    def with_epoch(
+        self, tag: str, since: float, now: float, spares: str, forgotten: bool
+    ) -> "Session":
+        """Open an erasure's epoch, or open it again and widen it, and blank the void answers."""
+        own = [each for each in self.epochs if tag in each.tags]
+        others = [e for e in self.epochs if e not in own and e.until > now - KEPT_SECONDS]
+        tags = dict.fromkeys([tag, *(each for epoch in own for each in epoch.tags), spares])
+        since = min([since, *(each.since for each in own)])
+        epoch = Epoch(tuple(tags), since, now, now + OPEN_SECONDS, forgotten)
+        session = replace(self, epochs=(*others, epoch)[-MAX_ERASURES:], erased_at=now)
+        return replace(session, entries=tuple(map(session._unless_void, self.entries)))
+
+    def with_epoch_closed(self, tag: str, now: float, spares: str) -> "Session":
+        def closed(epoch: Epoch) -> Epoch:
+            tags = tuple(dict.fromkeys([*epoch.tags, spares]))
+            return replace(epoch, until=max(now, epoch.opened_at), tags=tags)
+
+        epochs = (closed(e) if tag in e.tags and e.until > now else e for e in self.epochs)
+        return replace(self, epochs=tuple(epochs))
+
+    def with_note(self, key: str, text: str, now: float) -> "Session":
+        return self.keeping(Parked(f"note:{key}", now + KEPT_SECONDS, note=text))
 
     def with_parked(self, data: str, turn: Turn) -> "Session":
         return self.keeping(Parked(data, turn.received_at + KEPT_SECONDS))
@@ -276,6 +323,17 @@ class Session:
 
     def without_parked(self, offered: tuple[str, ...]) -> "Session":
         return replace(self, parked=tuple(p for p in self.parked if p.data not in offered))
+
+    @cached_property
+    def _unsent_before(self) -> dict[str, float]:
+        marks = (each.partition("@") for each in self.unsent)
+        return dict(sorted((id, float(before or "inf")) for id, _, before in marks))
+
+    def _unless_void(self, entry: Entry) -> Entry:
+        # Release 1.1 did not note when it answered.
+        answered_at = entry.answered_at or max(entry.at, entry.received_at)
+        is_void = self.voids(entry.turn, entry.received_at, answered_at)
+        return entry.without_answer() if is_void else entry
 
     def _swept(self) -> "Session":
         return replace(

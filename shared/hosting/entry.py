@@ -102,7 +102,9 @@ def _handle_push(
         probe.over_queue(services, name, start, message)
         return ACKNOWLEDGE
 
-    with logs.about(**logs.turn_fields(message.turn, services.settings.project)):
+    with logs.about(
+        **logs.turn_fields(message.turn.id, message.turn.trace, services.settings.project)
+    ):
         if services.clock.now() - message.turn.received_at > STALE_SECONDS:
             logs.warning("stale queue message")
             return ACKNOWLEDGE

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from shared import manifest, modes
-from shared.arguments import Common, MediaArguments, TextArguments, begun_by
+from shared.arguments import Common, MediaArguments, TextArguments
 from shared.base import codec, logs
 from shared.context import Agent, Context
 from shared.conversation.marks import ErasedError
 from shared.costs import prices
 from shared.hosting import changing
 from shared.hosting.mistakes import AgentMistake, checked, explained
-from shared.outcomes import NOTHING, Answer, Ask, Delegate, Failure, Outcome, StepError
+from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
 from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.protocol.messages import Finished, RunStep
 from shared.records.draft import Draft
@@ -24,7 +24,7 @@ from shared.storage.batch import Batch
 from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import UnavailableError
 from shared.texts import Texts
-from shared.turns import Plan, Step, Turn, step_key
+from shared.turns import Step, Turn, step_key
 
 MAX_ATTEMPTS = 5
 MAX_DEPTH = 16
@@ -73,7 +73,6 @@ def perform(
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):
             outcome = _answered_aloud(outcome, step, context)
-        outcome = _passing_on(context.fragment_ids, outcome)
         size = len(codec.dumps(outcome))
     except (UnavailableError, codec.NewerFormatError):
         raise
@@ -158,7 +157,6 @@ def _attempt(
         outcome=outcome,
         finished_at=now,
         usage=tuple(context.usage),
-        shown=context.shown or None,
     ), context
 
 
@@ -238,20 +236,6 @@ def _answered_aloud(heard: Delegate, step: Step, context: Context) -> Delegate:
     readers = manifest.receivers("spoken")
     reading = (Step(agent, agent, after=after, retells="also") for agent in readers)
     return replace(heard, steps=(*heard.steps, *reading))
-
-
-def _passing_on(fragments: tuple[str, ...], outcome: Outcome) -> Outcome:
-    """The steps that go on with a request learn its earlier messages, so unsend reaches them."""
-
-    def marked(steps: Plan) -> Plan:
-        return tuple(begun_by(fragments, each) for each in steps)
-
-    if isinstance(outcome, Ask):
-        buttons = tuple(replace(each, steps=marked(each.steps)) for each in outcome.buttons)
-        return replace(outcome, buttons=buttons)
-    if isinstance(outcome, Delegate):
-        return replace(outcome, steps=marked(outcome.steps))
-    return outcome
 
 
 def _noting_gaps(answer: Answer, context: Context) -> Answer:

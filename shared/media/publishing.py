@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from shared.context import Context
 from shared.conversation.marks import ErasedError
 from shared.outcomes import StepError
-from shared.protocol.fan_in import turn_tags
+from shared.protocol.fan_in import message_tag
 from shared.storage import bucket
 from shared.storage.documents import ABSENT
 from shared.storage.published import Published
@@ -22,8 +22,11 @@ def publish(context: Context, extension: str, data: bytes, number: int = 1) -> F
     """However often the step runs, it has one file for each `number`."""
     services, turn = context.services, context.turn
     expires_at = turn.received_at + bucket.KEPT_SECONDS
-    name, tags = bucket.new_name(extension, expires_at), (turn.id, *turn_tags(turn))
-    first = Published(name, turn.chat, turn.at, expires_at, tags, context.shown or None)
+    tags = (turn.user, *(message_tag(turn.chat, each) for each in context.asked_by))
+    first = Published(
+        bucket.new_name(extension, expires_at), turn.chat, turn.began, expires_at, tags
+    )
+    context.check()
     # The record comes first, so that there is never a file that an erasure cannot find.
     held = services.documents.update(
         Published, f"{context.key}:{number}", lambda stored: stored or first, known=ABSENT
@@ -32,7 +35,7 @@ def publish(context: Context, extension: str, data: bytes, number: int = 1) -> F
     if not services.bucket.create(name, data):
         data = services.bucket.read(name) or data
     try:
-        services.check()
+        context.check()
     except ErasedError:  # The erasure may have looked for the file before it was there.
         services.bucket.delete(name)
         raise

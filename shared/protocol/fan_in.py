@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 from shared.base import codec
+from shared.base.codec import Extensible
 from shared.costs.prices import Usage
 from shared.outcomes import Button, Failure, Outcome
 from shared.protocol.plans import expand
 from shared.storage.documents import Documents
-from shared.storage.exposure import Shown
 from shared.storage.store import IndexFields, time_rank
 from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Plan, Step, Turn, digest, step_key
 
@@ -24,13 +24,13 @@ def message_tag(chat: str, message_id: str) -> str:
 
 
 def hour_tag(chat: str, at: float) -> str:
-    """The tag on a chat's answers of one hour that read stored data."""
+    """The tag on a chat's answers of one hour."""
     return digest(chat, "hour", str(int(at // 3600)))
 
 
-def trace_tag(tag: str) -> str:
-    """The tag on the `Trace` of a turn that used to have `tag`."""
-    return digest(tag, "trace")
+def show_data(turn_id: str, number: int, start: int = 0) -> str:
+    """The data of a button that shows a stored send, from one of its messages on."""
+    return f"show:{turn_id}:{number}" + (f":{start}" if start else "")
 
 
 def turn_tags(turn: Turn) -> tuple[str, ...]:
@@ -39,7 +39,7 @@ def turn_tags(turn: Turn) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class StepRecord:
+class StepRecord(Extensible):
     COLLECTION: ClassVar[str] = "steps"
     turn: Turn
     step: Step
@@ -52,7 +52,6 @@ class StepRecord:
     outcome: Outcome | None = None
     finished_at: float = 0
     usage: tuple[Usage, ...] = ()
-    shown: Shown | None = None
 
     def filing(self) -> IndexFields:
         tags = (self.turn.id, *turn_tags(self.turn)) if self.turn.chat else ()
@@ -75,7 +74,7 @@ SendState = Literal["replying", "pushing", "parking", "replied", "presumed", "pu
 
 
 @dataclass(frozen=True)
-class Send:
+class Send(Extensible):
     """Rendered messages, stored before any call so that every attempt sends the same."""
 
     messages: tuple[LineMessage, ...]
@@ -117,18 +116,7 @@ class Send:
 
 
 @dataclass(frozen=True)
-class Trace:
-    """What remains of a turn that was emptied because it had read another, erased message.
-
-    Its own message may be erased later, and that must still reach the answers that read it.
-    """
-
-    chat: str
-    tags: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class TurnRecord:
+class TurnRecord(Extensible):
     """The fan-in record. While the turn is open, only `reply` and an erasure write it."""
 
     COLLECTION: ClassVar[str] = "turns"
@@ -146,7 +134,8 @@ class TurnRecord:
     """Emptied by unsend or /forget. The record stays, so that a late duplicate is ignored."""
     to_erase: bool = False
     """Erased while it was open. `reply` empties it once the answer has gone out."""
-    shown: Shown | None = None
+    void: bool = False
+    """Its answer was emptied, since it may have repeated another message that was erased."""
     used_buttons: dict[str, str] = field(default_factory=dict)
     """For each button or choice that works only once, the turn of the tap that used it."""
     flagged: bool = False
@@ -155,7 +144,6 @@ class TurnRecord:
     """The turn in which they did, which says who it was and why."""
     tapped: Button | None = None
     """For a tap, the button without its steps. A retry button inherits its restrictions."""
-    trace: Trace | None = None
 
     @property
     def composed(self) -> bool:
@@ -168,14 +156,20 @@ class TurnRecord:
     def filing(self) -> IndexFields:
         turn = self.turn
         sent = [message_tag(turn.chat, each) for send in self.sends for each in send.sent_ids]
-        by_hour = [hour_tag(turn.chat, self.shown.ended)] if self.shown else []
+        by_hour = [hour_tag(turn.chat, s.composed_at) for s in self.sends[-1:] if not self.void]
         flagged = [FLAGGED_TAG] if self.flagged else []
         carried = sorted({tag for send in self.sends for tag in send.carried_tags} - {turn.user})
-        traced = self.trace.tags if self.trace else ()
-        tags = traced if self.erased else (*turn_tags(turn), *sent, *by_hour, *flagged, *carried)
+        tags = (
+            tuple(sent) if self.erased else (*turn_tags(turn), *sent, *by_hour, *flagged, *carried)
+        )
         late = turn.unprompted and any(s.last and s.state == "parked" for s in self.sends)
         kept = LATE_KEPT_SECONDS if late else KEPT_SECONDS
         return IndexFields(turn.received_at + kept, time_rank(turn.received_at), tags)
+
+
+def is_sent_by_bot(documents: Documents, chat: str, message_id: str) -> bool:
+    records = documents.tagged(TurnRecord, message_tag(chat, message_id)).values()
+    return any(message_id in send.sent_ids for record in records for send in record.sends)
 
 
 def load_steps(

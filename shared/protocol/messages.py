@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from shared.base.codec import Extensible
 from shared.turns import Plan, Step, Turn
 
 STALE_SECONDS = 20 * 3600
@@ -10,7 +11,7 @@ STALE_SECONDS = 20 * 3600
 
 
 @dataclass(frozen=True)
-class RunStep:
+class RunStep(Extensible):
     """Tells an agent to run one step."""
 
     TYPE: ClassVar[str] = "run"

@@ -111,7 +111,7 @@ class Records(Generic[K]):
 
     def _operation(self, action: Action, id: str, stamp: str, values: dict[str, Any]) -> Operation:
         draft, name = self._draft, self._kind.kind_name()
-        return Operation(name, id, action, draft.turn.at, draft.messages, values, stamp)
+        return Operation(name, id, action, draft.turn.began, draft.sources(values), values, stamp)
 
     def _checked(self, value: K) -> K:
         if problem := mismatch(self._kind, value, self._kind.__name__):

@@ -43,11 +43,13 @@ class Proposal:
     operations: tuple[Operation, ...]
     step: Step
     """The step that proposed it. It runs again if the user corrects a line."""
+    turn: str
+    made_at: float
     sources: tuple[str, ...] = ()
 
     def filing(self) -> IndexFields:
         tags = (self.user, proposals_tag(self.chat), *self.sources)
-        return IndexFields(self.at + PROPOSED_SECONDS, tags=tags)
+        return IndexFields(self.made_at + PROPOSED_SECONDS, tags=tags)
 
 
 def proposals_tag(chat: str) -> str:
@@ -65,7 +67,8 @@ def note(draft: Draft) -> None:
 def propose(draft: Draft, step: Step) -> None:
     """Stage the draft's operations as a proposal, and nothing else."""
     turn, operations = draft.turn, tuple(each for each, _ in draft.operations)
-    proposal = Proposal(turn.chat, turn.user, turn.at, operations, step, _sources(draft))
+    now, sources = draft.services.clock.now(), _sources(draft)
+    proposal = Proposal(turn.chat, turn.user, turn.began, operations, step, turn.id, now, sources)
     draft.discard()
     draft.also(lambda archive: archive.batch.put(Proposal, draft.id, proposal))
 

@@ -48,6 +48,8 @@ class Draft:
     ) -> None:
         """`key` is the same for every attempt at the change. `messages` asked for it."""
         self.services, self.turn, self.messages = services, turn, messages
+        self.fragments: dict[str, str] = {}
+        """By id, the words of the short messages that led up to the request."""
         self.id = digest(key)[:20]
         self.archive = Archive(services, turn.chat)
         self.operations: list[tuple[Operation, Difference]] = []
@@ -77,6 +79,16 @@ class Draft:
         self.tried = self.has_writes = True
         return difference
 
+    def sources(self, fields: dict[str, Any]) -> tuple[str, ...]:
+        """The messages that a record goes with. A fragment counts only if its words are in it."""
+        texts = [each for each in fields.values() if isinstance(each, str) and len(each) > 1]
+        quoted = (
+            id
+            for id, words in self.fragments.items()
+            if any(text in words or (len(words) > 1 and words in text) for text in texts)
+        )
+        return (*self.messages, *quoted)
+
     def exists(self, operation: Operation) -> bool:
         found = self.archive.stored(operation.kind, [operation.id]).values()
         return any(merged(each.edits) for each in found)
@@ -102,7 +114,7 @@ class Draft:
                 return None
             marks = held_marks(self.archive.batch, self.turn)
             asked = [(each.at, each.messages) for each, _ in self.operations]
-            if any(marks.cover(*each) for each in [(self.turn.at, self.messages), *asked]):
+            if any(marks.cover(*each) for each in [(self.turn.began, self.messages), *asked]):
                 raise ErasedError
             try:
                 return self.archive.commit()

@@ -3,25 +3,19 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from shared.storage.exposure import Shown
+from shared.base.codec import Extensible
 from shared.storage.store import IndexFields
-from shared.turns import digest
 
 
 @dataclass(frozen=True)
-class Published:
+class Published(Extensible):
     COLLECTION: ClassVar[str] = "files"
     name: str
     chat: str
     at: float
     expires_at: float
     tags: tuple[str, ...] = ()
-    """Its turn's id and tags."""
-    shown: Shown | None = None
+    """Its user, and the tags of the messages that asked for it."""
 
     def filing(self) -> IndexFields:
-        return IndexFields(self.expires_at, tags=(*self.tags, chat_tag(self.chat)))
-
-
-def chat_tag(chat: str) -> str:
-    return digest(chat, "files")
+        return IndexFields(self.expires_at, tags=self.tags)

@@ -68,23 +68,13 @@ FORMATS = {"messages": Message, **MOVED, **{kind.COLLECTION: kind for kind in LA
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])
 
 
-RETIRED = {"hops", "timer", "series"}
-"""Fields that steered a mechanism which is gone. They held nothing that a user stored."""
-
-
-def in_use(fields):
-    return {name: value for name, value in fields.items() if name not in RETIRED}
-
-
 def opened(path):
     return codec.loads(FORMATS[path.name.split(".")[0]], path.read_bytes())
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_a_sample_opens_whole(path):
-    assert json.loads(codec.dumps(opened(path))) == json.loads(
-        path.read_bytes(), object_hook=in_use
-    )
+    assert json.loads(codec.dumps(opened(path))) == json.loads(path.read_bytes())
 
 
 def declared(hint, seen=()):
@@ -93,7 +83,10 @@ def declared(hint, seen=()):
         return {pair for each in typing.get_args(hint) for pair in declared(each, seen)}
     if hint in seen:
         return set()
-    hints, names = typing.get_type_hints(hint), [each.name for each in dataclasses.fields(hint)]
+    hints, names = (
+        typing.get_type_hints(hint),
+        [f.name for f in dataclasses.fields(hint) if f.name != "unknown"],
+    )
     nested = (pair for name in names for pair in declared(hints[name], (*seen, hint)))
     return {*((hint, name) for name in names), *nested}
 
@@ -101,7 +94,11 @@ def declared(hint, seen=()):
 def filled(value):
     """Every (class, field) that this value has set."""
     if dataclasses.is_dataclass(value):
-        own = {(type(value), name) for name in codec.encode(value)}
+        own = {
+            (type(value), name)
+            for name, key, _ in codec._defaults(type(value))
+            if key in codec.encode(value)
+        }
         return own | filled(tuple(vars(value).values()))
     items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else ()
     return {pair for item in items for pair in filled(item)}
@@ -113,10 +110,24 @@ def test_every_collection_and_every_field_has_a_sample():
     assert wanted - filled(tuple(map(opened, SAMPLES))) == set()
 
 
-def test_an_unknown_field_is_ignored_and_a_newer_version_is_refused():
-    assert codec.loads(Profile, '{"v": 1, "added_later": 1}') == Profile()
+def test_another_releases_fields_outlive_a_rewrite():
+    stored = {
+        "v": 1,
+        "entries": [{"turn": "t", "user": "u", "at": 1, "received_at": 1, "a": 2}],
+        "b": 3,
+    }
+    rewritten = dataclasses.replace(codec.loads(Session, json.dumps(stored)), cleared_at=5)
+    assert json.loads(codec.dumps(rewritten)) == {**stored, "cleared_at": 5}
+
+
+def test_each_format_has_a_version_of_its_own(monkeypatch):
+    monkeypatch.setattr(Change, "FORMAT", 2, raising=False)
+    change = Change("chat", "user", 1, ())
+    assert json.loads(codec.dumps(change))["v"] == 2
+    assert codec.loads(Change, codec.dumps(change)) == change
+    assert json.loads(codec.dumps(Session()))["v"] == 1
     with pytest.raises(codec.NewerFormatError):
-        codec.loads(Profile, '{"v": 2}')
+        codec.loads(Session, '{"v": 2}')
 
 
 def test_a_released_data_folder_still_serves_its_user(tmp_path):

@@ -70,9 +70,9 @@ def _read(
 
 
 def _wait(wait: Wait, message: Message, context: Context) -> Outcome:
-    if later := fragments.wait(context.services.unfenced, context.turn, context.step.request):
+    if later := fragments.wait(context.services, context.turn, context.step.request):
         return Answer(joined_to=later)
-    context.services.check()  # It may have been unsent while it waited.
+    context.check()  # It may have been unsent while it waited.
     if wait.if_nothing_follows:
         return Answer(wait.if_nothing_follows, markdown=True)
     return _decide(message, context, may_wait=False)

@@ -49,7 +49,6 @@ class Message:
             position=given.position,
             words="" if self.words == step.request else self.words,
             language=given.language,
-            fragments=context.fragment_ids,
         )
         return replace(arguments.added_to(step), given=context.step.given)
 

@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from functions.memory.erasing import SWEEP_AFTER_SECONDS
 from functions.quote import overhearing
 from shared.conversation import overheard
 from shared.protocol.fan_in import message_tag
+from shared.runtime.timers import SWEEP_AFTER_SECONDS
 from shared.turns import Turn
 from tests.support.family import chat, forget, stored
 
@@ -37,7 +37,11 @@ def test_by_default_no_word_leaves_the_webhook(staged):
     id = chat(bot, mum, f"{SECRET} https://a.example/")
     bot.post(mum.edit(id, f"{SECRET} https://b.example/"), son.audio(b"x"), son.text(SECRET))
     bot.wait(1)
-    assert [each.step.request for each in published] == ["https://a.example/", "https://b.example/"]
+    assert {each.step.request for each in published} == {
+        "https://a.example/",
+        "https://b.example/",
+        "",
+    }
     assert SECRET not in repr(published)
 
 

@@ -7,6 +7,7 @@ from bs4 import BeautifulSoup
 
 from infra.standins.events import turn_id
 from shared.storage.bucket import KEPT_SECONDS
+from shared.storage.published import Published
 from shared.storage.store import UnavailableError
 from tests.support.media import (
     ADDRESS,
@@ -109,9 +110,9 @@ def test_a_step_that_runs_twice_publishes_one_file(bot, monkeypatch):
 
 @pytest.mark.parametrize("make", MAKERS)
 def test_unsending_deletes_the_file(bot, make):
-    """For the edit, it is the photo that is unsent."""
     (url,) = addresses(make(bot, person := bot.person()))
-    message = first_message(bot)
+    (file,) = bot.documents.tagged(Published, person.user).items()
+    (message,) = bot.sandbox.record(file[0].partition(":")[0]).turn.own_messages
     (others,) = addresses(make(bot, bot.person()))
     unsend(bot, person, message)
     assert (fetch(bot, url).status, fetch(bot, others).status) == (404, 200)
@@ -132,33 +133,32 @@ def test_forget_deletes_a_file_that_has_outlived_its_turn_and_spares_a_newer(bot
     assert only_file(bot, newer).startswith(b"\xff\xd8")
 
 
-def test_speech_goes_with_the_message_whose_answer_it_read(bot):
-    person = bot.person()
-    bot.model.will("密碼是 4711。", speech())
-    bot.say(person, "我的密碼是 4711", to="chat")
-    assert addresses(bot.say(person, "/say"))
-    unsend(bot, person, first_message(bot))
-    assert not bot.sandbox.bucket.names()
-
-
-def test_a_file_goes_when_only_triage_was_shown_the_unsent_message(bot):
-    person = bot.person()
-    bot.model.will("好。", wish("read", text="4711"), speech())
-    bot.say(person, "我的密碼是 4711", to="chat")
-    assert addresses(bot.say(person, "把密碼唸出來", to="speech"))
-    unsend(bot, person, first_message(bot))
-    assert not bot.sandbox.bucket.names()
-
-
-@pytest.mark.parametrize("unsent", ["the request", "an earlier message"])
-def test_a_turn_erased_while_the_model_draws_leaves_no_file(bot, unsent):
-    person = bot.person()
-    bot.model.will("好。", wish("make"), bot.after(20, picture()))
+@pytest.mark.parametrize("make", MAKERS)
+def test_a_file_outlives_the_unsend_of_a_message_that_did_not_ask_for_it(bot, make):
+    bot.model.will("你是說？")
     bot.model.will_hand_over("chat")
-    bot.send(earlier := person.text("我家的貓叫咪咪"))
+    bot.send(typo := (person := bot.person()).text("打錯了"))
+    (url,) = addresses(make(bot, person))
+    unsend(bot, person, typo["message"]["id"])
+    bot.wait(1000)
+    assert fetch(bot, url).status == 200
+
+
+def test_a_members_file_outlives_anothers_forget(bot):
+    amy, bob = bot.group()
+    bot.model.will("三點出發。", speech())
+    bot.say(amy, "@小幫手 幾點出發", to="chat")
+    (url,) = addresses(bot.say(bob, "/say"))
+    forget(bot, bot.person(amy.user))
+    assert fetch(bot, url).status == 200
+
+
+def test_a_turn_erased_while_the_model_draws_leaves_no_file(bot):
+    person = bot.person()
+    bot.model.will(wish("make"), bot.after(20, picture()))
     bot.post(request := person.text("/draw 我家的貓"))
     bot.wait(5)
-    unsend(bot, person, (request if unsent == "the request" else earlier)["message"]["id"])
+    unsend(bot, person, request["message"]["id"])
     reply = bot.answer_to(request)
     bot.until(lambda: bot.sandbox.record(turn_id(request)).erased)
     assert kinds(reply) == ["text"] and not bot.sandbox.bucket.names() and not bot.line.refused
@@ -174,12 +174,3 @@ def test_an_erasure_between_the_record_and_the_upload_leaves_no_file(bot, monkey
     bot.wait(5)
     unsend(bot, person, request["message"]["id"])
     assert not addresses(bot.answer_to(request)) and not bot.sandbox.bucket.names()
-
-
-def test_unsending_a_command_deletes_the_reading_of_its_answer(bot):
-    person = bot.person()
-    bot.send(command := person.text("/remember 我吃素"))
-    bot.model.will(speech())
-    (url,) = addresses(bot.say(person, "/say"))
-    unsend(bot, person, command["message"]["id"])
-    assert fetch(bot, url).status == 404

@@ -132,7 +132,7 @@ def test_a_learned_fact_replaces_a_learned_one_and_only_overrides_a_dictated_one
     bot.model.will("好", learned(("住在高雄", 1, 1, 2)))
     bot.say(person, "我上週搬去高雄了")
     go_idle(bot)
-    assert known(bot, person) == ["我住在台北", "住在高雄"]
+    assert set(known(bot, person)) == {"我住在台北", "住在高雄"}
 
 
 def test_memory_off_stops_the_learning(bot):

@@ -114,8 +114,9 @@ def test_only_the_lists_that_matter_reach_the_model(bot, person):
 
 @pytest.mark.parametrize(("unsent", "left"), [(0, 3), (1, 1)])
 def test_each_row_says_who_added_it_and_goes_only_with_their_message(bot, family, unsent, left):
-    events = [each.text("@小幫手 加醬油") for each in family[:2]]
-    for event, quantity in zip(events, (1, 3), strict=True):
+    events = []
+    for member, quantity in zip(family, (1, 3), strict=False):
+        events.append(event := member.text("@小幫手 加醬油"))
         bot.model.will(wish(add("醬油", quantity=quantity, unit="瓶")))
         reply = bot.send(event)
     assert "1. 醬油 1 瓶（媽媽）\n2. 醬油 3 瓶（哥哥）" in reply.text

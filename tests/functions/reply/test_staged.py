@@ -98,12 +98,12 @@ def echo(step, context):
     return Answer(step.request)
 
 
-def test_a_chat_turn_costs_8_reads_7_writes_and_one_task():
+def test_a_chat_turn_costs_7_reads_7_writes_and_one_task():
     stage = Stage(chat.run)
     stage.open((replace(STEP, may_answer=True),))
 
     assert [text for _, _, text in stage.play()] == ["The answer"]
-    assert [stage.chaos.counts[call] for call in ("read", "write", "schedule")] == [8, 7, 1]
+    assert [stage.chaos.counts[call] for call in ("read", "write", "schedule")] == [7, 7, 1]
 
 
 def test_parts_come_in_one_reply_in_the_order_asked_and_take_as_long_as_the_slowest():

@@ -40,15 +40,17 @@ def test_a_button_that_changes_nothing_works_again(bot):
     )
 
 
-@pytest.mark.parametrize(("cancel", "key"), [(True, "button_used"), (False, "button_expired")])
-def test_a_cancelled_or_old_confirmation_deletes_nothing(bot, cancel, key):
+@pytest.mark.parametrize("cancel", [True, False])
+def test_a_cancelled_or_old_confirmation_deletes_nothing(bot, cancel):
     person = bot.person()
     bot.say(person, "/remember 我吃素")
     question = bot.say(person, "/forget")
     if cancel:
         bot.tap(person, question, bot.texts("button.cancel"))
     bot.wait(1 if cancel else 301)
-    assert bot.tap(person, question, bot.texts("button.forget")).text == bot.texts(f"notice.{key}")
+    assert bot.tap(person, question, bot.texts("button.forget")).text == bot.texts(
+        "notice.card_invalid"
+    )
     assert facts(bot, person)
 
 
@@ -58,19 +60,30 @@ def test_only_the_member_who_asked_can_confirm(bot):
         bot.say(bot.person(member.user), "/remember 我吃素")
     question, label = bot.say(amy, "/forget"), bot.texts("button.forget")
     for other in (bob, bot.person("", amy.group)):
-        assert bot.tap(other, question, label).text == bot.texts("notice.button_not_yours")
+        assert bot.tap(other, question, label).text == bot.texts("notice.card_invalid")
     bot.tap(amy, question, label)
     assert [len(facts(bot, member)) for member in (amy, bob)] == [0, 1]
 
 
-def test_the_retry_of_a_confirmed_deletion_is_as_restricted_as_the_confirmation(bot, monkeypatch):
+def test_only_the_latest_forget_card_counts(bot, person):
+    bot.say(person, "/remember 我吃素")
+    older, newer = (bot.say(person, "/forget") for _ in range(2))
+    assert bot.tap(person, newer, "先不要").text == bot.texts("notice.nothing_deleted")
+    assert bot.tap(person, older, "確定刪除").text == bot.texts("notice.card_invalid")
+    bot.wait(1000)
+    assert facts(bot, person)
+
+
+def test_another_members_retry_of_a_failed_forget_deletes_nothing_of_theirs(bot, monkeypatch):
     amy, bob = bot.group()
-    monkeypatch.setattr("shared.erasure.passes.erase", lambda *_: 1 / 0)
-    failure = bot.tap(amy, bot.say(amy, "/forget"), bot.texts("button.forget"))
-    retry = bot.texts("button.retry")
-    assert bot.tap(bob, failure, retry).text == bot.texts("notice.button_not_yours")
-    bot.wait(301)
-    assert bot.tap(amy, failure, retry).text == bot.texts("notice.button_expired")
+    for member in (amy, bob):
+        bot.say(bot.person(member.user), "/remember 我吃素")
+    with monkeypatch.context() as patch:
+        patch.setattr("functions.memory.erasing.passes.erase", lambda *_: 1 / 0)
+        failure = bot.tap(amy, bot.say(amy, "/forget"), "確定刪除")
+    assert "確定刪除" in bot.tap(bob, failure, bot.texts("button.retry")).labels
+    bot.wait(1000)
+    assert [len(facts(bot, member)) for member in (amy, bob)] == [0, 1]
 
 
 def test_changes_to_a_list_apply_in_the_order_sent(bot):

@@ -11,7 +11,6 @@ from shared.context import Context
 from shared.conversation import fragments, sessions
 from shared.outcomes import Failure
 from shared.protocol.fan_in import TurnRecord
-from shared.storage.exposure import Shown
 from shared.turns import Step, Turn
 from tests.functions.quote.test_groups import png
 from tests.support.model import handing_over
@@ -173,7 +172,7 @@ def test_a_fragment_whose_turn_has_failed_is_no_longer_on_offer(bot, person):
     turn = on_offer(bot, person)
     [waiting] = sessions.read(bot.stack.services, person.chat).fragments
     failed_turn = TurnRecord(replace(turn, id=waiting.turn, at=waiting.at), (Step("1", "chat"),))
-    history.answered(bot.stack.services, failed_turn, {"1": Failure("")}, True, Shown())
+    history.answered(bot.stack.services, failed_turn, {"1": Failure("")}, True)
     [settled] = sessions.read(bot.stack.services, person.chat).fragments
     assert settled.answered_by == waiting.turn
 

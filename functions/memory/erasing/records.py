@@ -1,31 +1,63 @@
-"""Erasing records of every kind, and the changes and proposals that hold them."""
+"""Erasing records of every kind, in their old forms too."""
 
 import contextlib
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
+from functions.memory.erasing.epochs import Epochs
+from functions.memory.erasing.erasure import Erasure
+from shared import manifest
 from shared.base import codec, logs
-from shared.erasure import Erasure
+from shared.conversation import sessions
+from shared.conversation.sessions import Session
+from shared.outcomes import StepError
 from shared.records import Reader, upgrades
 from shared.records.archive import Archive
-from shared.records.changes import Change, Proposal
-from shared.records.kinds import Kind, every_kind, kind_named
-from shared.records.stored import Edit, Stored, document_id, merged
+from shared.records.kinds import Kind, kind_named, kinds_of
+from shared.records.stored import Edit, Stored, merged
 from shared.runtime.services import Services
-from shared.storage.documents import MAX_CONFLICTS
-from shared.storage.store import ConflictError, UnavailableError
+from shared.storage.documents import MAX_CONFLICTS, Documents
+from shared.storage.store import ConflictError, RefusedError, UnavailableError
 
-PAGE_SIZE = 20
-"""Records to a commit. Some are large."""
+PAGE_SIZE = 50
 
 
-def move_old_forms(services: Services, erasure: Erasure) -> None:
+def move_old_forms(services: Services, _: Documents, erasure: Erasure, epochs: Epochs) -> None:
     """Turn into records the old documents that hold anything to erase, and no others."""
-    for kind in every_kind():
+    for kind in (each for package in manifest.functions() for each in _kinds_of(package)):
         if form := kind.OLD_FORM:
             tagged = services.store.tagged(form.collection, erasure.user) if erasure.user else []
             for chat in dict.fromkeys([erasure.chat, *map(form.chat_of, tagged)]):
-                _move(services, erasure, kind, chat)
+                try:
+                    _move(services, erasure, kind, chat)
+                except codec.MalformedError:
+                    logs.warning("unreadable old document")
+                    for row in form.rows(services.store, chat) if chat == erasure.user else []:
+                        services.store.delete(form.collection, row.id)
+
+
+def erase(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    ids = services.store.tagged_ids(Stored.COLLECTION, erasure.tag)
+    for start in range(0, len(ids), PAGE_SIZE):
+        page = documents.get_all(Stored, ids[start : start + PAGE_SIZE])
+        going = sorted(
+            (each.chat, id) for id, each in page.items() if erased(each, erasure) != each
+        )
+        for chat, found in groupby(going, lambda pair: pair[0]):
+            records = {id: page[id] for _, id in found}
+            epochs.open(chat, min(_since(each, erasure) for each in records.values()))
+            if not erasure.user:
+                _leave_notes(services, erasure, records)
+            _commit(services, erasure, chat, list(records))
+
+
+def _kinds_of(package: str) -> list[type[Kind]]:
+    try:
+        return kinds_of(package)
+    except Exception as error:  # One agent's broken code must not keep the others' records.
+        logs.error("kinds did not load", error)
+        return []
 
 
 def _move(services: Services, erasure: Erasure, kind: type[Kind], chat: str) -> None:
@@ -36,44 +68,27 @@ def _move(services: Services, erasure: Erasure, kind: type[Kind], chat: str) -> 
         if chat != erasure.user and all(erasure.tag not in e.filing().tags for e in staged):
             return None
         with contextlib.suppress(ConflictError):
-            return archive.commit()
+            return archive.batch.commit()
     raise UnavailableError("an old document is too contended")
 
 
-def found(services: Services, erasure: Erasure) -> Iterator[tuple[Stored, float]]:
-    """The records to erase, each with the time of its first edit that is covered."""
-    for _, stored in services.documents.each_tagged(Stored, erasure.tag):
-        if erased(stored, erasure) != stored:
-            times = [each.at for each in stored.edits if _covers(erasure, stored, each)]
-            yield stored, min(times, default=stored.edits[0].at)
+def _since(stored: Stored, erasure: Erasure) -> float:
+    times = [each.at for each in stored.edits if _covers(erasure, stored, each)]
+    return min(times, default=stored.edits[0].at)
 
 
-def erase(services: Services, erasure: Erasure, chat: str, ids: list[str]) -> None:
-    """`ids` are documents of one chat that `found` gave."""
-    for start in range(0, len(ids), PAGE_SIZE):
-        _erase_page(services, erasure, chat, ids[start : start + PAGE_SIZE])
+def _leave_notes(services: Services, erasure: Erasure, records: dict[str, Stored]) -> None:
+    """An unsend gets no reply, so the next one says if it ended something that matters."""
+    now = services.clock.now()
+    for id, stored in records.items():
+        value, ends = _value(stored), not merged(erased(stored, erasure).edits)
+        note = value.erased_note(Reader(services.texts, services.settings, now)) if value else ""
+        if note and ends:
+            leave = partial(Session.with_note, key=id, text=note, now=now)
+            sessions.update(services, stored.chat, leave)
 
 
-def id_of(stored: Stored) -> str:
-    return document_id(stored.chat, stored.kind, stored.id)
-
-
-def note_on(stored: Stored, erasure: Erasure, reader: Reader) -> str:
-    """What the chat is to be told, if the erasure ends a record that matters."""
-    kind = kind_named(stored.kind)
-    before = stored.record(kind) if kind else None
-    ends = before and not merged(erased(stored, erasure).edits)
-    return before.value.erased_note(reader) if before and ends else ""
-
-
-def erase_undo_data(services: Services, erasure: Erasure) -> None:
-    for kind in (Change, Proposal):
-        for id, each in services.documents.each_tagged(kind, erasure.tag):
-            if isinstance(each, Change | Proposal) and each.at < erasure.before:
-                services.documents.delete(kind, id)
-
-
-def _erase_page(services: Services, erasure: Erasure, chat: str, ids: list[str]) -> None:
+def _commit(services: Services, erasure: Erasure, chat: str, ids: list[str]) -> None:
     for _ in range(MAX_CONFLICTS):
         archive = Archive(services, chat)
         for id, stored in archive.batch.get_all(Stored, ids).items():
@@ -82,11 +97,18 @@ def _erase_page(services: Services, erasure: Erasure, chat: str, ids: list[str])
                 archive.put(left)
             except (UnavailableError, codec.NewerFormatError):
                 raise
-            except Exception as error:  # A kind's faulty code must not keep anything from going.
+            except Exception as error:  # A kind's faulty code must not keep its record.
                 logs.error("a kind failed during an erasure", error)
                 archive.batch.put(Stored, id, left if left.edits else None)
-        with contextlib.suppress(ConflictError):
+        try:
             return archive.commit()
+        except ConflictError:
+            continue
+        except (StepError, RefusedError):  # With what is derived, it is too much for one commit.
+            if len(ids) == 1:
+                raise
+            _commit(services, erasure, chat, ids[: len(ids) // 2])
+            return _commit(services, erasure, chat, ids[len(ids) // 2 :])
     raise UnavailableError("records are too contended")
 
 
@@ -136,7 +158,7 @@ def _without_user(stored: Stored, left: Stored, erasure: Erasure) -> Stored:
 
 def _value(stored: Stored) -> Kind | None:
     """None if it is deleted, or can no longer be read."""
-    with contextlib.suppress(codec.MalformedError):
+    with contextlib.suppress(Exception):
         kind = kind_named(stored.kind)
         return record.value if kind and (record := stored.record(kind)) else None
     return None

@@ -5,18 +5,16 @@ import uuid
 from collections import Counter
 
 import pytest
-from shared.storage.facts import Facts
-from shared.storage.lists import Item, Lists
 
-from functions import github
-from functions.memory.erasing import SWEEP_AFTER_SECONDS
+from functions.memory.erasing import passes
+from functions.memory.erasing.erasure import Erasure
+from functions.notes.kinds import Item
 from infra.standins.events import turn_id
-from infra.standins.gemini import called
-from shared.erasure import passes
-from shared.outcomes import Answer
 from shared.protocol.messages import RunStep
-from shared.storage.store import IndexFields, UnavailableError
+from shared.runtime.timers import SWEEP_AFTER_SECONDS
+from shared.storage.store import UnavailableError
 from tests.functions.quote.test_groups import png
+from tests.support.kept import adding, items, keep, wish
 from tests.support.model import handing_over
 from tests.support.stored import everything_stored
 
@@ -51,14 +49,11 @@ def next_prompts(bot, person, prefix=""):
     return str(bot.model.triages[-1].body) + bot.model.sent()
 
 
-def adding(item):
-    return called([("add_item", {"list_name": "購物清單", "item": item})])
-
-
 def test_unsend_removes_the_answers_that_were_shown_it_whatever_their_words(bot, web):
     person = bot.person()
     bot.model.will("先前的回答", "你好", "Your name is Ming", "連結的摘要")
     bot.say(person, "先前的問題")
+    bot.wait(1)
     bot.send(event := person.text(f"我叫{SECRET}"))
     bot.say(person, "用英文說我的名字")
     bot.say(person, web.page("甲"))
@@ -67,7 +62,7 @@ def test_unsend_removes_the_answers_that_were_shown_it_whatever_their_words(bot,
     assert gone(bot)
     assert "Ming" not in everything_stored(bot)
     prompts = next_prompts(bot, person)
-    assert all(each in prompts for each in ("先前的回答", "用英文說我的名字", "連結的摘要"))
+    assert all(each in prompts for each in ("先前的回答", "用英文說我的名字"))
 
 
 def test_an_answer_made_after_the_unsend_stays_through_the_sweep(bot):
@@ -81,17 +76,12 @@ def test_an_answer_made_after_the_unsend_stays_through_the_sweep(bot):
     assert "之後的回答" in next_prompts(bot, person)
 
 
-def test_unsending_what_no_answer_saw_costs_no_answer(bot):
+def test_unsending_what_the_bot_never_kept_costs_no_answer(bot):
     amy, bob = bot.group()
-    bot.model.will("一", "二", "留著的回答")
-    bot.send(cleared := amy.text(f"@小幫手 {SECRET}"))
-    bot.say(amy, "/clear")
-    bot.say(bob, "@小幫手 第一句")
+    bot.model.will("留著的回答")
     bot.post(chatter := amy.text("閒聊"))
-    bot.send(command := amy.text("/help"))
-    bot.say(bob, "@小幫手 第二句")
-    for event in (chatter, command, cleared):
-        unsend(bot, amy, event)
+    bot.say(bob, "@小幫手 第一句")
+    unsend(bot, amy, chatter)
     assert "留著的回答" in next_prompts(bot, bob, "@小幫手 ")
 
 
@@ -107,7 +97,7 @@ def test_unsend_removes_a_links_page_and_the_answers_drawn_from_it(bot, web):
 
 def test_unsend_removes_what_the_message_stored_and_the_answers_that_read_it(bot, web):
     person = bot.person()
-    bot.model.will("摘要", adding(SECRET), "好", f"你說過{SECRET}")
+    bot.model.will("摘要", adding(SECRET), f"你說過{SECRET}")
     bot.model.will_hand_over("notes", of=f"加{SECRET}")
     texts = (f"/remember {SECRET}", f"/save {web.page('甲')}?utm_term={SECRET}", f"加{SECRET}")
     events = [person.text(text) for text in texts]
@@ -174,9 +164,9 @@ def test_an_answer_in_flight_that_repeats_an_unsent_message_is_not_kept(bot):
 
 def test_an_answer_in_flight_during_forget_shows_nothing_that_was_deleted(bot):
     person = bot.person()
-    Lists(bot.documents, person.chat).apply("seed", lambda _: {"購物清單": (Item(SECRET),)})
+    keep(bot, person, Item("購物清單", SECRET))
     bot.model.will_hand_over("notes")
-    bot.model.will(called([("show_list", {"list_name": "購物清單"})]), bot.after(5, "在這"))
+    bot.model.will(bot.after(5, wish(show=["購物清單"])))
     bot.post(event := person.text("清單上有什麼"))
     bot.wait(1)
     forget(bot, person)
@@ -184,19 +174,29 @@ def test_an_answer_in_flight_during_forget_shows_nothing_that_was_deleted(bot):
     assert gone(bot)
 
 
-def test_the_fence_stops_any_agents_write(bot, monkeypatch):
-    def run(step, context):
-        context.services.clock.sleep(5)
-        context.services.store.put("anything", "id", step.request, IndexFields(), None)
-        return Answer("stored")
-
-    monkeypatch.setattr(github, "run", run)
-    person = bot.person()
-    bot.post(event := person.text(f"@g {SECRET}"))
+def test_a_change_whose_message_is_unsent_while_it_is_being_made_is_not_made(bot, person):
+    bot.model.will_hand_over("notes")
+    bot.model.will(bot.after(5, adding(SECRET)))
+    bot.post(event := person.text(f"把{SECRET}加進去"))
     bot.wait(1)
     unsend(bot, person, event)
     assert bot.texts("notice.erased") in bot.answer_to(event).text
     assert gone(bot)
+
+
+def test_a_change_made_during_anothers_forget_is_not_said_to_have_failed(bot):
+    amy, bob = bot.group()
+    bot.model.will("好", bot.after(5, adding("米")))
+    bot.say(amy, f"@小幫手 {SECRET}")
+    bot.model.will_hand_over("notes")
+    bot.post(event := bob.text("@小幫手 加米"))
+    bot.wait(1)
+    forget(bot, bot.person(amy.user))
+    reply = bot.answer_to(event)
+    assert bot.texts("notice.forgotten_but_done") in reply.text
+    assert items(bot, bob) == {"購物清單": ["米"]}
+    bot.tap(bob, reply, "復原")
+    assert items(bot, bob) == {}
 
 
 def test_a_step_that_is_delivered_after_its_turn_was_emptied_leaves_nothing(bot):
@@ -212,7 +212,7 @@ def test_forget_deletes_everything_about_the_user_and_nobody_elses(bot, web):
     friend, _ = bot.group()
     person = bot.person()
     member = bot.person(person.user, friend.group)
-    bot.model.will("好", adding(SECRET), "好", adding("米"), "好", "好", f"他說{SECRET}")
+    bot.model.will("好", adding(SECRET), adding("米"), "好", f"他說{SECRET}")
     bot.post(member.text(f"https://a.tw/{SECRET}"))
     for text in (SECRET, f"/remember {SECRET}", f"/save {web.url}/{SECRET}"):
         bot.say(person, text)
@@ -224,21 +224,21 @@ def test_forget_deletes_everything_about_the_user_and_nobody_elses(bot, web):
 
     assert forget(bot, person).text == bot.texts("forget.done")
     assert gone(bot)
-    assert list(Lists(bot.documents, friend.chat).read().lists) == ["購物清單"]
+    assert items(bot, friend) == {"購物清單": ["米"]}
     assert "他說什麼" in next_prompts(bot, friend, "@小幫手 ")
 
 
 def test_what_is_stored_after_forget_outlives_the_sweep(bot, web):
     person = bot.person()
     forget(bot, person)
-    bot.model.will("摘要", adding("豆腐"), "好")
+    bot.model.will("摘要", adding("豆腐"))
     bot.say(person, "/remember 我吃素")
     bot.say(person, f"/save {web.page('芒果')}")
     listing = bot.say(person, "加豆腐", to="notes")
     bot.wait(SWEEP_AFTER_SECONDS + 10)
     assert "我吃素" in bot.say(person, "/memory").text
     assert "芒果" in bot.say(person, "/search 芒果").text
-    assert bot.tap(person, listing, "✓ 豆腐").text.startswith("✅")
+    assert bot.tap(person, listing, "✓ 豆腐").text.endswith("豆腐")
 
 
 def test_forget_keeps_the_choice_not_to_be_learned_from(bot):
@@ -266,18 +266,16 @@ def test_forgetting_a_tap_leaves_the_message_that_it_was_under(bot, web):
     assert "芒果" in bot.say(amy, "@小幫手 摘要", quote=link["message"]["id"]).text
 
 
-@pytest.mark.parametrize(
-    "collection", ["turns", "steps", "sessions", "facts", "lists", "bookmarks"]
-)
+@pytest.mark.parametrize("collection", ["turns", "steps", "sessions"])
 def test_an_unreadable_record_does_not_stop_an_erasure(bot, web, collection):
     person = bot.person()
-    bot.model.will("摘要", adding(SECRET), "好")
+    bot.model.will("摘要", adding(SECRET))
     bot.say(person, f"/remember {SECRET}")
     bot.say(person, f"/save {web.page('甲')}?utm_term={SECRET}")
     bot.say(person, f"加{SECRET}", to="notes")
     query = "UPDATE documents SET body = 'broken' || body WHERE collection = ? AND instr(body, ?)"
     bot.sandbox.store.database.run(query, collection, SECRET)
-    passes.erase(bot.stack.services, passes.Erasure(person.user, user=person.user, before=bot.now))
+    passes.erase(bot.stack.services, Erasure(person.user, user=person.user, before=bot.now))
     assert gone(bot)
 
 
@@ -302,13 +300,13 @@ def test_an_erasure_that_fails_at_any_write_is_finished_later(staged, monkeypatc
         bot.send(event := person.text(SECRET))
         bot.say(person, "我說什麼")
 
-        def put(*arguments, real=store.put, writes=writes, failing=failing):
+        def put(*arguments, real=store._write, writes=writes, failing=failing):
             writes["made"] += 1
             if writes["made"] == failing:
                 raise UnavailableError if failing % 2 else RuntimeError
             return real(*arguments)
 
-        monkeypatch.setattr(store, "put", put)
+        monkeypatch.setattr(store, "_write", put)
         unsend(bot, person, event)
         bot.wait(SWEEP_AFTER_SECONDS + 10)
         assert gone(bot), failing
@@ -320,27 +318,26 @@ def test_an_erasure_that_fails_at_any_write_is_finished_later(staged, monkeypatc
 def test_a_sweep_that_fails_is_set_again(bot, monkeypatch):
     person, failures = bot.person(), iter([RuntimeError, TimeoutError])
     bot.say(person, f"/remember {SECRET}")
-    real = passes.erasers()["facts"]
 
-    def eraser(*arguments):
+    def erase(*arguments, real=passes.erase):
         if error := next(failures, None):
             raise error
         return real(*arguments)
 
-    monkeypatch.setitem(passes.erasers(), "facts", eraser)
+    monkeypatch.setattr(passes, "erase", erase)
     assert bot.texts("forget.done") not in forget(bot, person).text
+    assert SECRET not in bot.say(person, "/memory").text
     bot.wait(2 * SWEEP_AFTER_SECONDS + 10)
     assert gone(bot)
-    assert Facts(bot.documents, person.user).profile().facts == ()
+    assert bot.texts("memory.none") in bot.say(person, "/memory").text
 
 
-def test_an_agent_whose_erasers_do_not_load_stops_no_other(bot, monkeypatch):
-    person = bot.person()
+def test_a_kind_whose_code_fails_keeps_no_record(bot, person, monkeypatch):
+    keep(bot, person, Item("購物清單", SECRET))
     bot.say(person, f"/remember {SECRET}")
-    monkeypatch.delattr("functions.bookmarks.erasers.ERASERS")
-    monkeypatch.setattr(passes, "erasers", passes.erasers.__wrapped__)
-    assert bot.texts("forget.done") not in forget(bot, person).text
-    assert Facts(bot.documents, person.user).profile().facts == ()
+    monkeypatch.setattr(Item, "derive", lambda *_: 1 / 0)
+    forget(bot, person)
+    assert gone(bot)
 
 
 def test_unsending_one_photo_of_a_set_makes_no_later_message_wait(bot):

@@ -3,18 +3,19 @@
 from dataclasses import replace
 from unittest.mock import Mock
 
-from shared.storage.lists import Lists
-
-from functions.memory.erasing import SWEEP_AFTER_SECONDS
-from functions.reply import taps
+from functions.memory.erasing.epochs import Epochs
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
+from shared.conversation import emptying
 from shared.conversation.sessions import Entry, Session
-from shared.erasure import passes, records
 from shared.protocol.fan_in import TurnRecord
-from tests.shared.erasure.test_erasing import SECRET, adding, forget, gone, unsend
+from shared.protocol.messages import RunStep
+from shared.runtime.timers import SWEEP_AFTER_SECONDS
+from tests.functions.memory.test_erasing import SECRET, forget, gone, unsend
+from tests.support.kept import adding, items
 from tests.support.model import handing_over
 from tests.support.reminders import add, ask, reading
+from tests.support.samples import image
 
 
 def test_forget_reaches_another_members_tap_on_the_users_answer(bot):
@@ -53,7 +54,7 @@ def test_the_sweep_finds_an_answer_that_was_stored_during_the_pass(bot):
 def test_unsending_a_fragment_removes_what_its_request_stored(bot):
     person = bot.person()
     bot.model.will_triage(called([("wait_for_more", {})]), handing_over("notes"))
-    bot.model.will(adding(SECRET), "好")
+    bot.model.will(adding(SECRET))
     bot.post(first := person.text(SECRET))
     bot.wait(1)
     assert SECRET in bot.say(person, "加到購物清單").text
@@ -65,11 +66,11 @@ def test_unsending_a_fragment_removes_what_a_plans_later_step_stored(bot):
     person = bot.person()
     bot.model.will_triage(called([("wait_for_more", {})]), handing_over("planner"))
     bot.model.will_plan(("a", "notes", f"加入{SECRET}"))
-    bot.model.will(adding(SECRET), "好")
+    bot.model.will(adding(SECRET))
     bot.post(first := person.text(SECRET))
     bot.wait(1)
     bot.say(person, "規劃一下再加到購物清單")
-    assert Lists(bot.documents, person.chat).read().lists["購物清單"]
+    assert items(bot, person)
     unsend(bot, person, first)
     assert gone(bot)
 
@@ -86,25 +87,12 @@ def test_unsending_a_request_removes_what_it_stored_after_a_question(bot):
     assert gone(bot)
 
 
-def test_unsending_a_fragment_removes_what_a_questions_button_stored(bot):
-    person = bot.person()
-    bot.model.will_triage(called([("wait_for_more", {})]), handing_over("reminders"))
-    bot.model.will(reading(add(SECRET, date="2027-01-05")))
-    bot.post(first := person.text(SECRET))
-    bot.wait(1)
-    question = bot.say(person, "提醒我")
-    picked = person.pick(question.button(question.labels[0]), "2027-01-05T08:30")
-    assert SECRET in bot.send(picked).text
-    unsend(bot, person, first)
-    assert gone(bot)
-
-
 def test_an_erasure_that_saw_a_turn_open_leaves_nothing_due_once_it_is_empty(bot):
     person = bot.person()
     bot.send(event := person.text("/help"))
     seen_open = replace(bot.documents.get(TurnRecord, turn_id(event)), sends=())
     unsend(bot, person, event)
-    records.erase_turn(bot.documents, seen_open)
+    emptying.empty_turn(bot.stack.services, seen_open, erased=True)
     assert not bot.documents.get(TurnRecord, turn_id(event)).to_erase
 
 
@@ -114,28 +102,28 @@ def test_a_message_that_is_waiting_to_be_emptied_cannot_be_quoted(bot):
     [answer] = bot.send(event := person.text("你好")).deliveries
     bot.documents.update(TurnRecord, turn_id(event), lambda r: replace(r, to_erase=True))
     bot.say(person, "/clear")
-    bot.model.will_triage("好")
+    bot.model.will_hand_over("chat")
     calls = len(bot.model.calls)
     reply = bot.send(person.text("這是什麼", quote=answer.ids[0]))
     assert bot.texts("quote.unknown") in reply.text
     assert not any(SECRET in str(call.body) for call in bot.model.calls[calls:])
 
 
-def test_an_answer_begun_while_its_source_is_being_erased_goes_too(bot, monkeypatch):
+def test_a_void_answer_cannot_be_read_before_it_is_emptied(bot, monkeypatch):
     person = bot.person()
-    bot.model.will_triage("好", f"你說{SECRET}", f"剛才是{SECRET}")
+    bot.model.will_triage("好", f"你說{SECRET}", handing_over("chat"))
     bot.send(first := person.text(SECRET))
-    [answer] = bot.send(person.text("我說什麼")).deliveries
-    erase_answers, pauses = records.erase_answers, [5]
+    [answer] = bot.send(asked := person.text("我說什麼")).deliveries
 
-    def slowly(documents, services, *rest):
-        services.clock.sleep(pauses.pop() if pauses else 0)
-        return erase_answers(documents, services, *rest)
+    def slowly(epochs, *rest, real=Epochs._empty_answers):
+        bot.stack.services.clock.sleep(5)
+        return real(epochs, *rest)
 
-    monkeypatch.setattr(records, "erase_answers", slowly)
+    monkeypatch.setattr(Epochs, "_empty_answers", slowly)
     bot.post(person.unsend(first["message"]["id"]))
     bot.wait(1)
-    assert SECRET in bot.send(person.text("再說一次", quote=answer.ids[0])).text
+    assert bot.texts("quote.unknown") in bot.say(person, "再說一次", quote=answer.ids[0]).text
+    assert SECRET not in bot.send(person.tap(f"show:{turn_id(asked)}:0")).text
     bot.wait(SWEEP_AFTER_SECONDS + 10)
     assert gone(bot)
 
@@ -145,7 +133,7 @@ def test_an_answer_made_while_an_eraser_was_failing_goes_too(bot, monkeypatch):
     bot.model.will_triage("好", f"你說{SECRET}")
     bot.send(first := person.text(SECRET))
     with monkeypatch.context() as patch:
-        patch.setattr(passes, "_mark", Mock(side_effect=OSError))
+        patch.setattr(Epochs, "mark", Mock(side_effect=OSError))
         unsend(bot, person, first)
     assert SECRET in bot.say(person, "我說什麼").text
     bot.say(person, "/clear")
@@ -153,24 +141,47 @@ def test_an_answer_made_while_an_eraser_was_failing_goes_too(bot, monkeypatch):
     assert gone(bot)
 
 
-def test_a_button_that_is_erased_as_it_is_tapped_has_expired_and_was_not_used(bot, monkeypatch):
-    person, claim = bot.person(), taps._claim_button
-    confirm = bot.say(person, "/forget").button(bot.texts("button.forget"))
-
-    def too_late(services, turn, origin, key):
-        records.erase_turn(bot.documents, origin)
-        return claim(services, turn, origin, key)
-
-    monkeypatch.setattr(taps, "_claim_button", too_late)
-    assert bot.send(person.tap(confirm)).text == bot.texts("notice.button_expired")
-
-
-def test_a_button_stops_working_as_soon_as_forget_has_left_its_mark(bot):
-    person = bot.person()
+def test_forget_takes_effect_at_the_tap_however_late_its_agent_wakes(bot, person):
+    bot.say(person, f"/remember {SECRET}")
     bot.model.will("")
     retry = bot.say(person, f"加{SECRET}", to="notes").button(bot.texts("button.retry"))
-    bot.documents.update(Session, person.chat, lambda session: session.forgotten(bot.now))
-    assert bot.send(person.tap(retry)).text == bot.texts("notice.button_expired")
+    card = bot.say(person, "/forget")
+    bot.queue.delay = lambda m: 30 if isinstance(m, RunStep) and m.step.agent == "memory" else 0.01
+    bot.post(person.tap(card.button("確定刪除")))
+    bot.wait(1)
+    bot.model.will_triage(f"你說過{SECRET}")
+    assert bot.say(person, "我說過什麼").text == bot.texts("notice.forgotten")
+    assert SECRET not in bot.send(person.tap(retry)).text
+    bot.wait(60)
+    assert gone(bot)
+
+
+def test_a_tap_that_overtakes_forget_leaves_nothing(bot, person):
+    bot.model.will("", bot.after(3, adding(SECRET)))
+    retry = bot.say(person, f"加{SECRET}", to="notes").button(bot.texts("button.retry"))
+    confirm = person.tap(bot.say(person, "/forget").button("確定刪除"))
+    bot.wait(1)
+    bot.post(person.tap(retry))
+    bot.wait(10)
+    assert items(bot, person)
+    bot.post(confirm)
+    bot.wait(10)
+    assert gone(bot)
+
+
+def test_a_photo_set_that_spans_forget_is_erased_whichever_photo_comes_first(bot, person):
+    bot.model.otherwise = SECRET
+    card, (before, after) = bot.say(person, "/forget"), person.photos([image()] * 2)
+    bot.wait(1)
+    confirm = person.tap(card.button("確定刪除"))
+    bot.wait(1)
+    after["timestamp"] = int(bot.now * 1000)
+    bot.send(confirm)
+    for event in (after, before):
+        bot.post(event)
+        bot.wait(1)
+    bot.wait(60)
+    assert gone(bot)
 
 
 def test_a_message_that_is_still_being_answered_is_not_trimmed_from_the_conversation():

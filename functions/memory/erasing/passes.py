@@ -1,0 +1,119 @@
+"""One pass of an erasure. Running it again is harmless, and finishes what was left."""
+
+import math
+from functools import partial
+
+from functions.memory.erasing import records
+from functions.memory.erasing.epochs import Epochs
+from functions.memory.erasing.erasure import Erasure
+from shared.conversation import emptying, groups
+from shared.conversation.groups import Group
+from shared.conversation.overheard import Overheard
+from shared.conversation.sessions import Session
+from shared.protocol.fan_in import StepRecord, TurnRecord, turn_tags
+from shared.protocol.messages import STALE_SECONDS
+from shared.records.changes import Change, Proposal
+from shared.runtime.services import Services
+from shared.storage import bucket
+from shared.storage.documents import Documents
+from shared.storage.published import Published
+from shared.storage.store import UnavailableError
+
+
+def erase(services: Services, erasure: Erasure) -> None:
+    """If one part fails the others still run, and then its error is raised."""
+    documents = Documents(services.store, services.clock, delete_unreadable=True)
+    documents.get(Session, erasure.chat)  # One that cannot be read is deleted.
+    epochs, errors = Epochs(services, erasure), []
+    epochs.mark()
+    for part in PARTS:
+        try:
+            part(services, documents, erasure, epochs)
+        except UnavailableError:
+            raise
+        except Exception as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
+def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    for id in services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag):
+        if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
+            emptying.empty_steps(documents, id)
+        elif record.turn.began < erasure.before:
+            epochs.open(record.turn.chat, record.turn.began)
+            # A turn also has the tags of the late messages that its reply carried.
+            own = erasure.tag in turn_tags(record.turn)
+            emptying.empty_turn(services, record, erased=own)
+
+
+def _close(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    epochs.close()
+
+
+def _changes(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    for kind in (Change, Proposal):
+        for id, each in documents.each_tagged(kind, erasure.tag):
+            if isinstance(each, Change | Proposal) and each.at < erasure.before:
+                documents.delete(kind, id)
+
+
+def _steps(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    """Empty the steps that came after their turn was emptied, or whose turn has no record."""
+    for id, step in documents.each_tagged(StepRecord, erasure.tag):
+        if step.turn.began < erasure.before:
+            turn = documents.get(TurnRecord, step.turn.id)
+            abandoned = services.clock.now() - step.turn.received_at > STALE_SECONDS
+            if turn.erased if turn else abandoned:
+                documents.update(StepRecord, id, emptying.emptied_step)
+
+
+def _files(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    """A file is deleted before its record, so after a crash the record still leads to it."""
+    for id, file in documents.each_tagged(Published, erasure.tag):
+        if file.at < erasure.before:
+            services.bucket.delete(file.name)
+            documents.delete(Published, id)
+    if erasure.user:  # The mark that keeps a restored backup from undoing this.
+        services.bucket.create(bucket.mark_of(erasure.user, erasure.before), b"")
+
+
+def _overheard(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    """A message is stored under its own tag, and filed under its sender's and its period's."""
+    if erasure.user:  # Nothing tells which groups a user is in.
+        for chat in services.store.tagged_ids(Group.COLLECTION, groups.LISTENING):
+            documents.update(Group, chat, partial(_marked, chat, erasure.user, erasure.before))
+    elif erasure.chat.startswith("U"):
+        return
+    elif erasure.before == math.inf:
+        now = services.clock.now()
+        documents.update(Group, erasure.chat, partial(_marked, erasure.chat, erasure.message, now))
+    own = {} if erasure.user else documents.get_all(Overheard, [erasure.tag])
+    for id, kept in (*own.items(), *documents.each_tagged(Overheard, erasure.tag)):
+        if kept.at < erasure.before:
+            is_new_wording = erasure.message and kept.edited_at >= erasure.before
+            if not (is_new_wording and epochs.has(erasure.chat)):
+                epochs.open(kept.chat or erasure.chat, kept.at)
+            if not is_new_wording:
+                documents.delete(Overheard, id)
+
+
+def _marked(chat: str, message_or_user: str, at: float, group: Group | None) -> Group | None:
+    """A listening group has its own copy of the marks, which saves two reads a message."""
+    key = groups.mark(chat, message_or_user)
+    is_marked = group and key in group.erased and not message_or_user.startswith("U")
+    return group.with_mark(key, at) if group and group.listening and not is_marked else None
+
+
+PARTS = [
+    records.move_old_forms,
+    records.erase,
+    _turns,
+    _overheard,
+    _close,
+    _changes,
+    _steps,
+    _files,
+]
+"""Whatever an answer could read goes before `_close`."""
