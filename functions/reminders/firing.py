@@ -158,6 +158,7 @@ class _Push:
         context, can_wait = self._context, not (self._cards or self._requests)
         notes = (*self._notes * bool(self._cards), *self._can_wait)
         answer = Answer(notes=notes, cards=tuple(self._cards), can_wait=can_wait)
+        answer = replace(answer, outside=not context.turn.text)
         answer = answer if answer.cards or notes else NOTHING
         shown = [_showing("r", answer)] * (answer != NOTHING)
         for number, (reminder, due, card) in enumerate(self._conditional):

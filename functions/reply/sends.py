@@ -15,8 +15,8 @@ YOUNG_SINCE_RECEIPT_SECONDS = 60
 YOUNG_SINCE_EVENT_SECONDS = 20 * 60
 BACKOFF_SECONDS = (0, 0.5, 1, 2, 4, 8, 15)
 """The pause after each retryable failure. After the last, the send falls back."""
-PERSIST_SECONDS = 23 * 3600
-"""How long a reminder's push is tried for. After 24 hours LINE would not know it for a repeat."""
+PERSIST_SECONDS = 18 * 3600
+"""How long a reminder's push is tried for. Its turn's messages are dropped after 20 hours."""
 LATE_SECONDS = 30
 
 

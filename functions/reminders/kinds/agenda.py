@@ -119,7 +119,8 @@ class Agenda(Derived):
             user,
             at=at,
             received_at=at,
-            text="[scheduled]",
+            # What another person wrote stays out of this chat's conversation.
+            text="" if any(each.link for each in alarms) else "[scheduled]",
             messages=tuple(dict.fromkeys(id for each in alarms for id in each.messages)),
             quiet=True,  # If nothing is due by then, nothing is owed and nothing is stored.
             origin="schedule",

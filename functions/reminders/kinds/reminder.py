@@ -207,7 +207,7 @@ class Dose(Kind):
         dose, current = record.value, agenda.read(books.batch, books.chat)
         own = current.alarms.get(dose.reminder, Alarm("snooze", dose.reminder))
         answered = {id: due for id, due in current.answered.items() if id != record.id}
-        if after and dose.due > own.fired:
+        if after and dose.due > max(own.fired, books.done_until):
             answered[record.id] = dose.due
         waits = after and dose.until > books.services.clock.now() - agenda.SETTLE_SECONDS
         snooze = replace(own, role="snooze", rule=None, about=dose.due, fired=0)
