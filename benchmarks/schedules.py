@@ -17,7 +17,7 @@ def main() -> int:
     counts: Counter[str] = Counter()
     missed = doubled = unwanted = 0
     for seed in range(arguments.seed, arguments.seed + arguments.years):
-        tally = World(seed, people=4, actions=80).play()
+        tally = World(seed, people=3, actions=150).play()
         for fault in tally.faults:
             print(fault, flush=True)
         counts.update(tally.counts)

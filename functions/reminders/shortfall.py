@@ -29,7 +29,7 @@ def warn(batch: Batch, services: Services) -> None:
     warned = dict(quota.warned)
 
     def tell(chat: str, role: Role, notice: str, at: float) -> None:
-        if at < warned.get(key := f"{chat} {role}", at + 1):
+        if at < warned.get(key := f"{chat} {notice}", at + 1):
             warned[key] = at
             agenda.notify(batch, chat, Alarm(role, notice, now, about=at))
 
@@ -61,7 +61,8 @@ def _running_out(
     if sum(cost for _, cost, _ in firings) <= left:
         return 0, {}
     costs = {each.chat: each.cost for each in agendas} | dict.fromkeys(settings.admins, 1)
-    left -= sum(cost for chat, cost in costs.items() if f"{chat} shortfall" not in quota.warned)
+    told = {key.split()[0] for key in quota.warned if "shortfall" in key}
+    left -= sum(cost for chat, cost in costs.items() if chat not in told)  # For the warnings.
     affected: dict[str, float] = {}
     for at, cost, chat in firings:
         left -= cost

@@ -51,11 +51,18 @@ def _quota(channel: Channel, settings: Settings) -> Iterator[Finding]:
         return
     limit, used = channel.quota(), channel.pushes_used()
     seen = f"{used} of {'unlimited' if limit is None else limit} used this month."
-    mend = "Without pushes, a late answer waits behind a button. A larger LINE plan has more."
+    mend = "Without pushes, no reminder comes and a late answer waits behind a button."
     if limit is None or used < limit * LOW_QUOTA:
         yield Finding("ok", name, seen)
     else:
         yield Finding("FAIL" if used >= limit else "warn", name, seen, mend)
+    if limit is not None and not (settings.allow or settings.admins):
+        seen = f"anyone who adds the bot can reserve {limit * 2 // 3} of the {limit} for reminders."
+        mend = (
+            "List your household in FANLINE_ALLOW, or in FANLINE_ADMINS to keep the bot open. "
+            "Unlisted chats then share a quarter."
+        )
+        yield Finding("ok", "reservations", seen, mend)
 
 
 def _cards(channel: Channel, settings: Settings) -> Iterator[Finding]:

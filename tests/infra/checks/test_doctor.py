@@ -167,7 +167,8 @@ class TestLine:
 
     def test_a_quota_that_is_low_unlimited_or_unused_passes(self, scene, doctor):
         scene.line.quota_used = 180
-        assert line_about("push quota", doctor()[1]).startswith("warn")
+        assert line_about("push quota", printed := doctor()[1]).startswith("warn")
+        assert "133 of the 200" in line_about("reservations", printed)
         scene.line.quota_used = 200
         os.environ["FANLINE_PUSH"] = "never"
         assert doctor()[0] == 0
