@@ -74,5 +74,6 @@ def button(
     label: str, command: str, context: Context, request: str = "", **arguments: Any
 ) -> Button:
     language = Common.of(context.step).language
-    step = ReminderArguments(command, language=language, **arguments).step(request)
+    asked = ReminderArguments(command, language=language, outside=context.tainted, **arguments)
+    step = asked.step(request)
     return Button(context.texts(label), (step,), once=False)

@@ -37,15 +37,24 @@ def new(text: str, rule: Rule, context: Context, **fields: Any) -> Reminder:
     """Checked, and not yet stored. It counts from when the user asked, however late that is."""
     turn, language = context.turn, Common.of(context.step).language
     reminder = Reminder(text, rule, turn.at, language=language)
-    return _checked(replace(reminder, **fields), context)
+    return _checked(_in_own_words(replace(reminder, **fields), context), context)
 
 
 def edited(old: Reminder, context: Context, rule: Rule | None = None, **fields: Any) -> Reminder:
     reminder = replace(old, **fields)
+    if reminder.text != old.text:
+        _in_own_words(reminder, context)
     if rule and (rule != old.rule or old.cancelled):
         at = max(context.turn.at, old.since)
         reminder = reminder.from_then_on(at, context.settings.zone, rule=rule, cancelled=False)
     return _checked(reminder, context)
+
+
+def _in_own_words(reminder: Reminder, context: Context) -> Reminder:
+    """A request runs as if it had been typed, so no page or photo may have worded it."""
+    if reminder.kind == "request" and context.tainted:
+        raise StepError("reminders.request_from_outside")
+    return reminder
 
 
 def _checked(reminder: Reminder, context: Context) -> Reminder:

@@ -70,7 +70,7 @@ def attend(services: Services, chats: Sequence[str]) -> None:
                 cost=costs.get(old.chat) or old.cost,
                 revision=old.revision + (old.chat in stuck),
             )
-            new = _tidied(new, services) if old.review_at <= now else new
+            new = _tidied(new, services)
             batch.put(Agenda, id, None if _is_spent(new, services) else new)
             if new != old:
                 reserving.reserve(batch, services, new)
@@ -109,11 +109,12 @@ def _tidied(planned: Agenda, services: Services) -> Agenda:
     now, settings = services.clock.now(), services.settings
     next_month = reserving.month_start(month_of(now, settings) + 1, settings)
     in_use = planned.due and planned.chat[0] != "U"
+    again = min(next_month, now + DAY_SECONDS) if in_use else next_month
     return replace(
         planned,
         alarms={k: a for k, a in planned.alarms.items() if a.next or a.fired > now - KEPT_SECONDS},
         answered={id: due for id, due in planned.answered.items() if due > now - KEPT_SECONDS},
-        review_at=min(next_month, now + DAY_SECONDS) if in_use else next_month,
+        review_at=again if planned.review_at <= now else min(planned.review_at, again),
     )
 
 

@@ -9,6 +9,12 @@ from shared.dates import WEEKDAYS
 
 _NUMBER = r"\d+|[一二兩三四五六七八九十]{1,3}"
 _WANTED = re.compile(r"提醒我?|叫我|\bremind(?: me(?: to)?|ers?)\b", re.IGNORECASE)
+_CARE = re.compile(
+    r"(?P<watch>沒吃.*(?:跟.+[講說]|告訴|通知))|(?P<history>吃了[沒嗎]|漏了幾次)"
+    r"|(?P<done>^我?(?:藥吃了|吃過?藥了|吃了)$)"
+)
+_CONDITION = re.compile(r"(?:如果)?([^\s，,]*?)(下雨|很冷|很熱)的話[，,]?|(?:如果|的話)")
+_WEATHERS = {"下雨": "rain", "很冷": "cold", "很熱": "hot"}
 _SENT_DAILY = re.compile(r"每(?:天|週.).*傳.*給我")
 _DELAY = re.compile(
     rf"(?:in )?(半|{_NUMBER}) ?個?(秒|分鐘?|小時|天|sec|min|hour|day)(?:後|[a-z]*(?= |$))"
@@ -53,22 +59,20 @@ _PART_OF_DAY = re.compile("^[早上中下午晚 從起，,和跟、]+(?=提醒|�
 _CLOCK = re.compile(
     rf"(?:at )?(早上|上午|中午|下午|晚上)? ?({_NUMBER}) ?[點:](半|{_NUMBER})?分?(?: ?([ap]m))?"
 )
-_OWN_PART = re.compile(r"\(Your part of the next message: (.*)\)", re.DOTALL)
+_OTHER_WISH = re.compile(r"^(?:(?!提醒).)*[？?](?=.*提醒)(?:然後)?|[，,](?:順便|另外)(?!.*提醒).*")
 
 
 def is_wanted(text: str) -> bool:
-    return bool(_WANTED.search(text) or _SENT_DAILY.search(text))
+    return bool(_WANTED.search(text) or _SENT_DAILY.search(text) or _CARE.search(text))
 
 
 def read(asked: Asked) -> Json | None:
     """None for any other agent's schema."""
     if not {"topic", "changes"} <= {*asked.schema_fields}:
         return None
-    part = next(filter(None, map(_OWN_PART.fullmatch, asked.texts)), None)
-    is_resumed = any(text.startswith("(Later lines") for text in asked.texts)
-    words = asked.texts[-1]
-    if part:
-        words = "\n".join([part[1], *words.splitlines()[1:] * is_resumed])
+    words = _OTHER_WISH.sub("", asked.texts[-1])
+    if care := _CARE.search(words):
+        return _looking_after(care.lastgroup or "", words, asked)
     if re.search("取消|cancel", words):
         listed = re.findall(r"^(\d+)\. \(.*?\) (.+) \|", "\n".join(asked.texts), re.MULTILINE)
         everything = re.search(r"全部|所有|\ball\b", words)
@@ -84,11 +88,31 @@ def read(asked: Asked) -> Json | None:
         change = {"action": "change", "numbers": [*map(int, named or latest)], "when": when}
         return {"topic": "change", "changes": [change]}
     kind = "request" if _SENT_DAILY.search(words) else "reminder"
+    condition: Json = {}
+    if found := _CONDITION.search(words):
+        place = found[1] or (words.splitlines()[1:] or [""])[0]
+        weather = {"kind": _WEATHERS.get(found[2]), "place": place, "country_code": "TW"}
+        condition = {"weather": weather} if found[2] else {"other_condition": words}
+        words = words.replace(found[0], "").replace(place, "")
     when, rest = _when(words, asked.system)
     rest = _PART_OF_DAY.sub("", rest)
     text = re.sub("^傳|給我$", "", rest.strip()) if kind == "request" else _WANTED.sub("", rest)
     change = {"action": "add", "kind": kind, "text": text.strip(" \n，,。"), "when": when}
-    return {"topic": "change", "changes": [change]}
+    return {"topic": "change", "changes": [change | condition]}
+
+
+def _looking_after(wish: str, words: str, asked: Asked) -> Json:
+    """It takes the reminders that mention medicine to be meant."""
+    listed = re.findall(r"^(\d+)\. \(.*?\) .*藥.* \|", "\n".join(asked.texts), re.MULTILINE)
+    numbers = [*map(int, listed)]
+    if wish != "history":
+        return {"topic": "change", "changes": [{"action": wish, "numbers": numbers}]}
+    period: Json = {"numbers": numbers}
+    if re.search("禮拜|週|星期", words):
+        period["first_day"] = re.findall(r"This week: Mon ([\d-]+)", asked.system)[0]
+    if "早上" in words:
+        period |= {"start": "04:00", "end": "11:59"}
+    return {"topic": "history", "period": period}
 
 
 def _when(words: str, system: str) -> tuple[Json, str]:

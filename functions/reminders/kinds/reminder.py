@@ -12,6 +12,7 @@ from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.rules import Rule
 from shared.outcomes import StepError
 from shared.records import Adopted, Books, ChatForm, Kind, OldForm, Reader, Record, Verb
+from shared.records.stored import Stored, document_id
 from shared.runtime.services import Services
 from shared.storage.store import Row
 
@@ -210,12 +211,23 @@ class Dose(Kind):
         if after and dose.due > max(own.fired, books.done_until):
             answered[record.id] = dose.due
         waits = after and dose.until > books.services.clock.now() - agenda.SETTLE_SECONDS
-        snooze = replace(own, role="snooze", rule=None, about=dose.due, fired=0)
         if waits or record.id in current.alarms:
-            alarm = replace(snooze, next=dose.until) if waits else Alarm("snooze", dose.reminder)
-            current = current.with_alarms({record.id: alarm})
+            snooze = dose._snooze(books) if waits else Alarm("snooze", dose.reminder)
+            current = current.with_alarms({record.id: snooze})
         if (current := replace(current, answered=answered)) != agenda.Agenda(books.chat):
             agenda.write(books.batch, current)
+
+    def _snooze(self, books: Books) -> Alarm:
+        """Its push repeats the reminder's words, so it is filed under their author and messages."""
+        stored = books.batch.get(
+            Stored, document_id(books.chat, Reminder.kind_name(), self.reminder)
+        )
+        alarm = Alarm("snooze", self.reminder, self.until, about=self.due)
+        if not (found := stored and stored.record(Reminder)):
+            return alarm
+        return replace(
+            alarm, user=found.author, messages=found.messages, language=found.value.language
+        )
 
     @classmethod
     def follow_up(cls, services: Services, chat: str, after: Record[Any]) -> None:

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from infra.standins import offline_model
-from tests.support.reminders import DAY, add, ask, pushes
+from tests.support.reminders import DAY, add, ask, pushes, reading
+from tests.support.samples import image
 
 RUBBISH = add("倒垃圾", repeat="weeks", weekdays=["Mon", "Wed", "Fri"], times=["20:00"])
 PILLS = {"repeat": "days", "times": ["08:00", "20:00"]}
@@ -146,6 +147,11 @@ def test_a_year_that_the_model_leaves_out_still_counts(monday):
         ("農曆初一十五早上7點提醒我拜拜", "農曆每月初一、十五 07:00"),
         ("從1月2日開始，每28天早上9點提醒我打針", "⏰ 打針\n下一次：1/30（週六）09:00"),
         ("/remind 15:00 明天看牙醫", "⏰ 看牙醫\n明天 1/5（週二）15:00"),
+        (
+            "台北下雨的話，每天早上7點提醒我帶傘",
+            "⏰ 帶傘\n下一次：明天 1/5（週二）07:00\n重複：每天 07:00\n只在台北",
+        ),
+        ("如果台積電跌破900就提醒我", "能當條件的只有"),
         ("每年中秋節早上9點提醒我送禮", "排不出來"),
         ("台南明天會下雨嗎？然後明天早上七點提醒我帶傘", "⏰ 帶傘\n明天 1/5（週二）07:00"),
         ("明天早上七點，提醒我帶傘，順便查台南明天的天氣", "台南市 明天 1/5（二）"),
@@ -155,3 +161,52 @@ def test_the_offline_model_does_the_manuals_phrases_or_says_that_it_cannot(monda
     bot = monday()
     bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
     assert shown in bot.say(bot.person(), words).text
+
+
+def test_the_offline_model_looks_after_someone(monday):
+    bot = monday()
+    person = bot.person()
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    bot.say(person, "每天早上11點提醒我吃藥")
+    assert "line.me/R/oaMessage" in bot.say(person, "我如果沒吃就跟我女兒講").text
+    bot.wait(3900)
+    bot.say(person, "吃了")
+    assert "11:05 標記完成" in bot.say(person, "我早上的藥吃了沒").text
+    assert "完成 1 次" in bot.say(person, "這禮拜漏了幾次").text
+
+
+def about_a_photo(bot, person, words, *changes):
+    bot.model.will("學校通知")
+    bot.send(photo := person.photo(image()))
+    bot.model.will(reading(*changes))
+    return bot.say(person, words, to="reminders", quote=photo["message"]["id"])
+
+
+def test_a_photos_dates_are_proposed_and_one_tap_sets_them_all(monday):
+    bot = monday()
+    person = bot.person()
+    dates = [add(f"活動{n}", date=f"2027-01-0{n}", times=["08:00"]) for n in (5, 6, 7, 8)]
+    card = about_a_photo(bot, person, "這些日期都幫我設提醒", *dates)
+    assert "4. 活動8｜1/8（週五）08:00" in card.text
+    assert "目前沒有提醒" in bot.say(person, "/reminders").text
+    bot.tap(person, card, "好，就這樣")
+    bot.wait(5 * DAY)
+    assert times(bot) == "01-05 08:00, 01-06 08:00, 01-07 08:00, 01-08 08:00"
+
+
+def test_a_proposal_is_checked_against_the_quota_again(monday):
+    bot = monday()
+    person, daily = bot.person(), add("吃藥", repeat="days", times=["08:00", "20:00"])
+    card = about_a_photo(bot, person, "照藥袋提醒我", daily)
+    ask(bot, person, "量血壓", add("量血壓", repeat="days", times=["09:00", "13:00", "21:00"]))
+    assert "額度不夠" in bot.tap(person, card, "好，就這樣").text
+
+
+def test_a_photos_words_neither_run_as_a_request_nor_get_in_by_the_picker(monday):
+    bot = monday()
+    person = bot.person()
+    request = add("/forget", "request", in_seconds=60)
+    assert "沒有設定" in about_a_photo(bot, person, "照做", request).text
+    question = about_a_photo(bot, person, "提醒我", add("匯款到這個帳號"))
+    picked = bot.send(person.pick(question.button("選時間"), "2027-01-04T21:00"))
+    assert "匯款到這個帳號" in picked.text and "好，就這樣" in picked.labels

@@ -1,0 +1,232 @@
+"""The log of doses, relatives, weather conditions and spoken reminders."""
+
+import json
+import re
+from urllib.parse import unquote
+
+import pytest
+
+from infra.loopback import Response
+from tests.support import media
+from tests.support.bot import Reply
+from tests.support.reminders import DAY, add, ask, at, pushes
+from tests.support.stored import everything_stored
+
+PILLS = add("吃藥", repeat="days", times=["08:00", "20:00"])
+WATCH = {"action": "watch", "numbers": [1], "minutes": 30}
+
+
+def until(bot, time):
+    bot.wait(at(f"2027-{time}") - bot.now)
+
+
+def pushed_to(bot, person):
+    return [Reply([each]) for each in bot.received(person).deliveries if each.via == "push"]
+
+
+def log(bot, person, **period):
+    bot.model.will(json.dumps({"topic": "history", "period": period}))
+    return bot.say(person, "吃了沒", to="reminders").text
+
+
+def test_the_log_answers_exactly_and_no_answer_is_not_a_miss(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS)
+    until(bot, "01-04 20:05")
+    bot.tap(person, pushed_to(bot, person)[-1], "這次跳過")
+    until(bot, "01-05 08:12")
+    assert "1/5（週二）08:00" in ask(bot, person, "吃了", {"action": "done", "numbers": [1]}).text
+    until(bot, "01-05 21:00")
+    assert "之前就記過了" in bot.tap(person, pushed_to(bot, person)[1], "完成").text
+    morning = log(bot, person, start="04:00", end="11:59")
+    assert "08:00 在 08:12 標記完成" in morning and "20:00" not in morning
+    later = {"action": "change", "numbers": [1], "when": {"times": ["09:00"]}}
+    ask(bot, person, "改九點", later)
+    until(bot, "01-06 10:00")
+    bot.tap(person, pushed_to(bot, person)[-1], "不再提醒")
+    week = log(bot, person, first_day="2027-01-04")
+    assert "共 4 次，完成 1 次、跳過 1 次、沒有回覆 2 次" in week and "不代表沒做" in week
+    bot.wait(91 * DAY)
+    assert (
+        "只保留 90 天" in (gone := log(bot, person, first_day="2027-01-04")) and "吃藥" not in gone
+    )
+
+
+def test_a_dose_taken_early_is_not_asked_for_again_unless_that_is_undone(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS)
+    for evening in ("01-04", "01-05"):
+        until(bot, f"{evening} 19:30")
+        noted = ask(bot, person, "吃了", {"action": "done", "numbers": [1]})
+    bot.tap(person, noted, "復原")
+    until(bot, "01-05 21:00")
+    assert [time for time, _ in pushes(bot)] == ["01-05 08:00", "01-05 20:00"]
+
+
+def test_a_snooze_in_words_comes_again_unless_it_is_done_first(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 10:10 關火")
+    snooze = {"action": "snoozed", "numbers": [1], "minutes": 20}
+    for time in ("10:11", "10:35"):
+        until(bot, f"01-04 {time}")
+        ask(bot, person, "20分鐘後再說", snooze)
+    bot.tap(person, pushed_to(bot, person)[0], "完成")
+    bot.wait(DAY)
+    assert [time for time, _ in pushes(bot)] == ["01-04 10:10", "01-04 10:31"]
+
+
+def test_snoozes_say_when_their_share_runs_low_and_then_stop(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 10:10 關火")
+    bot.line.quota_used, answers = 197, []
+    for _ in range(3):
+        bot.wait(601)
+        answers.append(bot.tap(person, pushed_to(bot, person)[0], "10 分鐘後再提醒").text)
+    assert "只剩" in answers[0] and "用完了" in answers[-1]
+
+
+@pytest.fixture
+def invited(monday):
+    """A bot, a person with two reminders, their daughter, and what her link would send."""
+    bot = monday(real_ticks=True)
+    mother, daughter = bot.person(), bot.person()
+    bot.line.names = {mother.user: "阿母", daughter.user: "小美"}
+    ask(bot, mother, "吃藥", PILLS, add("秘密", repeat="days", times=["20:30"]))
+    invitation = ask(bot, mother, "我如果沒吃就跟我女兒講", WATCH).text
+    link = re.search(r"https://line\.me/R/oaMessage/%40fanline/\?(\S+)", invitation)
+    return bot, mother, daughter, unquote(link[1])
+
+
+@pytest.fixture
+def linked(invited):
+    bot, mother, daughter, words = invited
+    bot.say(daughter, words)
+    bot.wait(5)
+    question = pushed_to(bot, mother)[-1]
+    assert "「小美」" in question.text
+    bot.tap(mother, question, "是，通知對方")
+    bot.wait(5)
+    assert "阿母 確認了" in pushed_to(bot, daughter)[-1].text
+    return bot, mother, daughter
+
+
+def test_a_relative_is_told_only_of_a_watched_dose_that_is_not_done(linked):
+    bot, mother, daughter = linked
+    until(bot, "01-05 08:20")
+    bot.tap(mother, pushed_to(bot, mother)[-1], "完成")
+    until(bot, "01-05 10:00")
+    (alert,) = pushed_to(bot, daughter)[1:]
+    assert "阿母 的「吃藥」" in alert.text and "20:00" in alert.text
+    assert alert.deliveries[0].at == pytest.approx(at("2027-01-04 20:30"), abs=5)
+    assert "阿母" in bot.say(daughter, "/care").text and "小美" in bot.say(mother, "/care").text
+    for command in ("/reminders", "/doses"):
+        bot.say(daughter, command)
+    assert "秘密" not in bot.received(daughter).text
+
+
+def test_an_invitation_works_once_and_tells_nothing_before_it_is_confirmed(invited):
+    bot, mother, daughter, words = invited
+    assert "自己的邀請" in bot.say(mother, words).text
+    assert "一對一" in bot.say(bot.group()[0], words).text
+    bot.say(daughter, words.lower())
+    assert "用過" in bot.say(bot.person(), words).text
+    until(bot, "01-04 22:00")
+    assert pushed_to(bot, daughter) == []
+
+
+def test_an_invitation_expires(invited):
+    bot, _, daughter, words = invited
+    bot.tick_seconds = DAY
+    bot.wait(3 * DAY + 1)
+    assert "過期" in bot.say(daughter, words).text
+
+
+def by_button(bot, person):
+    bot.tap(person, bot.say(person, "/care"), "結束家人通知")
+
+
+def by_forgetting(bot, person):
+    bot.tap(person, bot.say(person, "/forget"), "確定刪除")
+
+
+def by_blocking(bot, person):
+    bot.post(person.departure())
+
+
+@pytest.mark.parametrize("end", [by_button, by_forgetting, by_blocking])
+@pytest.mark.parametrize("side", [0, 1])
+def test_either_side_can_end_the_link_and_the_other_is_told(linked, end, side):
+    bot, *pair = linked
+    until(bot, "01-04 20:10")
+    end(bot, pair[side])
+    until(bot, "01-04 22:00")
+    assert "結束" in "".join(each.text for each in pushed_to(bot, pair[1 - side]))
+    assert "還沒有標記完成" not in bot.received(pair[1]).text
+
+
+def test_forgetting_reaches_what_the_relative_was_told(linked):
+    bot, mother, _ = linked
+    until(bot, "01-04 20:40")
+    by_forgetting(bot, mother)
+    bot.wait(60)
+    assert "吃藥" not in everything_stored(bot)
+
+
+def umbrella(kind, **weather):
+    place = {"kind": kind, "place": "台北", "country_code": "TW", **weather}
+    return {**add("帶傘", repeat="days", times=["07:00"]), "weather": place}
+
+
+@pytest.mark.parametrize(
+    ("wish", "variable", "usual", "unusual", "shown"),
+    [
+        (umbrella("rain"), "precipitation_probability", 40, 80, "降雨機率 80%"),
+        (umbrella("cold", level=12), "temperature_2m", 13, 11, "最低 11°C"),
+        (umbrella("hot"), "temperature_2m", 30, 35, "最高 35°C"),
+    ],
+)
+def test_a_condition_pushes_only_on_such_a_day(
+    monday, meteo, wish, variable, usual, unusual, shown
+):
+    bot = monday()
+    person = bot.person()
+    meteo.hourly[variable] = lambda time: unusual if (time.day, time.hour) == (6, 15) else usual
+    assert "只在台北" in ask(bot, person, "下雨的話提醒我帶傘", wish).text
+    bot.wait(3 * DAY)
+    (push,) = pushed_to(bot, person)
+    assert shown in push.text and "⏰ 帶傘\n今天 1/6" in push.text
+    assert "遲到" not in bot.say(person, "/status").text
+
+
+def test_with_no_forecast_it_fires_and_says_so(monday, meteo, web, monkeypatch):
+    bot = monday()
+    person = bot.person()
+    monkeypatch.setitem(web.routes, "/v1/forecast", lambda request: Response(503))
+    ask(bot, person, "下雨的話提醒我帶傘", umbrella("rain"))
+    bot.wait(DAY)
+    (push,) = pushed_to(bot, person)
+    assert "查不到天氣預報" in push.text and "⏰ 帶傘" in push.text
+
+
+def test_any_other_condition_is_declined_with_a_search_offered(monday):
+    bot = monday()
+    person = bot.person()
+    wish = {**add("買", repeat="days", times=["09:00"]), "other_condition": "台積電跌破900"}
+    assert "定時幫你查" in ask(bot, person, "台積電跌破900就提醒我", wish).text
+    assert "目前沒有提醒" in bot.say(person, "/reminders").text
+
+
+def test_with_aloud_on_a_reminder_is_spoken_in_the_same_push(monday):
+    bot = monday(FANLINE_PUBLIC_URL=media.ADDRESS)
+    person = bot.person()
+    bot.say(person, "/aloud on")
+    bot.say(person, "/remind 10m 吃藥")
+    bot.model.will(media.speech())
+    bot.wait(700)
+    (push,) = pushed_to(bot, person)
+    assert [each["type"] for each in push.messages] == ["flex", "audio"]
+    assert "吃藥" in bot.model.sent()
