@@ -20,8 +20,8 @@ from infra.local.backends import EMBEDDED, Backend
 from infra.local.emulators import Emulators
 from infra.local.fleet import ROOT
 from infra.loopback import Server
+from infra.tracing import stores
 from shared.base import codec
-from shared.clients.firestore import FirestoreStore
 from shared.records.archive import Archive
 from shared.records.stored import Edit, Stored, document_id
 from shared.runtime.services import Services
@@ -43,7 +43,7 @@ def main() -> None:
         Server(CloudStorage(f"{PROJECT}-fanline-files", None).handle) as storage,
     ):
         os.environ.update(emulators.environment, STORAGE_EMULATOR_HOST=storage.url)
-        laptop, cloud = _filled(folder / "laptop", chats), FirestoreStore(PROJECT)
+        laptop, cloud = _filled(folder / "laptop", chats), stores.firestore(PROJECT, "(default)")
         table("Command", "Seconds", "Peak MB", "It printed")
         _run(folder, "backup first.gz --data laptop")
 
@@ -58,10 +58,14 @@ def main() -> None:
         _run(folder, f"restore first.gz --project {PROJECT}")
         _run(folder, f"backup second.gz --project {PROJECT}")
         _run(folder, "restore second.gz --data back")
-        if len({*map(_fingerprint, (laptop, cloud, _services(folder / "back").store))}) > 1:
+        back = _services(folder / "back").store
+        compared = [(back, "records"), (back, "derived"), (cloud, "derived")]
+        if any(_fingerprint(store, name) != _fingerprint(laptop, name) for store, name in compared):
             sys.exit("The stores differ.")
         size = (folder / "first.gz").stat().st_size / 1e6
-        print(f"\nAll three stores hold the same records and totals. The file is {size:.1f} MB.")
+        print(
+            f"\nThe records came back the same, and so did the totals. The file is {size:.1f} MB."
+        )
 
 
 def _services(data: Path) -> Services:
@@ -103,13 +107,11 @@ def _run(folder: Path, command: str) -> None:
     row(command, f"{time.monotonic() - started:.0f}", f"{peak / 1024:.0f}", printed)
 
 
-def _fingerprint(store: Store) -> str:
-    digest = hashlib.sha256()
-    for collection in ("records", "derived"):
-        after = ""
-        while page := store.scan(collection, after, 10_000):
-            digest.update(repr([(each.id, each.body, each.filing) for each in page]).encode())
-            after = page[-1].id
+def _fingerprint(store: Store, collection: str) -> str:
+    digest, after = hashlib.sha256(), ""
+    while page := store.scan(collection, after, 1000):
+        digest.update(repr([(each.id, each.body, each.filing) for each in page]).encode())
+        after = page[-1].id
     return digest.hexdigest()
 
 

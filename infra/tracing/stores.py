@@ -14,6 +14,9 @@ from infra.local.sqlite_store import SqliteStore
 from shared.storage.store import Store
 from shared.turns import digest
 
+CALL_SECONDS = 60
+"""Longer than a function waits: an operator reads in bulk, and from further away."""
+
 
 def local(data: Path) -> Store:
     """What `dev` or `serve` keeps in `data`, on either back end."""
@@ -41,7 +44,7 @@ def firestore(project: str, database: str) -> Store:
     from shared.clients.firestore import FirestoreStore
 
     try:
-        return FirestoreStore(project, database)
+        return FirestoreStore(project, database, CALL_SECONDS)
     except GoogleAuthError:
         raise OperatorError(
             "There are no Google credentials. Run `gcloud auth application-default login`."

@@ -24,19 +24,21 @@ from shared.storage.store import (
 )
 
 TTL_FIELD = "expires_at"
-# The SDK's own retries are off: a write that is retried blindly would conflict with itself.
-# Not `retry=None`, on which a query that fails part way raises AttributeError.
-_CALL: dict[str, Any] = {"timeout": 10, "retry": Retry(predicate=lambda error: False)}
 
 
 class FirestoreStore:
-    def __init__(self, project: str, database: str = "(default)") -> None:
+    def __init__(self, project: str, database: str = "(default)", seconds: float = 10) -> None:
+        # The SDK's own retries are off: a write that is retried blindly would conflict with itself.
+        # Not `retry=None`, on which a query that fails part way raises AttributeError.
+        self._call: dict[str, Any] = {"timeout": seconds, "retry": Retry(lambda error: False)}
         credentials = AnonymousCredentials() if os.getenv("FIRESTORE_EMULATOR_HOST") else None
         self._client = firestore.Client(project, credentials, database)
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Row]:
         references = [self._client.collection(collection).document(id) for id in ids]
-        return {row.id: row for row in _read(lambda: self._client.get_all(references, **_CALL))}
+        return {
+            row.id: row for row in _read(lambda: self._client.get_all(references, **self._call))
+        }
 
     def put(
         self, collection: str, id: str, body: str, filing: IndexFields, version: str | None
@@ -45,9 +47,9 @@ class FirestoreStore:
         fields = _fields(body, filing)
         with _as_conflict(replacing=version is not None):
             if version is None:
-                result = reference.create(fields, **_CALL)
+                result = reference.create(fields, **self._call)
             else:
-                result = reference.update(fields, self._at(version), **_CALL)
+                result = reference.update(fields, self._at(version), **self._call)
         return _version(result.update_time)
 
     def commit(self, writes: Sequence[Write]) -> None:
@@ -64,32 +66,32 @@ class FirestoreStore:
                 # A commit has no pure check. Removing a field that is not there changes nothing.
                 batch.update(reference, {"absent": firestore.DELETE_FIELD}, self._at(write.version))
         with _as_conflict(replacing=any(write.version for write in writes)):
-            batch.commit(**_CALL)
+            batch.commit(**self._call)
 
     def delete(self, collection: str, id: str) -> None:
         reference = self._client.collection(collection).document(id)
         with _as_unavailable():
-            retried_once(lambda: reference.delete(**_CALL))
+            retried_once(lambda: reference.delete(**self._call))
 
     def add(self, collection: str, id: str, amounts: dict[str, float], expires_at: float) -> None:
         sums = {name: firestore.Increment(amount) for name, amount in amounts.items()}
         fields = {**_fields('{"v":1}', IndexFields(expires_at)), "sums": sums}
         with _as_unavailable():
-            self._client.collection(collection).document(id).set(fields, merge=True, **_CALL)
+            self._client.collection(collection).document(id).set(fields, merge=True, **self._call)
 
     def sums(self, collection: str, id: str) -> dict[str, float]:
         reference = self._client.collection(collection).document(id)
         with _as_unavailable():
-            found = retried_once(lambda: reference.get(**_CALL)).to_dict() or {}
+            found = retried_once(lambda: reference.get(**self._call)).to_dict() or {}
         return dict(found.get("sums", {}))
 
     def tagged(self, collection: str, tag: str) -> list[Row]:
-        return _read(lambda: self._with_tag(collection, tag).stream(**_CALL))
+        return _read(lambda: self._with_tag(collection, tag).stream(**self._call))
 
     def tagged_ids(self, collection: str, *tags: str) -> list[str]:
         query = self._with_tag(collection, *tags).select(["__name__"])
         with _as_unavailable():
-            return retried_once(lambda: [snapshot.id for snapshot in query.stream(**_CALL)])
+            return retried_once(lambda: [snapshot.id for snapshot in query.stream(**self._call)])
 
     def ranked(
         self, collection: str, low: str, high: str, limit: int, rising: bool = False
@@ -102,12 +104,12 @@ class FirestoreStore:
             .order_by("rank", direction=direction)
             .limit(limit)
         )
-        return _read(lambda: query.stream(**_CALL))
+        return _read(lambda: query.stream(**self._call))
 
     def scan(self, collection: str, after: str, limit: int) -> list[Row]:
         query = self._client.collection(collection).order_by("__name__").limit(limit)
         rest = query.start_after({"__name__": after}) if after else query
-        return _read(lambda: rest.stream(**_CALL))
+        return _read(lambda: rest.stream(**self._call))
 
     def _with_tag(self, collection: str, *tags: str) -> Any:
         has_tag = firestore.FieldFilter("tags", "array_contains_any", list(tags))
