@@ -19,8 +19,8 @@ from shared.turns import Turn
 BUILT_IN = Path(__file__).with_name("cases.jsonl")
 CONVERSATIONS = Path(__file__).with_name("conversations.jsonl")
 
-PLACEHOLDER = re.compile(r"(PHOTO|LOC|TAP)\d*(:.*)?", re.DOTALL)
-"""Written in place of a photo, a shared location or a tap."""
+PLACEHOLDER = re.compile(r"(PHOTO|FILE|LOC|TAP)\d*(:.*)?", re.DOTALL)
+"""Written in place of a photo, a file, a shared location or a tap."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Exchange:
     answer: str = ""
     asked_by: str = ""
     """The agent whose question `answer` is."""
+    by: str = ""
+    """The agent that answered, if it was not the main model."""
     waiting: bool = False
     """It was only a beginning, and the next message went on with it."""
 
@@ -48,6 +50,8 @@ class Case:
     group: bool = False
     waits: bool | None = None
     """Whether triage should wait for more. Like `dates` and `place`, it is scored only if set."""
+    about: tuple[int, ...] | None = None
+    """The messages of `before`, counted from 1, that triage must point at. Empty for none."""
     today: str = ""
     """An ISO date, with a time if that matters."""
     dates: tuple[str, ...] | None = None

@@ -83,12 +83,14 @@ def words(text: str) -> str:
 
 def _entry(exchange: Exchange, blank: Entry) -> Entry:
     text = words(exchange.text)
-    entry = replace(blank, done=True, answer=exchange.answer, agent=manifest.receiver("text"))
+    agent = exchange.by or exchange.asked_by or manifest.receiver("text")
+    entry = replace(blank, done=True, answer=exchange.answer, agent=agent)
     placeholder = PLACEHOLDER.fullmatch(text)
     if not placeholder:
         entry = replace(entry, said="" if routing.command_step(text) else text)
-    elif placeholder[1] == "PHOTO":
-        entry = replace(entry, said="[photo]", attachment="image", outside=True)
+    elif placeholder[1] in ("PHOTO", "FILE"):
+        kind: manifest.Input = "image" if placeholder[1] == "PHOTO" else "file"
+        entry = replace(entry, said=f"[{kind}]", attachment=kind, agent=manifest.receiver(kind))
     elif placeholder[1] == "LOC":
         entry = replace(entry, said=f"[location] {SHARED_PLACE.name}", place=SHARED_PLACE)
     if not exchange.asked_by:

@@ -80,7 +80,8 @@ class Examiner:
         if TextArguments.of(steps[0]).triage:
             with contextlib.redirect_stdout(log):
                 outcome, context = worker.perform(self._services, chat.run, turn, steps[0])
-            steps, usage = outcome.steps if isinstance(outcome, Delegate) else steps, context.usage
+            steps = outcome.steps if isinstance(outcome, Delegate) else (context.step,)
+            usage = context.usage
         seconds, agents = time.perf_counter() - started, [step.agent for step in steps]
         self._handed_over[case] = steps
         sys.stderr.write(log.getvalue())
@@ -88,6 +89,8 @@ class Examiner:
         # The outcome does not say whether the fast model failed, but the log does.
         fell_back = any(sign in log.getvalue() for sign in ("triage not used", "agent raised"))
         verdict = Verdict.FELL_BACK if fell_back else verdicts.of_triage(case, agents, waited)
+        if verdict == Verdict.RIGHT:
+            verdict = verdicts.of_subject(case, turn, steps)
         return Trial(case, ["wait"] if waited else agents, verdict, seconds, tuple(usage))
 
     def plan(self, case: Case) -> Trial:

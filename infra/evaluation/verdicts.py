@@ -7,6 +7,8 @@ from enum import StrEnum
 from infra.evaluation.cases import Case
 from infra.evaluation.scene import words
 from infra.standins.wordlists import plans
+from shared.arguments import Common
+from shared.turns import Plan, Turn
 from shared.outcomes import Ask, Delegate, Outcome
 
 
@@ -23,6 +25,8 @@ class Verdict(StrEnum):
     """The model failed, or what it gave did not pass the checks."""
     NEEDLESS_WAIT = "needless_wait"
     DID_NOT_WAIT = "did_not_wait"
+    WRONG_SUBJECT = "wrong_subject"
+    """The agent was not given what the request is about, or was given something for no reason."""
     WRONG_DATES = "wrong_dates"
     WRONG_PLACE = "wrong_place"
 
@@ -49,6 +53,13 @@ def of_triage(case: Case, agents: Sequence[str], waited: bool) -> Verdict:
     if case.expected or "planner" in agents:
         return of_rules(case, agents)
     return of_steps(case, agents)
+
+
+def of_subject(case: Case, turn: Turn, steps: Plan) -> Verdict:
+    pointed = {each for step in steps for each in Common.of(step).about or ()}
+    wanted = {f"{turn.id}-{number - 1}" for number in case.about or ()}
+    is_right = case.about is None or (wanted <= pointed and bool(wanted) == bool(pointed))
+    return Verdict.RIGHT if is_right else Verdict.WRONG_SUBJECT
 
 
 def of_plan(case: Case, outcome: Outcome, agents: Sequence[str]) -> Verdict:

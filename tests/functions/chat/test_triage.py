@@ -28,6 +28,12 @@ def seen(call):
     return json.dumps(call.body, ensure_ascii=False)
 
 
+def tokens(call):
+    """At three bytes each, which is one for a Chinese character and generous for English."""
+    tools = json.dumps(call.body["tools"], separators=",:")
+    return len("".join([call.system, *call.texts, tools]).encode()) / 3
+
+
 def test_thanks_is_one_fast_call_and_sends_no_video_again(bot, person):
     bot.model.will("影片摘要")
     bot.say(person, VIDEO)
@@ -201,14 +207,22 @@ def test_a_triage_request_stays_under_3000_tokens_with_everything_full(bot, pers
         bot.say(person, "問" * 5000, to="chat")
     bot.say(person, "附近的拉麵", to="github")
     bot.say(person, "問" * 10_000, to="chat")
-    for triage in bot.model.triages:
-        text = (
-            triage.system
-            + "".join(triage.texts)
-            + json.dumps(triage.body["tools"], separators=",:")
-        )
-        assert len(text.encode()) / 3 < 3000
+    assert max(map(tokens, bot.model.triages)) < 3000
+    triage = bot.model.triages[-1]
     assert all(each in seen(triage) for each in ("事事", "單單", "問問", "asked where"))
+
+
+def test_a_groups_triage_stays_under_3000_tokens_with_two_more_agents(bot, family, web, monkeypatch):
+    for name in ("another", "yet_another"):
+        agent = replace(manifest.functions()["github"], name=name, purpose="x" * 130, commands=())
+        monkeypatch.setitem(manifest.functions(), name, agent)
+    keep(bot, family[0], *(Item(f"{n}" + "單" * 58, "蛋") for n in range(MAX_LISTS)))
+    bot.model.otherwise = "答？"
+    for _ in range(10):
+        last = bot.say(family[0], "@小幫手 " + "問" * 5000, to="chat")
+    bot.say(family[0], f"@小幫手 {web.page('題')} " + "問" * 5000, to="chat", quote=last.ids[0])
+    assert max(map(tokens, bot.model.triages)) < 3000
+    assert "10. (chat asked something) User: 問" in seen(bot.model.triages[-1])
 
 
 def test_the_bot_is_told_what_it_can_do_and_where_it_is(bot):

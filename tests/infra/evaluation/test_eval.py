@@ -215,3 +215,11 @@ def test_a_stored_turn_becomes_a_case(staged, tmp_path):
     assert (case.text, case.today) == ("苗栗", "2031-02-28T07:06")
     (tmp_path / "flagged.jsonl").write_text(case.line())
     assert cases.load(tmp_path / "flagged.jsonl") == [case]
+
+
+def test_what_triage_points_at_is_scored(run, model):
+    case = {"before": ["PHOTO", "謝謝"], "text": "都設提醒", "expected": ["reminders"]}
+    for items in ([1], [2], [], [1]):
+        model.will_hand_over("reminders", items=items)
+    lines = [{**case, "about": about} for about in ([1], [1], [1], [])]
+    assert verdicts_of(run("--json", lines=lines)["triage"]) == ["wrong_subject"] * 3
