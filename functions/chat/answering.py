@@ -85,7 +85,7 @@ def _lately_sent(context: Context) -> list[Material]:
 
 
 def _records(agent: str, context: Context) -> Iterator[str]:
-    for kind in (each for each in kinds_of(agent) if not each.PERSONAL):
+    for kind in (each for each in kinds_of(agent) if not (each.PERSONAL or each.OUTSIDE)):
         page, more = context.records(kind).page(MAX_RECORDS)
         rows = (
             (r.value.topic(context.reader), r.value.line(context.reader)) for r in reversed(page)

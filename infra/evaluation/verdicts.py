@@ -8,8 +8,8 @@ from infra.evaluation.cases import Case
 from infra.evaluation.scene import words
 from infra.standins.wordlists import plans
 from shared.arguments import Common
-from shared.turns import Plan, Turn
 from shared.outcomes import Ask, Delegate, Outcome
+from shared.turns import Plan, Turn
 
 
 class Verdict(StrEnum):

@@ -2,22 +2,22 @@
 
 import re
 
-from shared.text.folding import INVISIBLE, fold
+from shared.text.folding import INVISIBLE, simplified
 
 LENGTHS = {
     "短": "short",
-    "簡短": "short",
+    "简短": "short",
     "short": "short",
-    "標準": "normal",
-    "標准": "normal",
+    "标准": "normal",
     "normal": "normal",
-    "詳": "detail",
-    "詳細": "detail",
+    "详": "detail",
+    "详细": "detail",
     "detail": "detail",
     "detailed": "detail",
-    "貼文": "post",
+    "贴文": "post",
     "post": "post",
 }
+"""By each tag as `simplified` spells it."""
 # `Power_(short)` and `?sort[post]=1` are parts of links, and `[post](…)` is a Markdown link.
 _TAG = re.compile(
     rf"(?<!_)[\[(（［【〔] ?([\w\u3000{INVISIBLE}]{{1,12}}) ?[\])）］】〕]"
@@ -30,7 +30,7 @@ def take_length(text: str) -> tuple[str, str]:
     asked: list[str] = []
 
     def take(tag: re.Match[str]) -> str:
-        if not (length := LENGTHS.get(fold(tag[1]).strip())):
+        if not (length := LENGTHS.get(simplified(tag[1]).strip())):
             return tag[0]
         asked.append(length)
         return " "

@@ -212,7 +212,9 @@ def test_a_triage_request_stays_under_3000_tokens_with_everything_full(bot, pers
     assert all(each in seen(triage) for each in ("事事", "單單", "問問", "asked where"))
 
 
-def test_a_groups_triage_stays_under_3000_tokens_with_two_more_agents(bot, family, web, monkeypatch):
+def test_a_groups_triage_stays_under_3000_tokens_with_two_more_agents(
+    bot, family, web, monkeypatch
+):
     for name in ("another", "yet_another"):
         agent = replace(manifest.functions()["github"], name=name, purpose="x" * 130, commands=())
         monkeypatch.setitem(manifest.functions(), name, agent)
