@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from shared.capacity import shares
 from shared.conversation import fragments, ordering
 from shared.conversation.marks import ErasedError, Marks, read_marks
 from shared.conversation.view import Conversation
-from shared.costs import estimates
+from shared.costs import prices
 from shared.costs.prices import Usage
 from shared.outcomes import Answer, Button, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
@@ -23,7 +23,7 @@ from shared.records.access import Records
 from shared.records.derived import V
 from shared.records.draft import Draft
 from shared.records.kinds import K, kinds_of
-from shared.runtime import daily_limit, spending
+from shared.runtime import paid, spending
 from shared.runtime.services import Services
 from shared.texts import Texts
 from shared.turns import Step, Turn, step_key
@@ -78,9 +78,13 @@ class Context:
         """Closed when the agent returns, even if that is after the worker has given up on it."""
         self._share = shares.new_share(services, step.agent, services.clock, deadline)
         self.cleanup.callback(self._share.close)
+        asked = bool(turn.reply_token) or turn.unprompted  # Otherwise it is the bot's own timer.
+        self.meter = spending.Meter(services, turn, step.agent, asked)
+        self.cleanup.callback(self.meter.save)
         self.step = step
         self._settled = False
-        self._charged = False
+        self._paid = paid.answers.get({})
+        self._paid_earlier = dict(self._paid)
         self._rerun = rerun
 
     @cached_property
@@ -235,14 +239,12 @@ class Context:
         self._require("model")
         self.tainted |= self._has_outside_text or prompt.has_outside_text()
         deadline = min(self.deadline, self.services.clock.now() + seconds)
-        with self._metered(prompt, deadline) as used:
-            if not self._charged:
-                daily_limit.charge(self.services, self.turn)
-                self._charged = True
-            try:
-                generated = self.services.gemini.generate(prompt, deadline, used.append)
-            finally:
-                self.usage += used
+        mark = paid.fingerprint(prompt)
+        if earlier := self._paid_earlier.pop(mark, None):
+            generated, used = earlier
+            self.usage += used
+        else:
+            generated, _ = self._paid[mark] = self._bought(prompt, deadline)
         offered = {
             each["name"] if isinstance(each, dict) else each.__name__ for each in prompt.functions
         }
@@ -286,13 +288,18 @@ class Context:
     def seconds_left(self) -> float:
         return max(self.deadline - self.services.clock.now(), 0.001)
 
-    def _metered(self, prompt: Prompt, deadline: float) -> AbstractContextManager[list[Usage]]:
-        if self.settings.monthly_budget is None:
-            return nullcontext([])
-        meter = spending.meter(self.services)
-        self.cleanup.callback(meter.save, self.services)
-        expected = estimates.usage_of(prompt, self.settings)
-        return meter.call(self.services, self.step.agent, expected, deadline)
+    def _bought(self, prompt: Prompt, deadline: float) -> tuple[Generated, list[Usage]]:
+        # A quick call, such as triage, is cheap and cannot wait. It is saved with the next.
+        quick, used, unreported = prompt.fast and not prompt.retry, list[Usage](), 0.0
+        with nullcontext(self.meter.check()) if quick else self.meter.calling(deadline):
+            try:
+                return self.services.gemini.generate(prompt, deadline, used.append), used
+            except prices.UnansweredError:
+                unreported = prices.UNANSWERED_QUICK if quick else prices.UNANSWERED
+                raise
+            finally:
+                self.usage += used
+                self.meter.charge(prices.cost(used) + unreported, save=False)
 
     def _require(self, right: str) -> None:
         """Raise unless the agent has this right, so a local run refuses what the cloud would."""

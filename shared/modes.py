@@ -85,7 +85,8 @@ def in_group(mode: Mode, step: Step, context: Context) -> Outcome:
     if not MediaArguments.of(step).media and not any(map(str.isalpha, step.request)):
         return NOTHING
     turn, limit = context.turn, group_limit(context)
-    number = daily_limit.count(context.services, turn, f"{turn.chat}:mode", limit + 1)
+    id = daily_limit.usage_id(context.services, turn, f"{turn.chat}:mode")
+    number = daily_limit.take(context.services, turn, id, turn.id[:16], limit + 1)
     if number is None:
         return NOTHING
     if number > limit:

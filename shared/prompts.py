@@ -19,6 +19,10 @@ T = TypeVar("T")
 class Blob:
     data: bytes
     mime_type: str
+
+    def __repr__(self) -> str:
+        return f"Blob({hash(self.data)}, {self.mime_type})"
+
     own: bool = False
     """Whether it is the user's own voice."""
 

@@ -56,14 +56,16 @@ def _each(item: Kind) -> Kind:
     return Kind(f"{item.expected}, comma-separated", parse)
 
 
-def _dollars(text: str) -> float:
+def _dollars(text: str) -> float | None:
+    if text.lower() == "off":
+        return None
     amount = r"(?:US ?\$?|\$)? ?((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)"
     if not (found := re.fullmatch(amount, unicodedata.normalize("NFKC", text))):
         raise ValueError
     return float(found[1].replace(",", ""))
 
 
-_DOLLARS = Kind("an amount in US dollars, such as 20", _dollars)
+_DOLLARS = Kind("an amount in US dollars, such as 20, or off", _dollars)
 _TEXT = Kind("text", str)
 _TOKEN = _matching("one word of ASCII characters", r"[!-~]+")
 _SWITCH = _choice("on", "off", values=(True, False))
@@ -127,7 +129,7 @@ class Settings:
     public_url: str = _setting("FANLINE_PUBLIC_URL", "", _URL)
     addresses: tuple[str, ...] = _setting("FANLINE_ADDRESSES", (), _NAMED_URLS)
     bucket: str = _setting("FANLINE_BUCKET", "", _TOKEN)
-    monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", None, _DOLLARS)
+    monthly_budget: float | None = _setting("FANLINE_MONTHLY_BUDGET", 20.0, _DOLLARS)
     backup_days: int = _setting("FANLINE_BACKUP_DAYS", 0, _number(int, 0, 98))
     group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
     money_url: str = _setting("FANLINE_MONEY_URL", "", _URL)

@@ -191,9 +191,9 @@ variable "daily_pictures" {
 }
 
 variable "monthly_budget" {
-  description = "The most that model calls may cost in a month, in US dollars at list prices. Null is no limit."
+  description = "The most that model calls may cost in a month, in US dollars at list prices. Set it to null for no limit."
   type        = number
-  default     = null
+  default     = 20
 
   validation {
     condition     = coalesce(var.monthly_budget, 0) >= 0
@@ -364,7 +364,7 @@ locals {
     FANLINE_PUSH                 = var.push
     FANLINE_DAILY_LIMIT          = tostring(var.daily_limit)
     FANLINE_DAILY_PICTURES       = tostring(var.daily_pictures)
-    FANLINE_MONTHLY_BUDGET       = var.monthly_budget == null ? "" : tostring(var.monthly_budget)
+    FANLINE_MONTHLY_BUDGET       = var.monthly_budget == null ? "off" : tostring(var.monthly_budget)
     FANLINE_ALLOW                = join(",", var.allow)
     FANLINE_ADMINS               = join(",", var.admins)
     FANLINE_FETCH_ALLOW          = join(",", var.fetch_allow)

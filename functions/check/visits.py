@@ -65,10 +65,13 @@ def _visit(url: str, context: Context) -> Visit:
 
     context.use_memory_share()
     try:
-        download = fetch.fetch(url, context.settings.fetch_allow, SECONDS, note, forwarding.target)
+        with context.meter.working():
+            allowed = context.settings.fetch_allow
+            download = fetch.fetch(url, allowed, SECONDS, note, forwarding.target)
+            page = pages.read(download)
     except StepError:
         return Visit(url, evidence.examine(trail or [url]), failed=True)
-    page, kind = pages.read(download), downloads.media_type(download.data)
+    kind = downloads.media_type(download.data)
     content: tuple[Part, ...] = ()
     if page.text:
         content = (data(f"The page at {url}", keep_ends(page.text, MAX_PAGE_CHARS)),)

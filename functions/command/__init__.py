@@ -5,14 +5,14 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from functions.command import help, in_words, report, stats
+from functions.command import budget, help, in_words, report, stats
 from shared import routing
 from shared.arguments import Common
 from shared.context import Context
 from shared.conversation import sessions
 from shared.outcomes import Answer, Button, Outcome
 from shared.routing.commands import commands
-from shared.runtime import daily_limit
+from shared.runtime.services import Services
 from shared.storage import bucket
 from shared.text.folding import fold
 from shared.turns import KEPT_SECONDS, Step
@@ -20,6 +20,10 @@ from shared.turns import KEPT_SECONDS, Step
 
 def run(step: Step, context: Context) -> Outcome:
     return _COMMANDS[Common.of(step).command](step, context)
+
+
+def tick(services: Services, deadline: float) -> None:
+    budget.warn_admins(services)
 
 
 def _in_words(step: Step, context: Context) -> Outcome:
@@ -57,12 +61,12 @@ def _status(step: Step, context: Context) -> Answer:
     texts, settings, turn = context.texts, context.settings, context.turn
     session = context.conversation.session
     minutes = math.ceil((session.idle_at - context.services.clock.now()) / 60)
-    count, used = session.message_count, daily_limit.used_today(context.services, turn)
+    count = session.message_count
     lines = [
         texts("command.status_live", count=count, limit=settings.history_messages, minutes=minutes)
         if count
         else texts("command.status_empty"),
-        texts("command.status_usage", used=used, limit=settings.daily_limit),
+        *budget.left(context),
     ]
     if turn.user:
         lines.append(texts("command.status_user", id=turn.user))

@@ -45,6 +45,6 @@ def _month(context: Context) -> list[str]:
     if (budget := context.settings.monthly_budget) is None:
         return [context.texts("stats.no_budget")]
     month = spending.this_month(context.services)
-    dearest_first = sorted(month.by_agent.items(), key=lambda pair: -pair[1])
+    dearest_first = sorted(month.under("agent").items(), key=lambda pair: -pair[1])
     lines = [f"• {agent} US${dollars:.4f}" for agent, dollars in dearest_first]
     return [context.texts("stats.month", spent=month.total, budget=budget), *lines]

@@ -40,5 +40,5 @@ def access(allowed: int, monthly_budget: float | None) -> Iterator[Finding]:
             "warn",
             "budget",
             "anyone may use the bot, and nothing limits what they cost in all.",
-            "Set FANLINE_MONTHLY_BUDGET (monthly_budget in Terraform), or FANLINE_ALLOW.",
+            "Give FANLINE_MONTHLY_BUDGET (monthly_budget) an amount, or set FANLINE_ALLOW.",
         )

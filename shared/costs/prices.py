@@ -28,6 +28,14 @@ DEFAULT_PRICE, DEFAULT_IMAGE_PRICE = max(TOKEN_PRICES.values()), max(IMAGE_PRICE
 """For a model that is not listed: the dearest, so that a budget errs on the safe side."""
 QUERY_PRICE = 0.014
 """USD per Search or Maps query, before the monthly free allowance."""
+SECOND_PRICE = 0.00003
+"""USD for a second of a function's CPU and memory."""
+UNANSWERED, UNANSWERED_QUICK = 0.06, 0.002
+"""USD counted for a call that was given up on: the longest answer or video, or a quick call's."""
+
+
+class UnansweredError(TimeoutError):
+    """A request was sent and then given up on. It may be billed, but its usage never comes."""
 
 
 @dataclass(frozen=True)

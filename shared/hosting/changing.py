@@ -10,6 +10,8 @@ from shared.outcomes import NOTHING, Answer, Failure, Outcome
 from shared.records import changes, receipts
 
 MAX_UNASKED_DELETIONS = 3
+RECORD_SECONDS, BYTES_A_SECOND = 0.1, 20_000
+"""What storing counts as in a person's daily work. Deleting, and a tap that edits, are free."""
 
 
 def settled(outcome: Outcome, context: Context) -> Outcome:
@@ -27,6 +29,11 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
         return outcome
     if not isinstance(outcome, Answer):
         raise AgentMistake("A step that changes records must return an Answer.")
+    counted = ("add",) if context.turn.tap else ("add", "edit")
+    if kept := [
+        str(each.fields).encode() for each, _ in draft.operations if each.action in counted
+    ]:
+        context.meter.work(sum(RECORD_SECONDS + len(each) / BYTES_A_SECOND for each in kept))
     deletions = sum(each.verb == "deleted" for each in lines)
     in_bulk = deletions > MAX_UNASKED_DELETIONS if draft.ask_first is None else draft.ask_first
     if context.tainted or in_bulk:

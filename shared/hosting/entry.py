@@ -117,7 +117,7 @@ def _handle_push(
 
                 if preload and not message.turn.quiet:
                     _preload(services, message)
-                worker.run_step(services, mistakes.agent_of(package), message, delivery_id)
+                worker.run_patiently(services, mistakes.agent_of(package), message, delivery_id)
             else:
                 package.wake(services, message)
         except (UnavailableError, codec.NewerFormatError) as error:

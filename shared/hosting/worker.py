@@ -1,6 +1,5 @@
 """The one wrapper round every agent: claim the step, run it under a deadline, save, announce."""
 
-import contextlib
 import itertools
 from dataclasses import replace
 from functools import partial
@@ -18,7 +17,7 @@ from shared.protocol.fan_in import StepRecord, TurnRecord
 from shared.protocol.messages import Finished, RunStep
 from shared.records.draft import Draft
 from shared.routing import language
-from shared.runtime import spending
+from shared.runtime import paid
 from shared.runtime.services import Services
 from shared.storage.batch import Batch
 from shared.storage.documents import ABSENT, Versioned
@@ -32,6 +31,11 @@ MAX_DEPTH = 16
 MAX_OUTCOME_BYTES = 800_000
 
 _steps_run = itertools.count()
+
+
+def run_patiently(services: Services, agent: Agent, order: RunStep, delivery_id: str) -> None:
+    run = partial(run_step, services, agent, order, delivery_id)
+    paid.patiently(services, step_key(order.turn.id, order.step.id), run)
 
 
 def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str) -> None:
@@ -51,7 +55,6 @@ def run_step(services: Services, agent: Agent, order: RunStep, delivery_id: str)
         if record.owner != delivery_id:
             return  # The queue holds the owner's message until the step is done.
         record, context = _attempt(services, agent, turn, record)
-        _warn_of_spending(services, record)
         draft = context and context.begun_draft
         if context and draft and draft.has_writes and not isinstance(record.outcome, Failure):
             record = _commit(services, draft, record, held, context.texts)
@@ -102,19 +105,6 @@ def _failure(error: BaseException, step: Step, texts: Texts) -> Failure:
             return failure
     logs.error("agent raised", error, step=step.id)
     return Failure(texts("step.unexpected"), retry=True, detail=explained(error, step.agent))
-
-
-def _warn_of_spending(services: Services, record: StepRecord) -> None:
-    """If this fails, the next step that calls a model tries again."""
-    with contextlib.suppress(UnavailableError):
-        if record.usage and spending.meter(services).warning_is_due(services):
-            for order, answer in spending.warnings(services):
-                run_step(services, partial(_given, answer), order, delivery_id=order.turn.id)
-            spending.mark_warned(services)
-
-
-def _given(answer: Answer, step: Step, context: Context) -> Answer:
-    return answer
 
 
 def _claim(services: Services, first: StepRecord) -> Versioned[StepRecord]:

@@ -61,11 +61,12 @@ def load(context: Context, reference: str, wanted: fetch.Wanted = lambda _: True
     It waits until the instance has room for the file, which then counts until the step ends.
     """
     context.use_memory_share()
-    if "://" in reference:
-        allowed = context.settings.fetch_allow
-        return fetch.fetch(reference, allowed, context.seconds_left(), wanted=wanted)
-    with _line_content(context, reference) as response:
-        download = fetch.read_body(response, time.monotonic() + context.seconds_left(), wanted)
+    with context.meter.working():
+        if "://" in reference:
+            allowed = context.settings.fetch_allow
+            return fetch.fetch(reference, allowed, context.seconds_left(), wanted=wanted)
+        with _line_content(context, reference) as response:
+            download = fetch.read_body(response, time.monotonic() + context.seconds_left(), wanted)
     return replace(download, url="")  # LINE's address says nothing about the file.
 
 

@@ -1,49 +1,56 @@
-"""FANLINE_MONTHLY_BUDGET: counting what model calls cost, and refusing them once it is spent.
+"""The limits on what people may spend: checked before a model call, and added to after it.
 
-The month's total is spread over several documents, so that none is written by every turn. Each
-instance keeps a copy of the total, and sets money aside for the calls that it has under way, so
-that a crowd cannot all pass the check at once. Without a budget nothing is counted.
+A call under way has no cost yet. So that a crowd cannot all pass the check at once, such calls are
+counted, and fewer may run side by side as a limit comes near (docs/operating.md, "The budget").
 """
 
 import contextlib
+import itertools
+import math
 import random
+import secrets
 import threading
+import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import ClassVar
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
-from shared import manifest
-from shared.base import logs
+from shared.base import codec, logs
 from shared.costs import prices
-from shared.costs.estimates import UnansweredError
-from shared.costs.prices import Usage
-from shared.outcomes import Answer, StepError
-from shared.protocol.messages import RunStep
+from shared.outcomes import StepError
+from shared.runtime.daily_limit import DailyUsage, usage_id
 from shared.runtime.services import Services
+from shared.storage.documents import ABSENT, Versioned
 from shared.storage.store import IndexFields, UnavailableError
-from shared.turns import Step, Turn, digest
+from shared.turns import Turn
 
-SHARDS = 16
-"""Part of the stored format."""
-FRESH_SECONDS = 10
-"""How old an instance's copy of the total may be."""
-WARN_AT = 0.8
+PERSONS_DAY, EVERYONES_DAY, ADMINS_PART = 0.1, 0.2, 0.2
+"""Parts of the month's budget."""
+WORK_SECONDS = 600
+"""One person's day of fetching, parsing and storing."""
+DEAR_CALL = 0.2
+"""A call may be under way for each such amount that is left, and one person's step for each two."""
+FAR_DOLLARS, FRESH_SECONDS = 2, 5
+"""With this much to spare, or half a day's if that is less, a reading is used for this long."""
 KEPT_SECONDS = 100 * 24 * 3600
-_POLL_SECONDS = 0.2
+_WORTH_A_WRITE = 0.0001
+_PERIOD_SECONDS, _CALL_SECONDS = 600, 180
+"""Calls under way are counted by the period of their start, so a dead instance's are forgotten."""
+_LAST_SECONDS = 10
+"""A call that cannot start this long before its deadline is refused."""
 
 
 @dataclass(frozen=True)
 class Spending:
-    """One shard of one month."""
+    """One of the 16 parts in which release 1.1 kept a month. Now a month is one row of sums."""
 
     COLLECTION: ClassVar[str] = "spending"
-    expires_at: float
+    expires_at: float = 0
     by_agent: dict[str, float] = field(default_factory=dict)
-    """US dollars."""
     warned_of: float = 0
-    """Only in the first shard: the budget for which the admins have had the 80% warning."""
 
     def filing(self) -> IndexFields:
         return IndexFields(self.expires_at)
@@ -51,161 +58,229 @@ class Spending:
 
 @dataclass(frozen=True)
 class Month:
-    name: str = ""
-    by_agent: dict[str, float] = field(default_factory=dict)
-    warned_of: float = 0
-    read_at: float = 0
+    name: str
+    sums: dict[str, float]
+    """Dollars, under `agent:NAME`, and again under `admins` or, for everyone else, `day:N`.
+
+    `calls:PERIOD` is a number of calls under way.
+    """
+
+    def under(self, kind: str) -> dict[str, float]:
+        return {k.partition(":")[2]: v for k, v in self.sums.items() if k.startswith(f"{kind}:")}
 
     @property
     def total(self) -> float:
-        return sum(self.by_agent.values())
+        return sum(self.under("agent").values()) + max(self.under("before").values(), default=0)
+
+    def add(self, services: Services, amounts: dict[str, float]) -> None:
+        expires_at = services.clock.now() + KEPT_SECONDS
+        services.store.add(Spending.COLLECTION, self.name, amounts, expires_at)
 
 
 def this_month(services: Services) -> Month:
-    name, now = _month_name(services), services.clock.now()
-    shards = services.documents.get_all(Spending, [f"{name}:{n}" for n in range(SHARDS)]).values()
-    by_agent = _summed(*(shard.by_agent for shard in shards))
-    return Month(name, by_agent, max((shard.warned_of for shard in shards), default=0), now)
+    name = f"{_today(services):%Y-%m}"
+    month = Month(name, services.store.sums(Spending.COLLECTION, name))
+    if not month.under("before"):
+        rows = services.store.scan(Spending.COLLECTION, f"{name}:", 16)
+        parts = (codec.loads(Spending, row.body) for row in rows if row.id.startswith(name))
+        # Several instances may do this at once. Each uses its own name, and only one is counted.
+        before = {f"before:{secrets.token_hex(4)}": sum(sum(p.by_agent.values()) for p in parts)}
+        month.add(services, before)
+        month.sums.update(before)
+    return month
 
 
-def mark_warned(services: Services) -> None:
-    def mark(stored: Spending | None) -> Spending:
-        shard = stored or Spending(services.clock.now() + KEPT_SECONDS)
-        return replace(shard, warned_of=services.settings.monthly_budget or 0)
+@dataclass
+class _Instance:
+    month: Month | None = None
+    read_at: float = 0
+    is_far: bool = False
+    under_way: list["Meter"] = field(default_factory=list)
+    unsaved: Any = field(default_factory=Counter)
+    """What it has yet to add to the month."""
+    lock: threading.RLock = field(default_factory=threading.RLock)
 
-    services.documents.update(Spending, f"{_month_name(services)}:0", mark)
+
+_instances: WeakKeyDictionary[Services, _Instance] = WeakKeyDictionary()
 
 
 class Meter:
-    """One instance's view of the month. Get it with `meter`."""
+    """One step's spending. Outside the worker, `check` before a call and `charge` after it."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._month = Month()
-        self._since_read = 0.0
-        """What this instance has spent that `_month` does not include."""
-        self._unsaved: dict[str, float] = {}
-        self._set_aside: list[float] = []
-        self._last_cost: dict[tuple[str, str], float] = {}
+    def __init__(self, services: Services, turn: Turn, agent: str, asked: bool = True) -> None:
+        """What nobody `asked` for, such as learning facts, is not held against the person."""
+        self._services, self._turn, self._agent = services, turn, agent
+        self._instance = _instances.setdefault(services, _Instance())
+        self._budget = services.settings.monthly_budget
+        self._is_admin = turn.user in services.settings.admins
+        self._is_personal = asked and not self._is_admin
+        self._id, self._mark = usage_id(services, turn), turn.id[:16]
+        self._held: Versioned[DailyUsage] = ABSENT
+        self._read_at = -math.inf
+        self._owed: Any = Counter()
+        self._spare = math.inf
+        """What everyone's limits would leave if each call under way were a dear one."""
+
+    @property
+    def used(self) -> DailyUsage:
+        """The person's day."""
+        now = self._services.clock.now()
+        if self._is_personal and now - self._read_at > FRESH_SECONDS:
+            self._held, self._read_at = self._services.documents.load(DailyUsage, self._id), now
+        return self._held.value or DailyUsage.unused(self._turn)
+
+    def left(self) -> dict[str, float]:
+        """Dollars under each limit, the longest first, by the catalogue's text for its refusal."""
+        services, instance, budget = self._services, self._instance, self._budget
+        if budget is None:
+            return {}
+        now, today, month = services.clock.now(), _today(services), instance.month
+        is_fresh = instance.is_far and now - instance.read_at <= FRESH_SECONDS
+        if not (month and is_fresh and month.name == f"{today:%Y-%m}"):
+            month = instance.month = this_month(services)
+            instance.read_at = now
+        open_part = 1 - ADMINS_PART * bool(services.settings.admins)
+        left = {
+            "notice.budget_spent": budget * open_part - month.total,
+            "notice.day_spent": budget * EVERYONES_DAY - month.sums.get(f"day:{today.day}", 0),
+        }
+        periods = {_period(now), _period(now - _CALL_SECONDS)}
+        calls = sum(max(month.sums.get(each, 0) + instance.unsaved[each], 0) for each in periods)
+        self._spare = min(left.values()) - calls * DEAR_CALL
+        instance.is_far = self._spare > min(FAR_DOLLARS, budget * EVERYONES_DAY / 2)
+        if self._is_admin:  # Their part is theirs even if the others have overshot.
+            own_part = budget * ADMINS_PART - month.sums.get("admins", 0)
+            return {"notice.budget_spent": max(budget - month.total, own_part)}
+        if self._is_personal:
+            left["notice.own_day_spent"] = budget * PERSONS_DAY - self.used.dollars
+        return left
+
+    def check(self) -> dict[str, float]:
+        """Raise a StepError that says when to try again, unless a model may be called."""
+        settings, turn = self._services.settings, self._turn
+        if not settings.allows(turn.user, turn.chat):
+            raise StepError("notice.not_allowed", id=turn.chat)
+        left = self.left()
+        if refusal := next((key for key, dollars in left.items() if dollars <= 0), None):
+            raise StepError(refusal)
+        if self._is_personal and not self.used.admits(self._mark, settings.daily_limit):
+            raise StepError("notice.daily_limit", limit=settings.daily_limit)
+        return left
+
+    def charge(self, dollars: float, save: bool = True) -> None:
+        """Add what a model call cost. The turn counts once towards FANLINE_DAILY_LIMIT."""
+        self._owe(dollars=dollars, calls=1)
+        if save:
+            self.save()
 
     @contextlib.contextmanager
-    def call(
-        self, services: Services, agent: str, expected: Usage, deadline: float
-    ) -> Iterator[list[Usage]]:
-        """Around one model call. The caller adds what it used to the list.
+    def calling(self, deadline: float) -> Iterator[None]:
+        """`check`, and wait for room beside the other calls under way. An admin never waits."""
+        clock, instance = self._services.clock, self._instance
+        for tries in itertools.count(1):
+            own = self.check().get("notice.own_day_spent", math.inf)
+            if self._is_admin or self._budget is None:
+                yield
+                return
+            steps = {each for each in [*instance.under_way] if each._id == self._id} - {self}
+            if self._spare > 0 and len(steps) * 2 * DEAR_CALL < own:
+                with self._under_way() as has_room:
+                    if has_room:
+                        yield
+                        return
+            if clock.now() + _LAST_SECONDS > deadline:
+                raise StepError("model.busy", retry=True)
+            clock.sleep(random.uniform(0.1, 0.5) * min(tries, 10))
 
-        What is `expected` is set aside, unless the agent's last call cost more. A call that is
-        never answered is counted at that amount.
-        """
-        estimate = max(prices.cost([expected]), self._last_cost.get((agent, expected.model), 0))
-        while not self._admit(services, estimate):
-            if services.clock.now() >= deadline:
-                raise TimeoutError
-            services.clock.sleep(_POLL_SECONDS)
-        used: list[Usage] = []
-        unreported = 0.0
+    def work(self, seconds: float) -> None:
+        """Count work that calls no model and is about to be done, or refuse it."""
+        if self._is_personal and self.used.seconds + self._owed["seconds"] >= WORK_SECONDS:
+            raise StepError("notice.work_limit")
+        self._owe(seconds=seconds)
+
+    @contextlib.contextmanager
+    def working(self) -> Iterator[None]:
+        """Around a fetch or a parse, which counts for its own time and half a second."""
+        self.work(0.5)
+        started = time.monotonic()
         try:
-            yield used
-        except UnansweredError:
-            unreported = estimate
-            raise
+            yield
         finally:
-            cost = prices.cost(used) + unreported
-            with self._lock:
-                self._set_aside.remove(estimate)
-                self._since_read += cost
-                self._unsaved = _summed(self._unsaved, {agent: cost})
-                self._last_cost[agent, expected.model] = prices.cost(used)
+            self._owe(seconds=time.monotonic() - started)
 
-    def save(self, services: Services) -> None:
-        """If the store is down, the amounts wait for this instance's next save."""
-        with self._lock:
-            amounts, self._unsaved = self._unsaved, {}
-        if not amounts:
-            return
+    def save(self) -> None:
+        """It never raises, since a step that ran again would pay again."""
+        instance = self._instance
+        with instance.lock:
+            owed, self._owed = self._owed, Counter()
+            dollars = owed["dollars"] + owed["seconds"] * prices.SECOND_PRICE
+            if self._budget is not None:
+                whose = "admins" if self._is_admin else f"day:{_today(self._services).day}"
+                instance.unsaved.update({f"agent:{self._agent}": dollars, whose: dollars})
+            is_tiny = all(abs(each) < _WORTH_A_WRITE for each in instance.unsaved.values())
+        # A call under way will write this too. Till then, an ended call still counts as a dear one.
+        if not (is_tiny or (instance.is_far and instance.under_way)):
+            self._write()
 
-        def add(stored: Spending | None) -> Spending:
-            shard = stored or Spending(services.clock.now() + KEPT_SECONDS)
-            return replace(shard, by_agent=_summed(shard.by_agent, amounts))
+        def add(stored: DailyUsage | None) -> DailyUsage:
+            was = stored or DailyUsage.unused(self._turn)
+            seconds = was.seconds + owed["seconds"]
+            sums = replace(was, dollars=was.dollars + dollars, seconds=seconds)
+            return sums.counting(self._mark) if owed["calls"] else sums
 
-        id = f"{_month_name(services)}:{random.randrange(SHARDS)}"
+        if owed and self._is_personal:
+            with _logged():
+                self._held = self._services.documents.update(DailyUsage, self._id, add, self._held)
+
+    @contextlib.contextmanager
+    def _under_way(self) -> Iterator[bool]:
+        """Count a call, and say whether there is room for it. The only one of an instance that is
+        far from every limit needs no write: if a second begins, its write tells of both."""
+        instance, period = self._instance, _period(self._services.clock.now())
+        with instance.lock:
+            is_alone = instance.is_far and not instance.under_way
+            instance.under_way.append(self)
+            instance.unsaved[period] += 1
         try:
-            services.documents.update(Spending, id, add)
-        except UnavailableError as error:
-            logs.error("spending not saved", error)
-            with self._lock:
-                self._unsaved = _summed(self._unsaved, amounts)
+            if not is_alone:
+                self._write()
+                self.check()
+            yield is_alone or self._spare + DEAR_CALL > 0
+        finally:
+            with instance.lock:
+                instance.under_way.remove(self)
+                instance.unsaved[period] -= 1
+            self.save()
 
-    def warning_is_due(self, services: Services) -> bool:
-        budget = services.settings.monthly_budget
-        if not budget or self._month.warned_of == budget:
-            return False
-        if self._month.total + self._since_read < WARN_AT * budget:
-            return False
-        self._read(services)  # Another instance may have told them.
-        return self._month.warned_of != budget
+    def _owe(self, **amounts: float) -> None:
+        with self._instance.lock:  # An agent may work on several threads.
+            self._owed.update(amounts)
 
-    def _admit(self, services: Services, estimate: float) -> bool:
-        """Set money aside for a call. False if calls in progress could use up all that is left."""
-        budget = services.settings.monthly_budget or 0
-        # Other instances spend too, so read again once this one has spent its share of the rest.
-        share = max(budget - self._month.total, 0) / _instances()
-        old = services.clock.now() - self._month.read_at >= FRESH_SECONDS
-        if old or self._month.name != _month_name(services) or self._since_read > share > 0:
-            self._read(services)
-        with self._lock:
-            left = budget - self._month.total - self._since_read
-            if left <= 0:
-                raise StepError("notice.budget_spent")
-            if sum(self._set_aside) >= left:
-                return False
-            self._set_aside.append(estimate)
-            return True
-
-    def _read(self, services: Services) -> None:
-        self.save(services)
-        before = self._since_read - sum(self._unsaved.values())
-        month = this_month(services)
-        with self._lock:
-            self._month, self._since_read = month, max(self._since_read - before, 0)
+    def _write(self) -> None:
+        """What cannot be written goes with the instance's next write."""
+        services, instance = self._services, self._instance
+        with instance.lock:
+            amounts = {name: amount for name, amount in instance.unsaved.items() if amount}
+            instance.unsaved = Counter()
+        if amounts:
+            with _logged():
+                Month(f"{_today(services):%Y-%m}", {}).add(services, amounts)
+                instance.month, amounts = None, {}
+            with instance.lock:
+                instance.unsaved.update(amounts)
 
 
-_meters: WeakKeyDictionary[Services, Meter] = WeakKeyDictionary()
+@contextlib.contextmanager
+def _logged() -> Iterator[None]:
+    try:
+        yield
+    except UnavailableError as error:
+        logs.error("spending not saved", error)
 
 
-def meter(services: Services) -> Meter:
-    return _meters.setdefault(services, Meter())
+def _period(at: float) -> str:
+    return f"calls:{int(at // _PERIOD_SECONDS)}"
 
 
-def warnings(services: Services) -> list[tuple[RunStep, Answer]]:
-    """A warning turn for each admin. Its id is deterministic, so a repeat sends nothing more."""
-    settings, now, month = services.settings, services.clock.now(), this_month(services)
-    budget = settings.monthly_budget or 0
-    logs.warning("budget nearly spent", spent=round(month.total, 2), budget=budget)
-    answer = Answer(services.texts("notice.budget_warning", spent=month.total, budget=budget))
-    step = Step("1", manifest.receiver("notice"))
-    turns = (
-        Turn(
-            digest("budget", month.name, str(budget), admin),
-            admin,
-            admin,
-            now,
-            now,
-            origin="operator",
-        )
-        for admin in settings.admins
-    )
-    return [(RunStep(turn, (step,), step), answer) for turn in turns]
-
-
-def _summed(*amounts: dict[str, float]) -> dict[str, float]:
-    agents = {agent for each in amounts for agent, dollars in each.items() if dollars}
-    return {agent: sum(each.get(agent, 0) for each in amounts) for agent in sorted(agents)}
-
-
-def _month_name(services: Services) -> str:
-    return f"{datetime.fromtimestamp(services.clock.now(), services.settings.zone):%Y-%m}"
-
-
-def _instances() -> int:
-    return sum(f.max_instances for f in manifest.functions().values() if "model" in f.rights)
+def _today(services: Services) -> datetime:
+    return datetime.fromtimestamp(services.clock.now(), services.settings.zone)

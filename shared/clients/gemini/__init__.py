@@ -10,7 +10,6 @@ from google.genai import types
 from shared.base.clock import Clock
 from shared.clients.gemini.attempts import Attempts
 from shared.clients.gemini.optional import Refusals
-from shared.costs.estimates import model_for
 from shared.costs.prices import Usage
 from shared.prompts import Generated, Prompt
 from shared.settings import Settings
@@ -47,12 +46,15 @@ class Gemini:
         self, prompt: Prompt, deadline: float, record: Callable[[Usage], None]
     ) -> Generated:
         """One answer, or a StepError that a user can read. `record` is told what was used."""
+        settings = self._settings
+        writer = settings.fast_model if prompt.fast else settings.model
+        models = {"picture": settings.image_model, "sound": settings.speech_model, None: writer}
         attempts = Attempts(
             self._client,
             self._clock,
             self._refusals,
-            model_for(prompt, self._settings),
-            self._settings.language,
+            models[prompt.makes],
+            settings.language,
             deadline,
             record,
         )

@@ -14,8 +14,7 @@ from shared.base.clock import Clock
 from shared.capacity import shares
 from shared.clients.gemini import optional, request, response
 from shared.clients.gemini.faults import BUSY, DENIED, REFUSED, Fault
-from shared.costs.estimates import UnansweredError
-from shared.costs.prices import Usage
+from shared.costs.prices import UnansweredError, Usage
 from shared.prompts import Generated, Prompt, Said
 
 ATTEMPTS = 8

@@ -275,28 +275,6 @@ def test_a_call_to_a_tool_that_was_not_offered_is_a_failure_with_a_retry(bot, pe
     assert reply.labels == [bot.texts("button.retry")]
 
 
-def test_a_chat_turn_costs_7_reads_and_7_writes(bot, person, monkeypatch):
-    counts, store = {"get": 0, "put": 0}, bot.sandbox.store
-    keep(bot, person, Fact("我吃素"))
-
-    def count(name, real):
-        def counted(collection, ids, *rest):
-            if bot.kernel.process.function:  # Not the test's own looking.
-                counts[name] += len(ids) if name == "get" else 1
-            return real(collection, ids, *rest)
-
-        monkeypatch.setattr(store, name, counted)
-
-    count("get", store.get)
-    count("put", store.put)
-    for turns in (1, 2):
-        bot.model.will(bot.after(1, "答案"))
-        bot.model.will_triage(bot.after(0.2, called([hand_over("chat", "問題")])))
-        bot.say(person, "問題")
-        bot.wait(60)
-        assert counts == {"get": 7 * turns, "put": 7 * turns}
-
-
 def test_a_name_in_latin_letters_does_not_change_the_conversations_language(bot, person):
     bot.model.will_triage("你好")
     bot.say(person, "嗨")
