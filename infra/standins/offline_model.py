@@ -9,6 +9,7 @@ from itertools import pairwise
 from urllib.parse import urlencode
 
 from infra.standins import (
+    offline_controls,
     offline_family,
     offline_lists,
     offline_media,
@@ -48,14 +49,15 @@ def respond(asked: Asked) -> Json:
         reading := offline_reminders.read(asked)
         or offline_places.read(asked)
         or offline_triage.wish(asked)
+        or offline_controls.read(asked)
     ):
         return said(json.dumps(reading))
     if "steps" in asked.schema_fields:
         return said(json.dumps(offline_plans.plan(asked, request, texts)))
-    if asked.schema_fields:
-        return said(json.dumps(_facts(asked) if "facts" in asked.schema_fields else {}))
     if "about_lists" in asked.schema_fields:
         return said(json.dumps(offline_lists.wish(asked, request, texts)))
+    if asked.schema_fields:
+        return said(json.dumps(_facts(asked) if "facts" in asked.schema_fields else {}))
     if "urlContext" in asked.tools:
         status = {"urlRetrievalStatus": "URL_RETRIEVAL_STATUS_ERROR"}
         return said(texts("offline.mark"), urlContextMetadata={"urlMetadata": [status]})

@@ -1,11 +1,15 @@
 """The offline model's plans: what the rules can do, and recipes for trips and research."""
 
+import re
+
 from infra.standins.gemini import Asked, Json
 from infra.standins.wordlists import areas, plans, towns, wishes
 from shared import routing
 from shared.text import links
 from shared.text.folding import fold
 from shared.texts import Texts
+
+RESEARCH = re.compile(r"(?:幫我|請)研究(?:一下)?(.+)|research (.+)", re.IGNORECASE)
 
 
 def plan(asked: Asked, request: str, texts: Texts) -> Json:
@@ -17,6 +21,8 @@ def plan(asked: Asked, request: str, texts: Texts) -> Json:
     # The request comes first, and then the user's answer to each of the planner's questions.
     own = [text for text in asked.texts if not text.startswith(("<data>", "("))]
     request = "\n".join(own)
+    if topic := RESEARCH.match(request):
+        return {**_research(topic[1] or topic[2], texts), "research": True}
     if wishes.is_trip(own[0]) and not links.split(request)[0]:
         return _trip(request, own[-1] if own[1:] else "", texts)
     steps = plans.without_planner(request)

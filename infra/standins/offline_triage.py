@@ -2,7 +2,7 @@
 
 import re
 
-from infra.standins import offline_media, offline_reminders
+from infra.standins import offline_controls, offline_media, offline_plans, offline_reminders
 from infra.standins.gemini import Asked, Json, called
 from infra.standins.wordlists import clauses, plans, wishes
 from shared.arguments import Common
@@ -40,6 +40,10 @@ def _hand_overs(asked: Asked) -> Json:
     wants_place = pending and pending[1] in ("weather", "location")
     if pending and not links.split(text)[0] and (not wants_place or wishes.names_a_place(text)):
         return _hand_over(pending[1], text, answers_question=True)
+    if offline_controls.control_in(text):
+        return _hand_over("command", text, answers_question=False)
+    if offline_plans.RESEARCH.match(text):
+        return _hand_over("planner", text, answers_question=False)
     if _about_the_user(text):
         return _hand_over("memory", text, answers_question=False)
     if offline_reminders.is_wanted(text):

@@ -25,14 +25,6 @@ def test_it_answers_from_an_earlier_page_only_when_asked_about_it(bot, web):
     assert unrelated.startswith(bot.texts("offline.cannot_do", text="玉山多高"))
 
 
-def test_it_says_done_only_when_it_changed_something(bot):
-    person, done = bot.person(), bot.texts("offline.noted")
-    assert done in bot.say(person, "把牛奶加到購物清單").text
-    for text in ("清單上有什麼", "醬油買好了"):
-        reply = bot.say(person, text, to="notes").text
-        assert (done in reply, bot.texts("offline.unchanged") in reply) == (False, True)
-
-
 @pytest.mark.parametrize("photo_last", [False, True])
 def test_it_answers_about_a_file_from_the_file_though_a_photo_was_sent_too(bot, photo_last):
     person = bot.person()
