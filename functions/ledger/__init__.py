@@ -7,6 +7,7 @@ from functions.ledger.book import Book
 from functions.ledger.doubts import DoubtError
 from functions.ledger.kinds import Entry, categories
 from functions.ledger.lottery import tick
+from functions.ledger.reading import Noted
 from functions.ledger.roster import Roster
 from functions.ledger.writing import Writer
 from shared.arguments import Common, Tap
@@ -33,7 +34,8 @@ def run(step: Step, context: Context) -> Outcome:
         # The answer joins the request, so that a second question cannot lose it.
         exchange = f"\n(You asked: {asked.question})\n{asked.answer}" if asked.question else ""
         context.own_words = f"{context.own_words}{exchange}" if exchange else asked.answer
-        context.step = step = replace(step, request=context.own_words)
+        step = replace(step, request=context.own_words)
+        context.step = step = Common(words=context.own_words).added_to(step)
     try:
         return _run(step, asked, book, Roster(book, mentioned))
     except DoubtError as doubt:
@@ -80,6 +82,11 @@ def _tapped(tap: Tap, book: Book, roster: Roster) -> Answer:
         return receipt.of(book)
     if not (record := context.records(Entry).get(id)):
         raise StepError("ledger.entry_gone")
+    if tap.action == "split":
+        if record.value.shares:
+            raise StepError("ledger.split_already")
+        Writer(book, roster, [record]).write([Noted("change", 1, everyone=True)])
+        return in_words.finished(book, roster)
     if tap.action == "file" and category in categories.BUILT_IN:
         book.put(record, replace(record.value, category=category, chosen=True))
         return receipt.of(book)

@@ -1,4 +1,4 @@
-"""From the amounts in a message to a cost, and to the shares of it."""
+"""From the amounts in a message to a cost."""
 
 import re
 from datetime import date
@@ -22,6 +22,10 @@ def value(written: str) -> Fraction:
     if found > money.MAX_AMOUNT:
         raise StepError("ledger.too_much", limit=money.shown(money.MAX_AMOUNT))
     return found
+
+
+def decimal(amount: Fraction) -> str:
+    return f"{Decimal(round(amount * 10**8)).scaleb(-8).normalize():f}"
 
 
 class Costs:
@@ -48,8 +52,7 @@ class Costs:
             charged = money.rounded(value(noted.charged)) if noted.charged else old and old.amount
             return _checked(Cost(int(charged or 0), currency, str(spent)))
         if noted.rate:
-            given = value(noted.rate)
-            rate, rate_day = f"{Decimal(f'{float(given):.6g}'):f}", ""
+            rate, rate_day = decimal(value(noted.rate)), ""
         elif old:
             rate, rate_day = old.rate, old.rate_day
         elif found := self._rate(currency, day):

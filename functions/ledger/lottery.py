@@ -11,7 +11,7 @@ from functions.ledger.kinds.invoices import MINGUO_YEARS, Invoice, Period, Ticke
 from shared.arguments import Common
 from shared.base import codec
 from shared.hosting import ticks
-from shared.outcomes import NOTHING, Answer, Button
+from shared.outcomes import NOTHING, Answer, Button, Card
 from shared.records import Books
 from shared.runtime import timers
 from shared.runtime.services import Services
@@ -61,7 +61,7 @@ def tell(drawn: Drawn, book: Book) -> Answer:
     book.context.draft.also(mark)
     has_won = any(map(drawn.draw.prize, numbers))
     lines = _result(period, drawn.draw, numbers, book)
-    return Answer("\n".join(lines), buttons=(_official(book),) * has_won, can_wait=not has_won)
+    return Answer("\n".join(lines), cards=(_official(book),) * has_won, can_wait=not has_won)
 
 
 def standing(book: Book) -> Answer:
@@ -69,7 +69,7 @@ def standing(book: Book) -> Answer:
     kept = book.sums.all_derived(Tickets, list(periods))
     held = {periods[key]: list(each.checked) for key, each in kept.items() if each.checked}
     if not held:
-        return Answer(texts("lottery.none_kept"), buttons=(_official(book),))
+        return Answer(texts("lottery.none_kept"))
     is_due = any(each.drawn <= book.today for each in held)
     found, lines = draws.fetch(book.context.settings) if is_due else {}, []
     for period, numbers in held.items():
@@ -79,7 +79,7 @@ def standing(book: Book) -> Answer:
             key = "lottery.no_numbers" if period.drawn <= book.today else "lottery.not_drawn"
             name, day = _name(period, book), book.day(period.drawn)
             lines.append(texts(key, period=name, count=len(numbers), day=day))
-    return Answer("\n".join(lines), buttons=(_official(book),))
+    return Answer("\n".join(lines), cards=(_official(book),))
 
 
 def _open(today: date) -> list[Period]:
@@ -108,5 +108,6 @@ def _name(period: Period, book: Book) -> str:
     return book.context.texts("lottery.period", year=year, first=month, last=month + 1)
 
 
-def _official(book: Book) -> Button:
-    return Button(book.context.texts("button.lottery"), url=draws.OFFICIAL_PAGE, lasting=True)
+def _official(book: Book) -> Card:
+    texts = book.context.texts
+    return Card(texts("lottery.page"), "", (Button(texts("button.open"), url=draws.OFFICIAL_PAGE),))

@@ -47,4 +47,6 @@ def name(first: date, last: date, book: Book) -> str:
         return texts(key, day=first)
     if (first, last) == (date(first.year, 1, 1), date(first.year, 12, 31)):
         return texts("ledger.year", day=first)
-    return book.day(first) if first == last else f"{book.day(first)}–{book.day(last)}"
+    if first == last:
+        return texts("ledger.day", day=book.day(first))
+    return texts("ledger.days", first=book.day(first), last=book.day(last))

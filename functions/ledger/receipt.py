@@ -79,8 +79,18 @@ def _buttons(book: Book) -> tuple[tuple[Button, ...], tuple[Button, ...]]:
     entry = kept[0].value if len(kept) == 1 else None
     if not isinstance(entry, Entry) or entry.type == "repayment":
         return (context.undo_button,), ()
-    step = Tap(action="categories", ids=(kept[0].id,)).step(context.step.agent)
-    buttons = (context.undo_button, Button(context.texts("button.recategorise"), (step,)))
+    can_split = entry.type == "expense" and entry.payers and not entry.shares
+    actions = ["recategorise", *["split"] * bool(can_split and Entry.members(book.sums)[1:])]
+    buttons = (
+        context.undo_button,
+        *(
+            Button(
+                context.texts(f"button.{action}"),
+                (Tap(action=action, ids=(kept[0].id,)).step(context.step.agent),),
+            )
+            for action in actions
+        ),
+    )
     record = context.records(Entry).get(kept[0].id)
     is_unfiled = entry.category == categories.OTHER and not entry.chosen
     return buttons, category_buttons(record, context) if record and is_unfiled else ()

@@ -154,8 +154,8 @@ class Report:
         if self._first <= book.today < self._last and so_far < last:
             until_now = [each for each in sums if each.day <= str(book.today)]
             until_then = [each for each in other if each.day <= str(so_far)]
-            name = self._texts("ledger.same_days", period=periods.name(first, so_far, book))
-            lines.append(self._versus(name, until_now, until_then))
+            line = self._versus(periods.name(first, so_far, book), until_now, until_then)
+            lines.append(self._texts("ledger.same_days", line=line))
         return lines
 
     def _versus(self, period: str, sums: list[Sum], other: list[Sum]) -> str:

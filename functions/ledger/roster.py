@@ -22,6 +22,7 @@ MAX_RENAMED = 300
 class Roster:
     def __init__(self, book: Book, mentioned: tuple[str, ...] = ()) -> None:
         self._book, self._context, self._mentioned = book, book.context, mentioned
+        self._introduced: dict[str, Person] = {}
         self.new: dict[str, Person] = {}
         """The bare names that this message is the first to use."""
 
@@ -39,6 +40,8 @@ class Roster:
         tied = [each.person for each in self.members if each.person.user]
         if known := next((each for each in tied if each.user == user and each.name), None):
             return known
+        if user in self._introduced:
+            return self._introduced[user]
         if not self._context.turn.in_group:
             return Person(self._context.texts("ledger.me"), user)
         person = Person(members.names(self._context, [user]).get(user, ""), user)
@@ -56,7 +59,7 @@ class Roster:
             raise DoubtError("ledger.ask_people")
         if user := self._displayed_as(name, list(self._mentioned)):
             return self.of_user(user)
-        people = [each.person for each in self.members]
+        people = [*(each.person for each in self.members), *self._introduced.values()]
         known = next((each for each in people if name_key(each.label(texts)) == key), None)
         if known and (known.user or known.former):
             return known
@@ -91,8 +94,9 @@ class Roster:
         name = old.name if other.user and old.name and not old.user else other.name
         person = Person(name, old.user or other.user)
         found = [member for each in (old, other) if (member := self.member(each))]
-        if not found:
-            raise StepError("ledger.no_such_person", name=old.label(self._context.texts))
+        if not found:  # The name can still serve for the rest of this message.
+            self._introduced[person.user] = person
+            self._book.remark("ledger.no_such_person", name=old.label(self._context.texts))
         self._rename([account for each in found for account in each.accounts], person)
 
     def tie(self) -> None:

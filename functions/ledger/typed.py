@@ -46,8 +46,8 @@ _AMOUNT = (
 _FIRST = re.compile(rf"{_AMOUNT}(?P<gap>[ ,、]+|$)(?P<text>.*)", re.IGNORECASE)
 _LAST = re.compile(rf"(?P<text>.*?)(?P<gap>[ ,、:]*){_AMOUNT}[.。!]?", re.IGNORECASE)
 _GLUED = re.compile(r"(?P<number>\d+)[元塊](?P<text>\D+)")
-_ANOTHER_FIGURE = re.compile(
-    r"(?<![\da-z-])\d{2,}(?![\d-])|\d/\d|\d[月號]|各$|每\w$", re.IGNORECASE
+_MORE_THAN_A_NAME = re.compile(
+    r"(?<![\da-z-])\d{2,}(?![\d-])|\d/\d|\d[月號]|[@＠]|各$|每\w$", re.IGNORECASE
 )
 _NAME = re.compile(r"^\d+(?=[^\W\d月號])")
 """A text can begin with a number that is part of a name, as 85度C does."""
@@ -80,8 +80,8 @@ def _entry(line: str, today: date) -> Noted | None:
     if not (found := first or last or _GLUED.fullmatch(line)):
         return None
     parts, text = found.groupdict(), found["text"]
-    # It may be a second entry, a date or a price for each, which is for the model to say.
-    if _ANOTHER_FIGURE.search(_NAME.sub("", text)):
+    # It may be a second entry, a date, a person or a unit price, which is for the model to say.
+    if _MORE_THAN_A_NAME.search(_NAME.sub("", text)):
         return None
     if said := _DAY.match(text):
         day, text = str(today - timedelta(DAYS_BACK[said[0].lower()])), text[said.end() :].strip()

@@ -64,16 +64,32 @@ class Writer:
             elif noted.action == "delete":
                 self._book.delete(self._meant(noted))
             else:
-                record = self._meant(noted)
-                self._book.put(record, self._entry(noted, record.value))
+                self._change(self._meant(noted), noted)
 
     def _add(self, noted: Noted) -> None:
         invoice = self._invoice(noted, self._day(noted, None))
-        id = invoice.entry_id if invoice else ""
-        if kept := id and self._context.records(Entry).get(id):
+        if not invoice:
+            self._book.add(self._entry(noted, None))
+        elif not self._is_kept(invoice):
+            entry, day = self._entry(noted, None), date.fromisoformat(invoice.day)
+            for each in (each.value for each in self._book.entries(day, day)):
+                if (each.type, each.cost, each.invoice) == (entry.type, entry.cost, None):
+                    self._book.remark("ledger.invoice_alike", line=each.line(self._context.reader))
+            self._book.add(replace(entry, invoice=invoice), invoice.entry_id)
+
+    def _change(self, record: Record[Entry], noted: Noted) -> None:
+        entry = self._entry(noted, record.value)
+        invoice = self._invoice(noted, date.fromisoformat(entry.day))
+        if not invoice or (entry.invoice and entry.invoice.number == invoice.number):
+            self._book.put(record, entry)
+        elif not self._is_kept(invoice):  # An invoice's entry has an id that follows from it.
+            self._book.delete(record)
+            self._book.add(replace(entry, invoice=invoice), invoice.entry_id)
+
+    def _is_kept(self, invoice: Invoice) -> bool:
+        if kept := self._context.records(Entry).get(invoice.entry_id):
             self._book.remark("ledger.invoice_kept", line=kept.value.line(self._context.reader))
-        else:
-            self._book.add(replace(self._entry(noted, None), invoice=invoice), id)
+        return bool(kept)
 
     def _entry(self, noted: Noted, old: Entry | None) -> Entry:
         kind, day = noted.type or (old.type if old else "expense"), self._day(noted, old)
@@ -108,10 +124,11 @@ class Writer:
         named, is_income = category_of(noted.category, noted.own_category), entry.type == "income"
         if entry.type == "repayment":
             return replace(entry, category=categories.OTHER, chosen=False)
-        if named and (noted.category_stated or (old and old.text == entry.text != "")):
-            is_same = old and old.category == named and not noted.category_stated
-            return entry if is_same else replace(entry, category=named, chosen=True)
-        if old and (old.type == "income") == is_income and (old.chosen or not named):
+        if named and (noted.category_stated or (entry == old and named != entry.category)):
+            return replace(entry, category=named, chosen=True)
+        # A model's guess, made in passing, does not move an entry that is still the same thing.
+        is_same = old and (old.chosen or not named or old.text == entry.text)
+        if old and is_same and (old.type == "income") == is_income:
             return entry
         habit = self._context.derived(Habit, Habit.key(entry.text, is_income))
         return replace(entry, category=habit.category(named), chosen=False)
@@ -136,7 +153,7 @@ class Writer:
             weight = (0 if each.exact else 1) if each.weight is None else each.weight
             if not 0 <= weight <= 1000 or (name_key(person.name) or person.key) in found:
                 raise DoubtError("ledger.ask_people")
-            written = f"{money.rounded(exact, 'KWD').normalize():f}" if exact else ""
+            written = costs.decimal(exact) if exact else ""
             found[name_key(person.name) or person.key] = Share(person, weight, written)
         found = {name_key(each.person.name) or each.person.key: each for each in others} | found
         shares = tuple(each for each in found.values() if each.weight or each.exact)

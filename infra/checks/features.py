@@ -13,6 +13,7 @@ from PIL import Image
 from functions.chat.triage import prompt as triage
 from functions.chat.triage.decisions import offered
 from functions.draw import jpeg
+from functions.ledger import reading
 from functions.planner import proposal
 from functions.speech import sound
 from shared import briefing, tools
@@ -62,6 +63,7 @@ class Feature:
 def in_use(settings: Settings) -> Iterator[Feature]:
     yield Feature("triage", partial(_triage, settings), fast=True)
     yield Feature("structured output", partial(_structured, settings), fast=True)
+    yield Feature("the ledger's schema", partial(_ledger, settings), fast=True)
     yield Feature("function calling", partial(_function_calling, settings), fast=True)
     if settings.search:
         mend = "Until then, answers come without it and say so. FANLINE_SEARCH=off stops the note."
@@ -129,6 +131,12 @@ def _structured(settings: Settings, generate: Generate) -> bool:
         return {field.name for field in fields(schema)} <= set(json.loads(text))
     except (ValueError, TypeError):
         return False
+
+
+def _ledger(settings: Settings, generate: Generate) -> bool:
+    """It is the largest, and Gemini refuses a schema that it finds too complex."""
+    words = "tea 30" if settings.language == "en" else "紅茶30"
+    return "entries" in generate(reading.prompt(datetime.now(settings.zone).date(), [words])).text
 
 
 def _function_calling(settings: Settings, generate: Generate) -> bool:

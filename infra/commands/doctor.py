@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from infra import terminal
-from infra.checks import environment, line, models, probe, project
+from infra.checks import environment, feeds, line, models, probe, project
 from infra.checks.channel import Channel, ChannelError
 from infra.checks.cloud import Cloud
 from infra.checks.findings import Finding, report, report_as_json
@@ -54,6 +54,8 @@ def _findings(settings: Settings, arguments: argparse.Namespace) -> Iterator[Fin
         yield from _in_project(settings, functions if arguments.project else [])
     else:
         yield from _without_project(settings)
+    if settings.project or settings.gemini_key:
+        yield from feeds.check(settings)
 
 
 def _without_project(settings: Settings) -> Iterator[Finding]:

@@ -16,14 +16,12 @@ class MoneyFeeds:
     def __init__(self, now: Callable[[], float] = time.time) -> None:
         self.now = now
         self.rates = {"JPY": 0.2051, "USD": 31.874, "EUR": 36.92, "KRW": 0.02213, "VND": 0.00121}
-        self.draws = {
-            "115年 09~10月": {
-                "特別獎": ["31415926"],
-                "特獎": ["27182818"],
-                "頭獎": ["16180339", "14142135", "17320508"],
-            }
+        self.prizes = {
+            "特別獎": ["31415926"],
+            "特獎": ["27182818"],
+            "頭獎": ["16180339", "14142135", "17320508"],
         }
-        """The numbers of each prize, by the item's title."""
+        """Of the latest draw, which is the only one in the feed."""
         self.broken: Response | None = None
         """A response to give instead."""
         self.requests: list[Request] = []
@@ -38,13 +36,13 @@ class MoneyFeeds:
         return Response(404)
 
     def feed(self) -> bytes:
-        items = (
-            f"<item><title><![CDATA[{title}]]></title><description><![CDATA["
-            + "".join(f"<p>{prize}：{'、'.join(numbers)}</p>" for prize, numbers in prizes.items())
-            + "]]></description></item>"
-            for title, prizes in self.draws.items()
-        )
-        channel = f"<channel><title>統一發票中獎號碼</title>{''.join(items)}</channel>"
+        # A draw is on the 25th of each odd month, for the two months before.
+        day = datetime.fromtimestamp(self.now(), UTC) - timedelta(24)
+        year, month = divmod((day.year * 12 + day.month - 1) // 2 * 2 - 2, 12)
+        title = f"{year - 1911}年 {month + 1:02}~{month + 2:02}月"
+        about = "".join(f"<p>{name}：{'、'.join(each)}</p>" for name, each in self.prizes.items())
+        item = f"<title><![CDATA[{title}]]></title><description><![CDATA[{about}]]></description>"
+        channel = f"<channel><title>統一發票中獎號碼</title><item>{item}</item></channel>"
         return f'<?xml version="1.0" encoding="UTF-8"?><rss version="2.0">{channel}</rss>'.encode()
 
     def _rate(self, base: str, quote: str, query: dict[str, str]) -> Response:

@@ -35,7 +35,7 @@ def tell(bot, person, words, *entries, **others):
     return bot.say(person, "@小幫手 " * bool(person.group) + words, to="ledger")
 
 
-def ask(bot, person, topic="spent", **question):
+def ask(bot, person, /, topic="spent", **question):
     return tell(bot, person, "查帳", questions=[{"topic": topic, **question}])
 
 

@@ -110,7 +110,7 @@ class Entry(Kind):
         return replace(self, payers=payers, shares=shares)
 
     def row(self, reader: Reader) -> dict[str, str | int]:
-        """For a table or an export. Money that came in is negative."""
+        """`amount` is in NT$, and negative for income and refunds. Repayments are not spending."""
         texts, cost = reader.texts, self.cost
         return {
             "day": self.day,

@@ -24,6 +24,7 @@ def scene(monkeypatch, tmp_path, capsys):
         loopback.Server(made.handle_line) as line,
         loopback.Server(made.handle_gemini) as gemini,
         loopback.Server(made.handle_webhook) as webhook,
+        loopback.Server(made.feeds.handle) as feeds,
     ):
         made.url = f"https://127.0.0.1:{webhook.port}/webhook"
         settings = {
@@ -32,6 +33,7 @@ def scene(monkeypatch, tmp_path, capsys):
             "GEMINI_API_KEY": KEY,
             "LINE_API_URL": line.url,
             "GOOGLE_GEMINI_BASE_URL": gemini.url,
+            "FANLINE_MONEY_URL": feeds.url,
         }
         monkeypatch.setattr(os, "environ", clean_environment(**settings))
         monkeypatch.chdir(tmp_path)  # Away from any .env.

@@ -8,6 +8,7 @@ from google.auth.exceptions import DefaultCredentialsError
 from infra.loopback import Response
 from infra.standins import offline_model
 from infra.standins.gemini import called, grounded, said
+from infra.standins.money_feeds import MoneyFeeds
 from shared.clients.line_signature import is_signed
 
 SECRET, TOKEN, KEY = "the-channel-secret", "the-channel-token", "the-gemini-key"
@@ -32,6 +33,7 @@ class Scene:
     def __init__(self, line, gemini, fanline):
         self.line, self.gemini, self.fanline = line, gemini, fanline
         self.url = ""
+        self.feeds = MoneyFeeds()
         self.webhook_secret = SECRET
         self.webhook_statuses = deque()
         self.line_answers = {}

@@ -52,6 +52,12 @@ def test_a_healthy_bot_passes_and_nothing_is_sent_or_changed(scene, doctor):
     assert "PUT" not in [request.method for request in scene.line_requests]
 
 
+def test_a_money_feed_that_fails_is_a_warning(scene, doctor):
+    scene.feeds.broken = Response(503)
+    status, printed = doctor()
+    assert (status, marked("warn", printed)) == (0, ["exchange rates", "invoice lottery"])
+
+
 def test_every_feature_in_use_is_tried(scene, doctor):
     doctor()
     asked = asked_of(scene)
@@ -103,6 +109,7 @@ def test_a_retired_model_is_named_and_its_features_skipped(doctor):
     assert marked("skip", printed) == [
         "triage",
         "structured output",
+        "the ledger's schema",
         "function calling",
         "audio input",
         "YouTube input",

@@ -1,0 +1,133 @@
+"""Questions about a period, and what they cost."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from functions.ledger import reports
+from functions.ledger.kinds import Entry
+from functions.ledger.kinds.money import Cost
+from functions.notes.kinds import Item
+from tests.support.kept import items, keep
+from tests.support.ledger import ask, entries, reading
+
+NOVEMBER = {"first": "2026-11-01", "last": "2026-11-30"}
+
+
+@pytest.fixture
+def owner(bot, person):
+    keep(
+        bot,
+        person,
+        Entry("2026-11-03", Cost(200), "拿鐵", category="food"),
+        Entry("2026-11-30", Cost(5000), "外套", category="shopping"),
+        Entry("2026-12-01", Cost(900), "火鍋", category="food"),
+        Entry("2026-12-05", Cost(45000), "薪水", "income", "salary"),
+        Entry("2026-12-09", Cost(300), "ＵＢＥＲ", category="transport"),
+        Entry("2026-12-15", Cost(60), "黑咖啡", category="food"),
+    )
+    return person
+
+
+def test_the_month_comes_first_and_then_its_bars(bot, owner):
+    month = bot.say(owner, "/帳本")
+    assert [each["type"] for each in month.messages] == ["text", "flex"]
+    assert month.text.splitlines() == [
+        "12 月支出 $1,260",
+        "比 11 月（$5,200）少 $3,940",
+        "只算到今天：比 11/1–11/15 期間（$200）多 $1,060",
+        "12 月",
+        "餐飲 $960 · 76%",
+        "▇" * 12,
+        "交通 $300 · 24%",
+        "▇" * 4,
+        "",
+        "共 3 筆，平均每天 $84",
+        "收入 $45,000，結餘 $43,740",
+    ]
+    assert bot.tap(owner, month, "11 月").text == bot.say(owner, "/spent 2026-11").text
+    assert "看不懂這個月份" in bot.say(owner, "/spent 2026-13").text
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ({"category": "food", **NOVEMBER}, "11 月「餐飲」支出 $200"),
+        ({"first": "2026-11-30", "last": "2026-12-01"}, "11/30–12/1 期間支出 $5,900"),
+        (
+            {"first": "2000-01-01", "words": ["咖啡", "拿鐵"]},
+            "11/3–12/15 期間「咖啡/拿鐵」支出 $260",
+        ),
+        ({"words": ["uber"]}, "12 月「uber」支出 $300"),
+        ({"topic": "income", "first": "2026-01-01", "last": "2026-12-31"}, "2026 年收入 $45,000"),
+        ({"topic": "largest", **NOVEMBER}, "11 月最大的幾筆支出：\n11/30 外套"),
+        ({"person": "me"}, "12 月「我」支出 $1,260"),
+        ({"person": "路人"}, "帳本裡沒有「路人」"),
+        ({"first": "2026-12-09", "last": "2026-12-01"}, "哪一段時間"),
+    ],
+)
+def test_any_period_category_word_or_person(bot, owner, question, answer):
+    assert answer in ask(bot, owner, **question).text
+
+
+def test_entries_are_listed_a_page_at_a_time(bot, owner, monkeypatch):
+    monkeypatch.setattr(reports, "PAGE_SIZE", 3)
+    first = bot.tap(owner, bot.say(owner, "/spent"), "看明細")
+    assert [line.split()[0] for line in first.text.splitlines()[1:]] == ["12/15", "12/9", "12/5"]
+    assert bot.tap(owner, first, "更早的").text.splitlines()[1:] == ["12/1 火鍋 $900・餐飲"]
+
+
+def test_a_search_that_is_cut_short_says_so(bot, owner, monkeypatch):
+    monkeypatch.setattr(reports, "MAX_SEARCHED", 4)
+    assert "只算到 12/1 以後" in ask(bot, owner, first="2026-01-01", words=["拿鐵"]).text
+
+
+@pytest.mark.bot(FANLINE_TIMEZONE="America/Los_Angeles")
+def test_an_entry_keeps_its_local_date(bot, person):
+    assert "12/14 7-11 $85" in bot.say(person, "/spend 7-11 85").text
+    assert "$85" in ask(bot, person, "entries", first="2026-12-14", last="2026-12-14").text
+
+
+def test_a_month_and_the_balances_cost_the_same_reads_after_years(bot, owner, monkeypatch):
+    store, rows = bot.sandbox.store, []
+
+    def counted(read):
+        def reading(collection, *arguments):
+            found = read(collection, *arguments)
+            rows.extend([collection] * max(len(found), 1) * (collection in ("records", "derived")))
+            return found
+
+        return reading
+
+    def reads():
+        rows.clear()
+        bot.say(owner, "/spent"), bot.say(owner, "/balance")
+        return sorted(rows)
+
+    for name in ("get", "ranked"):
+        monkeypatch.setattr(store, name, counted(getattr(store, name)))
+    few = reads()
+    days = (date(2026, 12, 15) - timedelta(9 * n) for n in range(400))
+    keep(bot, owner, *(Entry(str(day), Cost(50)) for day in days))
+    assert reads() == few != []
+
+
+def test_a_list_is_moved_over_by_a_proposal(bot, person):
+    rows = [
+        Item("記帳", "便當", 2, price=95),
+        Item("記帳", "薪水", price=45000),
+        Item("記帳", "待查"),
+    ]
+    keep(bot, person, *rows)
+    bot.wait(24 * 3600)
+    sorted_rows = '{"rows": [{"number": 2, "type": "income", "category": "salary"}]}'
+    bot.model.will(reading(move_list="記帳"), sorted_rows)
+    proposal = bot.say(person, "把記帳清單搬到帳本", to="ledger")
+    assert "1. 12/15 便當 $190・其他\n2. 12/15 [收入] 薪水 $45,000" in proposal.text
+    assert "有 1 項沒有價錢" in proposal.text
+    assert entries(bot, person) == []
+    moved = bot.tap(person, proposal, "好，就這樣")
+    assert items(bot, person) == {"記帳": ["待查"]}
+    assert bot.say(person, "/spent").text.startswith("12 月支出 $190")
+    bot.tap(person, moved, "復原")
+    assert (entries(bot, person), len(items(bot, person)["記帳"])) == ([], 3)
