@@ -108,7 +108,8 @@ def _answer(question: Question, book: Book, roster: Roster) -> Answer:
         return settling.balances(book)
     if question.topic == "lottery":
         return lottery.standing(book)
-    return reports.Report(question, book, roster).answer()
+    with book.context.meter.working():
+        return reports.Report(question, book, roster).answer()
 
 
 def _joined(answers: list[Answer]) -> Answer:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from functions.memory.erasing import about_backups
 from functions.memory.kinds import MAX_FACTS, Fact, NoLearning
+from shared import manifest
 from shared.arguments import Tap
 from shared.confirmation import EXPIRES_SECONDS
 from shared.context import Context
@@ -92,7 +93,9 @@ def confirm_forgetting(context: Context) -> Answer:
     )
     note = texts("notice.confirm_within", minutes=EXPIRES_SECONDS // 60)
     card = Card(texts("forget.confirm"), note, buttons)
-    return Answer(texts("forget.explain"), notes=about_backups(context), cards=(card,))
+    own = [texts(key) for agent in manifest.functions() if (key := f"forgets.{agent}") in texts]
+    explained = "\n\n".join([texts("forget.explain"), *own])
+    return Answer(explained, notes=about_backups(context), cards=(card,))
 
 
 def _card(same: list[Record[Fact]], context: Context) -> Card:

@@ -58,7 +58,9 @@ class Archive(Books):
             value: Kind = after.value
             date = after.at if value.date() is None else value.date()
             rank = f"{self.place(new.kind, value.shelf(), date)}{new.id}"
-            new = replace(new, rank=rank, expires_at=value.expiry(), people=(*value.people(),))
+            # Its earlier edits may still name someone whom it no longer does.
+            people = {*value.people(), *(new.people if len(new.edits) > 1 else ())}
+            new = replace(new, rank=rank, expires_at=value.expiry(), people=(*sorted(people),))
         elif not merged(new.edits) and (new.rank or not new.expires_at):
             new = replace(new, rank="", expires_at=self.services.clock.now() + KEPT_SECONDS)
         self.batch.put(Stored, key, new if new.edits else None)

@@ -149,7 +149,9 @@ def _without_user(stored: Stored, left: Stored, erasure: Erasure) -> Stored:
     if not whole or not value:
         return replace(left, edits=()) if erasure.user in stored.people else left
     is_author = (merged(stored.edits) or whole).user == erasure.user
-    if whole.at >= erasure.before or (rest := value.without(erasure.user, is_author)) == value:
+    rest = value.without(erasure.user, is_author)
+    was_named = erasure.user in stored.people and erasure.user not in value.people()
+    if whole.at >= erasure.before or (rest == value and not was_named):
         return left
     return replace(
         left, edits=(replace(whole, change="", fields=codec.encode(rest)),) if rest else ()
