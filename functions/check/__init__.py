@@ -1,5 +1,6 @@
 """Rumours and scams: code gathers the evidence on links, and the model searches and judges."""
 
+import contextlib
 import re
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from shared.turns import Step
 
 MAX_OPENED = 3
 MAX_LINKS = 20
+SPARE_SECONDS = 5
 VERDICTS = ("false", "misleading", "supported", "scam", "unknown")
 TASK = """
 Check whether a message, link or screenshot is true, or a scam. Search first, and prefer official
@@ -83,12 +85,22 @@ def _ask(checked: Claim, seen: list[Visit], context: Context) -> Generated:
         [Said([*parts, "(Check it.)"])],
         tool="search" if context.settings.search else None,
     )
-    return context.generate(prompt)
+    generated = context.generate(prompt)
+    could_search = prompt.tool and not generated.without
+    if could_search and _verdict(generated) == "supported" and not generated.sources:
+        # Gemini sometimes leaves out the sources of a search that it did make.
+        with contextlib.suppress(StepError, TimeoutError):
+            return context.generate(prompt, context.seconds_left() - SPARE_SECONDS)
+    return generated
+
+
+def _verdict(generated: Generated) -> str:
+    stated = _VERDICT.search(generated.text)
+    return stated[1].lower() if stated and stated[1].lower() in VERDICTS else "unknown"
 
 
 def _judged(generated: Generated, checked: Claim, seen: list[Visit], context: Context) -> Answer:
-    texts, stated = context.texts, _VERDICT.search(generated.text)
-    verdict = stated[1].lower() if stated and stated[1].lower() in VERDICTS else "unknown"
+    texts, verdict = context.texts, _verdict(generated)
     reasons = _VERDICT.sub("", generated.text).strip()
     if any(each.evidence.strong for each in seen):
         # A page can mislead the model, so strong signs overrule its verdict and its reasons.

@@ -5,7 +5,7 @@ from urllib.parse import quote
 from shared.outcomes import Button, Card
 from shared.texts import Texts
 
-ADDRESS = "https://line.me/R/oaMessage/@cofacts/?"
+ADDRESS = "https://line.me/R/oaMessage/%40cofacts/?"
 MAX_ADDRESS_CHARS = 1000
 """LINE's limit. A Chinese character takes nine once it is percent-encoded."""
 

@@ -105,6 +105,8 @@ def _take(id: str, context: Context) -> Proposal:
         session = held_marks(archive.batch, context.turn).session
         if session.voids(found.turn, found.at, found.made_at):
             raise StepError("proposal.gone")
+        if found.user and not context.turn.user:  # LINE need not say who tapped in a group.
+            raise StepError("notice.type_instead", data=context.turn.tap)
         if found.user != context.turn.user:
             raise StepError("notice.button_not_yours")
         archive.batch.put(Proposal, id, None)

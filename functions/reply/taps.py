@@ -22,12 +22,17 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     if (own := _ON_RECORDS.fullmatch(turn.tap)) and own[1] in manifest.subscribers():
         tap = Tap(action=own[2], language=own[3], ids=tuple(own[4].split()))
         if own[1] == manifest.receiver("unsend") and tap.action in ("forget", "keep"):
+            if _is_nameless(turn):
+                return _notice(turn, "type_instead", data=turn.tap)
             return TurnRecord(turn, (forgetting.tapped(services, turn, tap),))
         return TurnRecord(turn, (tap.step(own[1]),))
     data = _DATA.fullmatch(turn.tap)
     origin = services.documents.get(TurnRecord, data[2]) if data else None
     if not data or not origin or origin.erased or origin.turn.chat != turn.chat:
         return _notice(turn, "button_expired")
+    button = origin.buttons.get(data[3]) if data[1] == "do" else None
+    if button and button.only_for and _is_nameless(turn):
+        return _notice(turn, "type_instead", data=turn.tap)
     # An erasure leaves its marks first, and may not have emptied this turn yet.
     marks = read_marks(services, origin.turn)
     if marks.erased:
@@ -57,6 +62,11 @@ def _do(services: Services, turn: Turn, origin: TurnRecord, key: str) -> TurnRec
         turn = replace(turn, text=f"[{button.label}] {labels}")
     restricted = Button("", only_for=button.only_for, expires_at=button.expires_at)
     return TurnRecord(turn, button.steps, tapped=restricted if restricted != Button("") else None)
+
+
+def _is_nameless(turn: Turn) -> bool:
+    """LINE promises to say who sent a message in a group, but not who tapped."""
+    return not turn.user and not turn.messages
 
 
 def _works_once(button: Button) -> bool:
@@ -114,5 +124,5 @@ def _show(
     return TurnRecord(turn, (), sends=(send,))
 
 
-def _notice(turn: Turn, name: str) -> TurnRecord:
-    return TurnRecord(turn, (routing.notice(name),))
+def _notice(turn: Turn, name: str, **values: str) -> TurnRecord:
+    return TurnRecord(turn, (routing.notice(name, **values),))

@@ -15,7 +15,7 @@ from shared.turns import Place, Plan, Step, Turn, digest
 
 MAX_TEXT_CHARS = 10_000
 MAX_PHOTOS = 20
-_TYPED_TAP = re.compile(r"/more\s+(\S+)")
+_TYPED_TAP = re.compile(r"/more\s+(on:.+|\S+)", re.IGNORECASE)
 _TOKENLESS = ("messageEdited", "unsend", "unfollow", "leave", "memberLeft")
 _MEDIA: tuple[manifest.Input, ...] = ("image", "audio", "video", "file")
 
@@ -124,8 +124,10 @@ def _text(message: Fields, turn: Turn, settings: Settings) -> Event | None:
     if not typed:
         raise MalformedEventError("text")
     text, called = mentions.read(typed, message, settings.bot_name)
-    if tap := _TYPED_TAP.fullmatch(plain(text[:200]).lower()):
-        return Event(replace(turn, tap=tap[1]), ())
+    if tap := _TYPED_TAP.fullmatch(plain(text[:400])):
+        # Records' ids are taken as they are. The other codes have no capitals.
+        data = tap[1] if tap[1].startswith("on:") else tap[1].lower()
+        return Event(replace(turn, tap=data), ())
     if turn.in_group:
         if not called and not commands.parse(text):
             return _overheard(text, message, turn, settings)

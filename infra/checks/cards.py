@@ -7,7 +7,7 @@ from functions.reply.compose import compose
 from functions.reply.pages import first_page
 from functions.reply.plain import as_plain
 from shared.conversation.sessions import Parked
-from shared.outcomes import Answer, Ask, Button, Card, Failure, Media, Outcome, Source
+from shared.outcomes import Answer, Ask, Button, Card, Failure, Media, Outcome, Picker, Source
 from shared.protocol.fan_in import LineMessage, TurnRecord, show_data
 from shared.texts import Texts
 from shared.turns import Step, Turn, digest
@@ -17,6 +17,7 @@ _TURN = Turn(digest("doctor"), _USER, _USER, at=0, received_at=0)
 _STEP = Step("1", "chat", "sample", label="範例 sample")
 _URL = "https://example.com/範例?a=1&b=2"
 _RUN, _OPEN = Button("再一次 Again", (_STEP,)), Button("開啟 Open", url=_URL)
+_PICK = Button("改時間 Time", (_STEP,), picker=Picker("2030-01-05T08:30", "2030-01-01T00:00"))
 _CARD = Card("範例 Sample", "第一行\nSecond line", (_OPEN, _RUN), credit="Google Maps")
 _MEDIA = (
     Media("picture", "https://example.com/media/sample.jpg"),
@@ -31,6 +32,7 @@ def samples(texts: Texts) -> dict[str, list[LineMessage]]:
         "text and quick replies": _page(texts, Answer("範例 😀 sample", buttons=(_RUN, _OPEN))),
         "location request": _page(texts, Ask("Where?", _STEP, True, (Button("位置 Location"),))),
         "single": _page(texts, Answer(cards=(_CARD,))),
+        "time picker": _page(texts, Answer(cards=(replace(_CARD, buttons=(_PICK,)),))),
         "carousel": _page(texts, carousel),
         "sources": _page(texts, Answer("Sample", sources=(Source("範例 Sample", _URL),))),
         "picture and sound": _page(texts, Answer(media=_MEDIA, buttons=(_RUN,))),

@@ -1,7 +1,7 @@
 """/check, and the warning on a bare link."""
 
 import io
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pytest
 from PIL import Image
@@ -17,6 +17,7 @@ from tests.support.web import CARD_FORM, PHISHING, article
 pytestmark = pytest.mark.bot(FANLINE_GROUP_MEMORY="on")
 
 RUMOUR = "喝熱水可以殺死所有病毒，快轉傳！"
+COFACTS = "https://line.me/R/oaMessage/%40cofacts/?"
 SOURCES = {"查核中心": "https://facts.example/1"}
 
 
@@ -34,7 +35,7 @@ def test_the_verdict_comes_first_with_sources_and_cofacts(bot):
     bot.model.will(verdict("false"))
     reply = bot.say(bot.person(), f"/查證 {RUMOUR}")
     assert reply.text.startswith("❌ 這是錯誤訊息\n\n理由在這裡。\n\n請不要再轉傳。")
-    assert [unquote(each) for each in reply.links] == [cofacts.ADDRESS + RUMOUR, *SOURCES.values()]
+    assert reply.links == [COFACTS + quote(RUMOUR), *SOURCES.values()]
     assert "googleSearch" in bot.model.calls[0].tools
 
 
@@ -42,17 +43,29 @@ def test_the_verdict_comes_first_with_sources_and_cofacts(bot):
     ("written", "shown"),
     [
         (verdict("supported"), "supported"),
-        (verdict("supported", None), "unknown"),
         (verdict("safe"), "unknown"),
         ("**Verdict:** Misleading\n理由", "misleading"),
         ("沒有結論", "unknown"),
     ],
 )
-def test_only_a_known_verdict_is_shown_and_support_needs_a_source(bot, written, shown):
+def test_only_a_known_verdict_is_shown(bot, written, shown):
     bot.model.will(written)
     reply = bot.say(bot.person(), f"{RUMOUR} 這是真的嗎", to="check")
     assert reply.text.startswith(bot.texts(f"ruling.{shown}"))
     assert "verdict" not in reply.text.lower()
+
+
+@pytest.mark.parametrize(
+    ("again", "shown"),
+    [
+        (verdict("supported"), "supported"),
+        (verdict("supported", None), "unknown"),
+        (failed(404), "unknown"),
+    ],
+)
+def test_support_with_no_source_is_asked_for_once_more(bot, again, shown):
+    bot.model.will(verdict("supported", None), again)
+    assert bot.say(bot.person(), f"/check {RUMOUR}").text.startswith(bot.texts(f"ruling.{shown}"))
 
 
 def test_cofacts_gets_as_much_as_fits_and_the_card_says_so(bot):

@@ -1,8 +1,14 @@
 """Buttons that work once, quotes of one bubble, and changes that keep their order."""
 
+from dataclasses import replace
+
 import pytest
 
+from functions import github, notes
 from functions.notes.kinds import Item
+from shared import confirmation
+from shared.outcomes import Answer
+from shared.turns import Step
 from tests.support.kept import add, facts, kept, removing, wish
 from tests.support.library import documents
 from tests.support.model import handing_over
@@ -59,8 +65,7 @@ def test_only_the_member_who_asked_can_confirm(bot):
     for member in (amy, bob):
         bot.say(bot.person(member.user), "/remember 我吃素")
     question, label = bot.say(amy, "/forget"), bot.texts("button.forget")
-    for other in (bob, bot.person("", amy.group)):
-        assert bot.tap(other, question, label).text == bot.texts("notice.card_invalid")
+    assert bot.tap(bob, question, label).text == bot.texts("notice.card_invalid")
     bot.tap(amy, question, label)
     assert [len(facts(bot, member)) for member in (amy, bob)] == [0, 1]
 
@@ -130,3 +135,48 @@ def test_a_quote_means_the_bubble_that_was_quoted(bot, web):
         0,
         1,
     ]
+
+
+def typed_instead(bot, asker, other, reply, label):
+    """Tap as LINE may report it in a group, with no user id. Then type what the bot offers."""
+    offer = bot.tap(replace(asker, user=""), reply, bot.texts(label)).text
+    line = offer.splitlines()[-1]
+    assert line.startswith("/more ")
+    return bot.say(other, line).text, bot.say(asker, line).text
+
+
+def test_a_proposal_tapped_with_no_user_id_can_be_typed(bot, monkeypatch):
+    asker, other = bot.group()
+
+    def run(step, context):
+        context.records(Item).add(Item("購物", "蛋"))
+        context.draft.ask_first = True
+        return Answer()
+
+    monkeypatch.setattr(notes, "run", run)
+    proposal = bot.say(asker, "@小幫手 加蛋", to="notes")
+    refused, _ = typed_instead(bot, asker, other, proposal, "button.accept")
+    assert bot.texts("notice.button_not_yours") in refused
+    assert len(kept(bot, asker, Item)) == 1
+
+
+def test_forgetting_tapped_with_no_user_id_can_be_typed(bot):
+    asker, other = bot.group()
+    alone = bot.person(asker.user)
+    bot.say(alone, "/remember 我吃素")
+    refused, _ = typed_instead(bot, asker, other, bot.say(asker, "/forget"), "button.forget")
+    assert refused == bot.texts("notice.card_invalid")
+    assert not facts(bot, alone)
+
+
+def test_a_confirmation_tapped_with_no_user_id_can_be_typed(bot, monkeypatch):
+    def run(step, context):
+        if step.request == "yes":
+            return Answer("done")
+        label = context.texts("button.delete")
+        return Answer(cards=(confirmation.card(context, "?", label, Step("1", "github", "yes")),))
+
+    monkeypatch.setattr(github, "run", run)
+    asker, other = bot.group()
+    answers = typed_instead(bot, asker, other, bot.say(asker, "@g"), "button.delete")
+    assert answers == (bot.texts("notice.button_not_yours"), "done")

@@ -26,7 +26,6 @@ from tests.support.bot import Bot
 @pytest.fixture
 def doctor(scene):
     scene.line.endpoint = scene.url
-    os.environ["FANLINE_MONTHLY_BUDGET"] = "20"
     return lambda *arguments: scene.fanline("doctor", *arguments)
 
 
@@ -87,7 +86,7 @@ def test_a_tool_that_goes_unused_is_only_a_warning(scene, doctor):
 
 
 def test_an_open_bot_with_no_budget_is_warned_about(doctor):
-    del os.environ["FANLINE_MONTHLY_BUDGET"]
+    os.environ["FANLINE_MONTHLY_BUDGET"] = "off"
     status, printed = doctor()
     assert (status, marked("warn", printed)) == (0, ["budget"])
 
@@ -293,6 +292,7 @@ class TestDeployment:
         bot.model.otherwise = "Hello."
         monkeypatch.setattr(project, "WAIT_SECONDS", 0.3)
         os.environ["LINE_CHANNEL_SECRET"] = scene.line.secret = bot.line.secret
+        os.environ["FANLINE_MONTHLY_BUDGET"] = "off"
 
         def webhook(request):
             kept = {h: request.headers[h] for h in request.headers if h.lower().startswith("x-")}
@@ -307,5 +307,5 @@ class TestDeployment:
         assert {f"function {each}" for each in probed} <= set(marked("ok", printed))
         assert "function media" in marked("skip", printed)  # This bot has no public address.
         assert "a delayed task" in line_about("function reply", printed)
-        # The terminal has a budget, and the running bot has none.
-        assert {"budget", "Gemini key"} <= set(marked("warn", printed))
+        # The running bot has a budget, and the terminal has none.
+        assert {"budget", "Gemini key"} & set(marked("warn", printed)) == {"Gemini key"}
