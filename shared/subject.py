@@ -19,7 +19,7 @@ from shared.protocol.fan_in import TurnRecord
 from shared.routing import commands
 from shared.text import links
 from shared.text.truncation import bounded, clip, fair_share, keep_ends
-from shared.turns import step_key
+from shared.turns import Step, step_key
 
 ABOVE = "above"
 """In `Common.about`: what a group has posted without calling the bot."""
@@ -157,7 +157,7 @@ def words(context: Context, subjects: Sequence[Subject] | None = None) -> list[s
         elif each.text and each.at and each.turn not in typed:
             found.append(data("An earlier message", each.text))
         found += [fence(*_described(result, fence is own)) for result in each.results]
-        if asked.quoted and not each.at:
+        if asked.quoted and each.text == asked.quoted:
             found.append(fence("The message that the user is replying to", asked.quoted))
     return found
 
@@ -196,6 +196,9 @@ def _exchange(id: str, context: Context) -> Subject:
         return Subject(said, turn=id, at=entry.at if entry else context.turn.at)
     turn, shown = record.turn, (step for send in record.sends for step in send.parts)
     results = context.results_of(tuple(step_key(id, step) for step in shown))
+    if not results and entry and entry.answer:  # The bot asked a question.
+        asked = Answer(entry.answer, outside=True)
+        results = [Result(step_key(id, "1"), Step("1", entry.agent), asked)]
     first = MediaArguments.of(record.plan[0]) if record.plan else MediaArguments()
     photos = tuple(record.photos[n] for n in sorted(record.photos, key=int)) or first.media
     unread = turn.attachment == "image" and not any(isinstance(r.outcome, Answer) for r in results)

@@ -41,7 +41,7 @@ class Message:
     needs_search: bool
     tool_call: tuple[str, ...]
     item: int
-    """How many links, photos and videos the conversation has had so far."""
+    """Which message, counted from 1, brought the latest link, photo or video."""
 
 
 def conversations() -> list[list[Message]]:
@@ -49,10 +49,10 @@ def conversations() -> list[list[Message]]:
     found = []
     for block in text.strip().split("\n\n")[1:]:
         messages, items = [], 0
-        for line in block.splitlines():
+        for number, line in enumerate(block.splitlines(), 1):
             sent, _, call = line.partition(" | ")
             kind, _, words = sent.partition(" ")
-            items += kind in ("link", "photo", "video")
+            items = number if kind in ("link", "photo", "video") else items
             messages.append(Message(kind.rstrip("+"), words, "+" in kind, (*call.split(),), items))
         found.append(messages)
     return found

@@ -15,6 +15,7 @@ from shared import briefing, subject
 from shared.arguments import Common, Forecast
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Button, Outcome
+from shared.subject import Subject
 from shared.text.truncation import clip
 from shared.turns import Place, Step
 
@@ -25,7 +26,7 @@ def run(step: Step, context: Context) -> Outcome:
     offer = Offer.of(step)
     if spot := offer.where:
         tapped = Wanted([partial(Located, spot)], offer.period, offer.concerns)
-        return answering.answer(tapped, step, context)
+        return replace(answering.answer(tapped, step, context), outside=True)
     step = _with_answer(step, context)
     return _as_read(_read(step, context), step, context)
 
@@ -44,12 +45,23 @@ def _read(step: Step, context: Context) -> Reading:
     background = [
         *briefing.facts(context),
         *briefing.recent_exchanges(context, shielded=True),
-        *subject.words(context),
+        *subject.words(context, subject.named(context) or _last_forecast(context)),
     ]
     if Common.of(step).position or context.conversation.place:
         background.append("(The user has shared a location.)")
     prompt = reading.prompt(step.request or context.own_words, context.local_time(), background)
     return context.generate(prompt).parsed(Reading)
+
+
+def _last_forecast(context: Context) -> list[Subject]:
+    """For a follow-up, even to another member's question, whose words the model is not shown."""
+    said = [entry for entry in context.conversation.earlier if entry.said]
+    if not said or said[-1].agent != context.step.agent or said[-1].outside:
+        return []
+    last = subject.of(context, lambda each: each.turn == said[-1].turn)
+    results = last.results if last and not any(each.from_outside for each in last.answers) else ()
+    forecasts = (r for r in results if r.step.agent == context.step.agent)
+    return [Subject(results=tuple(r for r in forecasts if isinstance(r.outcome, Answer)))]
 
 
 def _as_read(read: Reading, step: Step, context: Context) -> Outcome:
@@ -69,7 +81,9 @@ def _as_read(read: Reading, step: Step, context: Context) -> Outcome:
         return _offer_to_look_up(named, period, context)
     elif not (places := [partial(whereabouts.locate, each, context) for each in named]):
         return _ask_where(step, context)
-    return answering.answer(Wanted(places, period, read.concerns, read.compares), step, context)
+    answer = answering.answer(Wanted(places, period, read.concerns, read.compares), step, context)
+    # A shared location is named by whoever put it on the map.
+    return replace(answer, outside=context.tainted or bool(position))
 
 
 def _offer_to_look_up(named: list[Named], period: Period, context: Context) -> Answer:

@@ -16,6 +16,12 @@ def wish(asked: Asked, request: str, texts: Texts) -> Json:
         items, name = (adding[1], adding[2]) if adding[1] else (adding[3], adding[4])
         target = {"action": "add", "list_name": name or texts("offline.shopping")}
         things = re.split(r"\s*(?:[和跟、，,]|\band\b)\s*", items.removeprefix("幫我").lstrip("把"))
+        if re.search("材料|這些|都$", items):  # Of the page or answer that is meant.
+            rows = re.findall(
+                r"[\w]+(?:、\w+)+",
+                "\n".join(t for t in asked.texts[:-1] if "chat's lists" not in t),
+            )
+            things = rows[0].split("、") if rows else []
         return {"edits": [{**target, **_item(thing)} for thing in things if thing]}
     if removing := _REMOVE.match(request):
         return removal(asked, removing[1] or removing[2])

@@ -105,7 +105,9 @@ def _has_shared(asked: Asked) -> bool:
 
 def _said_earlier(asked: Asked) -> list[str]:
     """The latest first."""
-    return re.findall(r"^(?:\(.*?\) )?User: (.*)", "\n".join(asked.texts[:-1]), re.MULTILINE)[::-1]
+    return re.findall(
+        r"^(?:(?:\(.*?\) )?User: |Your answer\n\n)(.*)", "\n".join(asked.texts[:-1]), re.MULTILINE
+    )[::-1]
 
 
 def _facts(asked: Asked) -> list[str]:

@@ -87,6 +87,8 @@ def read(asked: Asked) -> Json | None:
         when = _when(words[moved.start() :], asked.system)[0]
         change = {"action": "change", "numbers": [*map(int, named or latest)], "when": when}
         return {"topic": "change", "changes": [change]}
+    if dated := _dates_read(asked):
+        return {"topic": "change", "changes": dated}
     kind = "request" if _SENT_DAILY.search(words) else "reminder"
     condition: Json = {}
     if found := _CONDITION.search(words):
@@ -99,6 +101,22 @@ def read(asked: Asked) -> Json | None:
     text = re.sub("^傳|給我$", "", rest.strip()) if kind == "request" else _WANTED.sub("", rest)
     change = {"action": "add", "kind": kind, "text": text.strip(" \n，,。"), "when": when}
     return {"topic": "change", "changes": [change | condition]}
+
+
+def _dates_read(asked: Asked) -> list[Json]:
+    """A morning reminder for each sentence with a date, in the page or file that is meant."""
+    pages = (text for text in asked.texts if text.startswith("<data>\nRead earlier"))
+    sentences = re.findall(r"\d+ ?月 ?\d+ ?[日號][^。，；\n]*", "\n".join(pages))
+    read = (_when(each, asked.system) for each in dict.fromkeys(sentences))
+    return [
+        {
+            "action": "add",
+            "kind": "reminder",
+            "text": text.strip(),
+            "when": when | {"times": when["times"] or ["08:00"]},
+        }
+        for when, text in read
+    ]
 
 
 def _looking_after(wish: str, words: str, asked: Asked) -> Json:

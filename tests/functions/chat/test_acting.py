@@ -6,6 +6,7 @@ import pytest
 
 from functions.notes.kinds import Item
 from functions.reminders.kinds import Reminder
+from infra.standins import offline_model
 from infra.standins.gemini import called, failed, grounded
 from shared.texts import catalogue
 from tests.functions.check.test_check import RUMOUR, verdict
@@ -284,3 +285,24 @@ def test_spoken_answers_are_switched_off(bot, person, text):
 def test_only_what_admins_read_names_a_setting():
     naming = [key for key, texts in catalogue().items() if "FANLINE_" in "".join(texts)]
     assert [key for key in naming if not key.startswith("stats.")] == []
+
+
+def test_the_offline_model_proposes_a_pages_dates_and_ingredients(bot, person, web):
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    bot.say(person, web.page("通知", NOTICE))
+    accept(bot, person, bot.say(person, WORDS["reminders"]))
+    bot.say(person, web.page("咖哩", "材料：洋蔥、雞肉。"))
+    bot.tap(person, bot.say(person, "材料都加到購物清單"), bot.texts("button.accept"))
+    assert items(bot, person) == {"購物清單": ["洋蔥", "雞肉"]}
+
+
+def test_another_members_follow_up_to_a_forecast_keeps_its_place(bot, family, meteo):
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    bot.say(family[0], "小幫手 明天台中天氣")
+    assert bot.say(family[1], "小幫手 那後天呢").text.startswith("台中市 後天")
+
+
+def test_a_question_of_the_bots_can_be_reported_like_any_answer(bot, person):
+    bot.model.will(reminders.reading(reminders.add("看牙醫")))
+    asked = bot.say(person, "提醒我看牙醫", to="reminders")
+    assert f"「{asked.text}」" in bot.say(person, "/report").text

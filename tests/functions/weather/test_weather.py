@@ -373,3 +373,10 @@ def test_a_place_abroad_from_a_page_is_looked_up_only_after_a_tap(bot, person, w
     offer = bot.say(person, "那邊天氣如何")
     assert "Tokyo" in offer.text and meteo.queries == []
     assert "°C" in bot.tap(person, offer, bot.texts("button.look_up")).text
+
+
+def test_a_place_abroad_given_in_answer_to_where_needs_no_tap(bot, person):
+    bot.model.will(reading(), reading(TOKYO))
+    bot.say(person, "天氣如何", to="weather")
+    bot.wait(1)
+    assert "°C" in bot.say(person, "東京", to="weather").text
