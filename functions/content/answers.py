@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from functions.content import screening, summaries
+from functions.content import queueing, screening, summaries
 from functions.content.reading import (
     Omission,
     Reading,
@@ -45,13 +45,10 @@ def of_link(step: Step, context: Context) -> Outcome:
 def _read_and_answered(step: Step, seen: screening.Seen, context: Context) -> Outcome:
     context.use_memory_share()  # So that the download waits for room in the instance's memory.
     try:
-        download = read_link(
-            LinkArguments.of(step).url,
-            context.settings.fetch_allow,
-            context.seconds_left(),
-            seen.trail,
-        )
-        seen.page = pages.read(download)
+        with context.meter.working():
+            url, allowed = LinkArguments.of(step).url, context.settings.fetch_allow
+            download = read_link(url, allowed, context.seconds_left(), seen.trail)
+            seen.page = pages.read(download)
         return of_download(step, download, download.url, context, seen.doubts())
     except VideoLinkError as video:
         return _of_video(step, video.url, context)
@@ -66,7 +63,9 @@ def of_download(
     if (agent := downloads.agent_for(download.data)) != "content":
         args = MediaArguments((reference,), MediaArguments.of(step).kind or "link").stored()
         return Delegate((Step("1", agent, step.request, args, label=step.label),))
-    reading = read_download(download)
+    context.meter.check()  # Nothing is parsed that no model may read.
+    with queueing.parser.turn(context.turn.chat, context.seconds_left()), context.meter.working():
+        reading = read_download(download)
     if reading.shown_whole:
         try:
             return _of_pdf(step, download, reading, reference, context)

@@ -273,7 +273,7 @@ class TestWork:
     def _little(self, monkeypatch):
         monkeypatch.setattr(spending, "WORK_SECONDS", 0.25)
 
-    def later_a_file_that_no_model_reads_is_charged_and_then_nothing_is_fetched(
+    def test_a_file_that_no_model_reads_is_charged_and_then_nothing_is_fetched(
         self, bot, person, web
     ):
         bot.say(person, web.file(b"", path="/empty"))
