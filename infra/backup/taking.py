@@ -10,7 +10,7 @@ from shared.runtime.services import Services
 from shared.storage.store import Row, Store
 
 PAGE_BYTES = 4_000_000
-MAX_PAGE_ROWS = 4000
+MAX_PAGE_ROWS = 10_000
 
 
 class Taking:
@@ -60,4 +60,4 @@ def _rows(store: Store, collection: str) -> Iterator[Row]:
     while page := store.scan(collection, after, limit):
         yield from page
         rows, size = rows + len(page), size + sum(len(row.body.encode()) for row in page)
-        after, limit = page[-1].id, min(PAGE_BYTES * rows // size + 1, 4 * rows, MAX_PAGE_ROWS)
+        after, limit = page[-1].id, min(PAGE_BYTES * rows // size + 1, 10 * rows, MAX_PAGE_ROWS)
