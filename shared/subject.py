@@ -192,8 +192,9 @@ def _exchange(id: str, context: Context) -> Subject:
     record = context.services.documents.get(TurnRecord, id)
     entry = context.conversation.session.entry(id)
     said = entry.said if entry else ""
+    text = "" if said.startswith("[") or commands.parse(said) else said
     if record is None:  # It is still being answered.
-        return Subject(said, turn=id, at=entry.at if entry else context.turn.at)
+        return Subject(text, turn=id, at=entry.at if entry else context.turn.at)
     turn, shown = record.turn, (step for send in record.sends for step in send.parts)
     results = context.results_of(tuple(step_key(id, step) for step in shown))
     if not results and entry and entry.answer:  # The bot asked a question.
@@ -203,8 +204,9 @@ def _exchange(id: str, context: Context) -> Subject:
     photos = tuple(record.photos[n] for n in sorted(record.photos, key=int)) or first.media
     unread = turn.attachment == "image" and not any(isinstance(r.outcome, Answer) for r in results)
     is_command = bool(turn.tap or turn.unprompted or not turn.text or commands.parse(turn.text))
-    text = "" if is_command or said.startswith("[") else said
-    return Subject(text, photos * unread, tuple(results), id, turn.at, is_command)
+    return Subject(
+        "" if is_command else text, photos * unread, tuple(results), id, turn.at, is_command
+    )
 
 
 def _above(context: Context) -> Subject:
