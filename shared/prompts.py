@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -60,7 +60,8 @@ class Generated:
     text: str
     cut_off: bool = False
     sources: tuple[Source, ...] = ()
-    places: tuple[Source, ...] = ()
+    maps: tuple[Any, ...] = ()
+    """The places and reviews that Google Maps gave, as the SDK's `GroundingChunkMaps`."""
     read_url: bool = False
     """Whether the URL context tool reported success."""
     calls: tuple[Call, ...] = ()
@@ -68,10 +69,6 @@ class Generated:
     """The model's turn as returned. Function calls must go back with their signatures."""
     without: tuple[str, ...] = ()
     """Optional features that the service refused, so that the answer was made without them."""
-    reviews: tuple[Source, ...] = ()
-    """Reviews on Google Maps that the answer draws on."""
-    place_details: dict[str, str] = field(default_factory=dict)
-    """What Google Maps says of each of `places`, by its address."""
     made: Blob | None = None
     """The picture or sound that the prompt asked for."""
 
@@ -118,9 +115,12 @@ class Prompt:
         )
 
     @property
+    def parts(self) -> list[Part]:
+        return [part for said in self.contents if isinstance(said, Said) for part in said.parts]
+
+    @property
     def attached_bytes(self) -> int:
-        parts = (part for said in self.contents if isinstance(said, Said) for part in said.parts)
-        return sum(len(part.data) for part in parts if isinstance(part, Blob))
+        return sum(len(part.data) for part in self.parts if isinstance(part, Blob))
 
 
 _LANGUAGE_NAMES = {

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from functions.location import cards, reading
+from functions.location.found import Found
 from shared import briefing, subject
 from shared.arguments import Common, Planned
 from shared.context import Context
@@ -77,8 +78,8 @@ def _search(step: Step, where: Place | str, context: Context, *notes: str) -> An
     if settings.maps:
         prompt = _prompt(step, where, cards.FORMAT, context)
         generated = context.generate(replace(prompt, tool="maps", near=near))
-        if generated.places:
-            text, found = cards.split(generated, texts)
+        if generated.maps:
+            text, found = cards.split(Found.of(generated), texts)
             answer = context.answer(generated, *notes)
             offered = _next_steps(step, where, found[0].title, context)
             return replace(answer, text=text, cards=found, buttons=offered)

@@ -7,8 +7,8 @@ supports. So a line moves whole onto its place's card, and any other line stays 
 import re
 from urllib.parse import urlencode
 
+from functions.location.found import Found
 from shared.outcomes import Button, Card, Source
-from shared.prompts import Generated
 from shared.text import markdown
 from shared.text.folding import fold
 from shared.text.truncation import clip
@@ -29,11 +29,11 @@ _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _BAR = re.compile("[|｜]")
 
 
-def split(generated: Generated, texts: Texts) -> tuple[str, tuple[Card, ...]]:
+def split(answer: Found, texts: Texts) -> tuple[str, tuple[Card, ...]]:
     """The text that belongs to no place, and the cards in the order that the model ranked them."""
-    unplaced, rest = list(generated.places), []
+    unplaced, rest = list(answer.places), []
     details: dict[Source, str] = {}
-    for line in generated.text.splitlines():
+    for line in answer.text.splitlines():
         fields = _BAR.split(_LIST_MARK.sub("", line).strip().strip("|"))
         if len(fields) > 1 and (found := _match(fields, unplaced)):
             place, name_fields = found
@@ -43,24 +43,24 @@ def split(generated: Generated, texts: Texts) -> tuple[str, tuple[Card, ...]]:
         else:
             rest.append(line)
     # A source that no line names is still owed its credit.
-    details |= {place: _from_maps(place, generated) for place in unplaced}
+    details |= {place: _from_maps(place, answer) for place in unplaced}
     cards = tuple(
         Card(place.title, text, (Button(texts("button.map"), url=place.url),), ATTRIBUTION)
         for place, text in details.items()
     )
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(rest)).strip(), cards + _reviews(generated, texts)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(rest)).strip(), cards + _reviews(answer, texts)
 
 
-def _from_maps(place: Source, generated: Generated) -> str:
+def _from_maps(place: Source, answer: Found) -> str:
     """The start of what Google Maps itself says of a place, without the line that names it."""
-    lines = markdown.to_text(generated.place_details.get(place.url, "")).splitlines()
+    lines = markdown.to_text(answer.details.get(place.url, "")).splitlines()
     kept = (line for line in lines if line.strip() and place.title not in line)
     return clip("\n".join(kept), MAX_DETAIL_CHARS)
 
 
-def _reviews(generated: Generated, texts: Texts) -> tuple[Card, ...]:
+def _reviews(answer: Found, texts: Texts) -> tuple[Card, ...]:
     """Last, and on cards of their own, since a list of sources has no place for the credit."""
-    numbered = list(enumerate(generated.reviews, 1))
+    numbered = list(enumerate(answer.reviews, 1))
     groups = (numbered[at : at + REVIEWS_A_CARD] for at in range(0, len(numbered), REVIEWS_A_CARD))
     return tuple(
         Card(

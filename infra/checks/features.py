@@ -159,7 +159,7 @@ def _search(settings: Settings, generate: Generate) -> object:
 
 
 def _maps(settings: Settings, generate: Generate) -> object:
-    return generate(replace(asking(settings, "maps"), tool="maps", near=_TAIPEI_101)).places
+    return generate(replace(asking(settings, "maps"), tool="maps", near=_TAIPEI_101)).maps
 
 
 def _url_context(settings: Settings, generate: Generate) -> bool:

@@ -11,7 +11,7 @@ from shared.records import changes, receipts
 
 MAX_UNASKED_DELETIONS = 3
 RECORD_SECONDS, BYTES_A_SECOND = 0.1, 20_000
-"""What storing counts as in a person's daily work. Deleting, and a tap that edits, are free."""
+"""What storing counts as in a person's daily work. Deletions, taps and timers are free."""
 
 
 def settled(outcome: Outcome, context: Context) -> Outcome:
@@ -29,10 +29,8 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
         return outcome
     if not isinstance(outcome, Answer):
         raise AgentMistake("A step that changes records must return an Answer.")
-    counted = ("add",) if context.turn.tap else ("add", "edit")
-    if kept := [
-        str(each.fields).encode() for each, _ in draft.operations if each.action in counted
-    ]:
+    kept = [str(each.fields).encode() for each, _ in draft.operations if each.action != "delete"]
+    if kept and context.turn.reply_token and not context.turn.tap:
         context.meter.work(sum(RECORD_SECONDS + len(each) / BYTES_A_SECOND for each in kept))
     deletions = sum(each.verb == "deleted" for each in lines)
     in_bulk = deletions > MAX_UNASKED_DELETIONS if draft.ask_first is None else draft.ask_first

@@ -60,10 +60,7 @@ class Spending:
 class Month:
     name: str
     sums: dict[str, float]
-    """Dollars, under `agent:NAME`, and again under `admins` or, for everyone else, `day:N`.
-
-    `calls:PERIOD` is a number of calls under way.
-    """
+    """Dollars by `agent:NAME`, and again by `admins` or others' `day:N`; and `calls:PERIOD`."""
 
     def under(self, kind: str) -> dict[str, float]:
         return {k.partition(":")[2]: v for k, v in self.sums.items() if k.startswith(f"{kind}:")}
@@ -139,13 +136,15 @@ class Meter:
         if not (month and is_fresh and month.name == f"{today:%Y-%m}"):
             month = instance.month = this_month(services)
             instance.read_at = now
+        with instance.lock:
+            month = Month(month.name, Counter(month.sums) + instance.unsaved)
         open_part = 1 - ADMINS_PART * bool(services.settings.admins)
         left = {
             "notice.budget_spent": budget * open_part - month.total,
             "notice.day_spent": budget * EVERYONES_DAY - month.sums.get(f"day:{today.day}", 0),
         }
         periods = {_period(now), _period(now - _CALL_SECONDS)}
-        calls = sum(max(month.sums.get(each, 0) + instance.unsaved[each], 0) for each in periods)
+        calls = sum(month.sums.get(each, 0) for each in periods)
         self._spare = min(left.values()) - calls * DEAR_CALL
         instance.is_far = self._spare > min(FAR_DOLLARS, budget * EVERYONES_DAY / 2)
         if self._is_admin:  # Their part is theirs even if the others have overshot.
@@ -234,8 +233,10 @@ class Meter:
 
     @contextlib.contextmanager
     def _under_way(self) -> Iterator[bool]:
-        """Count a call, and say whether there is room for it. The only one of an instance that is
-        far from every limit needs no write: if a second begins, its write tells of both."""
+        """Count a call, and say whether there is room for it.
+
+        Far from the limits, an instance's only call is not written. A second one writes both.
+        """
         instance, period = self._instance, _period(self._services.clock.now())
         with instance.lock:
             is_alone = instance.is_far and not instance.under_way

@@ -54,7 +54,7 @@ class Attempts:
 
     def _response(self, prompt: Prompt) -> tuple[GenerateContentResponse, tuple[str, ...]]:
         """The response, and the optional features that were left out to get it."""
-        known = self.refusals.standing(self.model, prompt)
+        known = self.refusals.standing(self.model, prompt.tool)
         for attempt in range(1, ATTEMPTS + 1):
             without = known
             result = self._send(prompt, without)
@@ -65,17 +65,14 @@ class Attempts:
             if not isinstance(result, Fault):
                 if without != known:
                     logs.warning("model feature refused", model=self.model, features=without)
-                self.refusals.learn(self.model, prompt, known, without)
+                if prompt.tool and not known:
+                    self.refusals.learn(self.model, prompt.tool, prompt.tool in without)
                 return result, without
             fault = self._diagnosed(result, prompt)
             fault.log(self.model, attempt)
             pause = _pause(fault, attempt)
-            if (
-                fault.key != BUSY
-                or not prompt.retry
-                or attempt == ATTEMPTS
-                or not self._fits(pause)
-            ):
+            may_pass = fault.key == BUSY and prompt.retry and attempt < ATTEMPTS
+            if not (may_pass and self._fits(pause)):
                 break
             self.clock.sleep(pause)
         raise fault.for_the_user() from fault.error
@@ -97,7 +94,7 @@ class Attempts:
 
         A private video and a missing IAM role are both a 403. A plain request tells them apart.
         """
-        has_video = bool(optional.videos(prompt))
+        has_video = optional.has_video(prompt)
         attached = has_video or prompt.attached_bytes > 0
         in_doubt = (fault.key == REFUSED and attached) or (fault.key == DENIED and has_video)
         if not in_doubt or not prompt.retry or prompt.makes:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import weakref
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -23,7 +22,6 @@ _NO_TOOL = (
     "Searching the web or maps and opening links are unavailable for this request. Answer from "
     "what you know and are given, and say so if that is not enough or may be out of date."
 )
-_declared: weakref.WeakKeyDictionary[Any, types.FunctionDeclaration] = weakref.WeakKeyDictionary()
 
 # The SDK would warn that it prefers JSON Schema. Both back ends document the form that we send.
 logging.getLogger("google_genai.types").setLevel(logging.ERROR)
@@ -89,12 +87,8 @@ def declaration(function: Callable[..., object] | dict[str, Any]) -> Any:
     """What the model is told of a function: its name, docstring and typed parameters."""
     if isinstance(function, dict):
         return function
-    unbound = getattr(function, "__func__", function)
-    if unbound not in _declared:
-        _declared[unbound] = types.FunctionDeclaration.from_callable_with_api_option(
-            callable=function, api_option="GEMINI_API"
-        )
-    return _declared[unbound]
+    declare = types.FunctionDeclaration.from_callable_with_api_option
+    return declare(callable=function, api_option="GEMINI_API")
 
 
 def _content(said: Said | Generated, clip: bool) -> Any:

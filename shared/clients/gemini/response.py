@@ -1,10 +1,8 @@
 """The SDK's response in our terms."""
 
 import re
-from typing import Any
 
 from google.genai import types
-from google.genai.types import GroundingChunkMaps as MapsChunk
 
 from shared.costs.prices import Usage
 from shared.outcomes import Source, StepError
@@ -47,15 +45,13 @@ def generated(response: types.GenerateContentResponse, without: tuple[str, ...])
     if not text and not calls:
         raise StepError("model.cut_short" if cut_off else "model.empty", retry=True)
     chunks = _grounding(response).grounding_chunks or []
-    places, reviews = _places_and_reviews([each.maps for each in chunks if each.maps])
+    pages = {each.web.uri: each.web.title for each in chunks if each.web and each.web.uri}
     fetched = candidate.url_context_metadata and candidate.url_context_metadata.url_metadata
     return Generated(
         text,
         cut_off=cut_off,
-        sources=_sources([chunk.web for chunk in chunks]),
-        places=_sources(places),
-        reviews=_sources(reviews),
-        place_details={place.uri: place.text for place in places if place.uri and place.text},
+        sources=tuple(Source(title or url, url) for url, title in pages.items()),
+        maps=tuple(each.maps for each in chunks if each.maps and each.maps.uri),
         without=without,
         read_url=any(
             each.url_retrieval_status == types.UrlRetrievalStatus.URL_RETRIEVAL_STATUS_SUCCESS
@@ -106,33 +102,3 @@ def _finish_reason(response: types.GenerateContentResponse) -> str:
 
 def _grounding(response: types.GenerateContentResponse) -> types.GroundingMetadata:
     return _candidate(response).grounding_metadata or types.GroundingMetadata()
-
-
-def _places_and_reviews(chunks: list[MapsChunk]) -> tuple[list[MapsChunk], list[MapsChunk]]:
-    """A review is a further chunk with its place's id, or a snippet inside the place's chunk."""
-    by_place: dict[str, list[MapsChunk]] = {}
-    for chunk in chunks:
-        if chunk.uri:
-            by_place.setdefault(chunk.place_id or chunk.uri, []).append(chunk)
-    places, reviews = [], []
-    for group in by_place.values():
-        # A review's title is the place's with words added, in whatever language.
-        place = min(group, key=lambda chunk: len(_title(chunk)))
-        places.append(place)
-        reviews += [chunk for chunk in group if chunk.uri != place.uri]
-        if inside := place.place_answer_sources:
-            snippets = inside.review_snippets or inside.review_snippet or ()
-            reviews += [
-                MapsChunk(title=each.title or place.title, uri=each.google_maps_uri)
-                for each in snippets
-            ]
-    return places, reviews
-
-
-def _sources(chunks: list[Any]) -> tuple[Source, ...]:
-    found = (Source(_title(chunk), chunk.uri) for chunk in chunks if chunk and chunk.uri)
-    return tuple({source.url: source for source in found}.values())
-
-
-def _title(chunk: Any) -> str:
-    return str(chunk.title or chunk.uri).removesuffix(" - Google Maps")

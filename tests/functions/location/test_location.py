@@ -6,9 +6,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from functions.location import cards
+from functions.location.found import Found
 from infra.standins.gemini import grounded
 from shared.outcomes import Source
-from shared.prompts import Generated
 from shared.texts import Texts
 
 SHOPS = {"麵屋一燈": "https://maps.google.com/?cid=1", "鷹流": "https://maps.google.com/?cid=2"}
@@ -60,14 +60,14 @@ def test_a_place_is_one_credited_card_with_its_details(bot):
 )
 def test_a_line_moves_to_a_card_only_when_it_is_surely_that_places(text, titles, rest, details):
     places = tuple(Source(title, f"https://maps.google.com/?q={title}") for title in titles)
-    left, made = cards.split(Generated(text, places=places), Texts("zh-TW"))
+    left, made = cards.split(Found(text, places), Texts("zh-TW"))
     assert (left, [card.text for card in made]) == (rest, details)
 
 
 def test_a_place_with_no_line_gets_maps_own_details_and_reviews_are_credited():
     shop, review = Source("鷹流", SHOPS["鷹流"]), Source("Review of 鷹流", "https://example.com/r")
     details = {shop.url: "**Title:** 鷹流\n\n**Rating:** 4.2"}
-    generated = Generated("有一家。", places=(shop,), reviews=(review,), place_details=details)
+    generated = Found("有一家。", (shop,), (review,), details)
     _, made = cards.split(generated, Texts("zh-TW"))
     assert [(card.text, card.buttons[0].url, card.credit) for card in made] == [
         ("Rating: 4.2", shop.url, "Google Maps"),

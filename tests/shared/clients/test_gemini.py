@@ -8,6 +8,7 @@ import httpx2
 import pytest
 from google.oauth2.credentials import Credentials
 
+from functions.location.found import Found
 from infra import loopback
 from infra.standins.gemini import GeminiStandIn, called, failed, grounded, made, said
 from shared.clients.gemini import Gemini
@@ -109,8 +110,6 @@ class TestOptionalFeatures:
             failed(status) if "videoMetadata" in (s := str(asked.body)) and "v=short" in s else "Hi"
         )
         assert rig.ask(watching("short")).without == ("clip",)
-        sent = len(rig.requests)
-        assert (rig.ask(watching("short")).without, len(rig.requests)) == (("clip",), sent + 1)
         assert (rig.ask(watching("long")).without, "1800s" in rig.model.sent()) == ((), True)
 
     def test_of_a_tool_and_a_clip_only_the_refused_one_is_dropped(self, rig):
@@ -295,10 +294,10 @@ def test_a_place_is_listed_once_and_its_reviews_apart(rig):
     links = {"阿宗麵線": "https://maps.example/1", "Review of Books": "https://maps.example/2"}
     reviews = {"阿宗麵線": ["https://maps.example/r1", "https://maps.example/r2"]}
     rig.model.will(grounded("兩家", "maps", links, {"阿宗麵線": "Rating: 4.1"}, reviews))
-    generated = rig.ask(replace(PLAIN, tool="maps"))
+    generated = Found.of(rig.ask(replace(PLAIN, tool="maps")))
     assert generated.places == tuple(Source(*each) for each in links.items())
     assert generated.reviews == tuple(Source("Review of 阿宗麵線", u) for u in reviews["阿宗麵線"])
-    assert dict(generated.place_details) == {"https://maps.example/1": "Rating: 4.1"}
+    assert generated.details == {"https://maps.example/1": "Rating: 4.1"}
     assert '"zh-TW"' in json.dumps(rig.model.calls[0].body["toolConfig"])
 
 

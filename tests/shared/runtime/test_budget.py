@@ -238,6 +238,13 @@ def test_what_could_not_be_saved_is_saved_later(bot, monkeypatch):
     assert spent(bot).total == pytest.approx(0.3, abs=0.005)
 
 
+def test_what_could_not_be_saved_still_counts_on_its_instance(bot, monkeypatch):
+    spend(bot, 0.1)
+    monkeypatch.setattr(bot.sandbox.store, "add", down)
+    spend(bot, 4)
+    assert is_refused(bot, bot.person(), "day_spent")
+
+
 class TestPaidOnce:
     def outage(self, bot, monkeypatch, target, names, seconds):
         """From the model's first answer."""
