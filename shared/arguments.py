@@ -114,6 +114,8 @@ class TextArguments(Arguments):
     """What to say unless the request stands alone, since the message that it quotes is gone."""
     quoted_file: tuple[str, ...] = ()
     """The agent that can read the file or recording that it quotes, and LINE's id for that."""
+    not_a_sum: bool = False
+    """It is about a spreadsheet, but has turned out to need nothing computed."""
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,11 @@ class Material:
     text: str = ""
     url: str = ""
     media: tuple[str, ...] = ()
-    """LINE message ids."""
+    """LINE message ids, or addresses."""
+    cut: bool = False
+    """Whether the original has more than `text`."""
+    table: bool = False
+    """Whether it is a spreadsheet, whose figures are computed from the original."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""A chat's bookmarks: /save, /list and /search, and the same in plain words."""
+"""A chat's library: keeping things, finding them, and answering from them."""
 
-from functions.bookmarks import in_words, listing, saving
+from functions.bookmarks import answering, in_words, listing, saving
 from shared.arguments import Common
 from shared.context import Agent, Context
 from shared.outcomes import Outcome
@@ -9,11 +9,14 @@ from shared.turns import Step
 _COMMANDS: dict[str, Agent] = {
     "": in_words.run,
     "save": saving.run,
+    "keep": saving.kept,
     "list": listing.show,
     "search": listing.search,
     "tap": listing.tapped,
     "delete": listing.delete_link,
     "delete_all": listing.delete_all,
+    "passages": answering.from_text,
+    "chart": answering.chart,
 }
 
 

@@ -1,116 +1,158 @@
-"""Saving links, with their summaries."""
+"""Keeping whatever the user means: a link, a file, a photo, an answer or their own words."""
 
 from dataclasses import replace
+from typing import Literal
 
-from functions.bookmarks.arguments import BookmarkArguments, step_for
-from functions.bookmarks.kinds import Document
-from functions.bookmarks.kinds.library import Library
-from shared import routing
-from shared.arguments import LinkArguments
+from functions.bookmarks import saving_links
+from functions.bookmarks.arguments import BookmarkArguments
+from functions.bookmarks.kinds import Document, keeping
+from functions.bookmarks.kinds.index import MAX_LAPSE_SECONDS
+from shared import manifest, routing, subject
+from shared.arguments import Common, LinkArguments, MediaArguments
 from shared.context import Context, Result
-from shared.outcomes import Answer, Button, Card, Delegate, Outcome
+from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
+from shared.subject import Subject
 from shared.text import links, markdown
 from shared.text.truncation import clip
 from shared.turns import Step
 
-MAX_URL_CHARS = 2000
+What = Literal["this", "source", "answer", "message"]
+TITLE_CHARS = 30
+OPENING_CHARS = 120
 
 
 def run(step: Step, context: Context) -> Outcome:
-    found = links.split(step.request)[0]
+    """/save, or its button."""
+    found, asked = links.split(step.request)[0], BookmarkArguments.of(step)
     # Otherwise what it is given came with the message, and need not be this link's summary.
-    has_summary = BookmarkArguments.of(step).saved or not (step.after or context.quoted)
-    if found and step.given and has_summary:
-        return _finish_saving(step, context)
-    found = found or quoted_links(context)
-    return save(found, context) if found else save_latest(context)
+    if found and step.given and (asked.saved or not (step.after or asked.quoted)):
+        return _as_read(step, step.request, "", context)
+    if found:
+        return saving_links.save(found, context)
+    if step.request and not subject.named(context):
+        return note(step.request, "", context)
+    return save("this", step.request, context)
 
 
-def quoted_links(context: Context) -> list[links.Link]:
-    """Those of the summaries that the user quoted."""
-    return [links.Link(url) for result in context.results if (url := _link_of(result))]
+def note(words: str, title: str, context: Context, source: str = "note") -> Answer:
+    title = title or clip(words.strip().partition("\n")[0], TITLE_CHARS)
+    return keeping.keep(
+        context, Document(title, summary=clip(words, OPENING_CHARS), source=source), words
+    )
 
 
-def _link_of(result: Result) -> str:
+def save(what: What, title: str, context: Context) -> Outcome:
+    """What the message quotes or points at, or else the latest thing."""
+    meant = subject.named(context) or _latest(what, context)
+    if not meant:
+        return Answer(context.texts("bookmarks.save_usage"))
+    last = meant[-1]
+    entry = context.conversation.session.entry(last.turn) if last.turn else None
+    if entry and entry.attachment == "audio" and what != "answer" and not last.materials:
+        if not last.answers:
+            raise StepError("subject.failed")
+        return note(entry.said, title, context, "recording")
+    if what == "message" and last.text and not (last.links or last.materials):
+        return note(last.text, title, context)
+    if what != "answer" and (steps := _steps_for_sources(meant, title, context)):
+        return steps
+    if last.answers:
+        return _answer(last, title, context)
+    if last.results or not last.text:
+        raise StepError("subject.failed")
+    return note(last.text, title, context)
+
+
+def kept(step: Step, context: Context) -> Outcome:
+    """One of the steps that `save` has made. Its request is the name that the user gave."""
+    return _as_read(step, "", step.request, context)
+
+
+def _latest(what: What, context: Context) -> list[Subject]:
+    def is_source(each: Subject) -> bool:
+        return bool(each.materials or _links_of(each))
+
+    def is_worth_keeping(each: Subject) -> bool:
+        is_receipt = {r.step.agent for r in each.results} == {context.step.agent}
+        is_written = any(answer.markdown or answer.covers for answer in each.answers)
+        return is_source(each) or is_written or not (each.is_command or is_receipt)
+
+    latest = subject.of(context, is_worth_keeping)
+    if not latest or is_source(latest) or what in ("answer", "message"):
+        return [latest] if latest else []
+    # After a follow-up such as "shorter, please", it is still the page or file that is meant.
+    abouts = [
+        Common.of(r.step).about for r in latest.results if r.step.agent == manifest.receiver("text")
+    ]
+    if what == "source" or None in abouts:
+        return [subject.of(context, is_source) or latest]
+    behind = subject.named(context, [key for about in abouts for key in about or ()])
+    return list(filter(is_source, behind)) or [latest]
+
+
+def _links_of(meant: Subject) -> list[links.Link]:
     """An answer does not repeat a link that it warns of, so that one is taken from its step."""
-    if not isinstance(answer := result.outcome, Answer):
-        return ""
-    return LinkArguments.of(result.step).url if answer.warning else answer.link
+    read = (LinkArguments.of(each.step).url for each in meant.results)
+    return meant.links or [links.Link(url) for url in read if url]
 
 
-def save_latest(context: Context) -> Outcome:
-    """The links of the latest message that had any."""
-    for entry in reversed(context.settled_conversation().earlier):
-        if found := links.split(entry.said)[0]:
-            return save(found[: routing.MAX_LINKS], context)
-    return Answer(context.texts("bookmarks.save_usage"))
+def _steps_for_sources(meant: list[Subject], title: str, context: Context) -> Outcome | None:
+    if found := list(dict.fromkeys(link for each in meant for link in _links_of(each))):
+        return saving_links.save(found, context)
+    reader, steps = manifest.receiver("file"), []
+    for each in meant:
+        if each.photos:
+            photos = MediaArguments(each.photos, "image")
+            steps.append(photos.added_to(Step("", reader, title, Common("keep").stored())))
+        steps += [
+            Step("", context.step.agent, title, Common("keep").stored(), given=(result.key,))
+            for result in each.results
+            if keeping.is_a_reading(result)
+        ]
+    return Delegate(routing.numbered(steps)) if steps else None
 
 
-def save(found: list[links.Link], context: Context) -> Outcome:
-    """Each link is read first. It is then saved even if the reading failed."""
-    texts, library = context.texts, Library(context.draft)
-    if len(found) > routing.MAX_LINKS or any(len(link.url) > MAX_URL_CHARS for link in found):
-        return Answer(texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
-    steps: list[Step] = []
-    known: list[str] = []
-    summaries = _summaries_in_conversation(context)
-    for number, link in enumerate(found, 1):
-        if key := next(filter(None, map(summaries.get, link.readings)), None):
-            steps.append(replace(step_for("save", link.url), id=f"save{number}", given=(key,)))
-            continue
-        kept = library.documents.get(library.id_of(link.url))
-        if kept and kept.value.parts:
-            already = texts("bookmarks.already", title=kept.value.name(texts))
-            known += filter(None, [kept.value.caution(texts), already])
-            continue
-        read = replace(routing.link_steps([link], "", "")[0], id=f"read{number}")
-        args = BookmarkArguments("save", saved=True).stored()
-        steps += [Step(f"save{number}", "bookmarks", link.url, args, after=(read.id,)), read]
-    return Delegate(tuple(steps), text="\n".join(known)) if steps else Answer("\n".join(known))
-
-
-def _summaries_in_conversation(context: Context) -> dict[str, str]:
-    """The step that summarised each link, or has just failed to. It need not be read again."""
-    entries = [entry for entry in context.conversation.earlier if entry.materials][-2:]
-    keys = tuple(key for entry in entries for key in entry.materials)
-    results = [*context.results_of(keys), *context.results]
-    failed = (r for r in context.results if not isinstance(r.outcome, Answer))
-    return {url: r.key for r in failed if (url := LinkArguments.of(r.step).url)} | {
-        url: r.key for r in results if (url := _link_of(r))
-    }
-
-
-def _finish_saving(step: Step, context: Context) -> Answer:
-    """Store the link with what was read, from the button's answer or the step /save waited for."""
-    texts, library = context.texts, Library(context.draft)
-    if len(step.request) > MAX_URL_CHARS:
-        return Answer(texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
-    read = next((r for r in context.results if isinstance(r.outcome, Answer)), None)
-    document, text = _as_read(step.request, read)
-    kept = library.documents.get(library.id_of(document.url))
-    if kept:
-        document = replace(document, warning=document.warning or kept.value.warning)
-    warning, name = document.caution(texts), document.name(texts)
+def _as_read(step: Step, url: str, title: str, context: Context) -> Outcome:
+    """From the step that read it. If that saw only a part, or no text, it is read again."""
+    if refusal := saving_links.refusal([links.Link(url)], context):
+        return refusal
+    read = next((each for each in context.results if isinstance(each.outcome, Answer)), None)
+    if read and keeping.needs_the_original(read):
+        arguments = {**Common("keep").stored(), **LinkArguments(url).stored()}
+        return Delegate(
+            (Step("1", manifest.receiver("file"), title, arguments, given=(read.key,)),)
+        )
+    if not (read or url):
+        raise StepError("subject.failed")
+    answer = keeping.keep(context, *keeping.as_read(read, url, title))
     if read and step.after:  # The summary is in the same reply, with the warning in full.
-        warning = warning.partition("\n")[0]
-    button = Button(texts("button.bookmarks"), (step_for("list"),), once=False)
-    if kept and (kept.value.parts or not text):
-        already = texts("bookmarks.already", title=kept.value.name(texts))
-        return Answer(already, buttons=(button,), warning=warning)
-    library.keep(document, text)
-    title = texts("bookmarks.saved" if text else "bookmarks.saved_bare")
-    receipt = Card(title, name, (context.undo_button,))
-    return Answer(cards=(receipt,), buttons=(button,), warning=warning)
+        return replace(answer, warning=answer.warning.partition("\n")[0])
+    return answer
 
 
-def _as_read(url: str, read: Result | None) -> tuple[Document, str]:
-    if not read or not isinstance(answer := read.outcome, Answer):
-        return Document(url=url), ""
-    text = answer.material.text if answer.material else ""
-    # An answer to a question does not describe the page, so the page's opening is used.
-    question = links.split(read.step.request)[1].strip()
-    summary = text if question and text else markdown.to_text(answer.text)
-    # A video's title is never fetched.
-    is_video = answer.material and answer.material.kind == "youtube"
-    title = clip(summary, 60) if is_video else answer.title
-    return Document(title, answer.link or url, summary, answer.warning), text or summary
+def _answer(meant: Subject, title: str, context: Context) -> Answer:
+    """Word for word. Google allows an answer from Search or Maps to be kept only for a time."""
+    covered = context.results_of(tuple(key for each in meant.answers for key in each.covers))
+    results = {each.key: each for each in [*meant.results, *covered]}.values()
+    if covered:  # The chat got only the conclusion, which the page has too.
+        results = {each.key: each for each in results if not _covers(each)}.values()
+    answers = [each.outcome for each in results if not isinstance(each.outcome, Failure)]
+    text = "\n\n".join(filter(None, map(_shown, answers)))
+    if not text:
+        raise StepError("bookmarks.no_text")
+    is_grounded = any(each.sources or any(card.credit for card in each.cards) for each in answers)
+    until = context.turn.at + MAX_LAPSE_SECONDS if is_grounded else 0
+    asked = meant.text if meant.at else ""
+    named = (title, *(c.title for a in meant.answers if a.covers for c in a.cards), asked, text)
+    title, opening = clip(next(filter(None, named)), TITLE_CHARS), clip(text, OPENING_CHARS)
+    document = Document(title, summary=opening, source="answer", until=until)
+    return keeping.keep(context, document, text)
+
+
+def _covers(result: Result) -> bool:
+    return isinstance(result.outcome, Answer) and bool(result.outcome.covers)
+
+
+def _shown(answer: Answer) -> str:
+    text = markdown.to_text(answer.text) if answer.markdown else answer.text
+    return replace(answer, text=text, media=()).transcript

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from shared import briefing, members, subject
-from shared.arguments import Common
+from shared import briefing, manifest, members, subject
+from shared.arguments import Common, TextArguments
 from shared.context import Context
 from shared.conversation.view import Conversation
-from shared.outcomes import Answer, Material
+from shared.outcomes import Answer, Delegate, Material
 from shared.prompts import Part, Prompt, Said, Video, data, instructions
 from shared.records.kinds import kinds_of
 from shared.turns import Step
@@ -32,12 +32,15 @@ class ChatArguments(Common):
     """The agents whose records the question is about."""
 
 
-def answer(step: Step, context: Context) -> Answer:
+def answer(step: Step, context: Context) -> Answer | Delegate:
     asked, conversation = ChatArguments.of(step), context.conversation
     meant, gone = subject.named(context), list[Material]()
     materials = [material for each in meant for material in each.materials]
     if asked.about is None and not asked.quoted:
         materials = [*_lately_sent(context), *materials]
+    if materials and materials[-1].table and not (step.after or TextArguments.of(step).not_a_sum):
+        computing = replace(step, id="1", agent=manifest.receiver("file"))
+        return Delegate((Common("table").added_to(computing),))
     earlier = subject.contents(materials, context, gone)
     # The history has the exchanges that triage points at, though not what a group posted.
     parts: list[Part] = [*earlier, *subject.words(context, [s for s in meant if not s.turn])]

@@ -6,7 +6,7 @@ from shared.outcomes import Answer, Button
 from shared.routing.commands import Command, commands
 from shared.turns import Step
 
-DAILY = ("reminders", "notes", "ledger", "library", "vision", "check")
+DAILY = ("reminders", "notes", "ledger", "bookmarks", "vision", "check")
 """What a household uses most. Each has a line with an example, and the others share a sentence."""
 
 

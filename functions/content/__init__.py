@@ -18,6 +18,13 @@ _NO_SUCH_PAGE = ("fetch.not_found", "content.error_page")
 def run(step: Step, context: Context) -> Outcome:
     if Common.of(step).command == screening.WARN:
         return Answer(warning=step.request)
+    if (command := Common.of(step).command) in ("keep", "table", "chart"):
+        from functions.content import keeping  # Here, so that a summary does not load them.
+        from functions.content.tables import asking
+
+        return {"keep": keeping.run, "table": asking.run, "chart": asking.chart}[command](
+            step, context
+        )
     if MediaArguments.of(step).media:
         return _with_buttons(_file(step, context), step, context)
     asked = LinkArguments.of(step)
@@ -101,11 +108,9 @@ def _with_buttons(outcome: Outcome, step: Step, context: Context) -> Outcome:
         for other in summaries.LENGTHS
         if other != shown
     ]
+    save = replace(routing.command("save", outcome.link), given=(context.key,))
+    buttons.append(Button(texts("button.save"), (save,)))
     if url := outcome.link:
-        save = replace(routing.command("save", url), given=(context.key,))
         research = replace(routing.command("research", url), label=url)
-        buttons += [
-            Button(texts("button.save"), (save,)),
-            Button(texts("button.research"), (research,)),
-        ]
+        buttons.append(Button(texts("button.research"), (research,)))
     return replace(outcome, buttons=tuple(buttons))

@@ -66,6 +66,12 @@ def of_download(
     context.meter.check()  # Nothing is parsed that no model may read.
     with queueing.parser.turn(context.turn.chat, context.seconds_left()), context.meter.working():
         reading = read_download(download)
+    if (
+        reading.is_table
+        and step.request
+        and (computed := _computed(step, download, reading, reference, context))
+    ):
+        return computed
     if reading.shown_whole:
         try:
             return _of_pdf(step, download, reading, reference, context)
@@ -73,18 +79,43 @@ def of_download(
             if error.key != "model.refused" or not reading.text:
                 raise
             reading = reading.with_omission(Omission("content.pdf_refused"))
-    return _of_text(step, reading, doubts, context)
+    return _of_text(step, reading, doubts, reference, context)
 
 
-def _of_text(step: Step, reading: Reading, doubts: Sequence[str], context: Context) -> Answer:
+def _computed(
+    step: Step, download: Download, reading: Reading, reference: str, context: Context
+) -> Answer | None:
+    from functions.content.tables import asking, sources  # Here, since few files are tables.
+
+    file = sources.of_download(download, reading.title, reading.text, context)
+    if not (answer := asking.of_files([file], [reference], step.request, context)):
+        return None
+    return replace(answer, title=reading.title, material=_material(step, reading, reference))
+
+
+def _material(step: Step, reading: Reading, reference: str) -> Material:
+    url, text = LinkArguments.of(step).url, reading.for_model
+    return Material(
+        "text", reading.title, text, url, (url or reference,), reading.cut, reading.is_table
+    )
+
+
+def _of_text(
+    step: Step, reading: Reading, doubts: Sequence[str], reference: str, context: Context
+) -> Answer:
     url = LinkArguments.of(step).url
     parts: list[Part] = [data(f"{reading.title}\n{url}", reading.for_model), *doubts]
     for number, picture in enumerate(reading.pictures, 1):
         parts += [f"[picture {number}]", picture]
     generated = context.generate(summaries.prompt(step, parts, context))
     kept = PICTURES_NOT_KEPT * bool(reading.pictures) + reading.for_model
-    answer = context.answer(generated, *reading.notes(context.texts))
-    return replace(answer, title=reading.title, material=Material("text", reading.title, kept, url))
+    offer = [context.texts("tables.offer")] * (reading.is_table and reading.cut)
+    answer = context.answer(generated, *reading.notes(context.texts), *offer)
+    return replace(
+        answer,
+        title=reading.title,
+        material=replace(_material(step, reading, reference), text=kept),
+    )
 
 
 def _of_pdf(
@@ -99,7 +130,7 @@ def _of_pdf(
     if reading.scanned:
         material = Material("scan", title, reading.for_model, url, (reference,))
     else:
-        material = Material("text", title, reading.for_model, url)
+        material = _material(step, reading, reference)
     return replace(context.answer(generated), title=title, material=material)
 
 

@@ -10,6 +10,7 @@ from functions.content.formats import cards, mail
 from functions.content.formats.decoding import decoded
 from functions.content.formats.web import pages, walls
 from functions.content.reading import MAX_CHARS, Omission, Reading
+from functions.content.tables import grids
 from shared.clients.fetch import Download
 from shared.media import downloads
 from shared.outcomes import StepError
@@ -26,13 +27,13 @@ _CONTROL = re.compile(r"[\x00-\x06]")
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
-def parse(download: Download) -> Reading:
+def parse(download: Download, limit: int = MAX_CHARS) -> Reading:
     name = download.name or unquote(PurePosixPath(urlsplit(download.url).path).name)
     # Most downloads are web pages, so the other readers are imported only when they are needed.
     if downloads.media_type(download.data) == "application/pdf":
         from functions.content.formats.pdf import document
 
-        reading = document.read(download.data)
+        reading = document.read(download.data, limit)
     elif download.data.startswith(_CONTAINERS):
         from functions.content.formats import containers
 
@@ -41,7 +42,7 @@ def parse(download: Download) -> Reading:
         reading = mail.read(download.data, parse)
     else:
         reading = _read_text(download, name)
-    return _bounded(replace(reading, title=reading.title or name))
+    return _bounded(replace(reading, title=reading.title or name), limit)
 
 
 def _read_text(download: Download, name: str) -> Reading:
@@ -63,8 +64,10 @@ def _read_text(download: Download, name: str) -> Reading:
     elif labelled and download.url:
         page = pages.Page(text=text)  # Checked like a page, to catch a bare "Access denied".
     else:
-        return Reading(text=text)
-    return walls.content_of(page, download.url)
+        is_csv = name.lower().endswith((".csv", ".tsv")) or "csv" in download.content_type
+        is_prose = name.lower().endswith((".md", ".json", ".py", ".js", ".log", ".srt"))
+        return Reading(text=text, is_table=is_csv or (not is_prose and grids.is_table(text)))
+    return replace(walls.content_of(page, download.url), is_table=name.lower().endswith(".xls"))
 
 
 def _is_binary(text: str) -> bool:
@@ -73,24 +76,24 @@ def _is_binary(text: str) -> bool:
     return len(_CONTROL.findall(start)) > 2 + len(start) / 200
 
 
-def _bounded(reading: Reading) -> Reading:
+def _bounded(reading: Reading, limit: int) -> Reading:
     """Tidies the text, and keeps the start and end of one that is too long."""
     # A rough cut first, with ample room for padding.
-    rough = keep_ends(reading.text, 25 * MAX_CHARS)
+    rough = keep_ends(reading.text, limit + 24 * MAX_CHARS)
     text = _tidy(rough)
     if not text and not reading.scanned:
         # What the reader could not read may be all that the file has.
         lacking = next(iter(reading.omissions), Omission("content.empty_file"))
         raise StepError(lacking.key, retry=False, **lacking.values)
-    if len(text) > MAX_CHARS or len(rough) < len(reading.text):
+    if len(text) > limit or len(rough) < len(reading.text):
         whole = text if rough == reading.text else reading.text.strip()
         lines = 1 + (whole.count("\n") or whole.count("\r"))
-        sized = Omission("content.text_cut", total=len(whole), lines=lines, characters=MAX_CHARS)
+        sized = Omission("content.text_cut", total=len(whole), lines=lines, characters=limit)
         # If a reader has left out a part already, the true size is not known here.
         reading = reading.with_omission(
-            Omission("content.cut", characters=MAX_CHARS) if reading.cut else sized
+            Omission("content.cut", characters=limit) if reading.cut else sized
         )
-    return replace(reading, title=clip(_tidy(reading.title), 200), text=keep_ends(text, MAX_CHARS))
+    return replace(reading, title=clip(_tidy(reading.title), 200), text=keep_ends(text, limit))
 
 
 def _tidy(text: str) -> str:
@@ -100,4 +103,4 @@ def _tidy(text: str) -> str:
 
 
 if __name__ == "__main__":
-    isolation.serve(parse)
+    isolation.serve(lambda job: job() if callable(job) else parse(job))

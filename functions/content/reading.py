@@ -1,7 +1,8 @@
 """From a link or some bytes to the bounded text that a model is given."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from typing import Any
 
 from functions.content import rewriting
 from functions.content.isolation import Isolated
@@ -52,6 +53,7 @@ class Reading:
     """A PDF that is short enough for the model to be given the document itself."""
     scanned: bool = False
     """A PDF with pages that have no text to extract."""
+    is_table: bool = False
 
     @property
     def cut(self) -> bool:
@@ -112,3 +114,8 @@ def read_link(
 def read_download(download: Download) -> Reading:
     reading: Reading = _parser(download)
     return reading
+
+
+def in_child(job: Callable[[], Any]) -> Any:
+    """Run other work on what a stranger wrote under the same ceiling. `job` must pickle."""
+    return _parser(job)

@@ -1,11 +1,11 @@
 """Pictures: making one, changing one, or marking things on a photo."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from functions.draw import making, marking, pictures, reading
 from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, Button, Outcome
+from shared.outcomes import Answer, Button, Delegate, Outcome
 from shared.turns import Step
 
 
@@ -24,6 +24,9 @@ def run(step: Step, context: Context) -> Outcome:
         return Answer(texts("draw.usage"), buttons=(example,))
     at_hand = [] if given.afresh else pictures.at_hand(context)
     wish = reading.wish(at_hand, context)
+    if wish.action == "chart":  # The image model would make its figures up.
+        charting = replace(step, id="1", agent="content", after=())
+        return Delegate((Common("chart").added_to(charting),))
     if wish.action == "other" and not given.command:
         return context.hand_back()
     if wish.action in ("make", "other"):

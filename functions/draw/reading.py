@@ -14,10 +14,10 @@ TASK = "Say what the user wants of the part of you that draws. Do not do it."
 @dataclass(frozen=True)
 class Wish:
     action: Annotated[
-        Literal["make", "change", "mark", "other"],
+        Literal["make", "change", "mark", "chart", "other"],
         """`make` a new picture; `change` a photo or an earlier picture, or make something out
-        of it; `mark` things on one by circling or pointing them out; `other` if no picture is
-        wanted.""",
+        of it; `mark` things on one by circling or pointing them out; `chart` for any chart or
+        graph of figures; `other` if no picture is wanted.""",
     ]
     pictures: Annotated[
         tuple[int, ...],

@@ -9,7 +9,7 @@ from shared.capacity import shares
 from shared.context import Context
 from shared.conversation.view import Conversation
 from shared.media import attachments, downloads
-from shared.outcomes import Delegate, Material, Outcome, StepError
+from shared.outcomes import Button, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
 from shared.turns import Plan, Step
 
@@ -58,7 +58,9 @@ def run(step: Step, context: Context) -> Outcome:
     if words and generated.calls:
         return _about(seen, routing.message_steps(words))
     material = Material("photos", media=tuple(seen))
-    return replace(context.answer(generated, *notes), material=material)
+    save = replace(routing.command("save"), given=(context.key,))
+    buttons = (Button(context.texts("button.save"), (save,)),)
+    return replace(context.answer(generated, *notes), material=material, buttons=buttons)
 
 
 def _about(photos: Sequence[str], steps: Plan) -> Delegate:

@@ -9,6 +9,7 @@ from array import array
 
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from infra.standins import offline_library
 from infra.standins.gemini import Asked, Json, made, said
 from shared.texts import Texts
 from shared.turns import digest
@@ -31,7 +32,8 @@ def respond(asked: Asked, texts: Texts) -> Json | None:
         mark = {"label": texts("offline.mark"), "box_2d": [350, 200, 650, 800]}
         return said(json.dumps({"marks": [mark]}))
     if "lettering" in asked.schema_fields:
-        return said(json.dumps({"action": _first(request, _PICTURE_WISHES) or "make"}))
+        action = "chart" * (offline_library.chart_in(request) != "none")
+        return said(json.dumps({"action": action or _first(request, _PICTURE_WISHES) or "make"}))
     if asked.schema_fields == {"action", "text"} and "that speaks" in asked.system:
         text = re.split("[:：]", request, maxsplit=1)[1:]
         action = _first(request, _SPEECH_WISHES) or "read"

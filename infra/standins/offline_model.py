@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 from infra.standins import (
     offline_controls,
     offline_family,
+    offline_library,
     offline_lists,
     offline_media,
     offline_places,
@@ -47,6 +48,7 @@ def respond(asked: Asked) -> Json:
         return placeholder
     if (
         reading := offline_reminders.read(asked)
+        or offline_library.read(asked, texts)
         or offline_places.read(asked)
         or offline_triage.wish(asked)
         or offline_controls.read(asked)

@@ -1,8 +1,14 @@
-"""The offline model's triage, and its reading of requests about facts and bookmarks: word lists."""
+"""The offline model's triage, and its reading of requests about facts: word lists."""
 
 import re
 
-from infra.standins import offline_controls, offline_media, offline_plans, offline_reminders
+from infra.standins import (
+    offline_controls,
+    offline_library,
+    offline_media,
+    offline_plans,
+    offline_reminders,
+)
 from infra.standins.gemini import Asked, Json, called
 from infra.standins.wordlists import clauses, plans, wishes
 from shared.arguments import Common
@@ -14,7 +20,6 @@ _LAST_AGENT = re.compile(
 )
 _POINTS_BACK = re.compile(r"這些|那些|材料|裡面|上面|那天|這張|這篇|\b(?:these|those|that day)\b")
 _FOLLOW_UP = re.compile(r"(?:.{1,8}[呢勒咧]|(?:and|what about) .{1,20})[?？]?", re.IGNORECASE)
-_KEYWORD = re.compile(r"(?:存的|收藏過?的|把)(?:那篇)?(.+?)(?:的|那篇|$)")
 _MEMORY_WISHES = {
     "delete_everything": "刪[掉除]我的?(?:所有|全部)的?資料|^delete all my data",
     "undo": "^(?:幫我)?(?:復原|還原)|^undo",
@@ -48,13 +53,16 @@ def _hand_overs(asked: Asked) -> Json:
         return _hand_over("memory", text, answers_question=False)
     if offline_reminders.is_wanted(text):
         return _reminder_and_the_rest(text)
+    if offline_library.chart_in(text) != "none":
+        return _hand_over("draw", text, answers_question=False)
     if agent := offline_media.agent_for(text):
         return _hand_over(agent, text, answers_question=False)
     last = next(filter(None, map(_LAST_AGENT.match, asked.texts)), None)
     if last and last[2] == "weather" and _FOLLOW_UP.fullmatch(text):
         return _hand_over("weather", text, answers_question=False)
     step, command = steps[0], Common.of(steps[0]).command
-    if not command and not links.split(text)[0] and re.search("收藏|書籤|bookmark", text):
+    is_open = not (command or links.split(text)[0]) and step.agent in ("chat", "notes")
+    if is_open and offline_library.is_wanted(asked, last[2] if last else ""):
         return _hand_over("bookmarks", text, answers_question=False)
     return _hand_over(step.agent, text, answers_question=False)
 
@@ -78,20 +86,10 @@ def _reminder_and_the_rest(text: str) -> Json:
 
 
 def wish(asked: Asked) -> Json | None:
-    """None for a schema that is neither the memory agent's nor the bookmarks agent's."""
+    """None for a schema that is not the memory agent's."""
     if "remove" in asked.schema_fields:
         return _about_the_user(asked.texts[-1]) or {"action": "other"}
-    if "keyword" not in asked.schema_fields:
-        return None
-    text = asked.texts[-1]
-    keyword = found[1] if (found := _KEYWORD.search(text)) else ""
-    if re.search("刪|delete|remove", text):
-        return {"action": "delete", "keyword": keyword}
-    if links.split(text)[0] or re.search(
-        "(?:幫我|起來|^|這個|這篇)收藏(?![過的])|^bookmark |^save ", text
-    ):
-        return {"action": "save"}
-    return {"action": "search", "keyword": keyword}
+    return None
 
 
 def _about_the_user(text: str) -> Json | None:

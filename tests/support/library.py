@@ -1,5 +1,6 @@
-"""Seeding and reading a chat's library from outside."""
+"""Seeding and reading a chat's library from outside, and its model's answers."""
 
+import json
 from dataclasses import replace
 
 from functions.bookmarks.kinds import Document
@@ -24,3 +25,15 @@ def documents(bot, person):
 def texts(bot, person):
     library = Library(draft(bot, person))
     return [library.text_of(each) for each in library.documents]
+
+
+def wish(action, **fields):
+    return json.dumps({"action": action, **fields})
+
+
+def finding(answer, *documents):
+    return json.dumps({"documents": documents, "answer": answer})
+
+
+def query(select="", pick="SELECT * FROM t1", **fields):
+    return json.dumps({"pick": pick if select else "", "select": select, **fields})

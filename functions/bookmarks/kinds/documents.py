@@ -1,6 +1,6 @@
 """What a library holds: a record for each document, and its text in further records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from functions.bookmarks.kinds import index, old_forms
@@ -12,6 +12,8 @@ from shared.texts import Texts
 MAX_DOCUMENTS = 10_000
 MAX_CHARACTERS = 10_000_000
 """Of all of a chat's searchable text. It keeps a shard of the index near 350 kB."""
+MAX_SHEET_BYTES = 200_000_000
+"""Of all of a chat's spreadsheets, compressed."""
 TOPIC = "library"
 """In the overview, which tells triage that there is something to look in."""
 
@@ -20,12 +22,20 @@ TOPIC = "library"
 class Size(Derived):
     documents: int = 0
     characters: int = 0
+    sheet_bytes: int = 0
+    tables: dict[str, float] = field(default_factory=dict)
+    """When each spreadsheet was kept, by its id."""
 
 
 @dataclass(frozen=True)
 class Searchable(Kind):
     GROUP_KEEPS = True
     OUTSIDE = True
+    until: float = field(default=0, kw_only=True)
+    """When it expires. Only an answer that drew on Google Search or Maps does."""
+
+    def expiry(self) -> float | None:
+        return self.until or None
 
     def words(self) -> str:
         """What a search finds it by."""
@@ -33,14 +43,19 @@ class Searchable(Kind):
 
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
-        old, new = (each.value.words() if each else "" for each in (before, after))
-        if record := after or before:
-            index.file(books, record.id, record.at, new if after else None)
-        more = (bool(after) - bool(before)) * (cls is Document)
-        size = books.derived(Size)
-        books.keep(Size(size.documents + more, size.characters + len(new) - len(old)))
-        if more:
-            books.count(TOPIC, "documents", more)
+        for record, by in ((before, -1), (after, 1)):
+            if record:
+                words = record.value.words()
+                index.file(
+                    books, record.id, record.at, words if by > 0 else None, record.value.until
+                )
+                record.value.count(books, record, by, len(words))
+
+    def count(self, books: Books, record: Record[Any], by: int, characters: int) -> None:
+        """What expires is not counted, since its going would never be noticed."""
+        if not self.until:
+            size = books.derived(Size)
+            books.keep(replace(size, characters=size.characters + by * characters))
 
     @classmethod
     def check(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
@@ -60,9 +75,25 @@ class Document(Searchable):
     warning: str = ""
     """The scam warning that the link got when it was read. Show `caution` instead."""
     source: str = "link"
-    """What it was: a `link`, `file`, `photo`, `voice` note, `answer` or `note`."""
+    """What it was: a `link`, `file`, `photo`, `recording`, `answer` or `note`. Of a video, or a
+    page that refused us, there is only a `summary`."""
     parts: int = 0
     """How many `Part` records hold its text. Their ids are its own, a dot and a number from 1."""
+    cells: tuple[str, ...] = ()
+    """The ids of the `Cells` records that hold a spreadsheet."""
+    uncalculated: bool = False
+    """Whether that spreadsheet has formulas with no saved result."""
+
+    def count(self, books: Books, record: Record[Any], by: int, characters: int) -> None:
+        super().count(books, record, by, characters)
+        books.count(TOPIC, "saved answers" if self.until else "documents", by)
+        if not self.until:
+            size = books.derived(Size)
+            tables = {id: at for id, at in size.tables.items() if id != record.id}
+            if self.cells:
+                books.count(TOPIC, "spreadsheets", by)
+                tables |= {record.id: record.at} if by > 0 else {}
+            books.keep(replace(size, documents=size.documents + by, tables=tables))
 
     def caution(self, texts: Texts) -> str:
         """A link that was never read, or was saved by release 1.0, is judged by its address."""
@@ -100,3 +131,26 @@ class Part(Searchable):
 
     def line(self, reader: Reader) -> str:
         return ""
+
+
+@dataclass(frozen=True)
+class Cells(Kind):
+    """A piece of a spreadsheet, which `sheets.unpacked` opens once the pieces are joined."""
+
+    GROUP_KEEPS = True
+    OUTSIDE = True
+    packed: str
+
+    def line(self, reader: Reader) -> str:
+        return ""
+
+    @classmethod
+    def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
+        old, new = (len(each.value.packed) if each else 0 for each in (before, after))
+        size = books.derived(Size)
+        books.keep(replace(size, sheet_bytes=size.sheet_bytes + new - old))
+
+    @classmethod
+    def check(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
+        if after and books.derived(Size).sheet_bytes > MAX_SHEET_BYTES:
+            raise StepError("bookmarks.sheets_full", megabytes=MAX_SHEET_BYTES // 10**6)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from functions.bookmarks.kinds import terms
 from shared.records import Books, Derived
+from shared.storage.store import IndexFields
 
 SHARDS = 64
 PARTS_TOGETHER = 8
@@ -23,44 +24,57 @@ SPARE_BYTES = 48
 """Makes a short text's filter almost exact. Its false matches would rank highest."""
 OFTEN = 3
 """A term that occurs this many times is filed again with a star, which stands in for its count."""
+MAX_LAPSE_SECONDS = 180 * 24 * 3600
+"""The longest that a record with an expiry lasts."""
+_PERIOD_SECONDS = 30 * 24 * 3600
+"""Nothing tells the index that a record has expired. So those of a period share a shard, which
+expires after them."""
 _PROBES = struct.Struct("<8I")
 
 
 @dataclass(frozen=True)
 class Shard(Derived):
     entries: dict[str, str] = field(default_factory=dict)
-    """By record id: the second at which it was kept, a space, and its filter in base64."""
+    """By record id: the second at which it was kept, its filter in base64, and any expiry."""
+    expires_at: float | None = None
+
+    def filing(self) -> IndexFields:
+        return IndexFields(expires_at=self.expires_at)
 
 
 class Entry(NamedTuple):
     id: str
     at: int
     bits: bytes
-
-    @property
-    def document(self) -> str:
-        return self.id.partition(".")[0]
+    document: str
+    """The id of the document that it is, or is a part of."""
 
 
-def file(books: Books, id: str, at: float, text: str | None) -> None:
+def file(books: Books, id: str, at: float, text: str | None, until: float = 0) -> None:
     """Put a record's text in the index, or with None take it out."""
     document, _, part = id.partition(".")
     key = str(zlib.crc32(f"{document}/{int(part or 0) // PARTS_TOGETHER}".encode()) % SHARDS)
+    period = int(until // _PERIOD_SECONDS) + 1
+    key = f"until {period}" if until else key
     entries = {
         each: entry for each, entry in books.derived(Shard, key).entries.items() if each != id
     }
     if text is not None:
-        entries[id] = f"{int(at)} {b2a_base64(_filter(text), newline=False).decode()}"
-    books.keep(Shard(entries), key)
+        bits = b2a_base64(_filter(text), newline=False).decode()
+        entries[id] = f"{int(at)} {bits}" + f" {int(until)}" * bool(until)
+    books.keep(Shard(entries, period * _PERIOD_SECONDS if until and entries else None), key)
 
 
 def entries(books: Books) -> list[Entry]:
     """All of the chat's, a shard after another."""
-    found = []
-    for shard in books.all_derived(Shard, [str(number) for number in range(SHARDS)]).values():
+    found, now = [], books.services.clock.now()
+    first, last = (int(each // _PERIOD_SECONDS) + 1 for each in (now, now + MAX_LAPSE_SECONDS))
+    keys = [*map(str, range(SHARDS)), *(f"until {period}" for period in range(first, last + 1))]
+    for shard in books.all_derived(Shard, keys).values():
         for id, entry in shard.entries.items():
-            at, _, bits = entry.partition(" ")
-            found.append(Entry(id, int(at), a2b_base64(bits)))
+            at, bits, *until = entry.split(" ")
+            if not (until and int(until[0]) <= now):
+                found.append(Entry(id, int(at), a2b_base64(bits), id.partition(".")[0]))
     return found
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from functions.bookmarks.kinds import index, terms
-from functions.bookmarks.kinds.documents import Document, Part, Size
+from functions.bookmarks.kinds import index, sheets, terms
+from functions.bookmarks.kinds.documents import Cells, Document, Part, Size
 from shared.outcomes import StepError
 from shared.records import Record
 from shared.records.access import Records
@@ -13,12 +13,15 @@ from shared.text import addresses
 from shared.text.truncation import clip
 from shared.turns import digest
 
+KEPT = "kept:"
+"""Before a document's id, where a step names it in place of a file."""
 MAX_TITLE_CHARS = 120
 MAX_SUMMARY_CHARS = 1000
 MAX_TEXT_CHARS = 500_000
 PART_CHARS = 4000
 _MAX_PARTS_DELETED = 240
 """At a time. A deleted record keeps its text for Undo, so this bounds the size of the commit."""
+_PARTS_TO_A_PIECE = sheets.PIECE_BYTES // (3 * PART_CHARS)
 
 
 class Library:
@@ -28,6 +31,7 @@ class Library:
         self.draft = draft
         self.documents = Records(draft, Document, on_read)
         self.parts = Records(draft, Part, on_read)
+        self.cells = Records(draft, Cells, on_read)
 
     @property
     def size(self) -> Size:
@@ -37,43 +41,54 @@ class Library:
         """The same link, or the same text, is kept once. Release 1.0 gave links these ids."""
         return digest(self.draft.turn.chat, addresses.canonical(url) if url else text)
 
-    def keep(
-        self, document: Document, text: str = "", messages: tuple[str, ...] = ()
-    ) -> Record[Document]:
-        """It replaces any earlier copy. Unsending one of `messages` erases it too."""
+    def keep(self, document: Document, text: str = "", packed: str = "") -> Record[Document]:
+        """It replaces any earlier copy. `packed` is a spreadsheet, from `sheets.packed`."""
+        if len(packed) > sheets.MAX_PACKED_BYTES:
+            raise StepError("bookmarks.sheet_too_large", megabytes=sheets.MAX_PACKED_BYTES // 10**6)
         if len(text) > MAX_TEXT_CHARS:
             raise StepError("bookmarks.too_long", limit=MAX_TEXT_CHARS)
-        id, pieces = self.id_of(document.url, text), list(terms.pieces(text, PART_CHARS))
+        id, pieces = self.id_of(document.url, packed or text), list(terms.pieces(text, PART_CHARS))
         if earlier := self.documents.get(id):
             self.delete(earlier)
-        messages = tuple(dict.fromkeys([*self.draft.messages, *messages]))
         title = clip(" ".join(document.title.split()), MAX_TITLE_CHARS)
         summary = clip(document.summary, MAX_SUMMARY_CHARS)
-        document = replace(document, title=title, summary=summary, parts=len(pieces))
-        kept = self.documents.add(document, id, messages=messages)
+        cells = tuple(
+            self.cells.add(Cells(packed[start : start + sheets.PIECE_BYTES])).id
+            for start in range(0, len(packed), sheets.PIECE_BYTES)
+        )
+        document = replace(document, title=title, summary=summary, parts=len(pieces), cells=cells)
+        kept = self.documents.add(document, id)
         self.parts.get_all(part_ids(kept))  # One call to the store, in place of one for each.
         for part_id, piece in zip(part_ids(kept), pieces, strict=True):
-            self.parts.add(Part(piece), part_id, messages=messages)
+            self.parts.add(Part(piece, until=document.until), part_id)
         return kept
 
     def text_of(self, document: Record[Document]) -> str:
         return "".join(each.value.text for each in self.parts.get_all(part_ids(document)))
 
+    def sheets_of(self, document: Record[Document]) -> str:
+        """For `sheets.unpacked`. Empty unless it is a spreadsheet."""
+        return "".join(each.value.packed for each in self.cells.get_all(document.value.cells))
+
     def delete(self, *documents: Record[Document]) -> None:
         """The core does not ask first, since its card could spare a document but not its parts."""
         ids = [id for each in documents for id in part_ids(each)]
         self.parts.delete(*self.parts.get_all(ids))
+        self.cells.delete(*self.cells.get_all([id for e in documents for id in e.value.cells]))
         self.documents.delete(*documents)
         self.draft.ask_first = False
 
+    def listed(self) -> list[index.Entry]:
+        """Every document, in the order in which deleting them touches the fewest shards."""
+        return [each for each in index.entries(self.draft.archive) if each.id == each.document]
+
     def next_to_clear(self, before: float) -> Sequence[Record[Document]]:
         """As many of the documents kept before a time as one change can delete."""
-        entries = index.entries(self.draft.archive)  # In this order they touch the fewest shards.
-        ids = [each.id for each in entries if each.id == each.document and each.at <= before]
+        ids = [each.id for each in self.listed() if each.at <= before]
         chosen: list[Record[Document]] = []
         parts = 0
         for each in self.documents.get_all(ids[: MAX_OPERATIONS - _MAX_PARTS_DELETED]):
-            parts += each.value.parts
+            parts += each.value.parts + len(each.value.cells) * _PARTS_TO_A_PIECE
             if chosen and parts > _MAX_PARTS_DELETED:
                 break
             chosen.append(each)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from functions.bookmarks.kinds import index, terms
 from functions.bookmarks.kinds.documents import Document
@@ -12,8 +13,9 @@ from shared.records import Record
 from shared.text.truncation import clip
 
 K1, B = 1.2, 0.75
+CHARACTER_WEIGHT = 0.3
 MAX_QUERY_CHARS = 1000
-MAX_TERMS = 100
+MAX_TERMS = 64
 PASSAGE_CHARS = 800
 PAGE_SIZE = 10
 CANDIDATES = 30
@@ -30,22 +32,33 @@ class Match:
     place: tuple[int, int] = (0, 0)
     """Its part and its number within that. Part 0 is the document's summary."""
     has_every_word: bool = False
-    """Whether its document has all the query's words. Only `Search.page` works it out."""
+    """Whether its document has all the query's words."""
 
 
 class Search:
-    def __init__(self, library: Library, query: str, related: Sequence[str] = ()) -> None:
-        """`related` are other words that the text may use."""
+    def __init__(
+        self, library: Library, query: str, related: Sequence[str] = (), loose: bool = False
+    ) -> None:
+        """`related` are other words that the text may use.
+
+        With `loose`, a single Chinese character matches too. That suits a model, which can tell
+        when a passage is beside the point.
+        """
         self._library = library
         query = query[:MAX_QUERY_CHARS]
         self._words = [word for word in terms.folded(query).split() if terms.asked_in(word)]
         self._asked = terms.asked_in(query)[:MAX_TERMS]
-        everything = dict.fromkeys([*self._asked, *terms.asked_in(" ".join(related))])
+        everything = dict.fromkeys(
+            [*self._asked, *terms.asked_in(" ".join(related)[:MAX_QUERY_CHARS])], 1.0
+        )
+        if loose:
+            characters = (each for term in everything for each in terms.characters_of(term))
+            everything |= {each: CHARACTER_WEIGHT for each in characters if each not in everything}
         entries = index.entries(library.draft.archive) if everything else []
         self._weights: dict[str, float] = {}
-        self._held: defaultdict[str, set[str]] = defaultdict(set)
-        """By document, the terms that it may hold."""
-        self._ranked = self._estimated(entries, list(everything)[:MAX_TERMS])
+        self._holders: dict[str, set[str]] = {}
+        """By term, the documents that may hold it."""
+        self._ranked = self._estimated(entries, dict(islice(everything.items(), MAX_TERMS)))
 
     def page(self, start: int = 0) -> tuple[list[Match], int]:
         """Documents by their best passage, those with all the words first.
@@ -55,7 +68,7 @@ class Search:
         by_document: dict[str, list[index.Entry]] = defaultdict(list)
         for entry in self._ranked:
             by_document[entry.document].append(entry)
-        ids = sorted(by_document, key=lambda id: not self._held[id].issuperset(self._asked))
+        ids = sorted(by_document, key=lambda id: not self._may_have_every_word(id))
         found: list[tuple[int, Match]] = []
         for first in range(start - start % CANDIDATES, len(ids), CANDIDATES):
             wanted = [e for id in ids[first:][:CANDIDATES] for e in by_document[id][:_PARTS_READ]]
@@ -71,6 +84,8 @@ class Search:
         ranked = sorted(self._ranked, key=lambda each: not start <= each.at < end)
         wanted = dict.fromkeys([*ranked[:CANDIDATES], *self._ranked[: CANDIDATES // 3]])
         found = [each for each in self._passages(list(wanted)) if each.score]
+        complete = {each.document.id for each in self._best_of_each(found) if each.has_every_word}
+        found = [replace(each, has_every_word=each.document.id in complete) for each in found]
         return sorted(found, key=lambda each: not start <= each.document.at < end)
 
     def excerpt(self, passage: str, size: int) -> str:
@@ -80,23 +95,22 @@ class Search:
         best = scores.index(max(scores))
         return clip("…" * bool(best) + "".join(pieces[best:]), size)
 
-    def _estimated(self, entries: list[index.Entry], asked: list[str]) -> list[index.Entry]:
+    def _estimated(self, entries: list[index.Entry], asked: dict[str, float]) -> list[index.Entry]:
         """The entries that may match, by the BM25 that their filters allow."""
         total = len({each.document for each in entries})
         average = sum(len(each.bits) for each in entries) / max(total, 1)
         norms = {each.id: K1 * (1 - B + B * len(each.bits) / average) for each in entries}
         scores: defaultdict[str, float] = defaultdict(float)
-        for term in asked:
+        for term, share in asked.items():
             holding = index.holding(entries, terms.stem(term))
             often = {each.id for each in index.holding(holding, index.starred(terms.stem(term)))}
             documents = {each.document for each in holding}
-            weight = math.log(1 + (total - len(documents) + 0.5) / (len(documents) + 0.5))
+            weight = share * math.log(1 + (total - len(documents) + 0.5) / (len(documents) + 0.5))
             self._weights[term] = weight
-            for id, _, _ in holding:
+            for id, _, _, _ in holding:
                 count = index.OFTEN + 1 if id in often else 1
                 scores[id] += weight * count / (count + norms[id])
-            for id in documents:
-                self._held[id].add(term)
+            self._holders[term] = documents
         found = [each for each in entries if each.id in scores]
         return sorted(found, key=lambda each: (-scores[each.id], -each.at))
 
@@ -143,11 +157,14 @@ class Search:
             best.append(replace(shown, has_every_word=self._has_every_word(own)))
         return sorted(best, key=lambda each: not each.has_every_word)
 
+    def _may_have_every_word(self, id: str) -> bool:
+        return all(id in self._holders[term] for term in self._asked)
+
     def _has_every_word(self, passages: list[Match]) -> bool:
         document = passages[0].document
         text = terms.folded("\n".join([document.value.words(), *(e.passage for e in passages)]))
         if document.value.parts > _PARTS_READ:  # The rest was not read, so the index decides.
-            return self._held[document.id].issuperset(self._asked)
+            return self._may_have_every_word(document.id)
         return all(word in text for word in self._words)
 
 

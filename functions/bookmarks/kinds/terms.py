@@ -39,6 +39,11 @@ def asked_in(query: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def characters_of(term: str) -> str:
+    """Those of a pair. Any other term has none."""
+    return term if re.fullmatch(f"[{_UNSPACED}]{{2}}", term) else ""
+
+
 def stem(term: str) -> str:
     """What to look a query's term up under."""
     return term[: PREFIXES[-1]] if term.isalpha() else term

@@ -32,7 +32,7 @@ def test_each_summary_has_its_own_save_button(bot, web):
 def test_a_link_is_saved_without_the_error_when_its_summary_fails(bot, web):
     person, url = bot.person(), web.page("芒果")
     bot.model.will(failed(400))
-    assert bot.texts("bookmarks.saved_bare") in bot.say(person, f"/save {url}").text
+    assert bot.texts("bookmarks.kept_nothing") in bot.say(person, f"/save {url}").text
     assert [(each.url, each.summary) for each in saved(bot, person)] == [(url, "")]
     bot.model.will("這次成功了")
     bot.say(person, f"/save {url}")

@@ -88,7 +88,7 @@ def test_saving_the_link_that_was_just_summarised(bot, person, web, text):
     bot.model.will("啤酒的摘要", "短版", wish("save"))
     bot.say(person, web.page("啤酒"))
     bot.say(person, "再短一點", to="chat")
-    assert bot.say(person, text, to="bookmarks").text == "🔖 已收藏\n啤酒"
+    assert bot.say(person, text, to="bookmarks").text.startswith("🔖 已收藏\n啤酒")
     assert saved(bot, person) == ["啤酒"]
 
 

@@ -95,7 +95,7 @@ def test_a_report_that_quotes_an_answer_is_of_that_answer(bot, text):
     assert reported(bot) == ["最高的山"]
 
 
-@pytest.mark.parametrize(("text", "named"), [("最長的河", "AI 服務"), ("/search 山", "書籤")])
+@pytest.mark.parametrize(("text", "named"), [("最長的河", "AI 服務"), ("/search 山", "收藏")])
 def test_a_report_is_of_the_very_last_answer_and_keeps_its_reason(bot, person, text, named):
     bot.model.will("雪山")
     bot.model.otherwise = failed(400)

@@ -26,12 +26,12 @@ class _Page:
     has_picture: bool
 
 
-def read(data: bytes) -> Reading:
+def read(data: bytes, limit: int = MAX_CHARS) -> Reading:
     try:
         with contextlib.closing(pypdfium2.PdfDocument(data)) as document:
             document.init_forms()
             count = len(document)
-            room = MAX_CHARS - 100
+            room = limit - 100
             last = _pages(document, range(count - 1, 0, -1), room // 3)
             first = _pages(document, range(count - len(last)), room - _length(last))
             middle = range(count - len(last) - 1, len(first) - 1, -1)

@@ -87,6 +87,7 @@ def reading_of(sheets: list[Sheet], pictures: Pictures | None = None) -> Reading
     return Reading(
         text="\n\n".join(texts),
         pictures=tuple(pictures.shown),
+        is_table=True,
         omissions=(*omissions, *pictures.omissions),
     )
 

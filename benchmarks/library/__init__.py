@@ -1,0 +1,1 @@
+"""The library's search and its cost, and the exactness of tables."""

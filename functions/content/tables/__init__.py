@@ -1,0 +1,1 @@
+"""Spreadsheets are computed, not read: a model writes a query, and code prints its figures."""

@@ -1,0 +1,120 @@
+"""Questions and charts about tables, from a signed webhook to the reply."""
+
+import json
+
+import pytest
+
+from functions.content.tables import charts
+from tests.support import media
+from tests.support.library import finding, query, wish
+
+pytestmark = pytest.mark.bot(FANLINE_PUBLIC_URL=media.ADDRESS)
+
+DAY = 24 * 3600
+JUNE = query(
+    "SELECT sum(c3) AS 營業額 FROM picked",
+    "SELECT * FROM t1 WHERE c1 LIKE '2025-06%'",
+    title="六月營業額",
+)
+BY_ITEM = query("SELECT c2 AS 品項, sum(c3) AS 金額 FROM picked GROUP BY 1", chart="bar")
+ROWS = [f'114/{n // 250 + 1}/{n % 28 + 1},{"紅綠"[n % 2]}茶,"NT$1,200"' for n in range(3000)]
+SALES = "\n".join(
+    ["小林茶行", "日期,品項,金額", *ROWS, "114/6/9,紅茶,待補", "合計,,3600000"]
+).encode()
+
+
+def send_sales(bot, person):
+    bot.model.will("一份銷售表")
+    return bot.send(person.file(SALES, "銷售.csv"))
+
+
+@pytest.mark.parametrize("how", ["after sending it", "quoting it", "with its link", "days later"])
+def test_a_total_comes_from_all_the_rows(bot, person, web, how):
+    asked, details = "六月賣了多少", {"to": "chat"}
+    if how == "with its link":
+        asked, details = f"{web.file(SALES, 'text/csv')} {asked}", {"to": "content"}
+    elif how == "quoting it":
+        details["quote"] = person.file(SALES, "銷售.csv")["message"]["id"]
+    else:
+        assert bot.texts("tables.offer") in send_sales(bot, person).text
+    if how == "days later":
+        assert "存下了每一列" in bot.say(person, "/save").text
+        bot.wait(4 * DAY)
+        bot.model.will(wish("ask", keyword="六月 銷售", computes=True))
+        details = {"to": "bookmarks"}
+    bot.model.will(JUNE)
+    text = bot.say(person, asked, **details).text
+    assert "營業額：300,000" in text and "3,001 列中的 251 列" in text
+    assert "「待補」" in text and "第 3003 列" in text and "第 3004 列" in text
+    assert len(bot.model.sent()) < 8000 and ("收藏）" in text) == (how == "days later")
+
+
+def test_a_follow_up_is_computed_too_and_other_questions_are_not(bot, person):
+    send_sales(bot, person)
+    bot.model.will(JUNE, JUNE.replace("2025-06", "2030-07"), query(), "是茶行的")
+    bot.say(person, "六月賣了多少", to="chat")
+    bot.model.will_hand_over("chat", items=[2])
+    assert bot.texts("tables.no_rows") in bot.say(person, "那2030年七月呢").text
+    assert bot.say(person, "這是誰的表", to="chat").text == "是茶行的"
+    assert "小林茶行" in bot.model.sent()
+
+
+def test_a_kept_sheet_that_does_not_answer_leaves_it_to_the_text(bot, person):
+    send_sales(bot, person)
+    bot.say(person, "/save")
+    asking = wish("ask", keyword="茶行")
+    bot.model.will(asking, query(), asking, finding("小林茶行", 1))
+    assert "出處：銷售.csv" in bot.say(person, "那間茶行叫什麼", to="bookmarks").text
+
+
+def test_a_failed_query_is_repaired_once(bot, person):
+    send_sales(bot, person)
+    wrong = query('SELECT sum("金額") FROM picked')
+    bot.model.will(wrong, JUNE, wrong, query("DELETE FROM t1"))
+    assert "300,000" in bot.say(person, "六月賣了多少", to="chat").text
+    assert "no such column" in bot.model.sent()
+    assert bot.texts("tables.failed") in bot.say(person, "全部呢", to="chat").text
+
+
+def chart(bot, person, text, *answers, **options):
+    bot.model.will(media.wish("chart"), *answers)
+    bot.model.will_hand_over("draw", **options)
+    reply = bot.say(person, text)
+    assert not any("image" in call.model for call in bot.model.calls)
+    return reply
+
+
+def test_a_chart_is_drawn_from_the_figures(bot, person):
+    send_sales(bot, person)
+    reply = chart(bot, person, "各品項畫成長條圖", BY_ITEM, items=[1])
+    assert "紅茶：1,800,000" in reply.text
+    assert media.opened(media.only_file(bot, reply)).width == charts.WIDTH
+
+
+def test_a_kept_sheet_can_be_charted(bot, person):
+    send_sales(bot, person)
+    bot.say(person, "/save")
+    bot.wait(DAY)
+    reply = chart(bot, person, "把存的銷售表畫成圖", query(), wish("ask", keyword="銷售"), BY_ITEM)
+    assert "紅茶：1,800,000" in reply.text and media.addresses(reply)
+
+
+def test_typed_figures_are_charted_and_invented_ones_are_not(bot, person):
+    def points(*values):
+        return json.dumps({"chart": "pie", "points": [{"label": "甲", "value": v} for v in values]})
+
+    assert media.addresses(
+        chart(bot, person, "房租 1.8萬、伙食 9,000 畫圓餅圖", points(18000, 9000))
+    )
+    for answer in (points(25, 40), query()):
+        reply = chart(bot, person, "畫台灣人口的長條圖", answer, items=[])
+        assert bot.texts("tables.no_figures") in reply.text and not media.addresses(reply)
+
+
+def test_bars_are_as_long_as_their_figures():
+    image = media.opened(charts.bars(charts.Chart("", ["甲", "乙", "丙"], {"": [100, 25, -50]})))
+    blue = [
+        sum(media.is_near(image.getpixel((x, y)), charts.COLOURS[0]) for x in range(image.width))
+        for y in (image.height - charts.MARGIN - 35 - 70 * n for n in (2, 1, 0))
+    ]
+    assert [round(100 * each / blue[0]) for each in blue] == pytest.approx([100, 25, 50], abs=1)
