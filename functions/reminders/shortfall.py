@@ -1,5 +1,6 @@
 """Warning of reserved pushes that will not be there, while a push can still say so."""
 
+import math
 from dataclasses import replace
 from datetime import datetime
 
@@ -23,31 +24,35 @@ def warn(batch: Batch, services: Services) -> None:
         return
     holders = [Agenda.id_in(chat) for chat, each in quota.accounts.items() if each.reserved]
     agendas = list(batch.get_all(Agenda, holders).values())
-    runs_out, affected = _running_out(quota, agendas, services)
-    if local.hour not in DAYTIME and not 0 < runs_out < now + URGENT_SECONDS:
+    missed = _first_missed(quota, agendas, 0, services)
+    if local.hour not in DAYTIME and min(missed.values(), default=math.inf) > now + URGENT_SECONDS:
         return
     warned = dict(quota.warned)
 
     def tell(chat: str, role: Role, notice: str, at: float) -> None:
-        if at < warned.get(key := f"{chat} {notice}", at + 1):
+        if at < warned.get(key := f"{chat} {notice}", math.inf):
             warned[key] = at
             agenda.notify(batch, chat, Alarm(role, notice, now, about=at))
 
-    for chat in admins if runs_out else ():
-        tell(chat, "shortfall", "shortfall_admin", runs_out)
-    for chat, first_missed in affected.items():
-        tell(chat, "shortfall", "shortfall", first_missed)
-    if not runs_out:
+    if any(at < warned.get(f"{chat} shortfall", math.inf) for chat, at in missed.items()):
+        # The times named allow for the warnings' own pushes, or each round would call for another.
+        costs = dict.fromkeys(admins, 1) | {e.chat: e.cost for e in agendas if e.due}
+        named = _first_missed(quota, agendas, sum(costs.values()), services)
+        for chat, at in named.items():
+            tell(chat, "shortfall", "shortfall", at)
+        for chat in admins:
+            tell(chat, "shortfall", "shortfall_admin", min(named.values()))
+    elif not missed:
         relying = [e.chat for e in agendas if e.watching or e.watchers or _has_condition(e)]
         for chat in (*relying, *(admins if relying else ())):
             tell(chat, "notice", "share_low", 0)
     batch.put(Quota, Quota.ID, replace(quota, warned=warned))
 
 
-def _running_out(
-    quota: Quota, agendas: list[Agenda], services: Services
-) -> tuple[float, dict[str, float]]:
-    """When the first push will be refused, and each chat's first firing from then on."""
+def _first_missed(
+    quota: Quota, agendas: list[Agenda], allowance: int, services: Services
+) -> dict[str, float]:
+    """For each chat that will miss any this month, its first firing with no push left."""
     settings = services.settings
     end = reserving.month_start(quota.month + 1, settings)
     firings = sorted(
@@ -56,19 +61,13 @@ def _running_out(
         for at in reserving.moments(each.alarms.values(), quota.month, settings)
         if at < end
     )
-    # An account lags its agenda by up to a tick, and LINE may have counted those pushes already.
-    left = quota.free() + sum(each.coming() for each in quota.accounts.values())
-    if sum(cost for _, cost, _ in firings) <= left:
-        return 0, {}
-    costs = {each.chat: each.cost for each in agendas} | dict.fromkeys(settings.admins, 1)
-    told = {key.split()[0] for key in quota.warned if "shortfall" in key}
-    left -= sum(cost for chat, cost in costs.items() if chat not in told)  # For the warnings.
-    affected: dict[str, float] = {}
+    left = quota.free() + sum(each.coming() for each in quota.accounts.values()) - allowance
+    missed: dict[str, float] = {}
     for at, cost, chat in firings:
         left -= cost
         if left < 0:
-            affected.setdefault(chat, at)
-    return min(affected.values()), affected
+            missed.setdefault(chat, at)
+    return missed
 
 
 def _has_condition(planned: Agenda) -> bool:

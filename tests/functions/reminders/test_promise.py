@@ -116,6 +116,7 @@ def test_a_shortfall_is_told_days_before_to_those_affected_and_the_admin(monday)
     told = {each.chat: each for each in bot.line.delivered if "⚠️" in Reply([each]).text}
     assert told.keys() == {patient.chat, ADMIN} and told[ADMIN].at < at("2027-01-06 00:00")
     assert "1/11（週一）08:00" in Reply([told[patient.chat]]).text
+    assert sum("⚠️" in Reply([each]).text for each in bot.line.delivered) == 2
     missed = bot.say(patient, "/status").text
     assert all(f"1/{day} 08:00" in missed for day in range(12, 21))
 

@@ -31,7 +31,7 @@ from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import UnavailableError, time_rank
 from tests.functions.reminders.year import wishes
-from tests.functions.reminders.year.oracle import Tally, judge
+from tests.functions.reminders.year.oracle import MARGIN, Tally, judge
 from tests.simulation.chaos import Chaos, Weather
 from tests.simulation.cloud import MemoryQueue, MemoryStore
 from tests.simulation.kernel import START, Crash, Kernel, Process
@@ -81,6 +81,7 @@ class World:
         self._store, queue = Store(self.chaos), Tasks(self.chaos, self._admit, self._handle)
         self._store.watch, queue.loses = self._written, self._loses_task
         users = [new_id("U", f"{seed} {number}") for number in range(people + 3)]
+        self._lost = defaultdict(list)
         self._strangers = users[people:]
         services = Services(
             Settings(channel_secret="secret", admins=tuple(users[:people])),
@@ -133,7 +134,7 @@ class World:
                     self.wishes[title.split()[-1]].fired.append((text, each.at, marked))
         outages = [*self.outages["LINE"], *self.outages["tasks"]]
         for wish in self.wishes.values():
-            judge(wish, outages, warnings[wish.chat], self.end, tally)
+            judge(wish, outages + self._lost[wish.chat], warnings[wish.chat], self.end, tally)
         tally.counts["crashes"] = sum(n for name, n in happened.items() if "crash" in name)
         kept = ("lost tasks", "duplicate message", "refused for want of pushes", *ACTIONS)
         tally.counts.update({name: happened[name] for name in kept}, outages=len(outages))
@@ -247,7 +248,9 @@ class World:
     def _admit(self, message) -> bool:
         command = message.step.args.get("command") if isinstance(message, RunStep) else ""
         lost = command == "fire" and self.chaos.happens(LOST_TASKS)
-        self.chaos.counts["lost tasks"] += lost
+        if lost:  # To its chat, that is a short outage.
+            self.chaos.counts["lost tasks"] += 1
+            self._lost[message.turn.chat].append((self.kernel.now() - MARGIN, self.kernel.now()))
         return command != "learn" and not lost
 
     def _handle(self, message, delivery_id) -> None:
