@@ -38,7 +38,11 @@ def run(step: Step, context: Context) -> Outcome:
     try:
         if read.topic == "other":
             return context.hand_back()
-        return _change(read, recent, now, context) if read.entries or read.topic == "change" else listing.of(read, context)
+        return (
+            _change(read, recent, now, context)
+            if read.entries or read.topic == "change"
+            else listing.of(read, context)
+        )
     except QuestionError as question:
         context.draft.discard()
         words = "\n".join(filter(None, [context.own_words, arguments.answer]))

@@ -6,7 +6,9 @@ from typing import Literal
 
 from shared.records import Kind, Reader
 
-Measure = Literal["blood_pressure", "pulse", "weight", "blood_sugar", "temperature", "oxygen", "other"]
+Measure = Literal[
+    "blood_pressure", "pulse", "weight", "blood_sugar", "temperature", "oxygen", "other"
+]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from weakref import WeakSet
 
 from functions.reminders import shortfall
 from functions.reminders.arguments import ReminderArguments
@@ -28,6 +29,9 @@ MAX_CHATS = 10_000
 """In one tick. Any others wait for the next."""
 REVIEW_SECONDS = 3600
 
+_moved: WeakSet[Services] = WeakSet()
+"""The instances that have moved what release 1.1 stored. Its timers move anything stored later."""
+
 
 def tick(services: Services, deadline: float) -> None:
     now = services.clock.now()
@@ -41,7 +45,10 @@ def tick(services: Services, deadline: float) -> None:
     attend(services, chats[:BATCH])
     if len(chats) < len(rows):
         _review(services)
-    upgrades.move_all(services, Reminder, deadline)
+    if services not in _moved:
+        upgrades.move_all(services, Reminder, deadline)
+        if services.clock.now() < deadline:
+            _moved.add(services)
 
 
 def attend_to_batch(step: Step, context: Context) -> Answer:

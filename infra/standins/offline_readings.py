@@ -17,7 +17,10 @@ _NAMED = re.compile(rf"({'|'.join(_MEASURES)})[ 是:：]*((?:\d+(?:\.\d+)?[/／ 
 
 
 def is_wanted(text: str) -> bool:
-    return any(figures or re.search("紀錄|記錄|最近|這個?[週月]", text) for _, figures in _NAMED.findall(text))
+    return any(
+        figures or re.search("紀錄|記錄|最近|這個?[週月]", text)
+        for _, figures in _NAMED.findall(text)
+    )
 
 
 def read(asked: Asked) -> Json | None:

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from infra.standins import offline_model
-from tests.support.samples import image
 from tests.support.reminders import DAY
+from tests.support.samples import image
 
 
 def tell(bot, person, words, *entries, topic="change", **fields):

@@ -143,7 +143,7 @@ def test_a_tick_with_nothing_due_costs_two_reads(monday, monkeypatch):
         real = getattr(store, name)
         monkeypatch.setattr(store, name, lambda *a, n=name, f=real: calls.update([n]) or f(*a))
     bot.tick()
-    assert calls == {"ranked": 1, "scan": 1}
+    assert calls["ranked"] == 1 and calls.total() <= 2
 
 
 def test_a_tick_arms_more_chats_than_one_batch_holds(monday):

@@ -134,7 +134,7 @@ class World:
                     self.wishes[title.split()[-1]].fired.append((text, each.at, marked))
         outages = [*self.outages["LINE"], *self.outages["tasks"]]
         for wish in self.wishes.values():
-            judge(wish, outages + self._lost[wish.chat], warnings[wish.chat], self.end, tally)
+            judge(wish, outages + self._lost[wish.chat] + self._lost[""], warnings[wish.chat], self.end, tally)
         tally.counts["crashes"] = sum(n for name, n in happened.items() if "crash" in name)
         kept = ("lost tasks", "duplicate message", "refused for want of pushes", *ACTIONS)
         tally.counts.update({name: happened[name] for name in kept}, outages=len(outages))
@@ -151,8 +151,16 @@ class World:
         self.kernel.at(now + ticks.SECONDS, self._tick)
 
     def _send_tick(self) -> None:
+        """A tick that crashes, or whose store or queue fails it, is a short outage for everyone."""
+        self._lost[""].append(span := (self.kernel.now() - MARGIN, self.kernel.now()))
+        failures = self._failures()
         with contextlib.suppress(Crash):
             self._call("reminders", Request("POST", ticks.PATH))
+            if self._failures() == failures:
+                self._lost[""].remove(span)
+
+    def _failures(self) -> int:
+        return sum(n for name, n in self.chaos.counts.items() if name.startswith("failure"))
 
     def _send_from_the_console(self, part: float) -> None:
         """It leaves enough to warn with: no bot could do anything about less."""
