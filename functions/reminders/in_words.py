@@ -99,6 +99,8 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
             fields = {"kind": kind, "condition": condition}
             wanted.added.append(changing.new(trim(change.text), rule, context, **fields))
         case "watch":
+            if any(each.role != "reminder" for each in [e.value for e in meant] or wanted.added):
+                raise UnusableError("care.ask_which")
             wanted.watched = ([each.id for each in meant], change.minutes)
         case "done" | "skipped" | "snoozed" as state:
             minutes = change.minutes if state == "snoozed" else 0

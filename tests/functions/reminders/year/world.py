@@ -134,7 +134,13 @@ class World:
                     self.wishes[title.split()[-1]].fired.append((text, each.at, marked))
         outages = [*self.outages["LINE"], *self.outages["tasks"]]
         for wish in self.wishes.values():
-            judge(wish, outages + self._lost[wish.chat] + self._lost[""], warnings[wish.chat], self.end, tally)
+            judge(
+                wish,
+                outages + self._lost[wish.chat] + self._lost[""],
+                warnings[wish.chat],
+                self.end,
+                tally,
+            )
         tally.counts["crashes"] = sum(n for name, n in happened.items() if "crash" in name)
         kept = ("lost tasks", "duplicate message", "refused for want of pushes", *ACTIONS)
         tally.counts.update({name: happened[name] for name in kept}, outages=len(outages))
