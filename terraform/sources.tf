@@ -11,7 +11,7 @@ locals {
   ]
 
   # What the core reads of every package, whichever function it runs in.
-  for_all = "^functions/[^/]+/(kinds\\.py$|kinds/|erasers\\.py$|texts\\.toml$)"
+  for_all = "^functions/[^/]+/(kinds\\.py$|kinds/|texts\\.toml$)"
   own_files = {
     for path in setsubtract(local.packaged, local.stray) :
     split("/", path)[1] => path... if can(regex("^functions/[^/]+/", path)) && !can(regex(local.for_all, path))

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # The files that terraform/sources.tf puts in a function's zip.
 _SOURCE = re.compile(r"\.(py|json|jsonl|toml|txt|md|csv|html|css|js|svg)$")
 _STRAY = re.compile(r"/(\.|__pycache__/|tests/|test_[^/]*\.py$)")
-_OWN = re.compile(r"functions/([^/]+)/(?!kinds\.py$|kinds/|erasers\.py$|texts\.toml$)")
+_OWN = re.compile(r"functions/([^/]+)/(?!kinds\.py$|kinds/|texts\.toml$)")
 
 
 def files(root: Path, function: str) -> list[str]:
