@@ -1,5 +1,6 @@
-"""Group members' display names. They are asked of LINE when needed."""
+"""Who is in a group, and their display names. Both are asked of LINE when needed."""
 
+import contextlib
 import re
 import threading
 from collections.abc import Iterable
@@ -9,7 +10,9 @@ from weakref import WeakKeyDictionary
 import requests
 
 from shared.context import Context
+from shared.outcomes import StepError
 from shared.runtime.services import Services
+from shared.settings import Settings
 from shared.text.truncation import clip
 
 LINE_URL = "https://api.line.me"
@@ -58,14 +61,27 @@ def tidied(name: str) -> str:
     return clip(re.sub(r"[][<>:]", " ", name), MAX_NAME_CHARS)
 
 
+def is_member(settings: Settings, chat: str, user: str) -> bool:
+    """Whether they are in the group now. It raises if LINE does not say."""
+    with contextlib.suppress(requests.RequestException):
+        if (status := _profile(settings, chat, user, 5).status_code) in (200, 404):
+            return status == 200
+    raise StepError("web.no_answer", retry=True)
+
+
 def _ask(context: Context, user: str) -> str:
-    """Plain HTTP, because LINE's SDK is slow to import. An answer can do without a name."""
-    settings, chat = context.settings, context.turn.chat
+    """An answer can do without a name."""
+    try:
+        return tidied(_profile(context.settings, context.turn.chat, user).json()["displayName"])
+    except (requests.RequestException, KeyError, TypeError):
+        return ""
+
+
+def _profile(
+    settings: Settings, chat: str, user: str, timeout: float = TIMEOUT_SECONDS
+) -> requests.Response:
+    """Plain HTTP, because LINE's SDK is slow to import."""
     kind = "room" if chat.startswith("R") else "group"
     url = f"{settings.line_url or LINE_URL}/v2/bot/{kind}/{chat}/member/{user}"
     headers = {"Authorization": f"Bearer {settings.channel_token}"}
-    try:
-        name = requests.get(url, headers=headers, timeout=TIMEOUT_SECONDS).json()["displayName"]
-        return tidied(name)
-    except (requests.RequestException, KeyError, TypeError):
-        return ""
+    return requests.get(url, headers=headers, timeout=timeout)

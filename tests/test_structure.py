@@ -111,12 +111,17 @@ def test_both_languages_have_every_text_with_the_same_blanks():
         assert not key.startswith(("button.", "length.")) or max(map(len, versions)) <= 20, key
 
 
+def in_templates():
+    html = "".join(path.read_text() for path in ROOT.glob("functions/**/*.html"))
+    return set(re.findall(r"""texts\(['"](\w+\.\w+)['"]""", html))
+
+
 def test_every_text_that_the_code_names_is_in_the_catalogue():
     code = "\n".join(path.read_text() for path in sources("functions", "shared", "infra"))
     named = set(re.findall(r'(?:texts|StepError|UnreadableError)\(\s*"(\w+\.\w+)"', code))
     named |= {f"notice.{name}" for name in re.findall(r'notice\((?:turn, )?"(\w+)"', code)}
     assert len(named) > 100
-    assert named <= catalogue().keys()
+    assert named | in_templates() <= catalogue().keys()
 
 
 def strings(path):
@@ -146,7 +151,7 @@ def unused(keys):
 
 
 def test_every_text_in_the_catalogue_is_used():
-    assert unused(catalogue()) == []
+    assert unused(catalogue().keys() - in_templates()) == []
 
 
 def test_the_check_for_unused_texts_notices_them():

@@ -30,6 +30,7 @@ from shared.outcomes import NOTHING, Answer, Delegate
 from shared.protocol.fan_in import Send, StepRecord, TurnRecord, load_steps, outcomes_of, show_data
 from shared.protocol.messages import DeadlineReached, RunStep
 from shared.protocol.plans import Outcomes
+from shared.protocol.signed_links import signed
 from shared.runtime import pushes
 from shared.runtime.services import Services
 from shared.texts import Texts
@@ -221,7 +222,8 @@ class FanIn:
         self.update(apply)
 
     def _page(self, number: int) -> list[dict[str, object]]:
-        return first_page(self.record, number, self._services.texts)
+        page = first_page(self.record, number, self._services.texts)
+        return signed(page, self._services.settings.channel_token, self.record.turn.chat)
 
     def _texts(self) -> Texts:
         """In the sender's language, if any step has found it."""

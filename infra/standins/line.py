@@ -80,7 +80,9 @@ class LineSimulator:
         self.endpoint_active = True
         self.faults: dict[str, deque[Fault]] = {"reply": deque(), "push": deque()}
         self.names: dict[str, str] = {}
-        """Group members' display names, by user id."""
+        """Group members' display names, by user id. They are in every group, but for `outside`."""
+        self.outside: set[tuple[str, str]] = set()
+        """Pairs of a group and a user who is not in it."""
         self.contents: dict[str, Content] = {}
         self.sites: dict[str, Callable[[Request], Response]] = {}
         """What answers under each https address that a picture or a sound may have."""
@@ -131,9 +133,9 @@ class LineSimulator:
             return json_response({"count": self.group_size})
         if "/richmenu" in route:
             return self.menus.route(route, request, body)
-        member = re.fullmatch(r"GET /(?:(?:group/C|room/R)\w+/member|profile)/(\w+)", route)
-        if member and member[1] in self.names:
-            return json_response({"userId": member[1], "displayName": self.names[member[1]]})
+        member = re.fullmatch(r"GET /(?:(?:group|room)/([CR]\w+)/member|profile)/(\w+)", route)
+        if member and member[2] in self.names and member.groups() not in self.outside:
+            return json_response({"userId": member[2], "displayName": self.names[member[2]]})
         match route:
             case "POST /message/reply" | "POST /message/push":
                 return self._send(route.rpartition("/")[2], request, body)

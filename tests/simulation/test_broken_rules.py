@@ -4,10 +4,10 @@ import uuid
 from dataclasses import replace
 
 import pytest
+from shared.erasure import fence, passes, records
 
 from functions.reply import decide, fan_in, sends, taps
 from shared.conversation import fragments
-from shared.erasure import fence, passes, records
 from shared.hosting import worker
 from shared.storage.documents import Documents
 from tests.simulation.chaos import Weather

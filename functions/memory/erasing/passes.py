@@ -6,6 +6,7 @@ from functools import partial
 from functions.memory.erasing import records
 from functions.memory.erasing.epochs import Epochs
 from functions.memory.erasing.erasure import Erasure
+from functions.web.kinds import end_sign_ins
 from shared.conversation import emptying, groups
 from shared.conversation.groups import Group
 from shared.conversation.overheard import Overheard
@@ -79,6 +80,11 @@ def _files(services: Services, documents: Documents, erasure: Erasure, epochs: E
         services.bucket.create(bucket.mark_of(erasure.user, erasure.before), b"")
 
 
+def _sign_ins(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    if erasure.user:
+        end_sign_ins(services, erasure.user, erasure.before)
+
+
 def _overheard(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
     """A message is stored under its own tag, and filed under its sender's and its period's."""
     if erasure.user:  # Nothing tells which groups a user is in.
@@ -115,5 +121,6 @@ PARTS = [
     _changes,
     _steps,
     _files,
+    _sign_ins,
 ]
 """Whatever an answer could read goes before `_close`."""
