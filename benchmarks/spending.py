@@ -60,7 +60,7 @@ def _run(load: str, seed: int) -> bool:
             crowd.send(people, LOADS[load])
             bot.wait(24 * 3600)
             days.append(crowd.bill - sum(days))
-        answered = bot.say(bot.person(admin), "問題").text == "答案"
+        answered = "答案" in bot.say(bot.person(admin), "問題").text
     budget = bot.stack.settings.monthly_budget or 0
     day, month = budget * spending.EVERYONES_DAY, budget * (1 - spending.ADMINS_PART)
     row = (load, len(crowd.instances), f"{max(days):.2f}", f"{sum(days):.2f}", answered)

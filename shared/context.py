@@ -295,7 +295,8 @@ class Context:
             try:
                 return self.services.gemini.generate(prompt, deadline, used.append), used
             except prices.UnansweredError:
-                unreported = prices.UNANSWERED_QUICK if quick else prices.UNANSWERED
+                kind = "quick" if quick else "fast" if prompt.fast else "main"
+                unreported = prices.UNANSWERED[kind]
                 raise
             finally:
                 self.usage += used

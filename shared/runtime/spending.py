@@ -39,8 +39,6 @@ KEPT_SECONDS = 100 * 24 * 3600
 _WORTH_A_WRITE = 0.0001
 _PERIOD_SECONDS, _CALL_SECONDS = 600, 180
 """Calls under way are counted by the period of their start, so a dead instance's are forgotten."""
-_LAST_SECONDS = 10
-"""A call that cannot start this long before its deadline is refused."""
 
 
 @dataclass(frozen=True)
@@ -176,6 +174,7 @@ class Meter:
     def calling(self, deadline: float) -> Iterator[None]:
         """`check`, and wait for room beside the other calls under way. An admin never waits."""
         clock, instance = self._services.clock, self._instance
+        give_up_at = (clock.now() + deadline) / 2  # A later call might be paid for and not finish.
         for tries in itertools.count(1):
             own = self.check().get("notice.own_day_spent", math.inf)
             if self._is_admin or self._budget is None:
@@ -187,7 +186,7 @@ class Meter:
                     if has_room:
                         yield
                         return
-            if clock.now() + _LAST_SECONDS > deadline:
+            if clock.now() > give_up_at:
                 raise StepError("model.busy", retry=True)
             clock.sleep(random.uniform(0.1, 0.5) * min(tries, 10))
 

@@ -31,7 +31,7 @@ class Crowd:
 
     def __init__(self, bot, seed=0):
         self.bot, self.bill, self.instances = bot, 0.0, set()
-        self._random = random.Random(seed)
+        random.seed(seed)  # The bot's pauses draw on it too.
         bot.model.triage_otherwise = lambda asked: self._billed(
             asked, handing_over("chat")(asked), 1, Usage(asked.model, 3000, 50)
         )
@@ -46,7 +46,7 @@ class Crowd:
         return events
 
     def _answer(self, asked):
-        fields, seconds = asked.schema_fields, self._random.uniform(5, 40)
+        fields, seconds = asked.schema_fields, random.uniform(5, 40)
         if fields:
             steps = [{"id": f"s{n}", "agent": "chat", "request": f"問題 {n}"} for n in range(12)]
             answer = {"action": "run", "steps": steps} if "steps" in fields else {"action": "make"}
