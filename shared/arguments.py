@@ -4,6 +4,7 @@ An agent declares its own arguments as a frozen dataclass that extends `Argument
 here are the ones that generic code fills in.
 """
 
+import math
 import re
 import types
 import typing
@@ -178,6 +179,8 @@ class UnsendArguments(Common):
     """For the agent that receives `unsend`."""
 
     message_id: str = stored_as("message", "")
+    before: float = math.inf
+    """For an edit, its time. The wording from then on stays."""
 
 
 def _describe_fields(kind: Any) -> list[_Key]:

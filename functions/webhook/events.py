@@ -98,20 +98,21 @@ def _by_kind(kind: str, fields: Fields, turn: Turn, settings: Settings) -> Event
 
 def _edited(message: Fields, turn: Turn, settings: Settings) -> Event:
     """The old wording is erased, and the new one is treated as if it had just been sent."""
-    arguments = UnsendArguments("edit", message_id=turn.messages[0]).stored()
-    erase, event = (
-        Step("1", manifest.receiver("unsend"), args=arguments),
-        _text(message, turn, settings),
-    )
+    arguments = UnsendArguments("edit", message_id=turn.messages[0], before=turn.at)
+    edit = Step("1", manifest.receiver("unsend"), args=arguments.stored())
+    event = _text(message, turn, settings)
     if event is None or event.turn.tap:
-        return Event(replace(turn, quiet=True), (erase,))
+        return Event(replace(turn, quiet=True), (edit,))
+    kept = event if event.turn.quiet else event.copy
+    unheard = [OverheardArguments(edited=True).added_to(step) for step in kept.plan] if kept else []
+    if not event.turn.quiet:
+        # A step that owes an answer is given up after a few tries. This one is tried until it ends.
+        unheard.append(replace(edit, id="2", args=replace(arguments, command="unsend").stored()))
     if not event.turn.quiet or event.turn.messages[1:]:  # A reply may be to the bot.
         text, _ = mentions.read(message.text("text", MAX_TEXT_CHARS), message, settings.bot_name)
-        erase = replace(erase, request=text)
-    if kept := event if event.turn.quiet else event.copy:
-        steps = tuple(map(OverheardArguments(edited=True).added_to, kept.plan))
-        kept = Event(replace(kept.turn, id=digest(turn.id, "kept"), reply_token=""), steps)
-    return Event(replace(event.turn, reply_token=turn.reply_token), (erase,), copy=kept)
+        edit = replace(edit, request=text)
+    copy = Event(replace(turn, id=digest(turn.id, "kept"), reply_token="", quiet=True), (*unheard,))
+    return Event(replace(event.turn, reply_token=turn.reply_token), (edit,), copy=copy)
 
 
 def _broadcast(kind: manifest.Broadcast, turn: Turn, request: str = "") -> Event | None:

@@ -48,11 +48,9 @@ def emptied_step(record: StepRecord | None) -> StepRecord | None:
 def _unparked(services: Services, record: TurnRecord, erased: bool, session: Session) -> Session:
     """Whoever is still owed the answer is told that it was dropped."""
     turn = record.turn
-    offers = {show_data(turn.id, number): send for number, send in enumerate(record.sends)}
-    left = session.without_parked(tuple(offers))
-    if erased or not any(send.state == "parked" and send.messages for send in offers.values()):
-        return left
-    if left == session:  # It has been offered, and its button now says the same.
+    offers = tuple(show_data(turn.id, number) for number in range(len(record.sends)))
+    left = session.without_parked(offers)
+    if erased or left == session:  # If it has been offered, its button now says the same.
         return left
     at = datetime.fromtimestamp(turn.at, services.settings.zone)
     note = services.texts("notice.dropped_unsent", time=f"{at.month}/{at.day} {at:%H:%M}")

@@ -291,7 +291,7 @@ class Session(Extensible):
         """Open an erasure's epoch, or open it again and widen it, and blank the void answers."""
         own = [each for each in self.epochs if tag in each.tags]
         others = [e for e in self.epochs if e not in own and e.until > now - KEPT_SECONDS]
-        tags = dict.fromkeys([tag, *(each for epoch in own for each in epoch.tags), spares])
+        tags = dict.fromkeys(filter(None, [tag, *(each for e in own for each in e.tags), spares]))
         since = min([since, *(each.since for each in own)])
         epoch = Epoch(tuple(tags), since, now, now + OPEN_SECONDS, forgotten)
         session = replace(self, epochs=(*others, epoch)[-MAX_ERASURES:], erased_at=now)
@@ -299,10 +299,10 @@ class Session(Extensible):
 
     def with_epoch_closed(self, tag: str, now: float, spares: str) -> "Session":
         def closed(epoch: Epoch) -> Epoch:
-            tags = tuple(dict.fromkeys([*epoch.tags, spares]))
-            return replace(epoch, until=max(now, epoch.opened_at), tags=tags)
+            tags = tuple(dict.fromkeys(filter(None, [*epoch.tags, spares])))
+            return replace(epoch, until=min(epoch.until, max(now, epoch.opened_at)), tags=tags)
 
-        epochs = (closed(e) if tag in e.tags and e.until > now else e for e in self.epochs)
+        epochs = (closed(each) if tag in each.tags else each for each in self.epochs)
         return replace(self, epochs=tuple(epochs))
 
     def with_note(self, key: str, text: str, now: float) -> "Session":

@@ -1,18 +1,20 @@
 """The real triage, quoting, erasing and notices, and specialists that do as scripted."""
 
-from shared.storage.facts import Fact
-from shared.storage.lists import Item
+from dataclasses import replace
 
 from functions import chat, command, memory, quote
 from functions.memory.erasing import Sweep
-from shared import briefing
-from shared.arguments import Common, TextArguments
+from shared import briefing, subject
+from shared.arguments import Common, Tap, TextArguments, UnsendArguments
 from shared.context import Context
+from shared.conversation import overheard
+from shared.conversation.groups import Group
 from shared.outcomes import Answer, Ask, Button, Delegate, Outcome, StepError
-from shared.turns import Step
+from shared.turns import Step, Turn, digest
+from tests.simulation import keeper
 from tests.simulation.kernel import Crash
 from tests.simulation.ledger import Ledger
-from tests.simulation.markers import groups_copy, markers_in
+from tests.simulation.markers import Erasing, Markers
 from tests.simulation.script import PLAIN, Part, Script, showing
 
 
@@ -22,7 +24,9 @@ class Agents:
         self._ledger = ledger
 
     def run(self, step: Step, context: Context) -> Outcome:
-        if context.turn.tap:
+        if step.agent == "notes" and Tap.of(step).action:
+            return keeper.peek(context, self._ledger.keeping)
+        if context.turn.tap.startswith("do:"):
             self._note_tap(step, context)
         if step.agent == "memory":
             return self._memory(step, context)
@@ -36,22 +40,24 @@ class Agents:
 
     def _note_tap(self, step: Step, context: Context) -> None:
         """Record that a button acted. Any step counts, except the notice that refuses a tap."""
-        if not step.request.startswith("button_"):
+        if Common.of(step).command != "notice":
             self._ledger.wish_of(context.turn).acted.add(context.turn.id)
 
     def _memory(self, step: Step, context: Context) -> Outcome:
         markers, turn, name = self._ledger.markers, context.turn, Common.of(step).command
-        if name == "erase":
-            erasing = markers.erasing(turn.user, before=turn.at)
-        elif name == "sweep":
-            erasing = markers.erasing(turn.user, Sweep.of(step).message_id, Sweep.of(step).before)
-        else:
-            return memory.run(step, context)
-        outcome = memory.run(step, context)
-        erasing.promised = True
-        erasing.ran_at = min(erasing.ran_at, context.services.clock.now())
+        tap, staged = Tap.of(step), self._ledger.keeping.staged
+        if tap.action == "accept":
+            staged[digest(context.key)[:20]] = staged[tap.ids[0]]
+        outcome, now = memory.run(step, context), context.services.clock.now()
         if name == "sweep":
-            erasing.swept_at = min(erasing.swept_at, context.services.clock.now())
+            asked = Sweep.of(step)
+            # A sweep may be for a tap that was refused, and then erases nothing.
+            if erasing := markers.erasings.get((turn.user, asked.message_id, asked.before)):
+                erasing.swept_at = min(erasing.swept_at, now)
+        else:
+            erasing = erasing_of(step, turn, markers)
+        if erasing:
+            erasing.ran_at, erasing.last_at = min(erasing.ran_at, now), now
         return outcome
 
     def _specialist(self, step: Step, context: Context) -> Outcome:
@@ -65,36 +71,42 @@ class Agents:
         shown = " ".join([showing([*begun, *own]), *repeated])
         if _too_soon(part, context):
             shown = "too soon"  # With no name, the oracle counts it as lost.
+        keeps = part.stores and step.agent == "notes"
+        if keeps and part.stores != "file":
+            context.records(keeper.Note)  # This waits for the user's earlier changes.
         # Slow reads must not push a step that is meant to answer past its deadline.
-        in_time = min(part.seconds, context.seconds_left() * 0.99)
-        clock.sleep(10_000 if part.kind == "hangs" else in_time)
-        if part.stores and step.agent == "notes":
-            _store(part, markers_in(words), context)
-        return _outcome(part, shown)
+        clock.sleep(
+            10_000 if part.kind == "hangs" else min(part.seconds, context.seconds_left() - 30)
+        )
+        outcome = _outcome(part, shown)
+        if keeps and isinstance(outcome, Answer):
+            buttons = keeper.keep(part, context, self._ledger.keeping)
+            if part.proposes:  # Only the notes stay beside a proposal.
+                return Answer(notes=(shown,))
+            return replace(outcome, buttons=(*outcome.buttons, *buttons))
+        return outcome
+
+
+def erasing_of(step: Step, turn: Turn, markers: Markers) -> Erasing | None:
+    asked = UnsendArguments.of(step)
+    if asked.command == "erase":
+        return markers.erasing(turn.user, before=turn.began)
+    if asked.command in ("unsend", "edit"):
+        return markers.erasing(turn.user, asked.message_id, asked.before)
+    return None
 
 
 def _reading(part: Part, context: Context) -> list[str]:
-    read = briefing.results(context)
+    read, turn, documents = subject.words(context), context.turn, context.services.documents
     if part.reads == "history":
         read += briefing.recent_exchanges(context)
-    if part.reads == "lasting":
-        lists, (bookmarks, _) = context.lasting.lists.read().lists, context.lasting.bookmarks.page()
-        read += briefing.facts(context)
-        read += [item.name for items in lists.values() for item in items]
-        read += [each.title for each in bookmarks]
+    if part.reads == "records":
+        read += [*briefing.facts(context), *keeper.everything(context)]
+    if part.reads == "overheard" and (group := documents.get(Group, turn.chat)):
+        if kept := overheard.messages(documents, turn.chat, group):
+            overheard.note_reading(documents, turn, context.services.clock.now(), kept)
+        read += [each.text for each in kept.values()]
     return read
-
-
-def _store(part: Part, markers: list[str], context: Context) -> None:
-    turn, lasting = context.turn, context.lasting
-    text = " ".join(map(groups_copy, markers) if turn.in_group else markers)
-    if part.stores == "bookmark":
-        lasting.bookmarks.save(f"https://a.test/{part.name}", turn.at, text, text, turn.messages)
-    elif part.stores == "fact" and lasting.facts:
-        lasting.facts.add([Fact(text, turn.at, turn.messages, context.key)])
-    else:
-        item = Item(text, at=turn.at, messages=turn.messages)
-        lasting.lists.apply(context.key, lambda old: {"shop": (*old.get("shop", ()), item)})
 
 
 def _too_soon(part: Part, context: Context) -> bool:

@@ -9,9 +9,6 @@ from random import Random
 from shared.storage.store import UnavailableError
 from tests.simulation.kernel import Crash, Kernel
 
-ERASING_SHARE = 0.15
-"""Scales crashes and outages for an erasure, whose many calls would otherwise never finish."""
-
 
 @dataclass(frozen=True)
 class Weather:
@@ -71,12 +68,13 @@ class Chaos:
         self._point("after", name, can_fail)
 
     def _point(self, side: str, name: str, can_fail: bool) -> None:
-        self.kernel.sleep(self.delay(0.03, 4))
+        if (seconds := self.delay(0.03, 4)) > 0.03:
+            self.kernel.process.stalls.append(seconds)
+        self.kernel.sleep(seconds)
         self.points += 1
-        share = ERASING_SHARE if self.kernel.process.function == "memory" else 1
-        if self.points == self.weather.crash_at or self.happens(self.weather.crash * share):
+        if self.points == self.weather.crash_at or self.happens(self.weather.crash):
             self.counts[f"crash {side} {name}"] += 1
             raise Crash
-        if can_fail and self.happens(self.weather.outage * share):
+        if can_fail and self.happens(self.weather.outage):
             self.counts[f"failure {side} {name}"] += 1
             raise UnavailableError(name)

@@ -95,12 +95,35 @@ class MemoryStore:
             found = [row for row in self._all(collection) if row.id > after]
             return sorted(found, key=lambda row: row.id)[:limit]
 
+    def plant(self, id: str, document) -> None:
+        """Store a document before the world begins."""
+        row = Row(id, codec.dumps(document).decode(), "planted", document.filing())
+        self._rows[document.COLLECTION, id] = row
+
     def contents(self) -> list[tuple[str, str, str]]:
         """Every collection, id and body, expired or not, with no chaos."""
         return [(collection, id, row.body) for (collection, id), row in self._rows.items()]
 
     def _all(self, collection: str) -> list[Row]:
         return [row for (name, _), row in self._rows.items() if name == collection]
+
+
+class MemoryBucket:
+    def __init__(self, chaos: Chaos) -> None:
+        self.files: dict[str, bytes] = {}
+        self._chaos = chaos
+
+    def create(self, name: str, data: bytes) -> bool:
+        with self._chaos.call("upload"):
+            return self.files.setdefault(name, data) is data
+
+    def read(self, name: str) -> bytes | None:
+        with self._chaos.call("read"):
+            return self.files.get(name)
+
+    def delete(self, name: str) -> None:
+        with self._chaos.call("delete"):
+            self.files.pop(name, None)
 
 
 @dataclass

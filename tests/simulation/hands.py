@@ -5,6 +5,7 @@ from collections.abc import Callable
 from infra.standins.events import Event, Person, turn_id
 from tests.simulation.chaos import Chaos
 from tests.simulation.ledger import Ledger, Token, Wish
+from tests.simulation.markers import Said
 from tests.simulation.script import Part
 
 Post = Callable[[Event, float, Callable[[], object]], None]
@@ -27,11 +28,20 @@ class Hands:
 
     def message(self, wish: Wish, parts: list[Part], event: Event, at: float) -> None:
         said = self._ledger.markers.said[parts[0].marker]
-        said.id = event["message"]["id"] = parts[0].name
+        if event["type"] == "message":
+            event["message"]["id"] = parts[0].name
+        said.id = event["message"]["id"]
         said.at = int(at * 1000) / 1000
         wish.made_from.append(said)
+        wish.at = min(wish.at, said.at)
         self._ledger.by_id |= {turn_id(event): wish, said.id: wish}
         self.send(event, at, lambda: wish.unheard.update(part.name for part in parts))
+
+    def overheard(self, said: Said, event: Event, at: float) -> None:
+        """Words that do not call the bot. Nothing is owed, but an edit may get a notice."""
+        said.id, said.at = event["message"]["id"], int(at * 1000) / 1000
+        self._ledger.by_id[turn_id(event)] = Wish(said.person, [])
+        self.send(event, at, lambda: None)
 
     def command(self, person: Person, text: str, at: float) -> None:
         """Its answer is not checked."""
@@ -42,14 +52,12 @@ class Hands:
     def press(self, wish: Wish, taps: list[tuple[Person, str]]) -> None:
         """Taps of which only one may act. They come in any order, and some at the same moment."""
         self._ledger.wishes.append(wish)
-        first = self.later(1, 30)
+        first = wish.at = self.later(1, 30)
         for person, data in taps:
             event = person.tap(data)
             self._ledger.by_id[turn_id(event)] = wish
             wish.presses.append(turn_id(event))
             lag = self._chaos.random.choice((0, 0.02, 0.3, 20))
-            for said in wish.made_from:
-                said.tapped_at.append(first + lag)
 
             def unheard(tap: str = turn_id(event)) -> None:
                 wish.unheard.add(tap)

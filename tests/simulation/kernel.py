@@ -4,7 +4,7 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from greenlet import greenlet
@@ -28,6 +28,8 @@ class Process:
     function: str
     turn: Turn | None = None
     deadline: float = math.inf
+    stalls: list[float] = field(default_factory=list)
+    """How long each of its slow calls took."""
     on_write: Callable[[], None] | None = None
     """Called once, when it next writes a turn's record."""
 

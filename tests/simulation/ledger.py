@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from infra.standins.events import Person
 from shared.turns import Turn
+from tests.simulation.keeping import Keeping
 from tests.simulation.markers import Markers, Said
 from tests.simulation.script import Part
 
@@ -37,6 +38,8 @@ class Wish:
     parts: list[Part]
     resumes: list[Part] = field(default_factory=list)
     """Owed instead of `parts`, if it is taken as the answer to a question."""
+    at: float = math.inf
+    """When its first event happened."""
     made_from: list[Said] = field(default_factory=list)
     """Its own messages, and the one that it quotes or whose button it taps."""
     presses: list[str] = field(default_factory=list)
@@ -55,6 +58,8 @@ class Wish:
     """The parts whose event led to no message that any function received."""
     runs: Counter[str] = field(default_factory=Counter)
     """Deliveries to an agent, by part."""
+    held_up: bool = False
+    """One of its steps waited over 20 seconds for the store."""
     replies: int = 0
     disturbed: bool = False
     """A reply call had no known result, or the reply function died or lost its store."""
@@ -81,6 +86,9 @@ class Ledger:
     def __init__(self) -> None:
         self.wishes: list[Wish] = []
         self.markers = Markers()
+        self.keeping = Keeping(self.markers)
+        self.dropped: set[tuple[str, str]] = set()
+        """The chat and the minute of each request whose answer a later reply named as dropped."""
         self.tokens: dict[str, Token] = {}
         self.sightings: defaultdict[str, list[Sighting]] = defaultdict(list)
         """By the name of a part, or the turn of a tap."""

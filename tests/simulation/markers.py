@@ -1,14 +1,16 @@
 """Judges privacy. Every message has a marker, as zq7z, which whoever is shown it repeats.
 
-A group's lists and bookmarks outlive a member's /forget, so they keep the marker as zq7g.
+A group's rows outlive a member's /forget, so they keep the marker as zq7g.
 """
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from infra.standins.events import Person
+from shared.records import Overview
 
 _MARKER = re.compile(r"zq\d+[zg]")
 
@@ -31,34 +33,26 @@ class Said:
     at: float = math.inf
     typed: bool = False
     """Whether it is words with no link."""
-    dated: float = 0
-    """For a photo, the time of its set's last one, by which /forget may date them all."""
-    tapped_at: list[float] = field(default_factory=list)
-    """When a button of its answer was tapped to run something."""
 
 
 @dataclass(eq=False)
 class Erasing:
-    """An unsend of `message`, or else a /forget of all that `user` said before a time."""
+    """An unsend or edit of `message`, or else a /forget of all that `user` said before a time."""
 
     user: str
     message: str = ""
     before: float = math.inf
-    promised: bool = False
-    """False for a /forget that may have failed before it began, and told the user so."""
+    asked_at: float = math.inf
     ran_at: float = math.inf
-    """When a pass of a /forget first ended."""
+    """When a pass first ended."""
     swept_at: float = math.inf
+    last_at: float = 0
+    """When a pass last ended."""
 
     def covers(self, said: Said) -> bool:
         if self.message:
-            return said.id == self.message
+            return said.id == self.message and said.at < self.before
         return said.person.user == self.user and said.at < self.before
-
-    def may_miss(self, said: Said) -> bool:
-        """The stated limits of /forget: a photo set that spans it, and a tap that overtakes it."""
-        overtaken = any(self.before < at < self.ran_at for at in said.tapped_at)
-        return overtaken or said.dated >= self.before
 
 
 class Markers:
@@ -68,6 +62,8 @@ class Markers:
         self.erasings: dict[object, Erasing] = {}
         self.took_part: set[tuple[str, str]] = set()
         """Each user and chat with any event of theirs, even if only a tap or a command."""
+        self.handled_at: defaultdict[str, float] = defaultdict(float)
+        """By message id, when a function last worked on its turn."""
         self._prompts: list[tuple[float, list[str]]] = []
         self._crossed: list[str] = []
 
@@ -93,11 +89,26 @@ class Markers:
     def erased(self, said: Said) -> bool:
         return any(each.covers(said) for each in self.erasings.values())
 
-    def erased_from(self, chat: str) -> bool:
-        forgot = (each.user for each in self.erasings.values() if not each.message)
-        return any((user, chat) in self.took_part for user in forgot) or any(
-            self.erased(said) for said in self.said.values() if said.person.chat == chat
+    def takes(self, marker: str, by_forget: bool) -> bool:
+        """Whether what the marker's message asked to keep should be gone."""
+        erasings = (each for each in self.erasings.values() if each.message or by_forget)
+        return any(each.covers(self.said[marker]) for each in erasings)
+
+    def could_void(self, chat: str, asked_at: float) -> bool:
+        """Whether an erasure was unfinished when a request was made, of something in its chat."""
+        return any(
+            asked_at <= (each.last_at if self._had_stragglers(each) else each.ran_at)
+            and (
+                (not each.message and (each.user, chat) in self.took_part)
+                or any(each.covers(said) for said in self.said.values() if said.person.chat == chat)
+            )
+            for each in self.erasings.values()
         )
+
+    def _had_stragglers(self, erasing: Erasing) -> bool:
+        """Whether a function was still at work on what it erased. The sweep then finds that."""
+        covered = (said.id for said in self.said.values() if erasing.covers(said))
+        return any(self.handled_at[id] > erasing.asked_at for id in covered)
 
     def leaks(self, stored: Iterable[tuple[str, str, str]]) -> Iterator[str]:
         """`stored` has each record's collection, id and body, once nothing is left to happen."""
@@ -109,16 +120,15 @@ class Markers:
             for marker in markers_in(body):
                 if marker in gone:
                     yield f"{marker}: still in {collection}"
-                if self._origin(marker).person.chat not in id + body:
+                chat = self._origin(marker).person.chat
+                if chat not in id + body and id != Overview.id_in(chat):
                     yield f"{marker}: in another chat's {collection}"
 
     def _gone(self) -> dict[str, float]:
         """The markers that must go, and when the first sweep for each had run."""
         gone: dict[str, float] = {}
-        for erasing in (each for each in self.erasings.values() if each.promised):
+        for erasing in self.erasings.values():
             for said in filter(erasing.covers, self.said.values()):
-                if erasing.may_miss(said):
-                    continue
                 for marker in (said.marker, *[groups_copy(said.marker)] * bool(erasing.message)):
                     gone[marker] = min(erasing.swept_at, gone.get(marker, math.inf))
         return gone

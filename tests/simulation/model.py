@@ -39,7 +39,7 @@ class Model:
             self._chaos.counts["triage failed"] += 1
             self._think(self._chaos.random.choice((0, 10)), deadline)
             raise StepError("model.empty")
-        if "Pending question" in whole:
+        if "Pending question" in whole and "whether to make the changes" not in whole:
             return _hand_over("chat", parts[-1], answers_question=True)
         return self._triage(parts[-1], answer, may_wait=len(prompt.functions) > 1)
 
@@ -52,7 +52,7 @@ class Model:
             return Generated("", calls=(Call("wait_for_more", ready),))
         if part.stores:
             return _hand_over("notes", part)
-        if part.kind != "answers" or part.reads == "lasting":
+        if part.kind != "answers" or part.reads == "records":
             return _hand_over("location", part)
         return Generated(answer) if chaos.happens(0.2) else _hand_over("chat", part)
 
@@ -64,7 +64,7 @@ class Model:
 
 
 def _hand_over(agent: str, part: Part, **options: object) -> Generated:
-    arguments = {"agent": agent, "request": part.words, **options}
+    arguments = {"agent": agent, "request": part.words, "answers_question": False, **options}
     return Generated("", calls=(Call("hand_over", arguments),))
 
 

@@ -1,8 +1,11 @@
 """Judges the promise from the ledger alone. It imports nothing that decides or sends."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from tests.simulation.ledger import Ledger, Sighting, Wish
 from tests.simulation.script import FAILING, Part
@@ -14,11 +17,20 @@ TOO_OLD = "doubled: a reply's result was unknown, and its token too old to tell"
 WITHDRAWN = "not answered: its message, or one that it quotes or was joined with, was erased"
 DROPPED = "not answered, and the user was told: an erasure in its chat reached its answer"
 NO_QUOTE = "not answered, and the user was told: the quoted message could not be found"
+KEPT_DYING = "named as failed: its step died five times"
+TOO_SLOW = "named as failed: a slow store used up its step's time"
+OUT_OF_TURN = "named as failed: an earlier change of the user's was unfinished"
+OVERTAKEN = "named as failed: its record changed while its step ran"
 LIMITS = (UNPUBLISHED, NO_PUSH, IN_DOUBT, TOO_OLD, WITHDRAWN, DROPPED, NO_QUOTE)
+LIMITS += (KEPT_DYING, TOO_SLOW, OUT_OF_TURN, OVERTAKEN)
+"""Each is a row of the table of limits in docs/architecture.md."""
 
+_ERASURE_NOTICES = {
+    f"notice.{each}"
+    for each in ("erased", "forgotten", "forgotten_but_done", "button_expired", "dropped")
+}
 PUSH_TRIES = 8
-UNLUCKY_RUNS = 4
-"""A step that was delivered this often may have run out of attempts or of time."""
+MAX_ATTEMPTS = 5
 
 
 @dataclass
@@ -59,11 +71,22 @@ class Oracle:
             if any(self._absence(wish, part) == "never shown" for part in self._owed(wish))
         ]
 
-    def tally(self, world: str, stored: Iterable[tuple[str, str, str]]) -> Tally:
-        markers = self._ledger.markers
-        tally = Tally(leaked=[f"{world}, {each}" for each in dict.fromkeys(markers.leaks(stored))])
-        for erasing in markers.erasings.values():
-            tally.counts["unsend" if erasing.message else "/forget"] += erasing.promised
+    def tally(
+        self, world: str, stored: list[tuple[str, str, str]], records: list[str], files: list[str]
+    ) -> Tally:
+        markers, keeping = self._ledger.markers, self._ledger.keeping
+        leaks = markers.leaks([*stored, *(("the bucket", "", each) for each in files)])
+        tally = Tally(leaked=[f"{world}, {each}" for each in dict.fromkeys(leaks)])
+        tally.counts.update(keeping.counts() + Counter({"file surviving": len(files)}))
+        for each in markers.erasings.values():
+            kind = (
+                "/forget" if not each.message else "unsend" if each.before == math.inf else "edit"
+            )
+            tally.counts[kind] += 1
+        for name, verdict in (*keeping.faults(records), *self._untrue_receipts(files)):
+            (tally.doubled if verdict == "doubled" else tally.lost).append(
+                f"{world}, {name}: {verdict}"
+            )
         for wish in self._ledger.wishes:
             tally.turns += max(len(wish.presses), 1) + len(wish.taps)
             tally.counts["fragment joined"] += bool(wish.joined_to)
@@ -77,6 +100,20 @@ class Oracle:
                     faults = tally.doubled if verdict == "doubled" else tally.lost
                     faults.append(f"{world}, {name}: {verdict}")
         return tally
+
+    def _untrue_receipts(self, files: list[str]) -> Iterator[tuple[str, str]]:
+        """What was said to be done was done, and what was said to have failed was not."""
+        keeping, markers = self._ledger.keeping, self._ledger.markers
+        for part in {act.part for act in keeping.staged.values()} | keeping.published:
+            answered, adds = self._answered(part), not part.target and not part.proposes
+            if part in keeping.published:
+                times = sum(each.endswith(f" {part.name}") for each in files)
+                if times > 1 or (answered and not times and not markers.takes(part.marker, True)):
+                    yield part.name, "doubled" if times else "a file is gone"
+            elif answered and adds and not keeping.was_made(part):
+                yield part.name, "said to be done, and not done"
+            elif self._seen(part) and not answered and keeping.was_made(part):
+                yield part.name, "named as failed, and done"
 
     def _verdicts(self, wish: Wish) -> Iterator[tuple[str, str]]:
         """An empty verdict finds no fault."""
@@ -113,7 +150,9 @@ class Oracle:
         if not seen:
             return self._unseen(wish, part)
         if seen[0].failed and not _may_fail(wish, part):
-            return self._erasure(wish) or "named as failed for no cause"
+            return (
+                self._erasure(wish) or self._failure(wish, part) or "named as failed for no cause"
+            )
         if any(not each.asked_by for each in seen):
             return ""
         # A long answer's end is behind its "more" button, which an erasure takes away.
@@ -137,11 +176,28 @@ class Oracle:
     def _erasure(self, wish: Wish) -> str:
         """The limit that applies if an erasure kept the answer back."""
         markers, answering = self._ledger.markers, _answering(wish)
-        told = answering.told & {"notice.erased", "notice.forgotten", "notice.button_expired"}
+        chat, told = wish.person.chat, answering.told & _ERASURE_NOTICES
+        minute = datetime.fromtimestamp(answering.at, ZoneInfo("Asia/Taipei"))
+        named = (chat, f"{minute.month}/{minute.day} {minute:%H:%M}") in self._ledger.dropped
         if any(markers.erased(said) for each in _chain(wish) for said in each.made_from):
-            # /forget also takes away the button of an answer that could not be sent.
-            return WITHDRAWN if told or self._unsent(answering) in LIMITS else ""
-        return DROPPED if told and markers.erased_from(wish.person.chat) else ""
+            # An erasure also takes away the button of an answer that could not be sent.
+            return WITHDRAWN if told or named or self._unsent(answering) in LIMITS else ""
+        # A button stops working when the answer that it is under is void.
+        asked_at = min([wish.at, *(said.at for said in wish.made_from if wish.presses)])
+        return DROPPED if (told or named) and markers.could_void(chat, asked_at) else ""
+
+    def _failure(self, wish: Wish, part: Part) -> str:
+        """The limit that applies if a step that was scripted to answer is named as failed."""
+        runs, others = max(wish.runs.values(), default=0), self._ledger.wishes
+        earlier = (e for e in others if e.person == wish.person and e.at < wish.at)
+        causes = {
+            "step.crashed": runs > MAX_ATTEMPTS and KEPT_DYING,
+            "step.timed_out": wish.held_up and TOO_SLOW,
+            "change.still_changing": any(each.at > wish.at - 3600 for each in earlier)
+            and OUT_OF_TURN,
+            "change.stale": part.target is not None and OVERTAKEN,
+        }
+        return next((limit for key, limit in causes.items() if limit and key in wish.told), "")
 
     def _unsent(self, wish: Wish) -> str:
         may_push = self._push == "always" or (self._push == "direct" and not wish.person.group)
@@ -179,9 +235,7 @@ def _answering(wish: Wish) -> Wish:
 def _may_fail(wish: Wish, part: Part) -> bool:
     family = [each for root in (*wish.parts, *wish.resumes) for each in root.family()]
     behind_stuck = bool(part.after) and any(each.kind == "stuck" for each in family)
-    return (
-        part.kind in FAILING or behind_stuck or max(wish.runs.values(), default=0) >= UNLUCKY_RUNS
-    )
+    return part.kind in FAILING or behind_stuck
 
 
 def _could_not_be_known(sightings: list[Sighting]) -> bool:

@@ -16,17 +16,28 @@ MAX_EAGER_TAPS = 4
 """For one wish. A tap's reply can offer more buttons, so tapping them all might never end."""
 
 _ANSWERED = re.compile(r"«(p\d+)»")
+_SUBJECT = re.compile(r"(?:根據：|About: ).*")
+"""Where a reply names the earlier answer that it is about."""
 _FAILED = re.compile(r"(p\d+)\n\n⚠️")
 _FAILED_ALONE = re.compile(r"(?<!\d\n\n)⚠️")
 _RETRY = re.compile(r"do:([0-9a-f]{32})")
 _SHOW = re.compile(r"show:([0-9a-f]{32}):\d(:\d+)?")
-_BUTTON = re.compile(r'"label": "([^"]+)", "data": "(do:[\w:-]+)"')
+_BUTTON = re.compile(r'"label": "([^"]+)", "data": "((?:do|on):[\w: -]+)"')
+_DROPPED = re.compile(r"(\d+/\d+ \d\d:\d\d) 那則訊息的回答")
+_TAPPED = (("forget", "keep", 1), ("accept", "decline", 0.9), ("undo", "", 0.25), ("redo", "", 0.3))
+"""A button, its alternative, and how often it is tapped."""
 _NOTICES = (
     "notice.erased",
     "notice.forgotten",
     "notice.button_expired",
     "notice.button_used",
+    "notice.dropped",
+    "notice.forgotten_but_done",
     "quote.unknown",
+    "step.crashed",
+    "step.timed_out",
+    "change.stale",
+    "change.still_changing",
 )
 
 
@@ -73,10 +84,12 @@ class People:
         asked_by = self._asked_by.get(turn.id, "")
         token = self._ledger.tokens[delivered.token] if delivered.via == "reply" else None
         text = "\n".join(each.get("text", "") for each in delivered.messages)
+        text = _SUBJECT.sub("", text)
         whole = json.dumps(delivered.messages, ensure_ascii=False)
         self._ledger.markers.seen_in(delivered.chat, whole)
         wish.spoke.add(turn.id)
         wish.told.update(key for notice, key in self._notices.items() if notice in text)
+        self._ledger.dropped |= {(delivered.chat, each) for each in _DROPPED.findall(text)}
         answered, failed = _ANSWERED.findall(text), _FAILED.findall(text)
         if "⚠️" in text and _FAILED_ALONE.search(text) and (retry := _RETRY.search(whole)):
             failed += [part.name for part in self._ledger.deepest_parts(retry[1])]
@@ -114,12 +127,30 @@ class People:
                 wish = Wish(person, [part], made_from=[self._ledger.markers.said[part.marker]])
                 self._chaos.counts["tap to run"] += times
                 self._hands.press(wish, [(self._anyone_with(person), data) for _ in range(times)])
-        confirm = buttons.get(self._texts("button.forget"))
-        if confirm and self._first_time(confirm):
-            cancel = buttons[self._texts("button.cancel")]
-            taps = self._random.choice(([confirm], [confirm, confirm], [confirm, cancel]))
-            self._chaos.counts["tap to forget or cancel"] += len(taps)
-            self._hands.press(Wish(person, []), [(person, data) for data in taps])
+            elif label.startswith("peek "):
+                self._ledger.keeping.buttons[label[5:]] = data
+        by_action = {d.split(":")[2]: d for d in buttons.values() if d.startswith("on:memory")}
+        for action, other, rate in _TAPPED:
+            if (
+                (data := by_action.get(action))
+                and self._first_time(data)
+                and self._chaos.happens(rate)
+            ):
+                taps = self._random.choice(
+                    ([data], [data, data], [data, by_action.get(other, data)])
+                )
+                self._chaos.counts[f"tap to {action}"] += len(taps)
+                who = self._anyone_with(person) if action == "undo" else person
+                self._hands.press(Wish(person, []), [(who, each) for each in taps])
+
+    def try_buttons(self) -> None:
+        """Tap the button of every record that should still be there."""
+        keeping, said = self._ledger.keeping, self._ledger.markers.said
+        for part in keeping.expected():
+            if data := keeping.buttons.get(part.name):
+                person = said[part.marker].person
+                self._chaos.counts["tap on a record"] += 1
+                self._hands.press(Wish(person, []), [(person, data)])
 
     def _show(self, wish: Wish, data: str, continues: str | None) -> None:
         event = self._anyone_with(wish.person).tap(data)

@@ -8,7 +8,8 @@ from tests.simulation.ledger import Ledger, Wish
 from tests.simulation.script import Kind, Part, Script
 
 SCENES = {
-    "chat": 46,
+    "chat": 35,
+    "keep": 6,
     "links": 10,
     "plan": 7,
     "review": 3,
@@ -17,11 +18,16 @@ SCENES = {
     "photo": 3,
     "fragments": 8,
     "quote": 6,
+    "rework": 5,
+    "undo": 2,
+    "chatter": 4,
+    "edit": 3,
     "unsend": 5,
     "forget": 2,
 }
 """What people do, and how often."""
-ERASING = {"chat": 5, "plan": 1, "photos": 1, "fragments": 4, "quote": 4, "unsend": 4, "forget": 2}
+ERASING = {"chat": 4, "keep": 4, "plan": 1, "photos": 1, "fragments": 3, "quote": 3, "chatter": 2}
+ERASING |= {"rework": 4, "undo": 1, "edit": 2, "unsend": 4, "forget": 2}
 """A mix in which erasures meet everything else far more often."""
 FRAGMENT_GAPS = (0.01, 0.3, 1, 2, 4, 7.5, 7.9, 8.1, 12)
 
@@ -69,11 +75,22 @@ class Scenes:
             self._photos(self._random.choice(self.regulars[:2]), count, at)
         elif scene == "fragments":
             self._fragments(person, at)
+        elif scene == "keep":
+            part = self._chat(person, at, "answers")
+            part.stores = part.stores or self._random.choice(("note", "row"))
+        elif scene == "undo":
+            self._hands.command(person, "/undo", at)
+        elif scene == "chatter":
+            member = self._random.choice(self.regulars[2:])
+            said = self._ledger.markers.said[plant(member)]
+            self._hands.overheard(
+                said, member.text(f"{said.marker} https://a.test/{said.marker}"), at
+            )
         elif scene == "forget":
             self._hands.command(person, "/forget", at)
             self._afterwards(person, at)
         else:  # These concern an earlier message, so they choose it when their time comes.
-            act = self._quote if scene == "quote" else self._unsend
+            act = getattr(self, f"_{scene}")
             self._chaos.kernel.at(at, lambda: act(at))
 
     def _chat(self, person: Person, at: float, kind: Kind | None = None, quote: str = "") -> Part:
@@ -88,8 +105,6 @@ class Scenes:
         for part, event in zip(wish.parts, person.photos([b""] * count), strict=True):
             lag = self._random.choice((0, 0, 0, 1, 9.9, 20)) + self._random.random() / 5
             self._hands.message(wish, [part], event, at + lag)
-        for said in wish.made_from:
-            said.dated = max(each.at for each in wish.made_from)
 
     def _fragments(self, person: Person, at: float) -> None:
         """Send fragments, followed by words, by a photo or by nothing."""
@@ -114,6 +129,42 @@ class Scenes:
         ]
         quotable = (words if self._chaos.happens(0.5) else bubbles)[-3:]
         self._chat(person, at, quote=self._random.choice(quotable) if quotable else "")
+
+    def _rework(self, at: float) -> None:
+        """Reword or delete a record that anyone in the chat has asked for."""
+        person, said = self._random.choice(self.regulars), self._ledger.markers.said
+        added = [
+            each
+            for each in self._script.parts.values()
+            if each.stores in ("note", "row")
+            and said[each.marker].person.chat == person.chat
+            and said[each.marker].at < at
+            and said[each.marker].typed
+            and each.kind == "answers"
+        ]
+        if added:
+            part = self._chat(person, at, "answers")
+            part.target, part.proposes = self._random.choice(added[-3:]), False
+            # What a member does to another's record outlives the member's /forget.
+            may_reword = not person.group or part.target.stores == "row"
+            part.stores = "rewording" if may_reword and self._chaos.happens(0.6) else "deletion"
+
+    def _edit(self, at: float) -> None:
+        """Edit one of a group's latest messages, into a request or into chatter."""
+        markers = self._ledger.markers
+        sent = (each for each in markers.said.values() if each.person in self.regulars[2:])
+        if not (earlier := sorted((e for e in sent if e.at < at - 0.01), key=lambda e: e.at)[-3:]):
+            return
+        old = self._random.choice(earlier)
+        person, marker = old.person, markers.plant(old.person)
+        if self._chaos.happens(0.3):
+            self._hands.overheard(markers.said[marker], person.edit(old.id, marker), at)
+        else:
+            wish = Wish(person, [self._script.part(marker, "answers")])
+            self._ledger.wishes.append(wish)
+            event = person.edit(old.id, f"@小幫手 {wish.parts[0].words}")
+            self._hands.message(wish, wish.parts, event, at)
+        self._afterwards(person, at)
 
     def _unsend(self, at: float) -> None:
         """Unsend one of the latest messages, or the next one while it is still being answered."""

@@ -44,9 +44,12 @@ class Part:
     marker: str
     """See `tests.simulation.markers`."""
     reads: str
-    """What its agent looks at and repeats: the `history`, what is `lasting`, or nothing."""
+    """What its agent looks at and repeats: the `history`, the `records`, what was `overheard`."""
     stores: str
-    """What its agent keeps: a `fact`, an `item`, a `bookmark`, or nothing."""
+    """What its agent keeps: a `note`, a `row` or a `file`; or a `rewording` or `deletion`."""
+    proposes: bool = False
+    target: "Part | None" = None
+    """For a rewording or a deletion, the part that added the record."""
     after: list["Part"] = field(default_factory=list)
     children: list["Part"] = field(default_factory=list)
     sequel: "Part | None" = None
@@ -76,10 +79,13 @@ class Script:
         kind = kind or random.choices(list(PLAIN), list(PLAIN.values()))[0]
         # Many end just as the reply window closes, where the races are.
         low, high = random.choices([(0.1, 6), (49, 50.5), (52, 58)], [75, 15, 10])[0]
-        reads = random.choice(("", "", "history", "lasting"))
-        stores = random.choices(("", "fact", "item", "bookmark"), (7, 1, 1, 1))[0]
+        reads = random.choice(("", "", "", "history", "history", "records", "records", "overheard"))
+        stores = random.choices(("", "note", "row", "file"), (7, 1.2, 1.2, 0.6))[0]
         name, seconds = f"p{len(self.parts)}", random.uniform(low, high)
-        part = self.parts[name] = Part(name, kind, seconds, marker, reads, stores, list(after))
+        part = self.parts[name] = Part(
+            name, kind, seconds, marker, reads, stores, after=list(after)
+        )
+        part.proposes = kind == "answers" and stores in ("note", "row") and random.random() < 0.2
         if kind in ("offers", "asks"):
             part.sequel = self.part(marker, "answers")
         return part

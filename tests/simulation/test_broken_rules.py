@@ -1,14 +1,15 @@
-"""With a rule of docs/guarantees.md broken, the simulation finds a loss, a double or a leak."""
+"""With a rule of docs/architecture.md broken, the simulation finds a loss, a double or a leak."""
 
 import uuid
 from dataclasses import replace
 
 import pytest
-from shared.erasure import fence, passes, records
 
+from functions.memory.erasing import records
 from functions.reply import decide, fan_in, sends, taps
-from shared.conversation import fragments
+from shared.conversation import fragments, marks, sessions
 from shared.hosting import worker
+from shared.records import draft
 from shared.storage.documents import Documents
 from tests.simulation.chaos import Weather
 from tests.simulation.scenes import ERASING, SCENES
@@ -17,7 +18,7 @@ from tests.simulation.world import World
 ROUGH = Weather(crash=0.04, outage=0.02, stall=0.05, duplicate=0.4, line_fault=0.3, late_event=0.2)
 DEAD_TOKENS = Weather(duplicate=0.4, dead_token=0.5)
 SLOW = Weather(stall=0.1)
-DELIVERY = {k: v for k, v in SCENES.items() if k not in ("fragments", "quote", "unsend", "forget")}
+DELIVERY = {k: SCENES[k] for k in ("chat", "links", "plan", "review", "ask", "photos", "photo")}
 MAX_WORLDS = 60
 
 
@@ -27,6 +28,7 @@ def rule_1_a_conflict_ends_a_save(patch):
     def save_once(services, finished, held):
         if services.documents.load(type(finished), worker._key(finished)).version == held.version:
             save(services, finished, held)
+        return finished
 
     patch.setattr(worker, "_save", save_once)
 
@@ -137,25 +139,34 @@ def rule_7_the_key_ignores_which_send_it_is(patch):
     patch.setattr(sends, "retry_key", lambda turn, number: retry_key(turn, 0))
 
 
-def rule_9_there_is_no_fence(patch):
-    patch.setattr(fence.FencedServices, "check", lambda self: None)
-    patch.setattr(fence.Marks, "withdrawn", False)
+def rule_9_the_marks_are_not_checked(patch):
+    patch.setattr(marks.Marks, "cover", lambda *_: False)
     return Weather(late_event=0.4)
 
 
-def rule_9_answers_that_read_it_are_kept(patch):
-    patch.setattr(records, "erase_answers", lambda *_: False)
+def rule_9_there_is_no_epoch(patch):
+    patch.setattr(sessions.Epoch, "voids", lambda *_: False)
     return SLOW
 
 
-def rule_9_an_agents_eraser_is_missing(patch):
-    patch.delitem(passes.erasers(), "lists")
+def rule_9_records_are_not_erased(patch):
+    patch.setattr(records, "erased", lambda stored, erasure: stored)
     return SLOW
 
 
-def rule_9_reply_ignores_the_marks(patch):
-    patch.setattr(fence.Marks, "erased", False)
-    return Weather(late_event=0.4)
+def rule_9_an_erasure_takes_the_whole_of_a_record_that_it_touches(patch):
+    patch.setattr(records, "erased", lambda stored, erasure: replace(stored, edits=()))
+    return SLOW
+
+
+def rule_12_a_change_is_not_committed_with_its_outcome(patch):
+    def apart(services, change: draft.Draft, record, held, texts):
+        saved = worker._save(services, record, held)
+        change.commit()
+        return saved
+
+    patch.setattr(worker, "_commit", apart)
+    return Weather(crash=0.04)
 
 
 def rule_14_a_fragment_that_was_taken_is_answered_too(patch):
@@ -179,7 +190,9 @@ BREAKS = [each for name, each in list(globals().items()) if name.startswith(("ru
 @pytest.mark.parametrize("break_rule", BREAKS, ids=lambda each: each.__name__)
 def test_a_broken_rule_is_caught(break_rule, monkeypatch):
     weather = break_rule(monkeypatch) or ROUGH
-    scenes = ERASING if break_rule.__name__.startswith(("rule_9", "rule_14")) else DELIVERY
+    scenes = (
+        ERASING if break_rule.__name__.startswith(("rule_9", "rule_12", "rule_14")) else DELIVERY
+    )
 
     def faults(seed):
         return World(seed, weather, "always", redelivers=False).play(scenes).faults

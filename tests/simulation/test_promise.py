@@ -1,6 +1,7 @@
 """Never silent and never twice, in simulated worlds. `benchmarks.simulation` runs many more."""
 
 import itertools
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +37,8 @@ def test_the_storms_reach_every_scene_fault_and_limit(storms):
         *("duplicate message", "duplicate event", "redelivered event", "late event", "conflict"),
         *("LINE 500", "LINE 429", "LINE accept then hang up", "LINE bad token", "LINE malformed"),
         *("unsend", "/forget", "fragment joined", "second tap refused", "triage failed"),
+        *("edit", "record added", "record reworded", "record deleted", "change undone"),
+        *("proposal accepted", "tap on a record", "file surviving", "record surviving"),
         *("delivered by push", "quota refusal"),
     }
     limits = {oracle.UNPUBLISHED, oracle.NO_PUSH, oracle.TOO_OLD, oracle.WITHDRAWN}
@@ -44,8 +47,13 @@ def test_the_storms_reach_every_scene_fault_and_limit(storms):
     assert set(storms.excused) >= limits
 
 
+def test_each_excuse_is_a_limit_that_the_manual_states():
+    page = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text()
+    assert [each for each in oracle.LIMITS if f"| {each[0].upper()}{each[1:]} |" not in page] == []
+
+
 def test_a_calm_day_needs_no_excuse():
-    scenes = [each for each in SCENES if each not in ("unsend", "forget", "quote")]
+    scenes = [each for each in SCENES if each not in ("unsend", "edit", "forget", "quote")]
     tally = World(1, Weather(), "always").play(scenes * 3)
 
     assert (tally.faults, tally.excused) == ([], {})
@@ -58,8 +66,14 @@ def test_a_seed_repeats_exactly():
 @pytest.mark.parametrize(
     ("scene", "push"),
     [
-        *itertools.product(["chat", "links", "photos"], ["always", "never"]),
-        *[("plan", "always"), ("ask", "never"), ("fragments", "always")],
+        *itertools.product(["chat", "photos"], ["always", "never"]),
+        *[
+            ("links", "always"),
+            ("plan", "always"),
+            ("ask", "never"),
+            ("fragments", "always"),
+            ("keep", "never"),
+        ],
     ],
 )
 def test_one_crash_at_each_point_in_turn(scene, push):

@@ -16,20 +16,22 @@ from functions import reply, webhook
 from functions.webhook.recent import RecentTurns
 from infra.standins.events import Event
 from infra.standins.line import LineSimulator, signed
-from shared.arguments import UnsendArguments
 from shared.base import codec
+from shared.conversation.groups import Group
 from shared.hosting import worker
 from shared.media import downloads
 from shared.outcomes import StepError
 from shared.protocol.messages import Message, Opened, RunStep
+from shared.records.stored import Stored, merged
 from shared.runtime.services import Services
 from shared.settings import Settings
 from shared.storage.store import UnavailableError
 from shared.texts import Texts
-from tests.simulation.agents import Agents
+from tests.simulation import keeper
+from tests.simulation.agents import Agents, erasing_of
 from tests.simulation.channel import Channel
 from tests.simulation.chaos import Chaos, Weather
-from tests.simulation.cloud import MemoryQueue, MemoryStore
+from tests.simulation.cloud import MemoryBucket, MemoryQueue, MemoryStore
 from tests.simulation.hands import Hands
 from tests.simulation.kernel import START, Crash, Kernel, Process
 from tests.simulation.ledger import Ledger, Token
@@ -62,7 +64,9 @@ class World:
             self.line.token_seconds = draw.choice((60, 60, 120))
             self._redelivers = chaos.happens(0.6)
         push = push or draw.choice(("never", "direct", "always", "always"))
-        settings = Settings(channel_secret="secret", push=push, history_messages=4)
+        settings = Settings(
+            channel_secret="secret", push=push, history_messages=4, group_memory=True
+        )
         script, ledger = self.script, self.ledger
         hands = Hands(chaos, ledger, self._post)
         self._scenes = Scenes(chaos, self.line, script, ledger, hands)
@@ -72,12 +76,13 @@ class World:
         self._heard: set[str] = set()
         """The reply tokens of the events that some function will receive."""
         self.store, queue = MemoryStore(chaos), MemoryQueue(chaos, self._admit, self._handle)
-        self.store.watch = self._note_joining
+        self.store.watch, self.bucket = self._watch, MemoryBucket(chaos)
         channel = Channel(chaos, self.line, self.ledger, self.people.read)
         self.services = Services(
             settings,
             self.kernel,
             store=lambda: self.store,
+            bucket=lambda: self.bucket,
             publisher=lambda: queue,
             scheduler=lambda: queue,
             line=lambda: channel,
@@ -89,11 +94,14 @@ class World:
         scenes = scenes or (ERASING if self.chaos.happens(0.2) else SCENES)
         if isinstance(scenes, Mapping):
             scenes = self._random.choices(list(scenes), list(scenes.values()), k=SCENES_PER_WORLD)
+        listening = Group(listening=True, changed_at=START - 1, period="listening")
+        self.store.plant(self._scenes.regulars[2].chat, listening)
         for scene in scenes:
             self._scenes.act(scene, START + self._random.uniform(0, 600))
         random.seed(self.seed)  # The product draws its pause after a conflict from here.
         with (
             contextlib.redirect_stdout(self.log),
+            keeper.its_kinds(),
             patch.object(webhook, "_recent", RecentTurns()),
             patch.object(downloads, "load", _no_file),
             # Steps that wait read the same session again and again. Records are frozen.
@@ -101,8 +109,18 @@ class World:
         ):
             self.kernel.run()
             self._come_back()
+            self.people.try_buttons()
+            self.kernel.run()
         assert "agent raised" not in self.log.getvalue(), f"an agent raised in seed {self.seed}"
-        tally = self._oracle.tally(f"seed {self.seed}", self.store.contents())
+        assert "a kind failed" not in self.log.getvalue()
+        stored, files = (
+            self.store.contents(),
+            [each.decode() for each in self.bucket.files.values()],
+        )
+        records = (codec.loads(Stored, body) for name, _, body in stored if name == "records")
+        living = (merged(each.edits) for each in records if each.kind.startswith("github."))
+        texts = [each.fields["text"] for each in living if each]
+        tally = self._oracle.tally(f"seed {self.seed}", stored, texts, files)
         tally.counts.update(self.chaos.counts)
         return tally
 
@@ -162,10 +180,10 @@ class World:
             return 502
 
     def _admit(self, message: Message) -> bool:
-        if isinstance(message, RunStep) and message.turn.quiet:
-            if (asked := UnsendArguments.of(message.step)).command == "unsend":
-                self.ledger.markers.erasing(message.turn.user, asked.message_id).promised = True
-        elif isinstance(message, RunStep):
+        step, markers = getattr(message, "step", None), self.ledger.markers
+        if step and (erasing := erasing_of(step, message.turn, markers)):
+            erasing.asked_at = min(erasing.asked_at, self.kernel.now())
+        if isinstance(message, RunStep) and not message.turn.quiet:
             self.ledger.wish_of(message.turn)
             parts = self.script.parts_of(message.step)
             self.ledger.steps[message.turn.id][message.step.id] = parts
@@ -176,10 +194,22 @@ class World:
         return True
 
     def _handle(self, message: Message, delivery_id: str) -> None:
+        try:
+            self._run(message, delivery_id)
+        finally:
+            for id in message.turn.messages:
+                self.ledger.markers.handled_at[id] = self.kernel.now()
+
+    def _run(self, message: Message, delivery_id: str) -> None:
         if isinstance(message, RunStep):
             if not message.turn.quiet:
                 self.ledger.wish_of(message.turn).runs[message.step.id] += 1
-            worker.run_step(self.services, self._agents.run, message, delivery_id)
+            stalls = self.kernel.process.stalls
+            try:
+                worker.run_step(self.services, self._agents.run, message, delivery_id)
+            finally:
+                if sum(stalls) > 20 and not message.turn.quiet:
+                    self.ledger.wish_of(message.turn).held_up = True
             return
         wish = self.ledger.wish_of(message.turn)
         try:
@@ -188,7 +218,8 @@ class World:
             wish.disturbed = True
             raise
 
-    def _note_joining(self, collection: str, id: str, body: str) -> None:
+    def _watch(self, collection: str, id: str, body: str) -> None:
+        self.ledger.keeping.watch(collection, id, body)
         if collection == "turns" and (later := _JOINED.search(body)):
             self.ledger.by_id[id].joined_to = self.ledger.by_id[later[1]]
 

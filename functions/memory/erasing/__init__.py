@@ -1,13 +1,11 @@
 """The steps that erase: unsend, an edit, a confirmed /forget, and the sweep that follows each."""
 
-import math
 from dataclasses import dataclass
 
 from functions.memory.erasing import passes
 from functions.memory.erasing.erasure import Erasure
 from shared import routing
-from shared.arguments import Arguments, UnsendArguments
-from shared.base.codec import stored_as
+from shared.arguments import UnsendArguments
 from shared.context import Context
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome
 from shared.protocol.fan_in import TurnRecord, is_sent_by_bot, message_tag
@@ -20,16 +18,17 @@ WRAP_UP_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Sweep(Arguments):
+class Sweep(UnsendArguments):
     tag: str = ""
     """The user's id for /forget."""
-    before: float = math.inf
-    message_id: str = stored_as("message", "")
     number: int = 1
 
 
 def unsend(step: Step, context: Context) -> Answer:
-    _erase_message(step, context, math.inf)
+    asked, turn = UnsendArguments.of(step), context.turn
+    erasure = Erasure(turn.chat, asked.message_id, before=asked.before, spares=turn.id)
+    _set_sweep(context, erasure, 1)
+    passes.erase(context.services, erasure, context.key)
     return NOTHING
 
 
@@ -38,7 +37,7 @@ def edit(step: Step, context: Context) -> Outcome:
     turn, documents = context.turn, context.services.documents
     earlier = documents.tagged(TurnRecord, message_tag(turn.chat, turn.messages[0])).values()
     was_answered = any(each.turn.messages[:1] == turn.messages[:1] for each in earlier)
-    _erase_message(step, context, turn.at)
+    unsend(step, context)
     quoted = turn.messages[1:]
     if turn.quiet and not any(is_sent_by_bot(documents, turn.chat, id) for id in quoted):
         return Answer(context.texts("edit.not_for_me")) if was_answered else NOTHING
@@ -50,7 +49,7 @@ def forget(context: Context) -> Answer:
     """`reply` has left the mark and set the sweep, at the tap."""
     turn = context.turn
     erasure = Erasure(turn.user, user=turn.user, before=turn.began, spares=turn.id)
-    passes.erase(context.services, erasure)
+    passes.erase(context.services, erasure, context.key)
     return Answer(context.texts("forget.done"), notes=about_backups(context))
 
 
@@ -70,7 +69,7 @@ def sweep(step: Step, context: Context) -> Answer:
     try:
         if erasure.before:
             seconds = context.seconds_left() - WRAP_UP_SECONDS
-            services.clock.within(seconds, lambda: passes.erase(services, erasure))
+            services.clock.within(seconds, lambda: passes.erase(services, erasure, context.key))
     except Exception:
         if asked.number < MAX_SWEEPS:
             _set_sweep(context, erasure, asked.number + 1)
@@ -78,13 +77,8 @@ def sweep(step: Step, context: Context) -> Answer:
     return NOTHING
 
 
-def _erase_message(step: Step, context: Context, before: float) -> None:
-    message, turn = UnsendArguments.of(step).message_id, context.turn
-    erasure = Erasure(turn.chat, message, before=before, spares=turn.id)
-    _set_sweep(context, erasure, 1)
-    passes.erase(context.services, erasure)
-
-
 def _set_sweep(context: Context, erasure: Erasure, number: int) -> None:
-    arguments = Sweep(erasure.tag, erasure.before, erasure.message, number).stored()
-    timers.sweep(context.services, context.turn, **arguments)
+    arguments = Sweep(
+        message_id=erasure.message, before=erasure.before, tag=erasure.tag, number=number
+    )
+    timers.sweep(context.services, context.turn, **arguments.stored())

@@ -16,6 +16,9 @@ from shared.runtime.services import Services
 from shared.storage.store import MAX_TAGS_ASKED
 from shared.turns import KEPT_SECONDS
 
+MARKING_SECONDS = 60
+"""More than the write of a mark can take."""
+
 
 class Epochs:
     """One erasure's epochs, one in each chat that held something of it."""
@@ -24,35 +27,42 @@ class Epochs:
         self._services, self._erasure = services, erasure
         self._tag = epoch_tag(erasure.user or f"{erasure.tag}@{erasure.before}")
         self._since: dict[str, float] = {}
-        self._chats: dict[str, None] = {}
+        self.marked_by = math.inf
+        """A message that was received after this was refused, and so was never read."""
+        self._closed: dict[str, Session] = {}
 
     def mark(self) -> None:
         """Take it out of each conversation, and leave the marks that refuse a late write."""
         erasure, store = self._erasure, self._services.store
-        others = (
-            store.tagged_ids(Session.COLLECTION, erasure.user, self._tag) if erasure.user else []
-        )
+        others = store.tagged_ids(Session.COLLECTION, erasure.user) if erasure.user else []
         for chat in dict.fromkeys([erasure.chat, *others]):
             session = sessions.update(self._services, chat, partial(self._marked, chat))
-            if any(self._tag in each.tags for each in session.epochs):
-                self._chats[chat] = None
+            if chat == erasure.chat:
+                self.marked_by = session.erased_at + MARKING_SECONDS
 
     def has(self, chat: str) -> bool:
-        return chat in self._chats
+        return any(self._tag in each.tags for each in sessions.read(self._services, chat).epochs)
 
     def open(self, chat: str, since: float) -> None:
         """Call it before removing anything that a chat has held since this time."""
         if chat and since < self._since.get(chat, math.inf):
             sessions.update(self._services, chat, lambda session: self._opened(session, since))
-            self._since[chat], self._chats[chat] = since, None
+            self._since[chat] = since
 
     def close(self) -> None:
-        """Nothing erased can be read any more. Emptying the void answers is only clean-up."""
-        now, spares = self._services.clock.now(), self._erasure.spares
-        close = partial(Session.with_epoch_closed, tag=self._tag, now=now, spares=spares)
-        closed = {chat: sessions.update(self._services, chat, close) for chat in self._chats}
-        for chat, session in closed.items():
-            self._empty_answers(chat, session)
+        """Nothing erased can be read any more."""
+        services, erasure = self._services, self._erasure
+        chats = services.store.tagged_ids(Session.COLLECTION, self._tag) if erasure.user else []
+        now = services.clock.now()
+        close = partial(Session.with_epoch_closed, tag=self._tag, now=now, spares=erasure.spares)
+        for chat in dict.fromkeys([erasure.chat, *chats]):
+            self._closed[chat] = sessions.update(services, chat, close)
+
+    def empty_answers(self) -> None:
+        """No reader uses a void answer, so this is only clean-up."""
+        for chat, session in self._closed.items():
+            if own := [each for each in session.epochs if self._tag in each.tags]:
+                self._empty_answers(chat, session, own[0].since)
 
     def _marked(self, chat: str, session: Session) -> Session:
         erasure = self._erasure
@@ -76,10 +86,9 @@ class Epochs:
         erasure, now = self._erasure, self._services.clock.now()
         return session.with_epoch(self._tag, since, now, erasure.spares, bool(erasure.user))
 
-    def _empty_answers(self, chat: str, session: Session) -> None:
+    def _empty_answers(self, chat: str, session: Session, since: float) -> None:
         services, documents = self._services, self._services.documents
         now = services.clock.now()
-        since = min((each.since for each in session.epochs if self._tag in each.tags), default=now)
         hours = range(int(max(since, now - KEPT_SECONDS) // 3600), int(now // 3600) + 1)
         tags = [hour_tag(chat, hour * 3600) for hour in hours]
         for start in range(0, len(tags), MAX_TAGS_ASKED):

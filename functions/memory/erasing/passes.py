@@ -1,6 +1,7 @@
 """One pass of an erasure. Running it again is harmless, and finishes what was left."""
 
 import math
+from dataclasses import dataclass, replace
 from functools import partial
 
 from functions.memory.erasing import records
@@ -13,29 +14,59 @@ from shared.conversation.overheard import Overheard
 from shared.conversation.sessions import Session
 from shared.protocol.fan_in import StepRecord, TurnRecord, turn_tags
 from shared.protocol.messages import STALE_SECONDS
+from shared.records import Derived
 from shared.records.changes import Change, Proposal
 from shared.runtime.services import Services
 from shared.storage import bucket
-from shared.storage.documents import Documents
+from shared.storage.documents import ABSENT, Documents
 from shared.storage.published import Published
-from shared.storage.store import UnavailableError
+from shared.storage.store import IndexFields, UnavailableError
 
 
-def erase(services: Services, erasure: Erasure) -> None:
-    """If one part fails the others still run, and then its error is raised."""
+@dataclass(frozen=True)
+class Progress(Derived):
+    """How far a pass has come, so that one which keeps dying still gets to its end."""
+
+    runs: int = 0
+    parts_done: int = 0
+    expires_at: float = 0
+
+    def filing(self) -> IndexFields:
+        return IndexFields(self.expires_at)
+
+
+def erase(services: Services, erasure: Erasure, key: str) -> None:
+    """`key` names the pass. If a part fails the others still run, and then its error is raised."""
     documents = Documents(services.store, services.clock, delete_unreadable=True)
-    documents.get(Session, erasure.chat)  # One that cannot be read is deleted.
-    epochs, errors = Epochs(services, erasure), []
-    epochs.mark()
-    for part in PARTS:
+    id, first = (
+        Progress.id_in(erasure.chat, key),
+        Progress(1, 0, services.clock.now() + STALE_SECONDS),
+    )
+
+    def note(done: int, stored: Progress | None) -> Progress:
+        return replace(stored, runs=2, parts_done=max(done, stored.parts_done)) if stored else first
+
+    progress = documents.update(Progress, id, partial(note, 0), known=ABSENT).value or first
+    epochs, errors = Epochs(services, erasure), list[Exception]()
+    for number, part in enumerate(PARTS, 1):
+        # A second copy of the pass may have opened an epoch again, so those are always closed.
+        if number <= progress.parts_done and part is not _close:
+            continue
         try:
             part(services, documents, erasure, epochs)
-        except UnavailableError:
-            raise
         except Exception as error:
+            if part is _mark or isinstance(error, UnavailableError | TimeoutError):
+                raise
             errors.append(error)
+        if progress.runs > 1 and not errors and number > progress.parts_done:
+            documents.update(Progress, id, partial(note, number))
     if errors:
         raise errors[0]
+
+
+def _mark(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    documents.get(Session, erasure.chat)  # One that cannot be read is deleted.
+    epochs.mark()
 
 
 def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
@@ -43,7 +74,8 @@ def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: E
         if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
             emptying.empty_steps(documents, id)
         elif record.turn.began < erasure.before:
-            epochs.open(record.turn.chat, record.turn.began)
+            if record.turn.received_at <= epochs.marked_by:
+                epochs.open(record.turn.chat, record.turn.began)
             # A turn also has the tags of the late messages that its reply carried.
             own = erasure.tag in turn_tags(record.turn)
             emptying.empty_turn(services, record, erased=own)
@@ -51,6 +83,10 @@ def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: E
 
 def _close(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
     epochs.close()
+
+
+def _answers(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
+    epochs.empty_answers()
 
 
 def _changes(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
@@ -112,15 +148,6 @@ def _marked(chat: str, message_or_user: str, at: float, group: Group | None) -> 
     return group.with_mark(key, at) if group and group.listening and not is_marked else None
 
 
-PARTS = [
-    records.move_old_forms,
-    records.erase,
-    _turns,
-    _overheard,
-    _close,
-    _changes,
-    _steps,
-    _files,
-    _sign_ins,
-]
+PARTS = [_mark, records.move_old_forms, records.erase, _turns, _overheard, _close]
 """Whatever an answer could read goes before `_close`."""
+PARTS += [_answers, _changes, _steps, _files, _sign_ins]

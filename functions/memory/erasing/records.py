@@ -128,14 +128,16 @@ def erased(stored: Stored, erasure: Erasure) -> Stored:
         # An unsend takes back a rewording, but never restores what was deleted. After /forget,
         # what the user did to another's record stands, without their name.
         if not going and not (covered and edit.action == "edit" and not erasure.user):
-            edits.append(_unsigned(edit) if covered else edit)
+            edits.append(_unsigned(stored, edit, erasure) if covered else edit)
     left = replace(stored, edits=tuple(edits))
     touched = left != stored or erasure.user in stored.people
     return _without_user(stored, left, erasure) if erasure.user and touched else left
 
 
-def _unsigned(edit: Edit) -> Edit:
-    return replace(edit, change="", user="", messages=(), tags=())
+def _unsigned(stored: Stored, edit: Edit, erasure: Erasure) -> Edit:
+    """After /forget the tags of its messages stay, so that unsending one still finds it."""
+    tags = stored.message_tags(edit) if erasure.user else ()
+    return replace(edit, change="", user="", messages=(), tags=tags)
 
 
 def _outlives_its_author(stored: Stored) -> bool:

@@ -275,7 +275,7 @@ def test_an_unreadable_record_does_not_stop_an_erasure(bot, web, collection):
     bot.say(person, f"加{SECRET}", to="notes")
     query = "UPDATE documents SET body = 'broken' || body WHERE collection = ? AND instr(body, ?)"
     bot.sandbox.store.database.run(query, collection, SECRET)
-    passes.erase(bot.stack.services, Erasure(person.user, user=person.user, before=bot.now))
+    passes.erase(bot.stack.services, Erasure(person.user, user=person.user, before=bot.now), "key")
     assert gone(bot)
 
 
