@@ -11,6 +11,7 @@ from shared.conversation.view import Conversation
 from shared.media import attachments, downloads
 from shared.outcomes import Button, Delegate, Material, Outcome, StepError
 from shared.prompts import Blob, Part, Prompt, Said, instructions
+from shared.routing import commands
 from shared.turns import Plan, Step
 
 TASK = """
@@ -26,12 +27,19 @@ def pass_on() -> None:
     or rumour, changed or marked on, or its contents put into reminders, lists or other records."""
 
 
+def enter_receipt() -> None:
+    """Call this only if the photos are shop receipts or uniform invoices (發票) for something that
+    has been paid for, and the user has asked nothing else."""
+
+
 def run(step: Step, context: Context) -> Outcome:
-    photos, check = MediaArguments.of(step), routing.command("check")
+    photos = MediaArguments.of(step)
     references = photos.media
     question = Conversation(context.turn, context.marks.session).question
-    if question and any(each.agent == check.agent for each in question.asking):
-        return _about(references, (check,))  # /check has just asked what to check.
+    for asking in question.asking if question else ():
+        command = commands.run_by(asking)
+        if command and command.takes_quote and not asking.request:  # It has asked for a subject.
+            return _about(references, (routing.command(command.name),))
     # One by one, so that the step holds only one photo at its full size.
     loaded = [_load(context, reference) for reference in references]
     parts: list[Part] = []
@@ -53,8 +61,10 @@ def run(step: Step, context: Context) -> Outcome:
     wanted = [step.request] if step.request else ["Describe it.", *briefing.words_before(context)]
     # Words that come just before a photo have not been through triage together with it.
     words = "" if step.request else context.lead_in()
-    prompt = Prompt(system, [Said([*parts, *wanted])], functions=[pass_on] if words else [])
-    generated = context.generate(prompt)
+    functions = [] if step.request else [*[pass_on] * bool(words), enter_receipt]
+    generated = context.generate(Prompt(system, [Said([*parts, *wanted])], functions=functions))
+    if functions and [call.name for call in generated.calls] == [enter_receipt.__name__]:
+        return replace(_about(seen, (routing.command("spend"),)), text="\n".join(notes))
     if words and generated.calls:
         return _about(seen, routing.message_steps(words))
     material = Material("photos", media=tuple(seen))

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from functions.ledger import typed
+from functions.ledger import barcodes, typed
 from functions.ledger.book import month_of
 from functions.ledger.doubts import DoubtError
 from infra.standins.gemini import Asked, Json
@@ -42,6 +42,11 @@ def is_wanted(text: str) -> bool:
     entries = found.get("entries", [])
     is_unsure = entries and all(e.get("text") and not e.get("category") for e in entries)
     return bool(found) and not is_unsure
+
+
+def shows_an_invoice(asked: Asked) -> bool:
+    """It cannot see, so it knows a receipt only by its QR code."""
+    return "enter_receipt" in asked.functions and any(barcodes.scan(d) for _, d in asked.blobs)
 
 
 def read(asked: Asked) -> Json | None:

@@ -12,6 +12,7 @@ from infra.standins import (
     offline_controls,
     offline_family,
     offline_library,
+    offline_ledger,
     offline_lists,
     offline_media,
     offline_places,
@@ -19,7 +20,7 @@ from infra.standins import (
     offline_reminders,
     offline_triage,
 )
-from infra.standins.gemini import Asked, Json, grounded, said
+from infra.standins.gemini import Asked, Json, called, grounded, said
 from shared.text.folding import fold
 from shared.text.truncation import clip
 from shared.texts import Texts
@@ -44,11 +45,14 @@ def respond(asked: Asked) -> Json:
         return answer
     if "hand_over" in asked.functions:
         return offline_triage.triage(asked)
+    if offline_ledger.shows_an_invoice(asked):
+        return called([("enter_receipt", {})])
     if placeholder := offline_media.respond(asked, texts):
         return placeholder
     if (
         reading := offline_reminders.read(asked)
         or offline_library.read(asked, texts)
+        or offline_ledger.read(asked)
         or offline_places.read(asked)
         or offline_triage.wish(asked)
         or offline_controls.read(asked)

@@ -5,6 +5,7 @@ import re
 from infra.standins import (
     offline_controls,
     offline_library,
+    offline_ledger,
     offline_media,
     offline_plans,
     offline_reminders,
@@ -55,6 +56,8 @@ def _hand_overs(asked: Asked) -> Json:
         return _reminder_and_the_rest(text)
     if offline_library.chart_in(text) != "none":
         return _hand_over("draw", text, answers_question=False)
+    if offline_ledger.is_wanted(text):
+        return _hand_over("ledger", text, answers_question=False)
     if agent := offline_media.agent_for(text):
         return _hand_over(agent, text, answers_question=False)
     last = next(filter(None, map(_LAST_AGENT.match, asked.texts)), None)

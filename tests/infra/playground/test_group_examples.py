@@ -13,3 +13,9 @@ def test_the_scam_catch_up_and_interpreter_examples_play_through(screen):
         expect(screen.page.locator(".phone")).to_contain_text(shown, timeout=60_000)
     expect(screen.page.locator(".phone")).to_contain_text("阿嬤已經吃藥了")
     screen.say("/listen off")
+
+
+def test_the_invoice_and_split_examples_play_through(screen):
+    for example, shown in (("Invoice", "雞腿便當、紅茶 $135"), ("Split", "轉 2 筆就能結清")):
+        screen.button(example).click()
+        expect(screen.page.locator(".phone")).to_contain_text(shown, timeout=60_000)

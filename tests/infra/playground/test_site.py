@@ -5,7 +5,7 @@ import json
 import pytest
 
 from infra.playground.guard import API_HEADER
-from infra.standins import offline_reminders
+from infra.standins import offline_ledger, offline_reminders
 from infra.standins.events import Person, new_id, turn_id
 from infra.standins.line import LineSimulator, signed
 from infra.standins.wordlists import plans
@@ -162,7 +162,9 @@ def test_each_example_reaches_the_agent_that_it_names(site, api):
     typed = [each for each in examples if "text" in each and "shared" not in each]
 
     def agent(text):
-        """The offline model knows reminders, and leaves the rest to the word lists."""
+        """The offline model knows reminders and money, and leaves the rest to the word lists."""
+        if offline_ledger.is_wanted(text):
+            return "ledger"
         return "reminders" if offline_reminders.is_wanted(text) else plans.route(text)[0].agent
 
     routed = [agent(each["text"].format(samples=f"{site.url}/samples")) for each in typed]
