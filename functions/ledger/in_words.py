@@ -11,8 +11,9 @@ from functions.ledger.kinds.totals import Latest
 from functions.ledger.reading import Question, Reading
 from functions.ledger.roster import Roster
 from functions.ledger.writing import Writer
-from shared import briefing, subject
-from shared.outcomes import Answer, Outcome, StepError
+from shared import briefing, manifest, subject
+from shared.arguments import Common
+from shared.outcomes import Answer, Delegate, Outcome, StepError
 from shared.prompts import Blob, own
 from shared.records import Record
 
@@ -41,6 +42,9 @@ def answer(book: Book, roster: Roster) -> Outcome:
         read = replace(read, doubt=doubt, entries=photos.corrected(read.entries, invoices))
     if read == Reading() and not context.own_words:
         raise StepError("ledger.nothing_to_enter")
+    if read.chart and read == Reading(questions=read.questions, chart=True):
+        step = replace(context.step, id="1", agent=manifest.receiver("file"), after=())
+        return Delegate((Common("chart").added_to(step),))
     return context.hand_back() if read == Reading() else carry_out(read, book, roster, listed)
 
 

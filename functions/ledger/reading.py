@@ -137,6 +137,7 @@ class Reading:
     limits: tuple[NewLimit, ...] = ()
     move_list: Annotated[str, "The name of a list to move into the ledger."] = ""
     questions: tuple[Question, ...] = ()
+    chart: Annotated[bool, "The user asks for a chart, as a picture."] = False
 
 
 def prompt(today: date, parts: Sequence[Part], fast: bool = True) -> Prompt:

@@ -21,7 +21,8 @@ def of(book: Book) -> Answer:
     blocks = []
     for heading, same in groupby(book.done, lambda e: e.record.value.heading(e.verb, reader)):
         blocks += [heading, *(_line(each, reader) for each in same)]
-    blocks += [context.texts("change.changed"), *book.renamed] if book.renamed else []
+    if book.renamed:
+        blocks += ["" if blocks else context.texts("change.changed"), *book.renamed]
     totals, warnings = _months(book)
     notes = tuple(dict.fromkeys([*warnings, *book.remarks]))
     if not blocks:

@@ -121,9 +121,10 @@ class Roster:
             context.records(Entry).edit(each, each.value.with_people(change))
         texts, name = context.texts, person.label(context.texts)
         names = texts("common.comma").join(sorted({each.label(texts) for each in old}))
-        if old:
-            key = "ledger.tied" if names == name else "ledger.renamed"
-            self._book.renamed.append(texts(key, old=names, new=name))
+        if names == name:
+            self._book.renamed.append(texts("ledger.tied", name=name))
+        elif old:
+            self._book.renamed.append(texts("ledger.renamed", old=names, new=name))
         if len(found) > room:
             self._book.remark("ledger.more_to_rename", count=room)
 

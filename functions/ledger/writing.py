@@ -115,7 +115,7 @@ class Writer:
         self._whole(cost, shares, "ledger.shares")
         text = trim(" ".join(noted.text.split())) or (old.text if old else "")
         rotation = int(digest(self._context.key, str(len(self._book.done)))[:6], 16)
-        entry = old or Entry("", cost, rotation=rotation)
+        entry = old or Entry("", cost, rotation=rotation, alone=not self._context.turn.in_group)
         entry = replace(entry, day=day.isoformat(), cost=cost, text=text, type=kind)
         return self._filed(replace(entry, payers=payers, shares=shares), noted, old)
 

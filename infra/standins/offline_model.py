@@ -11,8 +11,8 @@ from urllib.parse import urlencode
 from infra.standins import (
     offline_controls,
     offline_family,
-    offline_library,
     offline_ledger,
+    offline_library,
     offline_lists,
     offline_media,
     offline_places,

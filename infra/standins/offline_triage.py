@@ -4,8 +4,8 @@ import re
 
 from infra.standins import (
     offline_controls,
-    offline_library,
     offline_ledger,
+    offline_library,
     offline_media,
     offline_plans,
     offline_reminders,

@@ -51,6 +51,8 @@ class Entry(Kind):
     rotation: int = 0
     """Decides who gets a spare dollar. It differs from entry to entry."""
     invoice: Invoice | None = None
+    alone: bool = False
+    """Of a 1:1 chat, where only the user's own share is spending or income."""
 
     @classmethod
     def sums(cls, books: Books, first: Day, last: Day) -> Iterator[Sum]:
@@ -85,19 +87,20 @@ class Entry(Kind):
         paid = [(person, sign * amount) for person, amount in self.paid]
         return paid + [(person, -sign * amount) for person, amount in self.shared]
 
-    def figures(self, chat: str) -> list[Sum]:
+    def figures(self, chat: str = "") -> list[Sum]:
         """What it adds to its month. A repayment adds nothing."""
         if self.type == "repayment":
             return []
         owner = Person(user=chat).key if chat.startswith("U") else ""
         whole, sign = [(owner, self.cost.amount)], -1 if self.type == "refund" else 1
         shared = [(person.key, amount) for person, amount in self.shared] or whole
+        others = {each.key for each, _ in self.shared if self.alone and not each.user}
         found: list[tuple[Flow, str, int]]
         if self.type == "income":
-            found = [("income", key, n) for key, n in shared if owner in ("", key)]
+            found = [("income", key, n) for key, n in shared if key not in others]
         else:
             paid = [(person.key, amount) for person, amount in self.paid] or whole
-            found = [("spent" if owner in ("", key) else "others", key, n) for key, n in shared]
+            found = [("others" if key in others else "spent", key, n) for key, n in shared]
             found += [("paid", key, n) for key, n in paid]
         sums = [Sum(self.day, flow, self.category, key, sign * n) for flow, key, n in found]
         return sums + [Sum(self.day, "count", self.category, "", 1)] * (self.type == "expense")
@@ -110,14 +113,17 @@ class Entry(Kind):
         return replace(self, payers=payers, shares=shares)
 
     def row(self, reader: Reader) -> dict[str, str | int]:
-        """`amount` is in NT$, and negative for income and refunds. Repayments are not spending."""
-        texts, cost = reader.texts, self.cost
+        """In NT$. For totals use `spent`, which is net of refunds, and `income`. `amount` is the
+        whole sum that changed hands, which includes repayments and other people's shares."""
+        texts, cost, figures = reader.texts, self.cost, self.figures()
         return {
             "day": self.day,
             "type": texts(f"ledger.type_{self.type}"),
             "category": "" if self.type == "repayment" else categories.label(self.category, texts),
             "text": self.text,
             "amount": -cost.amount if self.type in ("income", "refund") else cost.amount,
+            "spent": sum(each.amount for each in figures if each.flow == "spent"),
+            "income": sum(each.amount for each in figures if each.flow == "income"),
             "currency": cost.currency,
             "foreign": cost.foreign,
             "rate": cost.rate,
@@ -135,17 +141,17 @@ class Entry(Kind):
         if cost.foreign:
             foreign = money.shown(cost.spent, cost.currency)
             parts.append(f"{foreign} × {cost.rate}" if cost.rate else foreign)
+        if self.invoice:
+            key = "ledger.business_invoice" if self.invoice.business else "ledger.invoice"
+            parts.append(texts(key, number=self.invoice.number))
+        split = ""
         if self.type == "repayment":
             parts.append(texts("ledger.from_to", payer=row["payers"], payee=row["shares"]))
         elif self.payers:
             key = "ledger.paid_by" if self.type == "expense" else "ledger.received_by"
             parts.append(texts(key, names=row["payers"]))
-            if self.shares:
-                parts.append(texts("ledger.shared_by", names=row["shares"]))
-        if self.invoice:
-            key = "ledger.business_invoice" if self.invoice.business else "ledger.invoice"
-            parts.append(texts(key, number=self.invoice.number))
-        return texts("ledger.dot").join(filter(None, parts))
+            split = "\n" + texts("ledger.shared_by", names=row["shares"]) if self.shares else ""
+        return texts("ledger.dot").join(filter(None, parts)) + split
 
     def heading(self, verb: Verb, reader: Reader) -> str:
         return reader.texts("ledger.added") if verb == "added" else super().heading(verb, reader)

@@ -4,6 +4,7 @@ from functions.ledger import roster
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.ledger.kinds.people import Person, Share
+from shared.records import Reader
 from tests.support.family import forget, stored
 from tests.support.kept import keep
 from tests.support.ledger import ask, balances, change, entries, entry, reading, tell
@@ -18,7 +19,7 @@ def dinner(bot, person, amount=900, **details):
 def test_a_split_its_balances_and_settling_up(bot, family):
     mum, brother, _ = family
     receipt = dinner(bot, mum)
-    assert "晚餐 $900・其他・媽媽 付・分攤：媽媽 $300、哥哥 $300、阿公 $300" in receipt.text
+    assert "晚餐 $900・其他・媽媽 付\n分攤：媽媽 $300、哥哥 $300、阿公 $300" in receipt.text
     assert "第一次出現：哥哥、阿公" in receipt.text
     owed = bot.say(brother, "/結算")
     assert owed.text.splitlines() == [
@@ -99,6 +100,8 @@ def test_everyone_is_asked_about_until_it_is_known(bot, family):
 
 def test_alone_only_ones_own_share_is_spending(bot, person):
     assert "12 月支出 $300" in dinner(bot, person).text
+    row = entries(bot, person)[0].row(Reader(bot.texts, bot.stack.services.settings, bot.now))
+    assert (row["amount"], row["spent"]) == (900, 300)
     assert "哥哥 給 我 $300" in bot.say(person, "/balance").text
 
 

@@ -8,6 +8,7 @@ from functions.ledger import reports
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.notes.kinds import Item
+from infra.standins import offline_model
 from tests.support.kept import items, keep
 from tests.support.ledger import ask, entries, reading
 
@@ -131,3 +132,11 @@ def test_a_list_is_moved_over_by_a_proposal(bot, person):
     assert bot.say(person, "/spent").text.startswith("12 月支出 $190")
     bot.tap(person, moved, "復原")
     assert (entries(bot, person), len(items(bot, person)["記帳"])) == ([], 3)
+
+
+@pytest.mark.bot(FANLINE_PUBLIC_URL="https://bot.example")
+def test_a_chart_is_left_to_the_agent_that_draws_tables(bot, owner):
+    bot.model.will(reading(chart=True))
+    bot.model.otherwise = offline_model.respond
+    bot.say(owner, "把每月支出畫成長條圖", to="ledger")
+    assert "For totals use `spent`" in bot.model.sent(1)

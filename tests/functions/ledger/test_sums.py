@@ -1,8 +1,10 @@
 """What holds for any ledger."""
 
+import json
 from collections import Counter
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from hypothesis import strategies as st
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.ledger.kinds.people import Account, Balances, Person, Share
+from shared.base import codec
 from shared.records import Reader, changes
 from shared.records.access import Records
 from tests.support.kept import draft
@@ -118,3 +121,10 @@ def test_stored_shares_are_always_divided_the_same_way():
     tea = Entry("2026-12-15", Cost(100), shares=tuple(map(Share, PEOPLE[:3])))
     divided = [[amount for _, amount in replace(tea, rotation=n).shared] for n in range(3)]
     assert divided == [[34, 33, 33], [33, 34, 33], [33, 33, 34]]
+
+
+def test_a_stored_entry_opens_whole():
+    stored = json.loads(Path(__file__).with_name("stored_entry.json").read_text())
+    opened = codec.decode(Entry, stored)
+    assert codec.encode(opened) == stored
+    assert [amount for _, amount in opened.shared] == [143, 62, 41]

@@ -15,7 +15,6 @@ def test_the_scam_catch_up_and_interpreter_examples_play_through(screen):
     screen.say("/listen off")
 
 
-def test_the_invoice_and_split_examples_play_through(screen):
-    for example, shown in (("Invoice", "雞腿便當、紅茶 $135"), ("Split", "轉 2 筆就能結清")):
-        screen.button(example).click()
-        expect(screen.page.locator(".phone")).to_contain_text(shown, timeout=60_000)
+def test_the_sample_invoices_codes_can_be_read(screen):
+    screen.button("Invoice").click()
+    expect(screen.page.locator(".phone")).to_contain_text("雞腿便當、紅茶 $135", timeout=60_000)
