@@ -99,9 +99,9 @@ def commit(
         context.draft.discard()
         return Answer(quota.no_room(error, context), cards=offer)
     context.draft.ask_first = len(cancelled) > MAX_UNCONFIRMED
-    if not saved:
-        return Answer()  # The core gives the receipt, or says that nothing changed.
     lines = [texts("reminders.cancelled", text=each.value.text) for each in cancelled]
+    if not saved:  # With no lines either, the core says that nothing changed.
+        return Answer("\n".join(lines), buttons=(context.undo_button,) * bool(lines))
     lines.append(texts("reminders.set" if added else "reminders.moved"))
     shown = [cards.pending(each, context) for each in saved]
     shown[-1] = replace(shown[-1], buttons=(*shown[-1].buttons, context.undo_button))

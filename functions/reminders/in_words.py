@@ -132,19 +132,12 @@ def _make(wanted: _Wanted, context: Context) -> Answer:
         added = (after for _, (before, after) in draft.operations if after and not before)
         new = [each.id for each in added if isinstance(each.value, Reminder)]
         answers.append(care.invite([*ids, *new], minutes, context))
-    if len(answers) > 1:  # A cancellation alone has no words of its own.
-        answers[0] = answers[0] if answers[0].text else Answer(_cancelled(wanted, context))
     return Answer(
         "\n\n".join(filter(None, (each.text for each in answers))),
         notes=tuple(dict.fromkeys(note for each in answers for note in each.notes)),
         cards=tuple(card for each in answers for card in each.cards),
         buttons=tuple(button for each in answers for button in each.buttons),
     )
-
-
-def _cancelled(wanted: _Wanted, context: Context) -> str:
-    names = (each.value.text for each in wanted.cancelled.values())
-    return "\n".join(context.texts("reminders.cancelled", text=each) for each in names)
 
 
 def _condition(change: Change) -> Condition | None:

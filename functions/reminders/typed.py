@@ -19,7 +19,8 @@ _MAY_BE_A_TIME = re.compile(
     r"(?<![a-z0-9])[0-9]"
     r"|[早晚午晨朝夜昏週周拜期曜月年天日號号點点時时分秒鐘钟刻每毎隔初節节假夕旦曆历]|^半"
     r"|\b(?:[ap]\.?m|to(?:day|night|morrow)|tmrw?|(?:after)?noon|morning|evening|(?:mid)?night"
-    r"|every\w*|each|next|until|daily|(?:hour|week|month|year|min|sec|day)\w*|time|utc|gmt|[ecp][sd]?t"
+    r"|every\w*|each|next|until|daily|(?:hour|week|month|year|day)\w*|(?:min(?:ute)?|sec(?:ond)?)s?"
+    r"|time|utc|gmt|[ecp][sd]?t"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:days?)?"
     r"|besok|lusa|(?:se)?tiap|pagi|siang|sore|malam)\b"
     r"|[^\W\x00-\x7f\u3400-\u9fff]",  # A letter of any other script.

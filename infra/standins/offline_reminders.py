@@ -17,7 +17,8 @@ _CONDITION = re.compile(r"(?:如果)?([^\s，,]*?)(下雨|很冷|很熱)的話[�
 _WEATHERS = {"下雨": "rain", "很冷": "cold", "很熱": "hot"}
 _SENT_DAILY = re.compile(r"每(?:天|週.).*傳.*給我")
 _DELAY = re.compile(
-    rf"(?:in )?(半|{_NUMBER}) ?個?(秒|分鐘?|小時|天|sec|min|hour|day)(?:後|[a-z]*(?= |$))"
+    rf"(?:in )?(半|{_NUMBER}) ?個?(秒|分鐘?|小時|天|sec|min|hour|day|[smhd](?= ))"
+    r"(?:後|[a-z]*(?= |$))"
 )
 _UNITS = {"秒": 1, "s": 1, "分": 60, "m": 60, "小": 3600, "h": 3600, "天": 86400, "d": 86400}
 _DAYS_AHEAD = {"今天": 0, "today": 0, "明天": 1, "tomorrow": 1, "後天": 2}
@@ -147,6 +148,7 @@ def _when(words: str, system: str) -> tuple[Json, str]:
         for found in re.finditer(pattern, words):
             when |= fields(found, today)
         words = re.sub(pattern, " ", words)
+    words = re.sub(r"(\d+:\d\d) ?(早上|上午|中午|下午|晚上)", r"\2\1", words)
     # A later line answers a question, and overrides an earlier one.
     lines = [clocks for line in words.splitlines() if (clocks := _CLOCK.findall(line))]
     when["times"] = [_clock(*each) for each in lines[-1]] if lines else []

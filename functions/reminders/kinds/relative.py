@@ -57,7 +57,7 @@ class Relative(Kind):
 
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
-        id = (after or before).id  # type: ignore[union-attr]
+        id = next(each.id for each in (after, before) if each)
         old, new = (each.value if each else Relative((), 0, "", 0) for each in (before, after))
         batch, chat, now = books.batch, books.chat, books.services.clock.now()
         if old.code:

@@ -129,7 +129,7 @@ class Reminder(Kind):
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
         services, current = books.services, agenda.read(books.batch, books.chat)
-        id = (after or before).id  # type: ignore[union-attr]
+        id = next(each.id for each in (after, before) if each)
         old = current.alarms.get(id, Alarm("reminder", id, fired=books.done_until))
         alarms = {id: Alarm(old.role, id, fired=old.fired)}
         if after is None:
@@ -137,7 +137,7 @@ class Reminder(Kind):
             alarms = {key: Alarm("snooze", id) for key in snoozes} | alarms
         else:
             new: Reminder = after.value
-            was: Reminder | None = before and before.value  # type: ignore[assignment]
+            was: Reminder | None = before.value if before else None
             if was and (was.rule, was.since) == (new.rule, new.since):
                 due = old.next
             else:
@@ -148,8 +148,8 @@ class Reminder(Kind):
                 elif id not in current.alarms:
                     floor = books.done_until or now - HELD_UP_SECONDS
                 due = new.next_after(floor, services.settings.zone)
-            words = {"user": after.author, "messages": after.messages, "language": new.language}
-            alarms[id] = Alarm(new.role, id, due, new.rule, old.fired, **words)  # type: ignore[arg-type]
+            alarm = Alarm(new.role, id, due, new.rule, old.fired, language=new.language)
+            alarms[id] = replace(alarm, user=after.author, messages=after.messages)
         current = current.with_alarms(alarms)
         agenda.write(books.batch, current)
         reserving.reserve(books.batch, services, current)
@@ -204,7 +204,7 @@ class Dose(Kind):
 
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
-        record: Record[Dose] = after or before  # type: ignore[assignment]
+        record: Record[Dose] = next(each for each in (after, before) if each)
         dose, current = record.value, agenda.read(books.batch, books.chat)
         own = current.alarms.get(dose.reminder, Alarm("snooze", dose.reminder))
         answered = {id: due for id, due in current.answered.items() if id != record.id}

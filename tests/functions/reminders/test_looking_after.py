@@ -9,7 +9,7 @@ import pytest
 from infra.loopback import Response
 from tests.support import media
 from tests.support.bot import Reply
-from tests.support.reminders import DAY, add, ask, at, pushes
+from tests.support.reminders import DAY, add, ask, at, pushes, reading
 from tests.support.stored import everything_stored
 
 PILLS = add("吃藥", repeat="days", times=["08:00", "20:00"])
@@ -230,3 +230,13 @@ def test_with_aloud_on_a_reminder_is_spoken_in_the_same_push(monday):
     (push,) = pushed_to(bot, person)
     assert [each["type"] for each in push.messages] == ["flex", "audio"]
     assert "吃藥" in bot.model.sent()
+
+
+def test_a_dose_can_be_marked_by_voice_with_no_tap(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 10:10 吃藥")
+    until(bot, "01-04 10:15")
+    bot.model.will("藥吃了", reading({"action": "done", "numbers": [1]}))
+    bot.model.will_hand_over("reminders")
+    assert "記下了：吃藥" in bot.send(person.audio(b"m4a")).text

@@ -358,3 +358,13 @@ def test_unsending_a_rewording_brings_back_the_earlier_words(monday):
     end_by_unsend(bot, person, event)
     bot.wait(DAY)
     assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥")]
+
+
+def test_a_reminder_that_an_unsend_ends_is_mentioned_in_the_next_reply(monday):
+    bot = monday()
+    person = bot.person()
+    bot.send(event := person.text("/remind 3h secret"))
+    end_by_unsend(bot, person, event)
+    bot.wait(30)
+    told = bot.say(person, "/reminders").text
+    assert "13:00 的提醒" in told and "secret" not in told

@@ -90,9 +90,9 @@ def test_a_far_timer_runs_once_on_time(staged):
         schedule(parcel, at, name)
 
     bot.queue.schedule = noting
-    timers.start(bot.stack.services, turn, routing.notice("sticker"))
+    timers.start(bot.stack.services, turn, routing.command("reminders", ""))
     bot.wait(40 * DAY)
-    timers.start(bot.stack.services, turn, routing.notice("sticker"))
+    timers.start(bot.stack.services, turn, routing.command("reminders", ""))
     bot.wait(70 * DAY)
     assert max(waits) < 30 * DAY
     assert [math.floor(each.at - turn.at) for each in bot.line.delivered] == [0]
