@@ -6,10 +6,10 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache, partial
 
-from functions.ledger import amounts, rates
+from functions.ledger import rates
 from functions.ledger.book import Book
 from functions.ledger.doubts import DoubtError
-from functions.ledger.kinds import money
+from functions.ledger.kinds import amounts, money
 from functions.ledger.kinds.money import HOME, Cost
 from functions.ledger.reading import Noted
 from shared.outcomes import StepError

@@ -3,8 +3,8 @@
 import re
 from datetime import date, timedelta
 
-from functions.ledger import amounts
 from functions.ledger.doubts import DoubtError
+from functions.ledger.kinds import amounts
 from functions.ledger.reading import Noted
 from shared.text.folding import plain
 

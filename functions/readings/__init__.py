@@ -4,8 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from functions.readings import checking, listing, wish
-from functions.readings.checking import QuestionError
-from functions.readings.kinds import Reading
+from functions.readings.kinds import QuestionError, Reading
 from functions.readings.wish import Wish
 from shared import briefing, subject
 from shared.arguments import Common

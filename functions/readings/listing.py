@@ -4,8 +4,7 @@ from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 from statistics import fmean
 
-from functions.readings.checking import QuestionError
-from functions.readings.kinds import Reading, figures
+from functions.readings.kinds import QuestionError, Reading, figures
 from functions.readings.wish import Wish
 from shared import members
 from shared.context import Context

@@ -7,6 +7,7 @@ from typing import Any
 from functions.reminders import cards, quota
 from functions.reminders.kinds import Reminder, rules
 from functions.reminders.kinds.agenda import Agenda
+from functions.reminders.kinds.reminder import MAX_TEXT_CHARS, MIN_GAP_MINUTES
 from functions.reminders.kinds.reserving import DAY_SECONDS, NoRoomError
 from functions.reminders.kinds.rules import Rule
 from functions.reminders.validation import UnusableError
@@ -15,8 +16,6 @@ from shared.context import Context
 from shared.outcomes import Answer, StepError
 from shared.records import Record
 
-MAX_TEXT_CHARS = 500
-MIN_GAP_MINUTES = {"reminder": 10, "request": 60, "conditional": 60}
 MAX_UNCONFIRMED = 2
 """Cancelling more than this many at once has to be confirmed."""
 RECENT_SECONDS = 7 * DAY_SECONDS
@@ -110,9 +109,8 @@ def commit(
 
 
 def _cancel(record: Kept, context: Context) -> None:
-    records, at = context.records(Reminder), max(context.reader.now, record.value.since)
-    ended = record.value.from_then_on(at, context.settings.zone, cancelled=True)
-    if ended.earlier and ended.kind == "reminder":
+    records = context.records(Reminder)
+    if ended := record.value.ended(context.reader):
         records.edit(record, ended)
     else:
         records.delete(record)

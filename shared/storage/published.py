@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from shared.base.codec import Extensible
-from shared.storage.store import IndexFields
+from shared.storage.store import IndexFields, time_rank
 
 
 @dataclass(frozen=True)
@@ -18,4 +18,6 @@ class Published(Extensible):
     """Its user, and the tags of the messages that asked for it."""
 
     def filing(self) -> IndexFields:
-        return IndexFields(self.expires_at, tags=self.tags)
+        """Pictures and pages are ranked, so that a chat's can be listed."""
+        rank = "" if self.name.endswith(".mp3") else f"{self.chat}/{time_rank(self.at)}{self.name}"
+        return IndexFields(self.expires_at, rank, self.tags)

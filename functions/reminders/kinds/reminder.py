@@ -17,6 +17,8 @@ from shared.runtime.services import Services
 from shared.storage.store import Row
 
 MAX_REMINDERS = 50
+MAX_TEXT_CHARS = 500
+MIN_GAP_MINUTES = {"reminder": 10, "request": 60, "conditional": 60}
 LOG_SECONDS = 90 * DAY_SECONDS
 HELD_UP_SECONDS = 20 * 60
 """A request that arrives this long after the time that it names is refused, not fired at once."""
@@ -87,6 +89,11 @@ class Reminder(Kind):
         if 0 < self.next_after(self.since, zone) <= at:
             earlier.append(Earlier(self.rule, self.since, at))
         return replace(self, since=at, earlier=tuple(earlier), **changes)
+
+    def ended(self, reader: Reader) -> "Reminder | None":
+        """What is kept of it once it is cancelled, if anything."""
+        ended = self.from_then_on(max(reader.now, self.since), reader.settings.zone, cancelled=True)
+        return ended if ended.earlier and ended.kind == "reminder" else None
 
     def date(self) -> float:
         """About when it ends, so that those long over are not read along with the rest."""

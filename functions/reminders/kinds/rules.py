@@ -17,6 +17,8 @@ LAST = -1
 """Stands for the last day, or the last week, of a month."""
 MAX_YEARS = 10
 DAY_MINUTES = 24 * 60
+_FREQUENCIES = {"days": "DAILY", "weeks": "WEEKLY", "months": "MONTHLY", "years": "YEARLY"}
+_WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _DAY = timedelta(days=1)
 _to_lunar = lru_cache(maxsize=512)(dates.to_lunar)
 _from_lunar = lru_cache(maxsize=512)(dates.from_lunar)
@@ -172,3 +174,21 @@ def minutes_of(clock: str) -> int:
     if not (0 <= minute < 60 and 0 <= hour * 60 + minute <= DAY_MINUTES):
         raise ValueError("no such time")
     return hour * 60 + minute
+
+
+def recurrence(rule: Rule) -> str:
+    """In RFC 5545's words. Empty for a rule that a calendar would follow differently."""
+    days = [LAST if each == 31 else each for each in rule.month_days]
+    clamped = rule.month in (0, 2) and max(days, default=0) > 28
+    irregular = rule.lunar or rule.on_day_off or rule.end or rule.skipped or rule.extra
+    if rule.repeat not in _FREQUENCIES or rule.times[1:] or clamped or irregular:
+        return ""
+    parts = {
+        "FREQ": _FREQUENCIES[rule.repeat],
+        "INTERVAL": rule.every,
+        "BYMONTH": rule.month,
+        "BYDAY": ",".join(f"{rule.week_of_month or ''}{_WEEKDAYS[day]}" for day in rule.weekdays),
+        "BYMONTHDAY": ",".join(map(str, days)),
+        "UNTIL": rule.last_day.replace("-", ""),
+    }
+    return "RRULE:" + ";".join(f"{name}={value}" for name, value in parts.items() if value)

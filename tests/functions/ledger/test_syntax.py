@@ -4,8 +4,9 @@ from datetime import date
 
 import pytest
 
-from functions.ledger import amounts, periods, typed
+from functions.ledger import periods, typed
 from functions.ledger.doubts import DoubtError
+from functions.ledger.kinds import amounts
 
 TODAY = date(2026, 12, 15)
 
