@@ -1,4 +1,4 @@
-"""The rich menu: six things that people would not think to ask for. A tap sends a message."""
+"""The rich menu: what a household looks at daily. A tap sends a message."""
 
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,10 @@ COLUMNS, ROWS = 3, 2
 _BAR = ("選單", "Menu")
 _ENTRIES = (
     (("我的提醒", "/reminders"), ("Reminders", "/reminders")),
+    (("購物清單", "購物清單上有什麼？"), ("Shopping list", "What is on the shopping list?")),
+    (("本月花費", "/帳本"), ("Spending", "/spent")),
     (("查證真假", "/查證"), ("Is it a scam?", "/check")),
-    (("畫早安圖", "/畫"), ("Draw", "/draw")),
-    (("唸給我聽", "/唸"), ("Read aloud", "/say")),
-    (("附近美食", "附近有什麼好吃的？"), ("Food nearby", "What is good to eat near me?")),
+    (("我的資料", "/我的"), ("My things", "/my")),
     (("所有功能", "/說明"), ("Everything", "/help")),
 )
 """In the picture's order: each one's label and message, in each language."""

@@ -7,7 +7,7 @@ from infra.standins.gemini import Asked, Json
 from shared.text import links
 from shared.texts import Texts
 
-_SAVES = re.compile(
+SAVES = re.compile(
     r"存起來|存下來|(?:幫我|^|這[個篇份張])收藏(?![過的])|幫我存|^(?:bookmark|save|keep) ", re.I
 )
 _NOTE = re.compile(r"^(?:幫我)?(?:存起來|存下來|收藏|save)[:：]\s*\S", re.I)
@@ -30,7 +30,7 @@ def is_wanted(asked: Asked, last_agent: str) -> bool:
     """For a message that no other specialist takes. A question may be about what is kept."""
     text, keeps = asked.texts[-1], any("\nlibrary: " in each for each in asked.texts[:-1])
     may_ask = keeps and last_agent not in ("content", "vision") and _QUESTION.search(text)
-    return bool(_SAVES.search(text) or _OF_THE_LIBRARY.search(text) or may_ask)
+    return bool(SAVES.search(text) or _OF_THE_LIBRARY.search(text) or may_ask)
 
 
 def read(asked: Asked, texts: Texts) -> Json | None:
@@ -52,7 +52,7 @@ def _wish(text: str) -> Json:
             "action": "delete_all" if re.search("全部|all", text) else "delete",
             "keyword": keyword,
         }
-    if links.split(text)[0] or _SAVES.search(text):
+    if links.split(text)[0] or SAVES.search(text):
         return {"action": "save"}
     if re.search("哪些|在哪", text) or not (_QUESTION.search(text) or chart_in(text) != "none"):
         return {"action": "search", "keyword": keyword}

@@ -65,7 +65,8 @@ def _hand_overs(asked: Asked) -> Json:
         return _hand_over("weather", text, answers_question=False)
     step, command = steps[0], Common.of(steps[0]).command
     is_open = not (command or links.split(text)[0]) and step.agent in ("chat", "notes")
-    if is_open and offline_library.is_wanted(asked, last[2] if last else ""):
+    saves_a_link = step.agent == "content" and offline_library.SAVES.search(text)
+    if saves_a_link or (is_open and offline_library.is_wanted(asked, last[2] if last else "")):
         return _hand_over("bookmarks", text, answers_question=False)
     return _hand_over(step.agent, text, answers_question=False)
 

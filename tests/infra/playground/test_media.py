@@ -23,9 +23,14 @@ def shown_picture(screen, width):
     return image.get_attribute("src")
 
 
-def test_the_menu_leads_to_a_picture(screen, api):
+def test_a_tile_of_the_menu_sends_its_message(screen):
     screen.button("Show the rich menu").click()
-    screen.do(screen.button("畫早安圖").click)
+    assert screen.do(screen.button("所有功能").click)["text"] == "/說明"
+    expect(screen.answers.first).to_contain_text(Texts("zh-TW")("can.reminders"))
+
+
+def test_a_bare_command_leads_to_a_picture(screen, api):
+    screen.say("/畫")
     screen.do(screen.button(Texts("zh-TW")("button.draw_example")).click)
     path = shown_picture(screen, 768)
     unsend(screen, api, screen.page.locator(".person", has_text="/畫").last, path)
