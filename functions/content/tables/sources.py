@@ -126,6 +126,7 @@ class Kept:
         for name in dict.fromkeys(name for row in everything for name in row):
             is_number = any(isinstance(row.get(name), int | float) for row in everything)
             values = [None if (value := row.get(name)) == "" else value for row in rows]
+            values = [float(each) if isinstance(each, int) else each for each in values]
             columns.append(Column(name, "number" if is_number else "text", values))
         key, texts = f"table.{kind.__name__.lower()}", self._context.texts
         return Table(texts(key) if key in texts else kind.__name__, columns)

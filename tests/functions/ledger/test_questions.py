@@ -8,9 +8,9 @@ from functions.ledger import reports
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.notes.kinds import Item
-from infra.standins import offline_model
 from tests.support.kept import items, keep
 from tests.support.ledger import ask, entries, reading
+from tests.support.library import query
 
 NOVEMBER = {"first": "2026-11-01", "last": "2026-11-30"}
 
@@ -136,7 +136,10 @@ def test_a_list_is_moved_over_by_a_proposal(bot, person):
 
 @pytest.mark.bot(FANLINE_PUBLIC_URL="https://bot.example")
 def test_a_chart_is_left_to_the_agent_that_draws_tables(bot, owner):
-    bot.model.will(reading(chart=True))
-    bot.model.otherwise = offline_model.respond
-    bot.say(owner, "把每月支出畫成長條圖", to="ledger")
-    assert "For totals use `spent`" in bot.model.sent(1)
+    monthly = "SELECT substr(c1, 1, 7) AS 月份, sum(c6) AS 支出 FROM picked GROUP BY 1"
+    bot.model.will(reading(chart=True), query(monthly, chart="bar"))
+    drawn = bot.say(owner, "把每月支出畫成長條圖", to="ledger")
+    assert "c6 spent" in bot.model.sent()
+    assert "image" in [each["type"] for each in drawn.messages]
+    assert "5,200" in drawn.text
+    assert "1,260" in drawn.text
