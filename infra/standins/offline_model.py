@@ -17,6 +17,7 @@ from infra.standins import (
     offline_media,
     offline_places,
     offline_plans,
+    offline_readings,
     offline_reminders,
     offline_triage,
 )
@@ -51,6 +52,7 @@ def respond(asked: Asked) -> Json:
         return placeholder
     if (
         reading := offline_reminders.read(asked)
+        or offline_readings.read(asked)
         or offline_library.read(asked, texts)
         or offline_ledger.read(asked)
         or offline_places.read(asked)

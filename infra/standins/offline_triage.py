@@ -8,6 +8,7 @@ from infra.standins import (
     offline_library,
     offline_media,
     offline_plans,
+    offline_readings,
     offline_reminders,
 )
 from infra.standins.gemini import Asked, Json, called
@@ -54,6 +55,8 @@ def _hand_overs(asked: Asked) -> Json:
         return _hand_over("memory", text, answers_question=False)
     if offline_reminders.is_wanted(text):
         return _reminder_and_the_rest(text)
+    if offline_readings.is_wanted(text):
+        return _hand_over("readings", text, answers_question=False)
     if offline_library.chart_in(text) != "none":
         return _hand_over("draw", text, answers_question=False)
     if offline_ledger.is_wanted(text):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from infra.standins import offline_model
 from tests.support.reminders import DAY
 from tests.support.samples import image
 
@@ -78,3 +79,11 @@ def test_two_members_readings_are_not_averaged_together(bot, family):
         tell(bot, member, f"@小幫手 體重{weight}", add("weight", weight))
     listed = bot.say(family[0], "/readings").text
     assert listed.count("體重：1 筆") == 2 and "平均" not in listed
+
+
+def test_the_offline_model_keeps_and_lists(monday):
+    bot = monday()
+    person = bot.person()
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    bot.say(person, "血壓 128/82")
+    assert "128/82" in bot.say(person, "這個月的血壓").text
