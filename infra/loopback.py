@@ -35,6 +35,8 @@ class Response:
     body: bytes | Iterable[bytes] = b""
     """An iterable is streamed, and the connection closed after it."""
     headers: Mapping[str, str] = field(default_factory=dict)
+    take_over: Callable[[socket.socket], None] | None = None
+    """For an upgrade: it is given the client's connection, and writes the response itself."""
 
 
 HANG_UP = Response(0)
@@ -86,6 +88,25 @@ def call(port: int, request: Request, timeout: float) -> Response:
         connection.close()
 
 
+def tunnel(port: int, request: Request, client: socket.socket) -> None:
+    """Pass an upgrade on, and then the bytes both ways until the server closes."""
+
+    def copy(source: socket.socket, target: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            while chunk := source.recv(65536):
+                target.sendall(chunk)
+        with contextlib.suppress(OSError):
+            target.shutdown(socket.SHUT_WR)
+
+    headers = {**request.headers, "connection": "Upgrade"}
+    lines = [f"GET {request.path} HTTP/1.1", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
+    with socket.create_connection((HOST, port)) as server:
+        server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server.sendall("\r\n".join(lines).encode("latin-1"))
+        threading.Thread(target=copy, args=(client, server), daemon=True).start()
+        copy(server, client)
+
+
 def free_port() -> int:
     with socket.create_server((HOST, 0)) as probe:
         return int(probe.getsockname()[1])
@@ -120,7 +141,9 @@ class _Handler(BaseHTTPRequestHandler):
         response = self.server.handle(
             Request(self.command, url.path, headers, body, dict(parse_qsl(url.query)))
         )
-        if response is HANG_UP:
+        if response.take_over:
+            response.take_over(self.connection)
+        if response is HANG_UP or response.take_over:
             self.close_connection = True
             return
         self.send_response_only(response.status)

@@ -78,7 +78,7 @@ class Context:
         """Closed when the agent returns, even if that is after the worker has given up on it."""
         self._share = shares.new_share(services, step.agent, services.clock, deadline)
         self.cleanup.callback(self._share.close)
-        asked = bool(turn.reply_token) or turn.unprompted  # Otherwise it is the bot's own timer.
+        asked = bool(turn.reply_token) or turn.has_no_token  # Otherwise it is the bot's own timer.
         self.meter = spending.Meter(services, turn, step.agent, asked)
         self.cleanup.callback(self.meter.save)
         self.step = step

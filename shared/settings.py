@@ -133,6 +133,10 @@ class Settings:
     backup_days: int = _setting("FANLINE_BACKUP_DAYS", 0, _number(int, 0, 98))
     group_memory: bool = _setting("FANLINE_GROUP_MEMORY", False, _SWITCH)
     money_url: str = _setting("FANLINE_MONEY_URL", "", _URL)
+    call_minutes: float = _setting("FANLINE_CALL_MINUTES", 5, _number(float, 0, 8))
+    live_model: str = _setting("FANLINE_LIVE_MODEL", "gemini-3.8-live", _TOKEN)
+    live_location: str = _setting("FANLINE_LIVE_LOCATION", "us-central1", _TOKEN)
+    live_url: str = _setting("FANLINE_LIVE_URL", "", _URL)
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Settings":

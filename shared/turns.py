@@ -62,11 +62,18 @@ class Turn(Extensible):
     """For a tap on a picker, the local time that was chosen, as in 2027-01-05T08:30."""
     since: float = 0
     """When the request began, if earlier: for a tap on its button, or a set's first photo."""
+    call: str = ""
+    """The voice call in which it was asked. Its answer is parked, for the call's page to take."""
 
     @property
     def unprompted(self) -> bool:
         """Whether it speaks to a chat in which nobody has just asked."""
         return self.origin != "event"
+
+    @property
+    def has_no_token(self) -> bool:
+        """Whether its answer cannot be a reply, and so is sent whole, once."""
+        return self.unprompted or bool(self.call)
 
     @property
     def began(self) -> float:
@@ -114,7 +121,7 @@ Plan = tuple[Step, ...]
 def may_push(setting: str, turn: Turn) -> bool:
     """Whether FANLINE_PUSH allows a push to the turn's chat."""
     in_groups = setting == "always" or (setting == "auto" and turn.origin == "schedule")
-    return in_groups or (setting != "never" and not turn.in_group)
+    return not turn.call and (in_groups or (setting != "never" and not turn.in_group))
 
 
 def step_key(turn_id: str, step_id: str) -> str:

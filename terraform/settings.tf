@@ -321,6 +321,54 @@ variable "money_url" {
   }
 }
 
+variable "call_minutes" {
+  description = "The longest voice call. 0 turns calls off."
+  type        = number
+  default     = 5
+  nullable    = false
+
+  validation {
+    condition     = var.call_minutes >= 0 && var.call_minutes <= 8
+    error_message = "Give a number from 0 to 8."
+  }
+}
+
+variable "live_model" {
+  description = "The Gemini model that talks on a voice call."
+  type        = string
+  default     = "gemini-3.8-live"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^[!-~]+$", var.live_model))
+    error_message = "Give a model id, with no spaces."
+  }
+}
+
+variable "live_location" {
+  description = "Where Vertex AI serves the live model. The default one exists only at us-central1, us and eu."
+  type        = string
+  default     = "us-central1"
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^(global|us|eu|[a-z]+-[a-z]+[0-9]+)$", var.live_location))
+    error_message = "Give us, eu or a region."
+  }
+}
+
+variable "live_url" {
+  description = "Another address for Gemini's Live API. Empty means gemini_base_url, or else the real service."
+  type        = string
+  default     = ""
+  nullable    = false
+
+  validation {
+    condition     = can(regex("^(https?://[^\\s/]+\\S*)?$", var.live_url))
+    error_message = "Give an https address."
+  }
+}
+
 variable "extra_settings" {
   description = "Further environment variables for every function, for agents of your own."
   type        = map(string)
@@ -374,5 +422,9 @@ locals {
     GITHUB_API_URL               = var.github_api_url
     FANLINE_WEATHER_URL          = var.weather_url
     FANLINE_MONEY_URL            = var.money_url
+    FANLINE_CALL_MINUTES         = tostring(var.call_minutes)
+    FANLINE_LIVE_MODEL           = var.live_model
+    FANLINE_LIVE_LOCATION        = var.live_location
+    FANLINE_LIVE_URL             = var.live_url
   }
 }

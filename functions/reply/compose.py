@@ -40,7 +40,7 @@ def compose(
     shown = {id for send in record.sends for id in send.parts}
     shown |= _moved_to_page(record, steps, ended)
     # Every send of an unprompted turn costs a push, so it says everything in its last.
-    waits = record.turn.unprompted and not last
+    waits = record.turn.has_no_token and not last
     parts = [] if waits else _parts(record, steps, ended, shown, texts)
     joined = [
         each.joined_to for each in ended.values() if isinstance(each, Answer) and each.joined_to
@@ -51,7 +51,7 @@ def compose(
         parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)
     # Only a turn's first send can be a reply, and only replies offer parked answers.
-    if record.sends or record.turn.unprompted:
+    if record.sends or record.turn.has_no_token:
         parked = ()
     offers = tuple(e.data for e in parked if not e.late_turn and not e.note)[:MAX_PARKED_OFFERS]
     notes = [each for each in parked if each.note]

@@ -127,7 +127,7 @@ class FanIn:
         )
         if send.due and last and seen.turn.unprompted and _can_wait(outcomes):
             send = replace(send, state="parking")
-        elif send.due and (seen.sends or seen.turn.unprompted):
+        elif send.due and (seen.sends or seen.turn.has_no_token):
             send = sends.without_reply(send, self._situation())
         elif send.due:
             if last and any(each.late_turn for each in parked):
@@ -168,7 +168,8 @@ class FanIn:
             )
         else:
             self._park(number)
-            logs.warning("answer undelivered", send=number)
+            if not self.record.turn.call:
+                logs.warning("answer undelivered", send=number)
             self._settle(number, lambda s: sends.after_parking(s, self._now()))
 
     def _push(self, number: int) -> Receipt:

@@ -26,7 +26,7 @@ def opened(services: Services, turn: Turn, plan: Plan) -> None:
     """Record the user's message, and show the loading animation unless it has its answer."""
     marks = _write(services, turn, _entry(turn, plan), only_if_new=True)
     stored = marks.session.entry(turn.id)
-    if stored and not stored.done and turn.text and not turn.in_group:
+    if stored and not stored.done and turn.text and not (turn.in_group or turn.call):
         services.line.show_loading(turn.user)
 
 

@@ -2,7 +2,7 @@
 
 from flask import Request, Response
 
-from functions.web import pages, sessions
+from functions.web import call, pages, sessions
 from functions.web.kinds import HOME
 from shared.base import logs
 from shared.runtime.services import Services
@@ -33,7 +33,8 @@ def _route(services: Services, request: Request, path: str) -> Response:
     if path == "in":
         # Previews and scanners fetch links, so only the tap that posts the form uses one up.
         return pages.page(services, texts, "enter.html") if reads else _enter(services, request)
-    # Other parts of this function take their paths here.
+    if path.startswith("call/"):
+        return call.serve(services, request, path.removeprefix("call/"))
     if not (sign_in := sessions.any_user(services, request)):
         return pages.signed_out(services)
     texts = Texts(sign_in.language)

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -54,6 +55,8 @@ class FunctionProcess:
 
     def call(self, request: Request) -> Response:
         """Raises OSError if the process cannot start, or dies before it answers."""
+        if request.headers.get("upgrade", "").lower() == "websocket":
+            return Response(101, take_over=partial(loopback.tunnel, self._start(), request))
         with self._slots:
             return loopback.call(self._start(), request, self._function.deadline_seconds + 30)
 

@@ -9,10 +9,11 @@ from typing import Self
 from infra.local.backends import EMBEDDED
 from infra.local.stack import Stack
 from infra.loopback import HOST, Server
-from infra.standins import offline_model
+from infra.standins import offline_live, offline_model
 from infra.standins.events import Event
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator, signed
+from infra.standins.live import LiveStandIn
 from shared.protocol.fan_in import TurnRecord
 
 
@@ -35,6 +36,12 @@ class Sandbox:
                 self.model = GeminiStandIn(offline_model.respond)
                 url = closing.enter_context(Server(self.model.handle)).url
                 local |= {"GEMINI_API_KEY": "offline", "GOOGLE_GEMINI_BASE_URL": url}
+            self.live: LiveStandIn | None = None
+            """None when Gemini takes calls, or there is no address to call."""
+            is_offline = local.get("GEMINI_API_KEY", environment.get("GEMINI_API_KEY")) == "offline"
+            if is_offline and environment.get("FANLINE_PUBLIC_URL"):
+                self.live = closing.enter_context(LiveStandIn(offline_live.respond))
+                local |= self.live.environment
             self.stack = closing.enter_context(
                 Stack({**environment, **local}, data, kind, self.log_path)
             )

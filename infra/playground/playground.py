@@ -64,6 +64,7 @@ class Playground:
                 **environment,
                 "GEMINI_API_KEY": given.gemini_key or "offline",
                 "GOOGLE_GEMINI_BASE_URL": closing.enter_context(Server(proxy.handle)).url,
+                "FANLINE_LIVE_URL": given.live_url or given.gemini_url or GEMINI_URL,
                 "FANLINE_FETCH_ALLOW": ",".join([*given.fetch_allow, address]),
                 "FANLINE_ADMINS": ",".join([*given.admins, people.MEMBERS[people.OPERATOR]]),
                 "FANLINE_PUBLIC_URL": f"http://{address}",

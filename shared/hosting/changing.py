@@ -30,7 +30,7 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
     if not isinstance(outcome, Answer):
         raise AgentMistake("A step that changes records must return an Answer.")
     kept = [str(each.fields).encode() for each, _ in draft.operations if each.action != "delete"]
-    if kept and context.turn.reply_token and not context.turn.tap:
+    if kept and (context.turn.reply_token or context.turn.call) and not context.turn.tap:
         context.meter.work(sum(RECORD_SECONDS + len(each) / BYTES_A_SECOND for each in kept))
     deletions = sum(each.verb == "deleted" for each in lines)
     in_bulk = deletions > MAX_UNASKED_DELETIONS if draft.ask_first is None else draft.ask_first

@@ -210,6 +210,8 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
     with context.cleanup:
         context.use_memory_share()  # So that whatever the agent fetches is counted.
         outcome = language.passed_on(step, changing.settled(checked(agent(step, context)), context))
+    if Common.of(step).outside and isinstance(outcome, Delegate):  # The mark is handed down.
+        outcome = replace(outcome, steps=tuple(map(Common(outside=True).added_to, outcome.steps)))
     if isinstance(outcome, Answer) and outcome.transcript and context.has_outside_text and writes:
         outcome = replace(outcome, outside=True)
     if isinstance(outcome, Answer) and outcome.markdown:

@@ -139,6 +139,10 @@ run "bad_values" {
     github_api_url            = "https://"
     weather_url               = "weather"
     money_url                 = "money"
+    call_minutes              = 9
+    live_model                = "Gemini Live"
+    live_location             = "Iowa"
+    live_url                  = "live"
   }
 
   expect_failures = [
@@ -175,6 +179,10 @@ run "bad_values" {
     var.github_api_url,
     var.weather_url,
     var.money_url,
+    var.call_minutes,
+    var.live_model,
+    var.live_location,
+    var.live_url,
   ]
 }
 

@@ -16,6 +16,7 @@ from functions.content.cache import CachedSummary
 from functions.memory.kinds import Profile
 from functions.notes.kinds import ListBook
 from functions.reminders.kinds.released import Book
+from functions.web.call.caller import LatestCall
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from shared.base import codec
@@ -63,6 +64,7 @@ EXPIRING = [
     Overview,
     Change,
     Proposal,
+    LatestCall,
 ]
 FORMATS = {"messages": Message, **MOVED, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}
 SAMPLES = sorted([*V1.glob("*.json"), *V1.with_name("added").glob("*.json")])

@@ -72,6 +72,9 @@ SETTINGS = {
     "fetch_allow": ["wiki.internal:8080", "[fd00::1]:443"],
     "github_repos": ["a/b", "c.d/e-f"],
     "database": "bot-data",
+    "call_minutes": 8,
+    "live_model": "gemini-4-live",
+    "live_location": "eu",
 }
 """Named alike in Terraform and in Settings. None has its default, and numbers are at a limit."""
 ADDRESSES = {
@@ -80,6 +83,7 @@ ADDRESSES = {
     "github_api_url": "github_url",
     "weather_url": "weather_url",
     "money_url": "money_url",
+    "live_url": "live_url",
 }
 EVERY_VARIABLE = {
     **REQUIRED,

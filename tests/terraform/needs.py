@@ -68,6 +68,7 @@ class Needs:
         markers = {
             "services.documents": "store",
             "context.generate": "model",
+            "live.connect": "model",
             "services.schedule": "delay",
             "bucket.create": "files",
             "bucket.delete": "files",

@@ -28,7 +28,7 @@ def run(step: Step, context: Context) -> Outcome:
     # An earlier attempt may have offered the message as a fragment. If so, go on waiting.
     if fragments.offered(context.conversation.session, context.turn.id):
         return _wait(Wait(), message, context)
-    no_more = len(earlier) + 1 >= fragments.MAX_JOINED or context.turn.unprompted
+    no_more = len(earlier) + 1 >= fragments.MAX_JOINED or context.turn.has_no_token
     asked, text = Common.of(step), TextArguments.of(step)
     is_reply = step.given or asked.quoted or asked.about or text.quoted_file or text.unseen_quote
     return _decide(message, context, may_wait=not no_more and not is_reply)
