@@ -61,7 +61,7 @@ def _socket(services: Services, request: Request) -> Response:
     """A page cannot read why an upgrade was refused, so a refusal comes as the only message."""
     if not sessions.same_origin(services, request):
         return Response(status=403)
-    sign_in, hold_to_talk = sessions.signed_in(services, request), "hold" in request.args
+    sign_in, hold_to_talk = sessions.signed_in(services, request), request.query_string == b"hold=1"
     texts = Texts(sign_in.language) if sign_in else services.texts
 
     async def call(browser: Connection) -> StepError | None:
