@@ -12,6 +12,7 @@ from infra.errors import OperatorError
 from infra.local.backends import EMBEDDED, EMULATORS, Backend
 from infra.local.sqlite_store import SqliteStore
 from infra.tracing import stores
+from shared.base import codec
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services
 from shared.settings import Settings
@@ -48,6 +49,8 @@ def opened(arguments: argparse.Namespace, *, create: bool) -> Iterator[Services]
         raise OperatorError(
             f"Cannot use {where}: {error.__cause__ or error}. It is safe to run this again."
         ) from None
+    except codec.NewerFormatError:
+        raise OperatorError("A later release wrote the bot's data. Upgrade this one.") from None
     finally:
         if isinstance(store, SqliteStore):
             store.database.close()

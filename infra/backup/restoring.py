@@ -17,7 +17,8 @@ from shared.records.archive import Archive
 from shared.records.kinds import every_kind
 from shared.records.stored import Stored, merged
 from shared.runtime.services import Services
-from shared.storage.documents import MAX_CONFLICTS
+from shared.storage.batch import Batch
+from shared.storage.documents import MAX_CONFLICTS, Documents
 from shared.storage.store import ConflictError, UnavailableError
 from shared.turns import digest
 
@@ -32,6 +33,7 @@ class Restoring:
     def __init__(self, services: Services, contents: Contents, overwrite: bool) -> None:
         self.fates: Counter[Fate] = Counter()
         self._services, self._contents, self._overwrite = services, contents, overwrite
+        self._documents = Documents(services.store, services.clock, delete_unreadable=overwrite)
         self._forgot_at: dict[str, float] = {}
         self._marks_read_at = -math.inf
 
@@ -55,6 +57,7 @@ class Restoring:
     def _put(self, page: list[Stored]) -> None:
         for _ in range(MAX_CONFLICTS):
             archive = Archive(self._services, page[0].chat)
+            archive.batch = Batch(self._documents)
             archive.done_until = self._contents.header.at
             for kind in {each.kind for each in page}:  # One read for all.
                 archive.stored(kind, [each.id for each in page if each.kind == kind])

@@ -6,7 +6,6 @@ from infra import terminal
 from infra.backup import file, places
 from infra.backup.taking import Taking
 from infra.errors import OperatorError
-from shared.base import codec
 from shared.runtime.services import Services
 from shared.storage.store import UnavailableError
 
@@ -22,8 +21,6 @@ def run(arguments: argparse.Namespace) -> int:
             file.write(path, header, _marks(services), taking.records())
         except OSError as error:
             raise OperatorError(f"Cannot write {path}: {error.strerror}.") from None
-        except codec.NewerFormatError:
-            raise OperatorError("A later release wrote the data. Upgrade this one first.") from None
     terminal.show(f"Wrote {taking.count:,} records to {path}. It is not encrypted.")
     for name in taking.unreadable:
         terminal.show(f"Left out, because it cannot be read: {name}")

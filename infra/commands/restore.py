@@ -8,6 +8,8 @@ from infra import terminal
 from infra.backup import places
 from infra.backup.file import Contents
 from infra.backup.restoring import Fate, Restoring
+from infra.errors import OperatorError
+from shared.base import codec
 
 _WORDS: dict[Fate, str] = {
     "restored": "restored",
@@ -28,7 +30,12 @@ def run(arguments: argparse.Namespace) -> int:
             restoring = Restoring(services, contents, arguments.overwrite)
             taken = datetime.fromtimestamp(contents.header.at, services.settings.zone)
             terminal.show(f"Restoring the backup of {taken:%F %H:%M}.")
-            restoring.run()
+            try:
+                restoring.run()
+            except codec.MalformedError:
+                raise OperatorError(
+                    "The bot holds a document that cannot be read. --overwrite replaces it."
+                ) from None
     for fate, words in _WORDS.items():
         if restoring.fates[fate] or fate == "restored":
             terminal.show(f"{restoring.fates[fate]:,} {words}.")

@@ -217,6 +217,16 @@ def test_an_unreadable_record_is_named_and_the_rest_are_saved(bot, person, fanli
     assert status == 1 and "Wrote 1 record" in printed and "records/broken" in printed
 
 
+def test_a_record_that_has_been_damaged_since_is_replaced_when_asked(bot, person, fanline):
+    add_items(bot, person.chat, person.user, "牛奶")
+    fanline("backup", bot)
+    before = kept(bot)
+    bot.sandbox.store.database.run("UPDATE documents SET body = '{'")
+    status, printed = fanline("restore", bot)
+    assert status == 2 and "--overwrite" in printed
+    assert fanline("restore", bot, "--overwrite")[0] == 0 and kept(bot) == before
+
+
 def test_a_released_data_folder_is_saved_as_records_and_left_as_it_was(fanline):
     Path("old").mkdir()
     database = sqlite3.connect("old/store.db")
