@@ -63,7 +63,6 @@ class World:
             "LINE_API_URL": line.url,
             "GEMINI_API_KEY": "stand-in",
             "GOOGLE_GEMINI_BASE_URL": model.url,
-            "FANLINE_MONTHLY_BUDGET": "100000",
             "GITHUB_API_URL": web.url,
             "FANLINE_WEATHER_URL": web.url,
             "FANLINE_FETCH_ALLOW": f"{loopback.HOST}:{web.port}",

@@ -32,7 +32,7 @@ def check(
     first = [name for name in functions if name in awake]
     rest = [name for name in functions if name not in awake and _can_report(name)]
     if cloud or any(map(_has_route, functions)):
-        first = list(dict.fromkeys([*first, manifest.REPLY]))
+        first = list(dict.fromkeys([*first, manifest.REPLY, manifest.receiver("unsend")]))
     yield from run.probe(first)
     if cloud:
         yield from cloud.check(run.configuration.region)

@@ -86,7 +86,7 @@ def of_route(function: str, results: list[Result], checkout: str, local: bool) -
     attempts = (each for result in results if result.report for each in result.report.attempts)
     tried = next((each for each in attempts if (each.kind, each.name) == ("address", route)), None)
     if not tried:
-        seen = "no file could be fetched from it, for want of an address or a working `reply`."
+        seen = "no file could be fetched from it, for want of an address or a working `memory`."
         return Finding(
             "skip", name, seen, "Without FANLINE_PUBLIC_URL, pictures and speech are off."
         )

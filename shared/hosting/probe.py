@@ -134,9 +134,9 @@ def _attempts(services: Services, function: str, probe: Probe) -> tuple[Attempt,
         rights, secrets = pool.map(use_right, entry.rights), pool.map(use_secret, expected)
         topics = pool.map(use_topic, topics_of(entry))
         attempts = (*rights, *secrets, *topics)
-    # The function that serves files can neither be sent a probe nor report, so `reply` tries it.
+    # The function that serves files can neither be sent a probe nor report, so the eraser tries it.
     may_write = Attempt("right", "files") in attempts
-    if function == manifest.REPLY and may_write and services.settings.public_url:
+    if "unsend" in entry.receives and may_write and services.settings.public_url:
         return (*attempts, _try_address(services))
     return attempts
 

@@ -14,7 +14,7 @@ from infra import cli
 from infra.checks import probe
 from infra.checks.targets import Local, signed_headers
 from infra.local.fleet import FunctionProcess
-from infra.loopback import Request
+from infra.loopback import Request, Server
 from shared import manifest
 from shared.base import codec
 from shared.protocol.probes import LIFETIME_SECONDS, Probe
@@ -112,14 +112,24 @@ def test_a_stale_function_is_named(real_bot, tmp_path):
 def test_each_thing_that_a_function_is_denied_is_named_with_its_role(real_bot):
     """Without the store, `reply` can report only through another function."""
     with redeployed(real_bot, "reply", rights=(), secrets=(), publishes=("command",)):
-        store, delay, files, token, topics = findings = probed(real_bot, "reply")
+        store, delay, token, topics = findings = probed(real_bot, "reply")
     assert {(each.status, each.check) for each in findings} == {("FAIL", "function reply")}
     assert "store" in store.seen and "roles/datastore.user" in store.mend
     assert "delay" in delay.seen and "roles/cloudtasks.enqueuer" in delay.mend
-    assert "files" in files.seen and "roles/storage.objectUser" in files.mend
     assert "LINE_CHANNEL_ACCESS_TOKEN" in token.mend
     assert "chat, content" in topics.seen and "command" not in topics.seen
     assert "roles/pubsub.publisher" in topics.mend
+
+
+def test_the_files_address_is_checked_by_fetching_a_new_file(bot_with):
+    bot = bot_with()
+    bot.model.otherwise = "Hello."
+    with (
+        Server(bot.stack.routed) as public,
+        redeployed(bot, "memory", {"FANLINE_PUBLIC_URL": public.url}),
+    ):
+        (finding,) = probed(bot, "media")
+    assert (finding.status, finding.details["release"]) == ("ok", release.of(ROOT, "media"))
 
 
 def test_a_token_that_line_refuses_is_named(bot_with):
