@@ -67,10 +67,13 @@ def _run(step: Step, asked: Asked, book: Book, roster: Roster) -> Outcome:
             raise StepError("ledger.bad_month")
     if command == "spend" and not (step.request or step.given or asked.quoted or asked.about):
         return Ask(book.context.texts("ledger.ask_what"), step)
-    if command == "spend" and (entries := typed.entries(step.request, book.today)):
+    if command != "spend":
+        return in_words.answer(book, roster)
+    if entries := typed.entries(step.request, book.today):
         Writer(book, roster).write(entries)
         return in_words.finished(book, roster)
-    return in_words.answer(book, roster)
+    literal = typed.entries(step.request, book.today, literally=True)
+    return in_words.answer(book, roster, literal or ())
 
 
 def _tapped(tap: Tap, book: Book, roster: Roster) -> Answer:

@@ -1,5 +1,6 @@
 """A request in plain words: the model reads it, and code does all that it asks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from functions.ledger import limits, lists, lottery, photos, reading, receipt, reports, settling
@@ -8,7 +9,7 @@ from functions.ledger.doubts import DoubtError
 from functions.ledger.kinds import Entry, Party, categories
 from functions.ledger.kinds.people import MAX_PEOPLE
 from functions.ledger.kinds.totals import Latest
-from functions.ledger.reading import Question, Reading
+from functions.ledger.reading import Noted, Question, Reading
 from functions.ledger.roster import Roster
 from functions.ledger.writing import Writer
 from shared import briefing, manifest, subject
@@ -20,23 +21,27 @@ from shared.records import Record
 MAX_QUESTIONS = 5
 
 
-def answer(book: Book, roster: Roster) -> Outcome:
-    context = book.context
+def answer(book: Book, roster: Roster, literal: Sequence[Noted] = ()) -> Outcome:
+    """`literal` is what the command says by its syntax alone, which serves if the model fails."""
+    context, asked = book.context, Common.of(book.context.step)
+    command = asked.command if context.own_words else ""
     listed = context.records(Entry).get_all(list(context.derived(Latest).added))[::-1]
     about, invoices = photos.scanned(subject.parts(context))
     parts = [
         *background(book, roster, listed),
         *briefing.recent_exchanges(context),
         *about,
+        *[f"(The next message followed the command /{command}.)"] * bool(command),
         *(briefing.request(context) if context.own_words else ["Enter this."]),
     ]
     try:
         has_photos = any(isinstance(each, Blob) for each in about)
         read = context.generate(reading.prompt(book.today, parts, not has_photos)).parsed(Reading)
     except StepError:
-        if context.own_words or not invoices:
+        if not literal and (context.own_words or not invoices):
             raise
-        read, context.tainted = Reading(), True  # The codes say enough for a proposal.
+        read = Reading(entries=tuple(literal))
+        context.tainted |= bool(invoices)  # Their codes say enough, but only for a proposal.
     if invoices and (not context.own_words or any(each.action == "add" for each in read.entries)):
         doubt = None if read.doubt in ("amount", "currency", "day") else read.doubt
         read = replace(read, doubt=doubt, entries=photos.corrected(read.entries, invoices))
@@ -45,7 +50,11 @@ def answer(book: Book, roster: Roster) -> Outcome:
     if read.chart and read == Reading(questions=read.questions, chart=True):
         step = replace(context.step, id="1", agent=manifest.receiver("file"), after=())
         return Delegate((Common("chart").added_to(step),))
-    return context.hand_back() if read == Reading() else carry_out(read, book, roster, listed)
+    if read != Reading():
+        return carry_out(read, book, roster, listed)
+    if asked.answer:  # It was no answer to our question, so only the new words go on.
+        context.step = replace(context.step, request=asked.answer, args={})
+    return context.hand_back()
 
 
 def background(book: Book, roster: Roster, listed: list[Record[Entry]]) -> list[str]:

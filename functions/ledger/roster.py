@@ -71,7 +71,10 @@ class Roster:
         return known or self.new.setdefault(key, Person(name))
 
     def member(self, person: Person) -> Member | None:
-        return next((each for each in self.members if person.key in each.keys), None)
+        """A user who has made no entry yet may be in the ledger as a bare name."""
+        members, bare = self.members, Person(person.name).key
+        found = (each for key in (person.key, bare) for each in members if key in each.keys)
+        return next(found, None)
 
     def everyone(self) -> list[Person]:
         """The party if there is one, or else the user and all whom the ledger has named."""

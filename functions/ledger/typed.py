@@ -39,7 +39,7 @@ _CURRENCY = "|".join(
 )
 _NUMERAL = "零〇一二兩两三四五六七八九十百千萬万億"
 _AMOUNT = (
-    rf"(?P<sign>[+-])?(?:(?P<before>{_CURRENCY}) ?|(?:nt)?\$ ?|nt ?)?"
+    rf"(?P<sign>[+-])?(?:(?P<before>{_CURRENCY}) ?|(?P<symbol>(?:nt)?\$ ?|nt ?))?"
     rf"(?P<number>[\d{_NUMERAL}](?:[\d{_NUMERAL}]|[,.*+]\d)*(?:[kw](?![a-z]))?)"
     rf"(?: ?(?P<after>{_CURRENCY})| ?(?P<dollars>塊錢?|元整?)(?= |$))?"
 )
@@ -49,20 +49,25 @@ _GLUED = re.compile(r"(?P<number>\d+)[元塊](?P<text>\D+)")
 _MORE_THAN_A_NAME = re.compile(
     r"(?<![\da-z-])\d{2,}(?![\d-])|\d/\d|\d[月號]|[@＠]|各$|每\w$", re.IGNORECASE
 )
-_NAME = re.compile(r"^\d+(?=[^\W\d月號])")
+_NAME = re.compile(r"^\d+(?=[^\W\d月號]|$)")
 """A text can begin with a number that is part of a name, as 85度C does."""
 _DAY = re.compile(rf"(?:{'|'.join(DAYS_BACK)})(?![a-z])", re.IGNORECASE)
 MAX_LINE_CHARS = 200
 
 
-def entries(request: str, today: date) -> list[Noted] | None:
-    """None unless every line has the syntax. The model then reads the whole message."""
+def entries(request: str, today: date, literally: bool = False) -> list[Noted] | None:
+    """None unless every line has the syntax. The model then reads the whole message.
+
+    `literally` is for when it cannot: whatever follows a leading amount is then the text.
+    """
     lines = [" ".join(each.split()) for each in plain(request).splitlines() if each.strip()]
-    found = [_entry(line, today) if len(line) <= MAX_LINE_CHARS else None for line in lines]
+    found = [
+        _entry(line, today, literally) if len(line) <= MAX_LINE_CHARS else None for line in lines
+    ]
     return [each for each in found if each] if all(found) else None
 
 
-def _entry(line: str, today: date) -> Noted | None:
+def _entry(line: str, today: date, literally: bool) -> Noted | None:
     day = ""
     if said := _DAY.match(line) or _DAY.fullmatch(line, line.rfind(" ") + 1):
         day = str(today - timedelta(DAYS_BACK[said[0].lower()]))
@@ -71,7 +76,9 @@ def _entry(line: str, today: date) -> Noted | None:
     if last and not _stands_apart(last):
         last = None
     if first and last and first["text"] and last["text"]:
-        if not last["gap"] or not last["number"].isascii():
+        if _is_marked(first) != _is_marked(last):
+            first, last = (first, None) if _is_marked(first) else (None, last)
+        elif not last["gap"] or not last["number"].isascii():
             last = None  # As in "25000 iPhone17".
         elif not first["number"].isascii():
             first = None  # As in "三一 120".
@@ -81,7 +88,8 @@ def _entry(line: str, today: date) -> Noted | None:
         return None
     parts, text = found.groupdict(), found["text"]
     # It may be a second entry, a date, a person or a unit price, which is for the model to say.
-    if _MORE_THAN_A_NAME.search(_NAME.sub("", text)):
+    more = _MORE_THAN_A_NAME.search(_NAME.sub("", text))
+    if more and not (literally and found is first):
         return None
     if said := _DAY.match(text):
         day, text = str(today - timedelta(DAYS_BACK[said[0].lower()])), text[said.end() :].strip()
@@ -98,6 +106,10 @@ def _entry(line: str, today: date) -> Noted | None:
         currency=currency,
         day=day,
     )
+
+
+def _is_marked(amount: re.Match[str]) -> bool:
+    return any(amount.group("before", "symbol", "after", "dollars"))
 
 
 def _stands_apart(last: re.Match[str]) -> bool:

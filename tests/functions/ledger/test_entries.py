@@ -3,8 +3,11 @@
 import pytest
 
 from functions.ledger.kinds.money import Cost
+from functions.ledger.kinds.totals import Latest, Month
 from infra.loopback import HANG_UP, Response, json_response
+from infra.standins.gemini import failed
 from tests.support.family import forget, stored
+from tests.support.kept import draft
 from tests.support.ledger import ask, change, entries, entry, reading, tell
 
 
@@ -98,6 +101,13 @@ def test_a_reading_that_cannot_be_right_keeps_nothing(bot, person, wrong, said):
     assert entries(bot, person) == []
 
 
+def test_an_amount_and_any_text_are_entered_though_the_model_is_down(bot, person):
+    bot.model.otherwise = failed(403, "No.")
+    assert "iPhone 17 保護殼 $1,290" in bot.say(person, "/spend 1290 iPhone 17 保護殼").text
+    bot.say(person, "/spend 午餐120晚餐200")
+    assert len(entries(bot, person)) == 1
+
+
 def test_words_that_are_not_for_the_ledger_are_handed_back(bot, person):
     bot.model.will(reading(), "台積電今天收盤……")
     assert bot.say(person, "台積電多少錢", to="ledger").text == "台積電今天收盤……"
@@ -125,7 +135,8 @@ def test_unsend_and_forget_leave_nothing(bot, person):
     forget(bot, person)
     bot.wait(5)
     assert "牛肉麵" not in stored(bot)
-    assert bot.sandbox.store.scan("derived", "", 10) == []
+    books = draft(bot, person).archive
+    assert (books.derived(Month, "2026-12"), books.derived(Latest)) == (Month(), Latest())
 
 
 def test_a_rate_is_fixed_at_entry_and_the_real_charge_replaces_it(bot, person, feeds):

@@ -210,3 +210,11 @@ def test_a_newcomer_can_give_their_name_with_their_first_entry(bot, family):
     taxi = entry("車", 100, payers=["小美"], shares=["me", "阿公"])
     tell(bot, family[2], "我是小美，車100", taxi, namings=[{"name": "小美", "same_as": "me"}])
     assert entries(bot, family[2])[0].payers[0].person == Person("小美", family[2].user)
+
+
+def test_a_member_who_is_only_a_name_so_far_can_ask_and_repay(bot, family):
+    mum, brother, _ = family
+    dinner(bot, mum)
+    assert ask(bot, brother, person="me").text.startswith("12 月「哥哥」支出 $300")
+    tell(bot, brother, "我還媽媽了", entry(type="repayment", shares=["媽媽"]))
+    assert balances(bot, mum) == {"媽媽": 300, "哥哥": 0, "阿公": -300}
