@@ -70,7 +70,8 @@ def _places(text: str) -> list[Json]:
     """Abroad, only an English name can be looked up, since the rules cannot translate."""
     if found := towns.named_in(text):
         # In 屏東墾丁, the county only says where the town is.
-        wanted = [name for name in found if not any(name + other in text for other in found)]
+        small = found.keys() - towns.COUNTIES.keys()
+        wanted = [name for name in found if not any(name[:2] + town in text for town in small)]
         return [{"name": n, "english": found[n], "country_code": "TW"} for n in wanted]
     named = _PROPER_NAME.search(text) or areas.ABROAD.search(fold(text))
     return [{"name": named[0], "english": named[0].title(), "country_code": ""}] if named else []
