@@ -79,7 +79,7 @@ def recent_exchanges(context: Context, shielded: bool = False) -> list[str]:
     A `shielded` model, as that of any agent that writes, sees only the user's own words.
     """
     entries = [entry for entry in context.conversation.earlier if entry.said][-RECENT_ENTRIES:]
-    if shielded or _writes(context):
+    if shielded or _writes(context) or not manifest.functions()[context.step.agent].contained:
         lines = [outline(entry, context) for entry in entries]
         return [own("The conversation so far", "\n".join(lines))] if lines else []
     lines = [

@@ -1,8 +1,8 @@
 """What an agent is given besides its step."""
 
 import math
-from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -92,9 +92,20 @@ class Context:
         """The erasure marks (/clear, /forget and unsend), read once for the step."""
         return read_marks(self.services, self.turn)
 
-    @cached_property
+    @property
     def results(self) -> list[Result]:
+        return self._noting(self._given)
+
+    @cached_property
+    def _given(self) -> list[Result]:
         return self.results_of(self.step.given)
+
+    @contextmanager
+    def out_of_the_models_sight(self) -> Iterator[None]:
+        """For code that looks at outside text and puts none of it in a prompt."""
+        before = self._has_outside_text
+        yield
+        self._has_outside_text = before
 
     @cached_property
     def conversation(self) -> Conversation:
@@ -231,13 +242,14 @@ class Context:
             ):
                 continue
             results.append(Result(key, record.step, outcome))
-            self._has_outside_text |= isinstance(outcome, Answer) and outcome.from_outside
-        return results
+        return self._noting(results)
 
     def generate(self, prompt: Prompt, seconds: float = math.inf) -> Generated:
         """The only way to a model, so the allow list, daily limit and budget cannot be skipped."""
         self._require("model")
         self.tainted |= self._has_outside_text or prompt.has_outside_text()
+        if self.tainted and not manifest.functions()[self.step.agent].contained:
+            prompt = prompt.without_own()
         deadline = min(self.deadline, self.services.clock.now() + seconds)
         mark = paid.fingerprint(prompt)
         if earlier := self._paid_earlier.pop(mark, None):
@@ -287,6 +299,11 @@ class Context:
 
     def seconds_left(self) -> float:
         return max(self.deadline - self.services.clock.now(), 0.001)
+
+    def _noting(self, results: list[Result]) -> list[Result]:
+        answers = (each.outcome for each in results if isinstance(each.outcome, Answer))
+        self._has_outside_text |= any(each.from_outside for each in answers)
+        return results
 
     def _bought(self, prompt: Prompt, deadline: float) -> tuple[Generated, list[Usage]]:
         # A quick call, such as triage, is cheap and cannot wait. It is saved with the next.

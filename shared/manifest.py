@@ -83,6 +83,8 @@ class Function:
     """Whether a failure is headed by its step's label even when it is the turn's only part."""
     writes: bool = False
     """Whether it changes what a chat keeps. That is so of any package that has `kinds`."""
+    contained: bool = False
+    """Whether its code keeps what a tainted model wrote from reaching any host but Gemini."""
     summarises_links: bool = False
     """Whether it has a link summarised itself, unless it is given the summary."""
     wave: int = 1

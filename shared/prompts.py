@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -118,6 +118,16 @@ class Prompt:
     def parts(self) -> list[Part]:
         return [part for said in self.contents if isinstance(said, Said) for part in said.parts]
 
+    def without_own(self) -> "Prompt":
+        """The prompt without the chat's records and the user's earlier words."""
+
+        def bare(said: Said) -> Said:
+            parts = (_OWN.sub("", p) if isinstance(p, str) else p for p in said.parts)
+            return replace(said, parts=[each for each in parts if each != ""])
+
+        contents = [bare(each) if isinstance(each, Said) else each for each in self.contents]
+        return replace(self, system=_OWN.sub("", self.system), contents=contents)
+
     @property
     def attached_bytes(self) -> int:
         return sum(len(part.data) for part in self.parts if isinstance(part, Blob))
@@ -128,6 +138,7 @@ _LANGUAGE_NAMES = {
     "en": "English",
 }
 _OUTSIDE = "<data>\n"
+_OWN = re.compile(r"<data own>\n.*?\n</data>", re.DOTALL)
 _DATA_TAG = re.compile(r"<(?=\s*/?\s*data\b)", re.IGNORECASE)
 
 

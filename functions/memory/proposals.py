@@ -89,7 +89,7 @@ def _correct(id: str, words: str, context: Context) -> Delegate:
         quoted=f"Proposed, and not yet made. Make all of it, as the user now corrects it:\n{shown}",
         asked_in=Common.of(context.step).asked_in,
         language=asked.language,
-        outside=True,
+        outside=asked.outside,
     )
     step = replace(proposal.step, id="1", request=request, args=again.stored(), after=())
     return Delegate((replace(step, may_answer=False),))

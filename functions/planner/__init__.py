@@ -105,7 +105,7 @@ def _sent_links(brief: Brief, context: Context) -> list[links.Link]:
 def _passed_on(step: Step, brief: Brief, context: Context) -> Step:
     """The first round's steps get what the planner was given, such as a quoted answer."""
     given = (*step.given, *context.step.given * (brief.round == 1))
-    return Common(outside=context.tainted).added_to(replace(step, given=given))
+    return replace(step, given=given)
 
 
 def _with_length(step: Step, brief: Brief) -> Step:

@@ -7,7 +7,7 @@ from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
-from shared.prompts import Blob, Prompt, Said, instructions
+from shared.prompts import Blob, Part, Prompt, Said, instructions
 from shared.turns import Step
 
 MAX_NOTE_SECONDS = 120
@@ -50,7 +50,8 @@ def _is_note(step: Step, blob: Blob) -> bool:
 
 
 def _note(step: Step, blob: Blob, context: Context) -> Outcome:
-    heard = context.generate(Prompt(TRANSCRIBE.strip(), [Said([blob, "Transcribe."])], fast=True))
+    parts: list[Part] = [replace(blob, own=True), "Transcribe."]
+    heard = context.generate(Prompt(TRANSCRIBE.strip(), [Said(parts)], fast=True))
     if not heard.text.lower().replace(SILENCE, "").strip(" .。\n"):
         raise StepError("voice.silent")
     if heard.cut_off or (not MediaArguments.of(step).seconds and len(heard.text) > MAX_NOTE_CHARS):

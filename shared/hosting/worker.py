@@ -10,7 +10,7 @@ from shared.base import codec, logs
 from shared.context import Agent, Context
 from shared.conversation.marks import ErasedError
 from shared.costs import prices
-from shared.hosting import changing
+from shared.hosting import changing, guard
 from shared.hosting.mistakes import AgentMistake, checked, explained
 from shared.outcomes import NOTHING, Answer, Delegate, Failure, Outcome, StepError
 from shared.protocol.fan_in import StepRecord, TurnRecord
@@ -202,16 +202,15 @@ def _run(agent: Agent, step: Step, context: Context) -> Outcome:
         text = step.request if is_message else turn.text
         context.step = step = language.told(step, text, said, context.settings.language)
         context.texts = Texts(Common.of(step).language or context.settings.language)
-    if taken := modes.in_direct_chat(step, context):
+    if taken := modes.in_direct_chat(step, context) or guard.held_back(step, context):
         return taken
     # A shared location answers a pending question. Whether words do is for triage to say.
     if step.may_answer and turn.place and (question := context.settled_conversation().question):
         return Delegate(question.resumed(""))
     with context.cleanup:
         context.use_memory_share()  # So that whatever the agent fetches is counted.
-        outcome = language.passed_on(step, changing.settled(checked(agent(step, context)), context))
-    if Common.of(step).outside and isinstance(outcome, Delegate):  # The mark is handed down.
-        outcome = replace(outcome, steps=tuple(map(Common(outside=True).added_to, outcome.steps)))
+        outcome = guard.passed_on(checked(agent(step, context)), context)
+        outcome = language.passed_on(step, changing.settled(outcome, context))
     if isinstance(outcome, Answer) and outcome.transcript and context.has_outside_text and writes:
         outcome = replace(outcome, outside=True)
     if isinstance(outcome, Answer) and outcome.markdown:

@@ -112,7 +112,8 @@ def _quote(context: Context) -> str:
         return QUOTES.format(what="a file or recording")
     if not (asked.quoted or asked.about or context.step.given):
         return UNSEEN * bool(text.unseen_quote)
-    quoted = subject.named(context)[-1]
+    with context.out_of_the_models_sight():
+        quoted = subject.named(context)[-1]
     agents = ", ".join(dict.fromkeys(each.step.agent for each in quoted.results))
     kind = "a photo" if quoted.photos else "a link" if quoted.links else "a message"
     return QUOTES.format(what=f"an answer by {agents}" if agents else kind)
