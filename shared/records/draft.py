@@ -1,6 +1,7 @@
 """A change while it is being made: all that one step adds, edits and deletes."""
 
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -80,14 +81,11 @@ class Draft:
         return difference
 
     def sources(self, fields: dict[str, Any]) -> tuple[str, ...]:
-        """The messages that a record goes with. A fragment counts only if its words are in it."""
-        texts = [each for each in fields.values() if isinstance(each, str) and len(each) > 1]
-        quoted = (
-            id
-            for id, words in self.fragments.items()
-            if any(text in words or (len(words) > 1 and words in text) for text in texts)
-        )
-        return (*self.messages, *quoted)
+        """The messages that a record goes with. A fragment counts if it gave it any words."""
+        if not self.fragments:
+            return self.messages
+        given = _words(repr(list(fields.values()))) - _words(self.turn.text)
+        return (*self.messages, *(id for id, text in self.fragments.items() if given & _words(text)))
 
     def exists(self, operation: Operation) -> bool:
         found = self.archive.stored(operation.kind, [operation.id]).values()
@@ -147,3 +145,8 @@ class Draft:
         difference = archive.put(replace(stored.with_edit(edit), expires_at=None))
         kind.check(archive, *difference)
         return difference
+
+
+def _words(text: str) -> set[str]:
+    """Its English words and numbers, and each pair of other letters."""
+    return {a or b for a, b in re.findall(r"([a-z0-9]+)|(?=([^\W_a-z0-9]{2}))", text.lower())}

@@ -62,7 +62,7 @@ class Agents:
 
     def _specialist(self, step: Step, context: Context) -> Outcome:
         own, clock = self._script.parts_of(step), context.services.clock
-        part, words = own[0], context.own_words
+        part, words = own[0 if step.agent == "vision" else -1], context.own_words
         if step.agent == "vision":
             words = "\n".join(context.fragments())
         prompt = " ".join([words, *(each.marker for each in own), *_reading(part, context)])

@@ -62,6 +62,7 @@ class People:
         self._done: set[object] = set()
         self._asked_by: dict[str, str] = {}
         """For each tap that shows something, by turn: what to put in its sightings."""
+        self._tapped: dict[Wish, str] = {}
         self._untapped: list[tuple[Wish, str]] = []
         """Buttons on the screen that nobody has bothered with yet."""
 
@@ -71,6 +72,10 @@ class People:
         self._untapped = [each for each in self._untapped if each[0] not in waiting]
         for data, wish in buttons.items():
             self._show(wish, data, None)
+        # The reply to a tap can be lost too, and the button is still on the screen.
+        for wish in waiting:
+            if wish not in buttons.values() and wish in self._tapped and self._chaos.happens(0.3):
+                self._show(wish, self._tapped[wish], None)
         idle = {wish.person.chat: wish.person for wish in waiting if wish not in buttons.values()}
         for person in idle.values():
             # Anything at all, which gives the bot a token to offer parked answers with.
@@ -158,6 +163,8 @@ class People:
         self._ledger.by_id[turn_id(event)] = wish
         self._asked_by[turn_id(event)] = turn_id(event) if continues is None else continues
         wish.taps.append(turn_id(event))
+        if continues is None:
+            self._tapped.setdefault(wish, data)
 
         def tap_again() -> None:
             wish.unheard.add(turn_id(event))

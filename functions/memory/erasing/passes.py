@@ -62,6 +62,7 @@ def erase(services: Services, erasure: Erasure, key: str) -> None:
             documents.update(Progress, id, partial(note, number))
     if errors:
         raise errors[0]
+    documents.delete(Progress, id)
 
 
 def _mark(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:

@@ -157,8 +157,7 @@ def test_erasing_leaves_no_text_and_no_index(bot, person, how):
         asked = bot.say(person, "/forget")
         bot.tap(person, asked, asked.labels[0])
         assert "烏龍茶" not in everything_stored(bot)
-    lasting = [row for row in store.scan("derived", "", 99) if not row.filing.expires_at]
-    assert store.scan("records", "", 1) == lasting == []
+    assert store.scan("records", "", 1) == store.scan("derived", "", 1) == []
 
 
 def test_deleting_everything_asks_goes_on_in_parts_and_can_be_undone(bot, person, monkeypatch):

@@ -54,8 +54,8 @@ def test_the_sweep_finds_an_answer_that_was_stored_during_the_pass(bot):
 def test_unsending_a_fragment_removes_what_its_request_stored(bot):
     person = bot.person()
     bot.model.will_triage(called([("wait_for_more", {})]), handing_over("notes"))
-    bot.model.will(adding(SECRET))
-    bot.post(first := person.text(SECRET))
+    bot.model.will(adding(f"{SECRET} 一包"))
+    bot.post(first := person.text(f"那個{SECRET}喔"))
     bot.wait(1)
     assert SECRET in bot.say(person, "加到購物清單").text
     unsend(bot, person, first)
