@@ -129,6 +129,10 @@ class Prompt:
         return replace(self, system=_OWN.sub("", self.system), contents=contents)
 
     @property
+    def has_video(self) -> bool:
+        return any(isinstance(part, Video) for part in self.parts)
+
+    @property
     def attached_bytes(self) -> int:
         return sum(len(part.data) for part in self.parts if isinstance(part, Blob))
 

@@ -56,7 +56,6 @@ class World:
         self.web_url = web.url
         inherited = {k: v for k, v in os.environ.items() if k not in variable_names()}
         self.environment = {
-            "FANLINE_MONTHLY_BUDGET": "1000000",  # Counted as by default, but never reached.
             **inherited,
             "LINE_CHANNEL_SECRET": self.line.secret,
             "LINE_CHANNEL_ACCESS_TOKEN": self.line.access_token,

@@ -171,7 +171,7 @@ class Meter:
             self.save()
 
     @contextlib.contextmanager
-    def calling(self, deadline: float) -> Iterator[None]:
+    def calling(self, deadline: float, places: int = 1) -> Iterator[None]:
         """`check`, and wait for room beside the other calls under way. An admin never waits."""
         clock, instance = self._services.clock, self._instance
         give_up_at = (clock.now() + deadline) / 2  # A later call might be paid for and not finish.
@@ -182,7 +182,7 @@ class Meter:
                 return
             steps = {each for each in [*instance.under_way] if each._id == self._id} - {self}
             if self._spare > 0 and len(steps) * 2 * DEAR_CALL < own:
-                with self._under_way() as has_room:
+                with self._under_way(places) as has_room:
                     if has_room:
                         yield
                         return
@@ -231,7 +231,7 @@ class Meter:
                 self._held = self._services.documents.update(DailyUsage, self._id, add, self._held)
 
     @contextlib.contextmanager
-    def _under_way(self) -> Iterator[bool]:
+    def _under_way(self, places: int) -> Iterator[bool]:
         """Count a call, and say whether there is room for it.
 
         Far from the limits, an instance's only call is not written. A second one writes both.
@@ -240,16 +240,16 @@ class Meter:
         with instance.lock:
             is_alone = instance.is_far and not instance.under_way
             instance.under_way.append(self)
-            instance.unsaved[period] += 1
+            instance.unsaved[period] += places
         try:
             if not is_alone:
                 self._write()
                 self.check()
-            yield is_alone or self._spare + DEAR_CALL > 0
+            yield is_alone or self._spare + places * DEAR_CALL > 0
         finally:
             with instance.lock:
                 instance.under_way.remove(self)
-                instance.unsaved[period] -= 1
+                instance.unsaved[period] -= places
             self.save()
 
     def _owe(self, **amounts: float) -> None:

@@ -94,9 +94,8 @@ class Attempts:
 
         A private video and a missing IAM role are both a 403. A plain request tells them apart.
         """
-        has_video = optional.has_video(prompt)
-        attached = has_video or prompt.attached_bytes > 0
-        in_doubt = (fault.key == REFUSED and attached) or (fault.key == DENIED and has_video)
+        attached = prompt.has_video or prompt.attached_bytes > 0
+        in_doubt = (fault.key == REFUSED and attached) or (fault.key == DENIED and prompt.has_video)
         if not in_doubt or not prompt.retry or prompt.makes:
             return fault
         plain = self._send(Prompt("Answer in one word.", [Said(["Hello."])]), ())

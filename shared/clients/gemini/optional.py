@@ -4,20 +4,16 @@ from collections.abc import Collection
 from itertools import combinations
 
 from shared.base.clock import Clock
-from shared.prompts import Prompt, Video
+from shared.prompts import Prompt
 
 FIRST_REFUSAL_SECONDS = 2 * 60
 """Short, because one refusal can be chance, or the fault of one request."""
 REPEATED_REFUSAL_SECONDS = 15 * 60
 
 
-def has_video(prompt: Prompt) -> bool:
-    return any(isinstance(part, Video) for part in prompt.parts)
-
-
 def plainer(prompt: Prompt, without: Collection[str]) -> list[tuple[str, ...]]:
     """The sets of features to try leaving out next: supersets of `without`, smallest first."""
-    used = [name for name in (prompt.tool, "clip" * has_video(prompt)) if name]
+    used = [name for name in (prompt.tool, "clip" * prompt.has_video) if name]
     choices = (each for size in (1, 2) for each in combinations(used, size))
     return [each for each in choices if set(each) > set(without)]
 
