@@ -7,7 +7,7 @@ from typing import Annotated
 from functions.bookmarks import listing, wishes
 from functions.bookmarks.kinds import Document
 from functions.bookmarks.kinds.library import KEPT, Library
-from functions.bookmarks.kinds.search import Match, Search
+from functions.bookmarks.kinds.search import Match, Search, joined
 from functions.bookmarks.wishes import Wish
 from shared import briefing, manifest
 from shared.arguments import Common, MediaArguments
@@ -139,7 +139,7 @@ def _finding(
     for number, (document, own) in enumerate(zip(documents, chosen, strict=True), 1):
         value = document.value
         is_whole = document in whole and value.parts == 1 and not value.cells
-        passages = "\n[…]\n".join(each.passage for each in sorted(own, key=lambda e: e.place))
+        passages = joined(own)
         heading = f"Document {number}: {value.title}\nKept on {listing.day(document, context)}."
         heading += " Shown only in part." * (not is_whole)
         heading += " A later document has the same name." * any(

@@ -73,7 +73,10 @@ def _latest(what: What, context: Context) -> list[Subject]:
         return bool(each.materials or _links_of(each))
 
     def is_worth_keeping(each: Subject) -> bool:
-        is_receipt = {r.step.agent for r in each.results} == {context.step.agent}
+        is_receipt = any(
+            r.step.agent == context.step.agent or Common.of(r.step).command == "keep"
+            for r in each.results
+        )
         is_written = any(answer.markdown or answer.covers for answer in each.answers)
         return is_source(each) or is_written or not (each.is_command or is_receipt)
 
@@ -140,7 +143,9 @@ def _answer(meant: Subject, title: str, context: Context) -> Answer:
     text = "\n\n".join(filter(None, map(_shown, answers)))
     if not text:
         raise StepError("bookmarks.no_text")
-    is_grounded = any(each.sources or any(card.credit for card in each.cards) for each in answers)
+    is_grounded = any(
+        each.sources or any("Google" in card.credit for card in each.cards) for each in answers
+    )
     until = context.turn.at + MAX_LAPSE_SECONDS if is_grounded else 0
     asked = meant.text if meant.at else ""
     named = (title, *(c.title for a in meant.answers if a.covers for c in a.cards), asked, text)

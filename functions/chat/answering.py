@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from shared import briefing, manifest, members, subject
 from shared.arguments import Common, TextArguments
@@ -22,6 +23,7 @@ HEAVY_FOR_ENTRIES = 3
 """For how many turns a video, recording or scan is sent again unasked, since it is costly."""
 MAX_MATERIALS = 8
 MAX_RECORDS = 300
+MAX_PASSAGES = 8
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,8 @@ def _lately_sent(context: Context) -> list[Material]:
 
 
 def _records(agent: str, context: Context) -> Iterator[str]:
+    if agent == "bookmarks":
+        yield from _passages(context)
     for kind in (each for each in kinds_of(agent) if not (each.PERSONAL or each.OUTSIDE)):
         page, more = context.records(kind).page(MAX_RECORDS)
         rows = (
@@ -96,6 +100,18 @@ def _records(agent: str, context: Context) -> Iterator[str]:
         lines = [f"{topic}: {line}" if topic else line for topic, line in rows if line]
         heading = f"What this chat keeps in {kind.kind_name()}" + " (only the latest)" * bool(more)
         yield data(heading, "\n".join(lines) or "(none)")
+
+
+def _passages(context: Context) -> Iterator[str]:
+    """From the library, less what Google's terms let no model work on."""
+    from functions.bookmarks.kinds import library, search  # Here, since few answers need them.
+
+    found = search.Search(library.Library(context.draft), context.step.request, loose=True)
+    usable = [each for each in found.passages() if not each.document.value.until][:MAX_PASSAGES]
+    for id, document in {each.document.id: each.document for each in usable}.items():
+        day = f"{datetime.fromtimestamp(document.at, context.settings.zone):%Y-%m-%d}"
+        text = search.joined([each for each in usable if each.document.id == id])
+        yield data(f"Part of {document.value.name(context.texts)}, kept on {day}", text)
 
 
 def _history(conversation: Conversation, names: dict[str, str]) -> list[Said]:

@@ -10,12 +10,13 @@ from shared.texts import Texts
 SAVES = re.compile(
     r"存起來|存下來|(?:幫我|^|這[個篇份張])收藏(?![過的])|幫我存|^(?:bookmark|save|keep) ", re.I
 )
-_NOTE = re.compile(r"^(?:幫我)?(?:存起來|存下來|收藏|save)[:：]\s*\S", re.I)
+_NOTE = re.compile(r"^(?:幫我)?(?:存|存起來|存下來|收藏|save)[:：]\s*\S", re.I)
 _OF_THE_LIBRARY = re.compile(r"收藏|書籤|存[過的]|上次那|bookmark", re.I)
 _QUESTION = re.compile(r"多少|多久|什麼|幾|哪|誰|上次那|\b(?:what|when|how|who)\b", re.I)
 _KEYWORD = re.compile(r"(?:存的|存過哪些|收藏過?的|把|上次那.)(?:那篇)?(.+?)(?:的|那篇|刪|$)")
 _CHARTS = {"pie": "圓餅|pie", "line": "折線|趨勢|line", "bar": "長條|柱狀|圖表|畫成圖|chart|graph"}
 _SUMS = re.compile(r"多少|合計|總|加起來|平均|幾筆|最[多高好]|排名|total|sum|average|how m", re.I)
+_MONEY = re.compile("賣|賺|花|錢|總|合計|平均|幾筆|total|sum", re.I)
 _COLUMN = re.compile(r"^(c\d+) (.*?) \((text|number|date)[^)]*\): (.*)$", re.M)
 _MONTHS = ("十一", "十二", "一", "二", "三", "四", "五", "六", "七", "八", "九", "十")
 _MONTH = re.compile(rf"({'|'.join(_MONTHS)}|\d\d?) ?月")
@@ -84,7 +85,9 @@ def _query(asked: Asked, texts: Texts) -> Json:
     columns = _COLUMN.findall(asked.texts[0].split("\nTable t2")[0])
     by_type = {kind: [c for c in columns if c[2] == kind] for kind in ("text", "number", "date")}
     days = by_type["date"] or [c for c in columns if c[1] in ("day", "at")]
-    if not by_type["number"] or not (_SUMS.search(text) or chart != "none"):
+    named = set(terms.asked_in(text)) & set(terms.asked_in(asked.texts[0]))
+    is_sum = _SUMS.search(text) and (named or _MONTH.search(text) or _MONEY.search(text))
+    if not by_type["number"] or not (is_sum or chart != "none"):
         return {"pick": ""}
     name, label, *_ = next((c for c in by_type["number"] if c[1] in text), by_type["number"][-1])
     conditions = ["1"]

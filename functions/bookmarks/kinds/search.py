@@ -153,21 +153,29 @@ class Search:
                 by_document[each.document.id].append(each)
         best = []
         for own in by_document.values():
-            shown = next((each for each in own if each.passage), own[0])
+            shown = min(
+                own, key=lambda each: not each.place[0]
+            )  # Its own text, before its summary.
             best.append(replace(shown, has_every_word=self._has_every_word(own)))
         return sorted(best, key=lambda each: not each.has_every_word)
 
     def _may_have_every_word(self, id: str) -> bool:
-        return all(id in self._holders[term] for term in self._asked)
+        return bool(self._asked) and all(id in self._holders[term] for term in self._asked)
 
     def _has_every_word(self, passages: list[Match]) -> bool:
         document = passages[0].document
         text = terms.folded("\n".join([document.value.words(), *(e.passage for e in passages)]))
         if document.value.parts > _PARTS_READ:  # The rest was not read, so the index decides.
             return self._may_have_every_word(document.id)
-        return all(word in text for word in self._words)
+        return bool(self._words) and all(word in text for word in self._words)
 
 
 def _titled(document: Record[Document], place: tuple[int, int], passage: str) -> str:
     value = document.value
     return f"{value.title}\n{passage}\n{value.url[:200] if place == (0, 0) else ''}"
+
+
+def joined(passages: list[Match]) -> str:
+    """One document's, in their order. A summary stands in only where none of its text matches."""
+    own = [each for each in passages if each.place[0]] or passages
+    return "\n[…]\n".join(each.passage for each in sorted(own, key=lambda each: each.place))

@@ -90,3 +90,12 @@ def test_pieces_lose_nothing():
     for text in ("", "字" * 25, "一二三。\n\n四五六七八九十，" * 9, "a b. " * 30):
         assert "".join(found := list(terms.pieces(text, 10))) == text
         assert all(0 < len(each) <= 10 for each in found)
+
+
+def test_advice_can_draw_on_kept_passages(bot, person):
+    shelve(bot, person, "健檢報告", "尿酸 7.8，偏高。")
+    shelve(bot, person, "Lease", "No pets.")
+    bot.model.will("少喝啤酒")
+    bot.model.will_hand_over("chat", records_of=["bookmarks"])
+    bot.say(person, "根據我的健檢報告，飲食要注意什麼")
+    assert "尿酸 7.8" in bot.model.sent() and "No pets" not in bot.model.sent()

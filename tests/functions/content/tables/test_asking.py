@@ -1,6 +1,7 @@
 """Questions and charts about tables, from a signed webhook to the reply."""
 
 import json
+from datetime import datetime
 
 import pytest
 
@@ -118,3 +119,20 @@ def test_bars_are_as_long_as_their_figures():
         for y in (image.height - charts.MARGIN - 35 - 70 * n for n in (2, 1, 0))
     ]
     assert [round(100 * each / blue[0]) for each in blue] == pytest.approx([100, 25, 50], abs=1)
+
+
+def test_the_ledger_can_be_charted(bot, person):
+    bot.tick_seconds = 20 * DAY
+    bot.say(person, "/spend 500 舊帳")
+    bot.wait(40 * DAY)
+    bot.say(person, "/spend 120 午餐\n80 午餐\n300 計程車")
+    since = f"{datetime.fromtimestamp(bot.now - DAY):%Y-%m-%d}"
+    by_text = query(
+        "SELECT c4 AS 項目, sum(c5) AS 支出 FROM picked GROUP BY 1",
+        f"SELECT * FROM t1 WHERE c1 >= '{since}'",
+        chart="pie",
+        since=since,
+    )
+    reply = chart(bot, person, "這個月的花費畫成圓餅圖", by_text, items=[])
+    assert "午餐：200" in reply.text and "計程車：300" in reply.text and "舊帳" not in reply.text
+    assert media.addresses(reply)
