@@ -119,9 +119,12 @@ class Search:
         library, ids = self._library, list(dict.fromkeys(each.document for each in entries))
         documents = {each.id: each for each in library.documents.get_all(ids)}
         texts = [(each, 0, each.value.summary) for each in documents.values()]
-        for part in library.parts.get_all(
-            [each.id for each in entries if each.id != each.document]
-        ):
+        parts = {each.id: each.document for each in entries if each.id != each.document}
+        # Of a document that matches only by its name, the start is read.
+        starts = [
+            f"{id}.1" for id, e in documents.items() if e.value.parts and id not in parts.values()
+        ]
+        for part in library.parts.get_all([*parts, *starts]):
             id, _, number = part.id.partition(".")
             texts += [(documents[id], int(number), part.value.text)] if id in documents else []
         passages = [
@@ -153,11 +156,14 @@ class Search:
                 by_document[each.document.id].append(each)
         best = []
         for own in by_document.values():
-            shown = min(
-                own, key=lambda each: not each.place[0]
-            )  # Its own text, before its summary.
+            shown = max(own, key=self._worth_showing)
             best.append(replace(shown, has_every_word=self._has_every_word(own)))
         return sorted(best, key=lambda each: not each.has_every_word)
+
+    def _worth_showing(self, match: Match) -> tuple[bool, bool]:
+        """One that matches without its title, and of those the document's own text."""
+        matches = bool(self._score(terms.folded(match.passage), 1))
+        return matches, bool(match.place[0] if matches else match.passage)
 
     def _may_have_every_word(self, id: str) -> bool:
         return bool(self._asked) and all(id in self._holders[term] for term in self._asked)

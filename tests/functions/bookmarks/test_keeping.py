@@ -149,7 +149,7 @@ def test_erasing_leaves_no_text_and_no_index(bot, person, how):
     bot.send(person.file("品項,金額\n烏龍茶,10\n".encode(), "a.csv"))
     bot.send(saving := person.text("/save"))
     store = bot.stack.services.store
-    assert len(store.scan("records", "", 9)) == 3
+    assert len(store.scan("records", "", 9)) == 3 and '"entries":{' in everything_stored(bot)
     if how == "unsend":
         bot.post(person.unsend(saving["message"]["id"]))
         bot.wait(5)
@@ -157,7 +157,10 @@ def test_erasing_leaves_no_text_and_no_index(bot, person, how):
         asked = bot.say(person, "/forget")
         bot.tap(person, asked, asked.labels[0])
         assert "烏龍茶" not in everything_stored(bot)
-    assert store.scan("records", "", 1) == store.scan("derived", "", 1) == []
+    assert store.scan("records", "", 1) == []
+    assert not any(
+        each in everything_stored(bot) for each in ('"entries":{', '"library"', '"tables"')
+    )
 
 
 def test_deleting_everything_asks_goes_on_in_parts_and_can_be_undone(bot, person, monkeypatch):
