@@ -9,7 +9,7 @@ from functions.readings.wish import Wish
 from shared import briefing, subject
 from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, Ask, Outcome
+from shared.outcomes import Answer, Ask, Delegate, Outcome
 from shared.prompts import own
 from shared.records import Record
 from shared.turns import Step
@@ -37,6 +37,9 @@ def run(step: Step, context: Context) -> Outcome:
     try:
         if read.topic == "other":
             return context.hand_back()
+        if read.topic == "chart" and not read.entries:
+            charting = replace(step, id="1", agent="content", after=())
+            return Delegate((Common("chart").added_to(charting),))
         return (
             _change(read, recent, now, context)
             if read.entries or read.topic == "change"

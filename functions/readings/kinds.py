@@ -58,6 +58,20 @@ class Reading(Kind):
     def line(self, reader: Reader) -> str:
         return f"{self.label(reader)} {self.entry(reader)}"
 
+    def row(self, reader: Reader) -> dict[str, str | float]:
+        """Health readings. A blood pressure's `value` is systolic, and its `second` diastolic.
+        With `whose` NULL, it is of whoever entered it. Never mix people, measures or units."""
+        at = datetime.fromtimestamp(self.at, reader.settings.zone)
+        return {
+            "at": f"{at:%Y-%m-%d %H:%M}" if self.timed else f"{at:%Y-%m-%d}",
+            "measure": self.name or self.measure,
+            "whose": self.whose,
+            "value": self.values[0],
+            "second": self.values[1] if self.values[1:] else "",
+            "unit": self.unit,
+            "note": self.note,
+        }
+
 
 def figures(values: tuple[float, ...]) -> str:
     return "/".join(f"{each:.10g}" for each in values)

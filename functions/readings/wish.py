@@ -40,8 +40,9 @@ class Wish:
     """What the user wants."""
 
     topic: Annotated[
-        Literal["change", "list", "judge", "other"],
-        '"list" to see readings. "judge" if they ask what their own readings mean or whether they '
+        Literal["change", "list", "chart", "judge", "other"],
+        '"list" to see readings. "chart" for a picture of them. '
+        '"judge" if they ask what their own readings mean or whether they '
         'are normal. "other" for anything else, general questions about health included.',
     ]
     entries: tuple[Entry, ...] = ()

@@ -8,8 +8,10 @@ so the search checks its candidates against their text.
 import struct
 import zlib
 from binascii import a2b_base64, b2a_base64
+from collections import defaultdict
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import compress
 from typing import NamedTuple
 
 from functions.bookmarks.kinds import terms
@@ -19,7 +21,7 @@ from shared.storage.store import IndexFields
 SHARDS = 64
 PARTS_TOGETHER = 8
 """A long document's parts share a shard in runs of this many, so that a save rewrites few."""
-BYTES_PER_TERM = 1.5
+BYTES_PER_TERM = 1.45
 SPARE_BYTES = 48
 """Makes a short text's filter almost exact. Its false matches would rank highest."""
 OFTEN = 3
@@ -78,11 +80,28 @@ def entries(books: Books) -> list[Entry]:
     return found
 
 
-def holding(among: list[Entry], term: str) -> list[Entry]:
-    """The entries whose text may hold a term."""
-    for place, bit in _probes(term):
-        among = [each for each in among if (bits := each[2])[place % len(bits)] & bit]
-    return among
+class Filters:
+    """Filters of one size lie end to end, so that one slice takes the same byte from each."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        by_size: dict[int, list[Entry]] = defaultdict(list)
+        for each in entries:
+            by_size[len(each.bits)].append(each)
+        self._groups = [
+            (size, same, b"".join(each.bits for each in same), int.from_bytes(b"\1" * len(same)))
+            for size, same in by_size.items()
+        ]
+
+    def holding(self, term: str) -> list[Entry]:
+        """The entries whose text may hold a term."""
+        found: list[Entry] = []
+        probes = _probes(term)
+        for size, same, joined, left in self._groups:  # `left` has a byte for each: 1 or 0.
+            for place, bit in probes:
+                if not (left := left & int.from_bytes(joined[place % size :: size]) >> bit):
+                    break
+            found += compress(same, left.to_bytes(len(same))) if left else ()
+        return found
 
 
 def starred(term: str) -> str:
@@ -93,13 +112,14 @@ def _filter(text: str) -> bytes:
     counts = terms.terms_in(text)
     filed = [*counts, *(starred(term) for term, count in counts.items() if count >= OFTEN)]
     size = int(len(filed) * BYTES_PER_TERM) + SPARE_BYTES
+    size += -size % (1 << size.bit_length() - 4)  # Up to one of few sizes, for `Filters`.
     bits = bytearray(size)
     for term in filed:
         for place, bit in _probes(term):
-            bits[place % size] |= bit
+            bits[place % size] |= 1 << bit
     return bytes(bits)
 
 
 def _probes(term: str) -> list[tuple[int, int]]:
     hashed = blake2b(term.encode(), digest_size=_PROBES.size).digest()
-    return [(each >> 3, 1 << (each & 7)) for each in _PROBES.unpack(hashed)]
+    return [(each >> 3, each & 7) for each in _PROBES.unpack(hashed)]

@@ -101,9 +101,10 @@ class Search:
         average = sum(len(each.bits) for each in entries) / max(total, 1)
         norms = {each.id: K1 * (1 - B + B * len(each.bits) / average) for each in entries}
         scores: defaultdict[str, float] = defaultdict(float)
+        filters = index.Filters(entries)
         for term, share in asked.items():
-            holding = index.holding(entries, terms.stem(term))
-            often = {each.id for each in index.holding(holding, index.starred(terms.stem(term)))}
+            holding = filters.holding(terms.stem(term))
+            often = {each.id for each in filters.holding(index.starred(terms.stem(term)))}
             documents = {each.document for each in holding}
             weight = share * math.log(1 + (total - len(documents) + 0.5) / (len(documents) + 0.5))
             self._weights[term] = weight

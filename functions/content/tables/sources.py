@@ -87,6 +87,7 @@ class Kept:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._others: dict[str, str] = {}
         kinds = (kind for kind in every_kind() if hasattr(kind, "row"))
         allowed = (kind for kind in kinds if not (kind.PERSONAL and context.turn.in_group))
         samples = {kind: self._rows(kind, None, SAMPLE_RECORDS) for kind in allowed}
@@ -115,9 +116,14 @@ class Kept:
 
     def _rows(self, kind: Any, start: float | None, most: int) -> list[dict[str, Any]]:
         records, reader = self._context.records(kind), self._context.reader
-        if most == SAMPLE_RECORDS:
-            return [each.value.row(reader) for each in records.page(most)[0]]
-        return [e.value.row(reader) for e in islice(records.between(start), most)]
+        latest = most == SAMPLE_RECORDS
+        found = records.page(most)[0] if latest else islice(records.between(start), most)
+        return [{**e.value.row(reader), "entered_by": self._person(e.author)} for e in found]
+
+    def _person(self, user: str) -> str:
+        if user == self._context.turn.user:
+            return "the user"
+        return self._others.setdefault(user, f"member {len(self._others) + 1}")
 
     def _table(
         self, kind: Any, rows: list[dict[str, Any]], sample: Sequence[dict[str, Any]] = ()

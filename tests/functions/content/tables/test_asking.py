@@ -6,7 +6,9 @@ from datetime import datetime
 import pytest
 
 from functions.content.tables import charts
+from functions.readings.kinds import Reading
 from tests.support import media
+from tests.support.kept import keep
 from tests.support.library import finding, query, wish
 
 pytestmark = pytest.mark.bot(FANLINE_PUBLIC_URL=media.ADDRESS)
@@ -136,3 +138,18 @@ def test_the_ledger_can_be_charted(bot, person):
     reply = chart(bot, person, "這個月的花費畫成圓餅圖", by_text, items=[])
     assert "午餐：200" in reply.text and "計程車：300" in reply.text and "舊帳" not in reply.text
     assert media.addresses(reply)
+
+
+def test_readings_can_be_charted_for_one_member(bot):
+    amy, bob = bot.group()
+    for who, day, values in ((amy, 3, (130, 80)), (bob, 2, (170, 99)), (amy, 1, (124, 78))):
+        keep(bot, who, Reading("blood_pressure", values, "mmHg", bot.now - day * DAY))
+    mine = query(
+        "SELECT c1 AS 時間, c4 AS 收縮壓, c5 AS 舒張壓 FROM picked",
+        "SELECT * FROM t1 WHERE c2 = 'blood_pressure' AND c8 = 'the user'",
+        chart="line",
+    )
+    bot.model.will(json.dumps({"topic": "chart"}), mine)
+    reply = bot.say(amy, "@小幫手 我的血壓畫成圖", to="readings")
+    assert "收縮壓 130，舒張壓 80" in reply.text and "170" not in reply.text
+    assert media.addresses(reply) and bob.user not in bot.model.sent()
