@@ -134,7 +134,7 @@ class Kept:
             values = [None if (value := row.get(name)) == "" else value for row in rows]
             values = [float(each) if isinstance(each, int) else each for each in values]
             columns.append(Column(name, "number" if is_number else "text", values))
-        key, texts = f"table.{kind.__name__.lower()}", self._context.texts
+        key, texts = f"table.{kind.kind_name().partition('.')[0]}", self._context.texts
         return Table(texts(key) if key in texts else kind.__name__, columns)
 
 
