@@ -32,7 +32,7 @@ _PAGE_TEXTS = (
 )
 
 _seats = threading.BoundedSemaphore(SEATS)
-upgrade.admit(SOCKET)
+upgrade.admit()
 
 
 def serve(services: Services, request: Request, path: str) -> Response:

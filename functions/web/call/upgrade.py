@@ -18,11 +18,10 @@ PING_SECONDS = 10
 """A phone that has lost its network closes nothing, and is found out by an unanswered ping."""
 
 
-def admit(path: str) -> None:
+def admit() -> None:
     """Call it while the function loads. The framework's own rules answer an upgrade with 400."""
     if flask.has_app_context():
-        rule = Rule(path, endpoint="run", defaults={"path": ""}, websocket=True)
-        flask.current_app.url_map.add(rule)
+        flask.current_app.url_map.add(Rule("/<path:path>", endpoint="run", websocket=True))
 
 
 def serve(request: flask.Request, talk: Callable[[Connection], Awaitable[None]]) -> flask.Response:
