@@ -111,11 +111,12 @@ class FanIn:
         if marks.cover(turn.began, turn.own_messages):
             outcomes = without_files(outcomes, services.texts)
         forgets = (each for each in marks.session.epochs if each.forgotten and is_void)
-        if marks.forgotten or any(e.voids(turn.id, turn.received_at, math.inf) for e in forgets):
-            outcomes, last = (
-                withheld(seen, {} if marks.forgotten else outcomes, self._texts()),
-                True,
-            )
+        is_dropped = marks.forgotten or any(
+            e.voids(turn.id, turn.received_at, math.inf) for e in forgets
+        )
+        if is_dropped and turn.at != marks.forgotten_at:  # That turn is the /forget itself.
+            standing = {} if marks.forgotten else outcomes
+            outcomes, last = withheld(seen, standing, self._texts()), True
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))
         elif last and (later := fragments.taken_over(marks.session, seen.turn.id)):
             # A later turn took the message over. That holds even if this step has since failed, or

@@ -27,8 +27,14 @@ START_SECONDS = 90
 
 class FunctionProcess:
     def __init__(
-        self, function: manifest.Function, environment: Mapping[str, str], log: IO[bytes] | None
+        self,
+        function: manifest.Function,
+        environment: Mapping[str, str],
+        log: IO[bytes] | None,
+        root: Path = ROOT,
     ) -> None:
+        """`root` is the copy of the project that it runs."""
+        self._source = root / "infra" / "local" / "function_main.py"
         # One process stands in for all of the function's instances.
         threads = function.concurrency * function.max_instances
         self._function = function
@@ -92,10 +98,16 @@ class FunctionProcess:
 
     def _launch(self) -> None:
         name, self._port = self._function.name, loopback.free_port()
-        source = Path(__file__).with_name("function_main.py")
         # -P, or a folder named `shared` in the working directory would be imported.
         command = [sys.executable, "-P", "-m", "functions_framework", "--target", name]
-        command += ["--source", str(source), "--host", loopback.HOST, "--port", str(self._port)]
+        command += [
+            "--source",
+            str(self._source),
+            "--host",
+            loopback.HOST,
+            "--port",
+            str(self._port),
+        ]
         self._process = subprocess.Popen(
             command,
             env=self._environment,

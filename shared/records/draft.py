@@ -85,7 +85,10 @@ class Draft:
         if not self.fragments:
             return self.messages
         given = _words(repr(list(fields.values()))) - _words(self.turn.text)
-        return (*self.messages, *(id for id, text in self.fragments.items() if given & _words(text)))
+        return (
+            *self.messages,
+            *(id for id, text in self.fragments.items() if given & _words(text)),
+        )
 
     def exists(self, operation: Operation) -> bool:
         found = self.archive.stored(operation.kind, [operation.id]).values()
