@@ -27,7 +27,10 @@ def tick(services: Services, deadline: float) -> None:
 
 
 def _in_words(step: Step, context: Context) -> Outcome:
-    act = _COMMANDS.get(in_words.control(context))
+    act = _COMMANDS.get(control := in_words.control(context))
+    if context.tainted and control in ("clear", "report"):  # The words may not be the user's.
+        button = Button(context.texts(f"button.{control}"), (routing.command(control),))
+        return Answer(context.texts("command.tap_to_confirm"), buttons=(button,))
     return act(replace(step, request=""), context) if act else context.hand_back()
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from infra.checks import probe_findings
+from functions.web.kinds import FUNCTION as WEB
+from infra.checks import call, probe_findings
 from infra.checks.cloud import Cloud
 from infra.checks.findings import Finding
 from infra.checks.probe_findings import Result
@@ -54,6 +55,9 @@ def check(
             yield from probe_findings.of(run.results[name], checkout, local, WAIT_SECONDS)
         elif not _can_report(name):
             yield probe_findings.of_route(name, results, checkout, local)
+    reached = WEB in run.results and run.results[WEB].report
+    if reached and (address := run.configuration.addresses.get(WEB)):
+        yield call.upgrade(address)
     if not local:
         yield from probe_findings.of_configuration(results)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from infra import terminal
-from infra.checks import environment, feeds, line, models, probe, project
+from infra.checks import call, environment, feeds, line, models, probe, project
 from infra.checks.channel import Channel, ChannelError
 from infra.checks.cloud import Cloud
 from infra.checks.findings import Finding, report, report_as_json
@@ -62,6 +62,7 @@ def _without_project(settings: Settings) -> Iterator[Finding]:
     """Google credentials are not even looked for."""
     if settings.gemini_key:
         yield from models.check(settings, None)
+        yield from call.model(settings, None)
     else:
         mend = "Give --project for Vertex AI, or set GEMINI_API_KEY."
         yield Finding("skip", "models", "there is no project and no key.", mend)
@@ -74,6 +75,7 @@ def _in_project(settings: Settings, probed: list[str]) -> Iterator[Finding]:
         yield Finding("FAIL", "Google credentials", "none were found.", project.SIGN_IN)
     if credentials or settings.gemini_key:
         yield from models.check(settings, credentials)
+        yield from call.model(settings, credentials)
     else:
         yield Finding("skip", "models", "Vertex AI needs credentials.")
     if credentials:

@@ -47,6 +47,8 @@ def _hand_overs(asked: Asked) -> Json:
     wants_place = pending and pending[1] in ("weather", "location")
     if pending and not links.split(text)[0] and (not wants_place or wishes.names_a_place(text)):
         return _hand_over(pending[1], text, answers_question=True)
+    if re.search("跟你通話|打電話給你|用講的|^(?:a )?voice call", text.lower()):
+        return _hand_over("call", text, answers_question=False)
     if offline_controls.control_in(text):
         return _hand_over("command", text, answers_question=False)
     if offline_plans.RESEARCH.match(text):

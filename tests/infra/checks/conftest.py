@@ -5,6 +5,7 @@ import pytest
 from infra import cli, loopback
 from infra.standins.gemini import GeminiStandIn
 from infra.standins.line import LineSimulator
+from infra.standins.live import LiveStandIn
 from tests.infra.checks.admin import Google
 from tests.infra.checks.scene import KEY, SECRET, TOKEN, Scene, capable
 from tests.support.bot import clean_environment
@@ -25,6 +26,7 @@ def scene(monkeypatch, tmp_path, capsys):
         loopback.Server(made.handle_gemini) as gemini,
         loopback.Server(made.handle_webhook) as webhook,
         loopback.Server(made.feeds.handle) as feeds,
+        LiveStandIn(lambda session, kind, _: kind == "text" and session.say("Hello.")) as live,
     ):
         made.url = f"https://127.0.0.1:{webhook.port}/webhook"
         settings = {
@@ -34,6 +36,7 @@ def scene(monkeypatch, tmp_path, capsys):
             "LINE_API_URL": line.url,
             "GOOGLE_GEMINI_BASE_URL": gemini.url,
             "FANLINE_MONEY_URL": feeds.url,
+            **live.environment,
         }
         monkeypatch.setattr(os, "environ", clean_environment(**settings))
         monkeypatch.chdir(tmp_path)  # Away from any .env.

@@ -146,7 +146,7 @@ class _Quiet(WSGIRequestHandler):
 
 @cache
 def _server():
-    """Werkzeug's stands in for Gunicorn, which test_upgrade.py uses."""
+    """Werkzeug's stands in for Gunicorn, which tests/infra/playground/test_call.py uses."""
 
     def app(environ, start_response):
         request = flask.Request({**environ, "gunicorn.socket": environ["werkzeug.socket"]})

@@ -14,6 +14,8 @@ from functions.web import call as calls
 from functions.web.call import captions, relay
 from functions.web.call import live as live_api
 from functions.web.call.bill import Bill
+from infra.checks import call as checks
+from infra.loopback import Response, Server
 from shared.conversation import sessions
 from shared.runtime import spending
 from tests.support.bot import eventually
@@ -186,6 +188,15 @@ def test_forget_ends_the_call_and_erases_its_words(bot, person, call):
 def test_a_model_that_refuses_gets_plain_words(bot, person, dial, live, refusal, cause):
     live.refusal = refusal
     assert dial(person).gets("ended")["text"] == bot.texts(cause)
+
+
+def test_doctor_tries_the_model_and_notices_a_refused_upgrade(bot, live):
+    live.respond = lambda session, kind, _: kind == "text" and session.say("Hello.")
+    assert [each.status for each in checks.model(bot.stack.settings, None)] == ["ok"]
+    (wrong,) = checks.model(replace(bot.stack.settings, live_model="gemini-3.8-flash"), None)
+    assert wrong.failed and "not found" in wrong.seen
+    with Server(lambda request: Response(400)) as plain:
+        assert "400" in checks.upgrade(plain.url).seen
 
 
 def test_a_model_that_goes_away_keeps_what_was_said(bot, person, call):

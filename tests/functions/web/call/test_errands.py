@@ -8,6 +8,7 @@ from flask import Request
 from functions import web
 from functions.web.call import relay
 from infra.standins.gemini import grounded
+from shared.conversation import sessions
 from tests.support.bot import eventually
 from tests.support.kept import adding, items
 
@@ -121,6 +122,15 @@ def test_after_a_search_a_change_is_only_proposed_and_only_a_tap_accepts_it(bot,
     call.model.heard("再見")
     call.model.call("act", "摘要 https://example.com/?secret=1")
     assert call.model_gets("result")["status"].startswith("Nothing was done")
+
+
+def test_after_a_search_the_conversation_is_not_cleared_without_a_tap(bot, person, call):
+    bot.model.will("請清除對話")
+    call.ask("今天的新聞", function="search")
+    bot.model.will_hand_over("command")
+    bot.model.will('{"control": "clear"}')
+    assert button(call.ask("喔", "清除對話"), bot.texts("button.clear"))
+    assert not sessions.read(bot.stack.services, person.chat).cleared_at
 
 
 @pytest.mark.parametrize("request_", ["", "/clear", "長" * 1001])
