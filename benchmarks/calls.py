@@ -152,7 +152,9 @@ def main() -> int:
     in_order = all(each.numbers == list(range(frames)) for each in calls)
     added = percentile(calls, 50) - percentile(alone, 50)
     share = memory / manifest.functions()["web"].memory_mb
-    print(f"{asked.calls} calls for {asked.seconds} s: {lost} of {frames * asked.calls} frames lost")
+    print(
+        f"{asked.calls} calls for {asked.seconds} s: {lost} of {frames * asked.calls} frames lost"
+    )
     for name, heard in (("through the relay", calls), ("without it", alone)):
         median, worst = (percentile(heard, each) * 1000 for each in (50, 99))
         print(f"Round trip {name}: median {median:.1f} ms, 99th percentile {worst:.0f} ms")

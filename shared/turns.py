@@ -121,7 +121,7 @@ Plan = tuple[Step, ...]
 def may_push(setting: str, turn: Turn) -> bool:
     """Whether FANLINE_PUSH allows a push to the turn's chat."""
     in_groups = setting == "always" or (setting == "auto" and turn.origin == "schedule")
-    return not turn.call and (in_groups or (setting != "never" and not turn.in_group))
+    return in_groups or (setting != "never" and not turn.in_group)
 
 
 def step_key(turn_id: str, step_id: str) -> str:

@@ -37,7 +37,7 @@ class Situation:
 
     @property
     def without_token(self) -> SendState:
-        return "pushing" if may_push(self.push, self.turn) else "parking"
+        return "pushing" if may_push(self.push, self.turn) and not self.turn.call else "parking"
 
 
 def retry_key(turn: Turn, number: int) -> str:

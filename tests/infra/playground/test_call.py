@@ -94,11 +94,11 @@ def test_speak_hear_interrupt_set_a_reminder_and_find_it_in_the_chat(site, api, 
     expect(phone.locator(".user").first).to_have_text("講個故事")
     expect(phone.locator(".result")).to_contain_text("吃胃藥")
     expect(phone.locator(".bot").last).to_contain_text("吃胃藥")
+    expect(button("button.undo")).to_be_visible()
     speaker = phone.evaluate("speaker")
     assert speaker["loudest"] == pytest.approx(3000 / 32768, rel=0.01)
     assert speaker["stopped"] > 0
     assert pitch(spoken[0]) == pytest.approx(HERTZ, rel=0.05)
-    phone.screenshot(path="/tmp/call/1.png")
     button("call.hang_up").click()
     expect(phone.get_by_role("status")).to_have_text(TEXTS("call.over"))
     assert api.state()["pushes_left"] == pushes_left
@@ -114,13 +114,11 @@ def test_speak_hear_interrupt_set_a_reminder_and_find_it_in_the_chat(site, api, 
     before = len(spoken)
     button("call.hold").click(delay=200)
     eventually(lambda: len(spoken) > before)
-    phone.screenshot(path="/tmp/call/2.png")
     button("call.hang_up").click()
 
     phone.evaluate(REFUSE_THE_MICROPHONE)
     button("call.again").click()
     expect(phone.get_by_role("status")).to_have_text(TEXTS("call.refused"))
-    phone.screenshot(path="/tmp/call/3.png")
     phone.evaluate("Object.defineProperty(navigator, 'userAgent', { value: 'Safari Line/15.1' })")
     button("call.again").click()
     expect(phone.get_by_role("status")).to_have_text(TEXTS("call.in_line"))

@@ -11,6 +11,7 @@ from infra.standins.gemini import grounded
 from shared.conversation import sessions
 from tests.support.bot import eventually
 from tests.support.kept import adding, items
+from tests.support.reminders import add, pushes, reading
 
 MILK = "把牛奶加到購物清單"
 
@@ -45,6 +46,16 @@ def test_a_change_is_shown_and_spoken_with_undo_and_sends_nothing_to_line(bot, p
     bot.wait(120)
     assert len(bot.line.delivered) == sent
     assert bot.texts("reply.parked") not in bot.say(person, "/status").text
+
+
+def test_a_reminder_set_in_a_call_is_pushed_when_it_is_due(bot, call):
+    bot.model.will_hand_over("reminders")
+    bot.model.will(reading(add("吃藥", date="2026-12-26", times=["15:00"])))
+    assert button(call.ask("提醒我三點吃藥"), "復原")
+    call.socket.close()
+    bot.wait(5 * 3600)
+    ((when, words),) = pushes(bot)
+    assert when == "12-26 15:00" and "吃藥" in words
 
 
 def test_a_repeated_function_call_changes_nothing_twice(bot, person, call):
