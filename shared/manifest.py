@@ -78,7 +78,7 @@ class Function:
     for_operators: tuple[str, ...] = ()
     """Commands that /help lists for admins only."""
     follow_ups_wait: Literal["briefly", "sender", "everyone"] = "sender"
-    """Whose next message waits for this agent's answer (docs/guarantees.md, rule 10)."""
+    """Whose next message waits for this agent's answer (docs/architecture.md, rule 10)."""
     labels_failures: bool = False
     """Whether a failure is headed by its step's label even when it is the turn's only part."""
     writes: bool = False

@@ -1,6 +1,6 @@
 """What is due in a turn. Pure: it sees the records and the time, and nothing else.
 
-Rule numbers refer to docs/guarantees.md.
+Rule numbers refer to docs/architecture.md.
 """
 
 from dataclasses import dataclass, replace

@@ -1,6 +1,6 @@
 """One wake of a turn: load it, do what is due, and decide again until nothing is.
 
-Rule numbers refer to docs/guarantees.md.
+Rule numbers refer to docs/architecture.md.
 """
 
 import math

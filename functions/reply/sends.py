@@ -1,6 +1,6 @@
 """What each answer from LINE means for a send. Pure: every function gives its next state.
 
-Rule numbers refer to docs/guarantees.md.
+Rule numbers refer to docs/architecture.md.
 """
 
 import uuid

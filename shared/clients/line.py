@@ -21,7 +21,7 @@ class Line:
         configuration = messaging.Configuration(
             host=settings.line_url or None, access_token=settings.channel_token
         )
-        # Every attempt must be counted, so the SDK may not retry (docs/guarantees.md, rule 5).
+        # Every attempt must be counted, so the SDK may not retry (docs/architecture.md, rule 5).
         configuration.retries = 0
         configuration.connection_pool_maxsize = 64
         self.api: Any = messaging.MessagingApi(messaging.ApiClient(configuration))

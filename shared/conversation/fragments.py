@@ -2,7 +2,7 @@
 
 A turn whose message is only a beginning offers it in the session, and waits. The same user's next
 turn takes it over, and answers both. One write to the session settles who answers, so exactly one
-of the two does (docs/guarantees.md, rule 14).
+of the two does (docs/architecture.md, rule 14).
 """
 
 from dataclasses import replace

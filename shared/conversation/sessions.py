@@ -1,6 +1,6 @@
 """A chat's conversation. Every change is keyed by turn, so a repeat changes nothing.
 
-Rule numbers refer to docs/guarantees.md.
+Rule numbers refer to docs/architecture.md.
 """
 
 import math

@@ -89,7 +89,7 @@ class Conversation:
         return bool(self.turn.follows) and self.turn.follows not in known
 
     def patience(self) -> float:
-        """How long this turn should wait for earlier ones (docs/guarantees.md, rule 10)."""
+        """How long this turn should wait for earlier ones (docs/architecture.md, rule 10)."""
         pending = self.pending
         own = [_follow_ups_wait(entry) for entry in pending if entry.user == self.turn.user]
         if "sender" in own or any(_follow_ups_wait(entry) == "everyone" for entry in pending):

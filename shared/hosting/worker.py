@@ -177,7 +177,7 @@ def _commit(
 
 
 def _save(services: Services, finished: StepRecord, held: Versioned[StepRecord]) -> StepRecord:
-    """Save the outcome, unless another is saved already (docs/guarantees.md, rule 1).
+    """Save the outcome, unless another is saved already (docs/architecture.md, rule 1).
 
     A newer claim on the step does not prevent the save.
     """

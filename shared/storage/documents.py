@@ -85,8 +85,8 @@ class Documents:
         """Store `change(current)`, unless it is None or the same, and return what is stored.
 
         `change` runs again on a fresh read whenever someone else wrote first, so it must be
-        safe to repeat (docs/guarantees.md, rule 1). Transactions would do the same, but stall when
-        contended.
+        safe to repeat (docs/architecture.md, rule 1). Transactions would do the same, but stall
+        when contended.
         """
         held = known or self.load(kind, id)
         for conflicts in range(MAX_CONFLICTS):

@@ -90,12 +90,3 @@ def test_following_the_page_adds_an_agent_that_answers(tmp_path):
     )
     assert "darts: 180" in printed
     assert "/score /得分" in printed
-
-
-def test_every_test_that_a_guarantee_cites_exists():
-    cited = re.findall(r"([\w/]+\.py)::(\w+)", (ROOT / "docs" / "guarantees.md").read_text())
-    assert len(cited) > 30
-    for file, name in cited:
-        assert any(f"def {name}(" in path.read_text() for path in (ROOT / "tests").rglob(file)), (
-            name
-        )
