@@ -1,8 +1,11 @@
 """The signed-in page, where people see, edit and take away what they keep."""
 
 from flask import Request, Response
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from functions.web import call, pages, sessions
+=======
+from functions.web import pages, sessions, views
 from functions.web.kinds import HOME
 from shared.base import logs
 from shared.runtime.services import Services
@@ -19,6 +22,8 @@ def serve(services: Services, request: Request) -> Response:
     except UnavailableError as error:
         logs.error("store or queue unavailable", error)
         response = pages.notice(services, services.texts, services.texts("web.try_later"), 503)
+    except RequestEntityTooLarge:
+        response = pages.notice(services, services.texts, services.texts("change.too_large"), 413)
     for name, value in pages.HEADERS.items():
         response.headers.setdefault(name, value)
     return response
@@ -35,10 +40,7 @@ def _route(services: Services, request: Request, path: str) -> Response:
         return pages.page(services, texts, "enter.html") if reads else _enter(services, request)
     if path.startswith("call/"):
         return call.serve(services, request, path.removeprefix("call/"))
-    if not (sign_in := sessions.any_user(services, request)):
-        return pages.signed_out(services)
-    texts = Texts(sign_in.language)
-    return pages.notice(services, texts, texts("web.not_found"), 404)
+    return views.answer(services, request, path)
 
 
 def _enter(services: Services, request: Request) -> Response:

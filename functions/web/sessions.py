@@ -69,9 +69,11 @@ def set_cookie(services: Services, response: Response, value: str) -> None:
     response.set_cookie(name, value, age, secure=secure, httponly=True, samesite="Lax")
 
 
-def sign_out(services: Services, request: Request) -> None:
-    if (held := _cookie(services, request)) and any_user(services, request):
+def sign_out(services: Services, request: Request, response: Response) -> None:
+    """For a request that `any_user` has accepted."""
+    if held := _cookie(services, request):
         services.documents.delete(SignIn, held[1])
+    set_cookie(services, response, "")
 
 
 def _forgotten(services: Services, sign_in: SignIn) -> bool:
