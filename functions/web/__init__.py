@@ -10,7 +10,6 @@ from functions.web.kinds import HOME
 from shared.base import logs
 from shared.runtime.services import Services
 from shared.storage.store import UnavailableError
-from shared.texts import Texts
 
 MAX_FORM_BYTES = 200_000
 

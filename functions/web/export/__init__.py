@@ -32,7 +32,9 @@ def download(visit: Visit) -> Response:
         return Response(body, mimetype="text/plain")
     today = datetime.fromtimestamp(visit.turn.at, visit.services.settings.zone).date()
     response = Response(body, mimetype=_TYPES[extension])
-    response.headers.set("Content-Disposition", "attachment", filename=f"{stem}-{today}.{extension}")
+    response.headers.set(
+        "Content-Disposition", "attachment", filename=f"{stem}-{today}.{extension}"
+    )
     return response
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 
-from functions.bookmarks.kinds import Cells, Document, Part, sheets
+from functions.bookmarks.kinds import Cells, Part, sheets
 from functions.bookmarks.kinds.library import Library
 from functions.web.export import tables
 from functions.web.sections import made

@@ -32,14 +32,18 @@ def _events(visit: Visit, record: Record[Reminder], zones: dict[str, list[str]])
     rule = reminder.rule
     zone = rule.zone_or(visit.services.settings.zone)
     skipped, extra = (tuple(at for at in each if at > now) for each in (rule.skipped, rule.extra))
-    each_time = [replace(rule, times=(e,), last_day="", skipped=skipped, extra=extra) for e in rule.times]
+    each_time = [
+        replace(rule, times=(e,), last_day="", skipped=skipped, extra=extra) for e in rule.times
+    ]
     about = [reminder.schedule(visit.reader).partition("\n")[2]]
     starts: dict[str, list[str]] = {}
     if each_time and all(map(rules.recurrence, each_time)) and (definition := _fixed(zone, now)):
         zones[zone.key] = definition
         for each in each_time:
             if first := rules.next_after(replace(each, last_day=rule.last_day), now, zone):
-                start = f"DTSTART;TZID={zone.key}:{datetime.fromtimestamp(first, zone):%Y%m%dT%H%M%S}"
+                start = (
+                    f"DTSTART;TZID={zone.key}:{datetime.fromtimestamp(first, zone):%Y%m%dT%H%M%S}"
+                )
                 starts[each.times[0]] = [start, rules.recurrence(each) + _until(rule, zone)]
     else:
         years = rules.MAX_YEARS if rule.repeat in ("once", "years") else 1

@@ -30,7 +30,10 @@ _CONVERTED = re.compile(
 
 def files(visit: Visit) -> dict[str, tuple[str, Callable[[], Iterator[bytes]]]]:
     """The ledger, the lists, and each other kind that the chat has and the page shows."""
-    titles: dict[type[Kind], str] = {Entry: visit.texts("web.ledger"), Item: visit.texts("web.lists")}
+    titles: dict[type[Kind], str] = {
+        Entry: visit.texts("web.ledger"),
+        Item: visit.texts("web.lists"),
+    }
     titles |= {kind: plain.title(visit, kind) for kind, _ in plain.present(visit)}
     return {
         f"{_NAMES.get(kind) or kind.kind_name().lower()}.csv": (title, partial(_table, visit, kind))

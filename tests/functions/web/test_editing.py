@@ -5,14 +5,13 @@ import pytest
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.ledger.kinds.people import Person, Share
-from functions.memory.kinds import Fact
 from functions.notes.kinds import Item
 from functions.readings.kinds import Reading
 from functions.reminders.kinds import Dose, Reminder
 from functions.reminders.kinds.rules import Rule
 from tests.support import library
 from tests.support.family import stored
-from tests.support.household import DAY, daily, furnish, today
+from tests.support.household import DAY, furnish, today
 from tests.support.kept import facts, items, keep, kept
 from tests.support.signed_in import Visitor
 
@@ -108,7 +107,9 @@ def test_another_chats_record_or_change_gets_nothing(bot, person, visitor):
     assert items(bot, person)["購物清單"] == ["牛奶"]
 
 
-@pytest.mark.parametrize("origin", ["https://other.example", "https://bot.example.other.example", ""])
+@pytest.mark.parametrize(
+    "origin", ["https://other.example", "https://bot.example.other.example", ""]
+)
 def test_another_origin_changes_nothing(bot, person, visitor, origin):
     assert visitor.post(*visitor.get("/my/lists").form("勾掉 雞蛋"), origin).status == 403
     assert visitor.post("/my/forget", {"sure": "1"}, origin).status == 403
@@ -116,7 +117,9 @@ def test_another_origin_changes_nothing(bot, person, visitor, origin):
 
 
 def test_a_form_leads_back_only_to_this_page(visitor):
-    assert "帳本" in visitor.press(visitor.get("/my/lists"), "勾掉 雞蛋", back="//other.example").text
+    assert (
+        "帳本" in visitor.press(visitor.get("/my/lists"), "勾掉 雞蛋", back="//other.example").text
+    )
 
 
 def test_a_moved_reminder_fires_at_its_new_time_only_and_a_deleted_one_never(bot, person):
@@ -150,7 +153,9 @@ def test_a_dose_is_marked_once_and_its_log_outlasts_changes_to_its_reminder(bot,
 def test_a_document_goes_and_comes_back_with_its_text(bot, person, visitor):
     before, document = library.texts(bot, person), form_for(visitor, "收藏", "房屋租約")
     deleted = visitor.press(visitor.get(document.link("修改或刪除")), "刪除")
-    assert "已刪除 房屋租約" in deleted.text and "返還" not in visitor.get("/my/library?q=押金").text
+    assert (
+        "已刪除 房屋租約" in deleted.text and "返還" not in visitor.get("/my/library?q=押金").text
+    )
     visitor.press(deleted, "復原")
     assert library.texts(bot, person) == before
 

@@ -3,7 +3,7 @@ import io
 import json
 import zipfile
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 
 import pytest

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -12,7 +11,7 @@ from functions.notes.kinds import Item
 from functions.readings.kinds import Reading
 from tests.support import dropped_in, media
 from tests.support.household import daily, furnish, today
-from tests.support.kept import draft, items, keep
+from tests.support.kept import items, keep
 from tests.support.library import shelve
 from tests.support.signed_in import Visitor
 
@@ -60,7 +59,9 @@ def test_it_is_in_the_language_that_asked(staged):
 def test_paging_misses_and_repeats_nothing(bot, person):
     first = today(bot).replace(day=1)
     entries = [
-        Entry(str(first + timedelta(n % 20)), Cost(1), f"帳{n}", category="food" if n % 9 else "fun")
+        Entry(
+            str(first + timedelta(n % 20)), Cost(1), f"帳{n}", category="food" if n % 9 else "fun"
+        )
         for n in range(230)
     ]
     keep(bot, person, *entries, daily(bot, times=("08:00", "12:00", "20:00"), days_ago=20))
@@ -131,9 +132,9 @@ def test_pictures_and_pages_are_listed_in_their_own_chat(bot, person):
 
 @pytest.mark.parametrize(
     "address",
-    ["ledger?month=9999-12", "ledger?month=x&after=%00", "reminders?until=²", "reminders?until=5"]
-    + ["library?q=%22*&start=999", "lists?name=/&change=../x", "made?after=/", "records?kind=.."]
-    + ["records?kind=a/b.C", "edit?kind=notes.Item&id=/", "document", "download?file=x", "a/b/"],
+    """ledger?month=9999-12 ledger?month=x&after=%00 reminders?until=² reminders?until=5
+    library?q=%22*&start=999 lists?name=/&change=../x made?after=/ records?kind=.. a/b/
+    records?kind=a/b.C edit?kind=notes.Item&id=/ document download?file=x""".split(),  # noqa: SIM905
 )
 def test_a_mangled_address_is_no_error(bot, person, address):
     assert Visitor(bot, person).get(f"/my/{address}").status in (200, 404)
