@@ -51,8 +51,7 @@ SIZES, RUNS, DAY = (100, 10_000), 5, 24 * 3600
 SETTINGS = Settings(public_url="https://bot.example", monthly_budget=None)
 SECTIONS = ["", "reminders", "lists", "ledger", "ledger?category=food", "library"]
 SECTIONS += ["records?kind=readings.Reading", "records?kind=memory.Fact", "made", "export"]
-SEARCH = "library?q=押金"
-"""It reads the index and its candidates, so its reads grow until both are full."""
+SECTIONS += ["library?q=押金", "settings"]
 
 
 def main() -> int:
@@ -65,11 +64,10 @@ def main() -> int:
         services.documents.update(Quota, Quota.ID, lambda _: Quota(limit=None))
         users = [_furnished(services, size) for size in SIZES]
         print(f"{'':<32}" + "".join(f"{size:>13,} records" for size in SIZES))
-        for section in [*SECTIONS, SEARCH]:
+        for section in SECTIONS:
             costs = [_cost(services, store, user, section) for user in users]
             print(f"/{section:<31}" + "".join(f"{n:>5} reads {ms:6.1f} ms" for n, ms in costs))
-            may_grow = section in (SEARCH, "ledger?category=food")
-            passed &= costs[1][1] < CPU_MILLISECONDS and (may_grow or costs[0][0] == costs[1][0])
+            passed &= costs[1][1] < CPU_MILLISECONDS and costs[0][0] == costs[1][0]
         if exported:
             _keep(services, user := new_id("U"), _entries(exported))
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
