@@ -126,7 +126,7 @@ def _keep(services: Services, user: str, values: Iterator[Kind]) -> None:
 
 def _get(services: Services, user: str, section: str) -> Response:
     cookie = {"Cookie": f"__Host-fanline={digest(user)}.{digest(user)}"}
-    request = Request(EnvironBuilder(f"/my/{section}", headers=cookie).get_environ())
+    request = Request(EnvironBuilder(f"/my/{section}", headers=cookie.items()).get_environ())
     response = web.serve(services, request)
     assert response.status_code == 200, section
     return response
@@ -156,7 +156,11 @@ def _export(data: Path, user: str, count: int) -> bool:
     before, began, saved = _peak(), time.process_time(), data / "everything.zip"
     with saved.open("wb") as file:
         file.writelines(_get(services, user, "download?file=everything.zip").iter_encoded())
-    peak, seconds, limit = _peak(), time.process_time() - began, manifest.functions()["web"].memory_mb
+    peak, seconds, limit = (
+        _peak(),
+        time.process_time() - began,
+        manifest.functions()["web"].memory_mb,
+    )
     print(f"Export of {count:,}: {saved.stat().st_size / 1e6:.1f} MB in {seconds:.0f} s of CPU.")
     print(f"Peak memory went from {before} to {peak} MB, of {limit}.")
     with zipfile.ZipFile(saved).open("ledger.csv") as rows:

@@ -3,9 +3,7 @@
 from flask import Request, Response
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from functions.web import call, pages, sessions
-=======
-from functions.web import pages, sessions, views
+from functions.web import call, pages, sessions, views
 from functions.web.kinds import HOME
 from shared.base import logs
 from shared.runtime.services import Services

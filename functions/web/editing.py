@@ -1,6 +1,6 @@
 """Editing, deleting, marking and undoing. Each is one change, like a message's in the chat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -27,16 +27,15 @@ def show(visit: Visit) -> Response:
     return _form(visit, record, {})
 
 
+def typed_in(form: Mapping[str, str]) -> dict[str, str]:
+    """Only what the user changed, so that a refused form can be shown over a newer record."""
+    sent = {key: text.replace("\r\n", "\n") for key, text in form.items()}
+    new = {key.removeprefix("new_"): text for key, text in sent.items() if key.startswith("new_")}
+    return {name: text for name, text in new.items() if text != sent.get(f"was_{name}")}
+
+
 def save(visit: Visit) -> Response:
-    """Only what the user changed is read, so a refused form can be shown over a newer record."""
-    form = visit.form
-    typed = {
-        name: text
-        for key, was in form.items()
-        if key != (name := key.removeprefix("was_"))
-        and (text := form.get(f"new_{name}", was).replace("\r\n", "\n"))
-        != was.replace("\r\n", "\n")
-    }
+    form, typed = visit.form, typed_in(visit.form)
 
     def edit() -> None:
         record = _as_shown(visit)

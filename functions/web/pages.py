@@ -1,5 +1,6 @@
 """Turning a template into a response. Every value is escaped, so users' text stays text."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -51,10 +52,15 @@ def notice(services: Services, texts: Texts, text: str, status: int) -> Response
     return page(services, texts, "notice.html", status, text=text)
 
 
-def signed_out(services: Services) -> Response:
-    """Nobody is known, so it has both languages."""
+def signed_out(services: Services, typed: Sequence[str] = ()) -> Response:
+    """Nobody is known, so it has both languages. `typed` is shown, so that it can be copied."""
     return page(
-        services, services.texts, "signed_out.html", 401, both=(Texts("zh-TW"), Texts("en"))
+        services,
+        services.texts,
+        "signed_out.html",
+        401,
+        typed=typed,
+        both=(Texts("zh-TW"), Texts("en")),
     )
 
 

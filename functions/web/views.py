@@ -44,8 +44,10 @@ _CHANGING: dict[str, View] = {
 def answer(services: Services, request: Request, path: str) -> Response:
     """A path that begins with a group's id is about that group, and any other about the user."""
     now = services.clock.now()  # Before the sign-in is checked, so that a later /forget covers it.
+    form = request.form.to_dict()
+    typed = list(editing.typed_in(form).values())
     if not (sign_in := sessions.any_user(services, request)):
-        return pages.signed_out(services)
+        return pages.signed_out(services, typed)
     texts, user, posted = Texts(sign_in.language), sign_in.user, request.method == "POST"
     if posted and path == "out":
         response = pages.notice(services, texts, texts("web.left"), 200)
@@ -55,7 +57,7 @@ def answer(services: Services, request: Request, path: str) -> Response:
     view = (_CHANGING if posted else _READING).get(name)
     if not view or not re.fullmatch("([CR][0-9a-f]{32})?", group):
         return pages.notice(services, texts, texts("web.not_found"), 404)
-    chat, form = group or user, request.form.to_dict()
+    chat = group or user
     asked = repr(sorted(form.items())) if form.get("once") else secrets.token_hex()
     turn = Turn(digest(user, chat, name, asked), chat, user, now, now)
     visit = Visit(services, turn, texts, name, request.args.to_dict(), form)
@@ -69,5 +71,4 @@ def answer(services: Services, request: Request, path: str) -> Response:
         return visit.refusal(texts("web.not_found"), 404)
     except StepError as error:
         status = 409 if isinstance(error, StaleError) else 503 if error.retry else 422
-        typed = [text for key, text in form.items() if key.startswith("new_")]
         return visit.refusal(visit.why(error), status, typed)

@@ -17,6 +17,7 @@ from functions.memory.kinds import Profile
 from functions.notes.kinds import ListBook
 from functions.reminders.kinds.released import Book
 from functions.web.call.caller import LatestCall
+from functions.web.kinds import SignIn
 from infra.local.sandbox import Sandbox
 from infra.standins.events import new_id
 from shared.base import codec
@@ -64,6 +65,7 @@ EXPIRING = [
     Overview,
     Change,
     Proposal,
+    SignIn,
     LatestCall,
 ]
 FORMATS = {"messages": Message, **MOVED, **{kind.COLLECTION: kind for kind in LASTING + EXPIRING}}

@@ -182,8 +182,9 @@ def test_deleting_everything_erases_as_forget_does(bot, person, visitor, family)
     assert len(bot.line.delivered) == sent
 
 
-def test_signing_out_ends_the_session_itself(visitor):
-    cookie = visitor.cookie
+def test_signing_out_ends_the_session_and_a_form_sent_later_shows_what_was_typed(visitor):
+    cookie, form = visitor.cookie, form_for(visitor, "帳本", "午餐")
     visitor.press(visitor.home, "登出")
     visitor.cookie = cookie
-    assert visitor.get("/my/").status == 401
+    late = visitor.press(form, "儲存", new_text="牛肉麵")
+    assert late.status == 401 and "牛肉麵" in late.text
