@@ -202,7 +202,7 @@ class Context:
     def fragments(self) -> list[str]:
         """Take over the user's last messages if they only began this request, and return them."""
         if self._rerun:
-            taken = fragments.seal(self.services, self.turn)
+            taken = fragments.taken_for_a_retry(self.services, self.turn)
         else:
             taken = fragments.take(self.services, self.turn, self._triaged_conversation.session)
         return [each.text for each in taken]

@@ -44,7 +44,9 @@ def start(context: Context) -> Answer:
         group = stored or Group()
         if group.listening or group.changed_at > turn.at:
             return group
-        return replace(group, listening=True, changed_at=turn.at, period=f"listening-{turn.id}")
+        return replace(
+            group, listening=True, changed_at=turn.at, listening_id=f"listening-{turn.id}"
+        )
 
     group = context.services.documents.update(Group, turn.chat, begin).value
     if not group or not group.listening:  # A later /listen off was handled first.
@@ -59,9 +61,9 @@ def stop(context: Context) -> Outcome:
     group = _stopped(context)
     if group.listening:  # A later /listen on was handled first.
         return status(context)
-    if not group.period:
+    if not group.listening_id:
         return Answer(context.texts("listen.was_off"))
-    erasing = UnsendArguments("unsend", message_id=group.period).stored()
+    erasing = UnsendArguments("unsend", message_id=group.listening_id).stored()
     step = Step("1", manifest.receiver("unsend"), args=erasing)
     return Delegate((step,), text=context.texts("listen.stopped"))
 
@@ -71,8 +73,8 @@ def left(step: Step, context: Context) -> Answer:
     modes.stop(context)
     if context.turn.in_group and current(context) != Group():
         group = _stopped(context, leaving=True)
-        if group.period and not group.listening:
-            timers.unsend(context.services, context.turn, group.period)
+        if group.listening_id and not group.listening:
+            timers.unsend(context.services, context.turn, group.listening_id)
     return NOTHING
 
 
@@ -84,7 +86,7 @@ def _stopped(context: Context, *, leaving: bool = False) -> Group:
         if group.changed_at > turn.at:
             return group
         has_mode = group.has_mode and not leaving
-        return Group(changed_at=turn.at, period=group.period, has_mode=has_mode)
+        return Group(changed_at=turn.at, listening_id=group.listening_id, has_mode=has_mode)
 
     return context.services.documents.update(Group, turn.chat, end).value or Group()
 

@@ -36,7 +36,11 @@ def run(step: Step, context: Context) -> Outcome:
             _store(context.services.documents, turn, message)
     elif step.request and not group.erases(turn):
         # The group's marks take the place of `context.check`, which would cost two more reads.
-        _store(services.documents, turn, replace(message, text=step.request, period=group.period))
+        _store(
+            services.documents,
+            turn,
+            replace(message, text=step.request, listening_id=group.listening_id),
+        )
         _drop_oldest(services, turn)
     if heard.edited or heard.command == "keep":
         return NOTHING

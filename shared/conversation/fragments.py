@@ -49,7 +49,7 @@ def take(services: Services, turn: Turn, session: Session) -> list[Fragment]:
     return taken_by(session, turn.id)
 
 
-def seal(services: Services, turn: Turn) -> list[Fragment]:
+def taken_for_a_retry(services: Services, turn: Turn) -> list[Fragment]:
     """For a step's second run: what the turn has taken over, which can no longer change.
 
     The first run may still be going, and either run's answer may be the one that counts. If only
@@ -57,9 +57,9 @@ def seal(services: Services, turn: Turn) -> list[Fragment]:
     """
 
     def change(session: Session) -> Session:
-        if turn.id in session.sealed:
+        if turn.id in session.retried_turns:
             return session
-        return replace(session, sealed=(*session.sealed, turn.id)[-_KEPT:])
+        return replace(session, retried_turns=(*session.retried_turns, turn.id)[-_KEPT:])
 
     return taken_by(sessions.update(services, turn.chat, change), turn.id)
 
@@ -102,7 +102,7 @@ def _give_up_at(fragment: Fragment, session: Session) -> float:
 
 def _waiting_for(turn: Turn, session: Session) -> Fragment | None:
     """The user's latest earlier message, if it is a fragment that nobody answers yet."""
-    if turn.id in session.sealed:
+    if turn.id in session.retried_turns:
         return None
     own = [f for f in session.fragments if f.user == turn.user and f.at < turn.at]
     latest = max(own, key=lambda each: each.at, default=None)

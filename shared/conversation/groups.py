@@ -7,6 +7,7 @@ read therefore tells whether a message may be kept. Ordinary messages never writ
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+from shared.base.codec import stored_as
 from shared.storage.store import IndexFields
 from shared.turns import KEPT_SECONDS, Turn, digest
 
@@ -23,8 +24,8 @@ class Group:
     listening: bool = False
     changed_at: float = 0
     """When `listening` was last set."""
-    period: str = ""
-    """The id of the latest listening period. Erasing it like a message erases all that it kept."""
+    listening_id: str = stored_as("period", "")
+    """Tags every message kept since /listen on, so that /listen off can erase them all."""
     has_mode: bool = False
     """Whether the session may hold a `Mode`, and so is worth reading."""
     erased: dict[str, float] = field(default_factory=dict)

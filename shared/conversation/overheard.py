@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from shared import turns
+from shared.base.codec import stored_as
 from shared.conversation.groups import Group
 from shared.protocol.fan_in import message_tag
 from shared.storage.documents import Documents
@@ -28,18 +29,18 @@ class Overheard:
     links: str
     chat: str = ""
     text: str = ""
-    period: str = ""
-    """The group's `period` when it was sent, if `text` is kept."""
+    listening_id: str = stored_as("period", "")
+    """The group's `listening_id` when it was sent, if `text` is kept."""
     edited_at: float = 0
     read: tuple[str, ...] = ()
-    """Set only in a receipt, which holds no words: the tags of all that one answer read."""
+    """Set only by `note_reading`: the tags of the messages that one answer used."""
 
     def filing(self) -> IndexFields:
         if self.read:
             return IndexFields(self.received_at + turns.KEPT_SECONDS, tags=self.read)
         tags = [
             self.user,
-            self.period and message_tag(self.chat, self.period),
+            self.listening_id and message_tag(self.chat, self.listening_id),
             self.links and _links_tag(self.chat),
         ]
         rank = _rank(self.chat, self.at) if self.text else ""
@@ -62,7 +63,11 @@ def messages(documents: Documents, chat: str, group: Group) -> dict[str, Overhea
         while surplus := documents.ranked_ids(Overheard, low, oldest, MAX_MESSAGES):
             for id in surplus:
                 documents.delete(Overheard, id)
-    kept = (pair for pair in latest.items() if group.listening and pair[1].period == group.period)
+    kept = (
+        pair
+        for pair in latest.items()
+        if group.listening and pair[1].listening_id == group.listening_id
+    )
     return dict(sorted(kept, key=lambda pair: pair[1].at))
 
 
@@ -78,14 +83,14 @@ def is_within_limit(documents: Documents, message: Overheard) -> bool:
 
 
 def note_reading(documents: Documents, turn: Turn, now: float, read: dict[str, Overheard]) -> None:
-    """Store a receipt of what an answer read, so an erasure finds it after the messages expire."""
-    periods = {message_tag(turn.chat, each.period) for each in read.values()}
-    tags = {*read, *periods, *(each.user for each in read.values())} - {""}
+    """Store which messages an answer used, so that an unsend finds it after they have expired."""
+    listening_ids = {message_tag(turn.chat, each.listening_id) for each in read.values()}
+    tags = {*read, *listening_ids, *(each.user for each in read.values())} - {""}
 
     def added(stored: Overheard | None) -> Overheard:
-        """Several steps of a turn may read, and they share its receipt."""
-        receipt = stored or Overheard("", min(turn.at, now), turn.received_at, "", turn.chat)
-        return replace(receipt, read=tuple(sorted({*receipt.read, *tags})))
+        """Several steps of a turn may read, and they share one document."""
+        noted = stored or Overheard("", min(turn.at, now), turn.received_at, "", turn.chat)
+        return replace(noted, read=tuple(sorted({*noted.read, *tags})))
 
     documents.update(Overheard, digest("receipt", turn.id), added)
 

@@ -182,8 +182,8 @@ class Session(Extensible):
     erased_at: float = 0
     """When the latest erasure was. Its marks must outlast any message that is still on its way."""
     mode: Mode | None = None
-    sealed: tuple[str, ...] = ()
-    """The latest turns that may take over no more fragments."""
+    retried_turns: tuple[str, ...] = stored_as("sealed", ())
+    """A retried turn may claim no more fragments, so that both its runs see one request."""
     forget_card: str = ""
     """The ids of the one /forget card that its user can still confirm."""
 

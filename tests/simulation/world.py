@@ -94,7 +94,7 @@ class World:
         scenes = scenes or (ERASING if self.chaos.happens(0.2) else SCENES)
         if isinstance(scenes, Mapping):
             scenes = self._random.choices(list(scenes), list(scenes.values()), k=SCENES_PER_WORLD)
-        listening = Group(listening=True, changed_at=START - 1, period="listening")
+        listening = Group(listening=True, changed_at=START - 1, listening_id="listening")
         self.store.plant(self._scenes.regulars[2].chat, listening)
         for scene in scenes:
             self._scenes.act(scene, START + self._random.uniform(0, 600))

@@ -123,7 +123,7 @@ def _sign_ins(services: Services, documents: Documents, erasure: Erasure, epochs
 
 
 def _overheard(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
-    """A message is stored under its own tag, and filed under its sender's and its period's."""
+    """A message is stored under its own tag, and filed under its sender and listening id."""
     if erasure.user:  # Nothing tells which groups a user is in.
         for chat in services.store.tagged_ids(Group.COLLECTION, groups.LISTENING):
             documents.update(Group, chat, partial(_marked, chat, erasure.user, erasure.before))

@@ -193,5 +193,5 @@ def test_a_taken_fragment_is_kept_although_no_conversation_has_begun(bot, person
     services = bot.stack.services
     bot.documents.update(sessions.Session, person.chat, lambda _: joined(bot.now, "a", "b"))
     bot.wait(20)
-    fragments.seal(services, Turn("b", person.chat, person.user, bot.now, bot.now))
+    fragments.taken_for_a_retry(services, Turn("b", person.chat, person.user, bot.now, bot.now))
     assert fragments.taken_over(sessions.read(services, person.chat), "a") == "b"
