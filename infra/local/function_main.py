@@ -9,14 +9,17 @@ from pathlib import Path
 
 from flask import Request
 
-from infra.local import grants
-from infra.local.backends import Backend
-from shared import manifest
-from shared.base import codec
-from shared.hosting import ticks
-from shared.hosting.entry import Handler, Response, http_function
-from shared.runtime import release
-from shared.settings import Settings
+from shared.base import startup
+
+with startup.loading():
+    from infra.local import grants
+    from infra.local.backends import Backend
+    from shared import manifest
+    from shared.base import codec
+    from shared.hosting import ticks
+    from shared.hosting.entry import Handler, Response, http_function
+    from shared.runtime import release
+    from shared.settings import Settings
 
 
 @cache
@@ -27,7 +30,6 @@ def __getattr__(name: str) -> Handler:
     backend = Backend(os.environ["FANLINE_LOCAL_BACKEND"], data, bell_port)
     entry = codec.loads(manifest.Function, os.environ["FANLINE_LOCAL_ENTRY"])
     services = grants.restricted(backend.services(Settings.read(os.environ)), entry)
-    release.running(name)  # Hash it now, since a working copy can change under a running process.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     handle = http_function(name, services, preload=True)
 
@@ -39,7 +41,10 @@ def __getattr__(name: str) -> Handler:
                 traceback.print_exc()  # In full: no user's text is involved yet.
                 return "", 500
             return "", 204
-        return handle(request)
+        try:
+            return handle(request)
+        finally:  # Hash the code soon, since a working copy can change under a running process.
+            release.running(name)
 
     return function
 

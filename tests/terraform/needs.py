@@ -166,7 +166,7 @@ def _named(unit, module):
 def _defined(statement):
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return [statement.name]
-    if isinstance(statement, ast.AnnAssign):
+    if isinstance(statement, ast.AnnAssign | ast.AugAssign):
         return [ast.unparse(statement.target)]
     return list(map(ast.unparse, statement.targets)) if isinstance(statement, ast.Assign) else []
 
