@@ -21,21 +21,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode, urlsplit
 
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.speed.memory import BAR, _cloud_clients
 from benchmarks.speed.rig import megabytes
+from functions.reply.limits import walk
 from functions.web.call import SEATS, SOCKET
 from infra.local.sandbox import Sandbox
 from infra.loopback import Request
+from infra.standins.events import Person, new_id
 from infra.standins.live import Session
 from shared import manifest
-from tests.support.bot import Bot, clean_environment
-from tests.support.media import ADDRESS
-from tests.support.signed_in import Visitor
 
+ADDRESS = "https://bot.example"
 FRAME_SECONDS, UP_BYTES, DOWN_BYTES = 0.04, 1280, 1920
 FRAMES_A_TURN = 125
 MAX_ADDED_SECONDS = 0.02
@@ -117,6 +118,19 @@ async def together(calls: list[Any], meanwhile: Callable[[], None] = lambda: Non
     return list(running.result())
 
 
+def signed_in(sandbox: Sandbox) -> str:
+    """The cookie of a new user, who has followed the link that /call gave."""
+    line, before = sandbox.line, len(sandbox.line.delivered)
+    sandbox.post(Person(line, new_id("U")).text("/call"))
+    with line.changed:
+        line.changed.wait_for(lambda: len(line.delivered) > before, timeout=90)
+    link = next(node["uri"] for node in walk(line.delivered[before].messages) if "uri" in node)
+    form = urlencode({"key": "#" + urlsplit(link).fragment}).encode()
+    headers = {"origin": ADDRESS, "content-type": "application/x-www-form-urlencoded"}
+    entered = sandbox.stack.routed(Request("POST", "/my/in", headers, form))
+    return entered.headers["Set-Cookie"].partition(";")[0]
+
+
 def percentile(calls: list[Heard], share: int) -> float:
     return statistics.quantiles([d for each in calls for d in each.delays], n=100)[share - 1]
 
@@ -127,12 +141,12 @@ def main() -> int:
     parser.add_argument("--seconds", type=int, default=60)
     asked = parser.parse_args()
     frames, pages = round(asked.seconds / FRAME_SECONDS), list[float]()
-    environment = clean_environment(FANLINE_PUBLIC_URL=ADDRESS, FANLINE_MONTHLY_BUDGET="100000")
+    environment = {"FANLINE_PUBLIC_URL": ADDRESS, "FANLINE_MONTHLY_BUDGET": "100000"}
     with tempfile.TemporaryDirectory() as data, Sandbox(environment, Path(data)) as sandbox:
-        bot, web, live = Bot(sandbox), sandbox.stack.fleet.processes["web"], sandbox.live
+        web, live = sandbox.stack.fleet.processes["web"], sandbox.live
         assert live
         live.respond = echo
-        cookies = [Visitor(bot, bot.person(), "/call").cookie for _ in range(asked.calls)]
+        cookies = [signed_in(sandbox) for _ in range(asked.calls)]
 
         def load_page() -> None:
             started = time.perf_counter()

@@ -26,8 +26,8 @@ MAX_SEARCHES = 2
 """For one thing that the user says."""
 
 _REPEAT = (
-    "Nothing new was done. This is the result of the earlier request: tell the user. If they want "
-    "anything more, or the same a second time, have them say so, and pass on those words."
+    "Nothing new was done. Tell the user what the earlier request gave, which is this result. If "
+    "they want more, or the same once more, have them say so, and pass on those new words."
 )
 _PENDING = "Not finished. Tell the user that the result will be shown on screen or in the chat."
 _REFUSED = "Nothing was done. Ask the user to say it again, or to send it in the chat."
@@ -72,7 +72,7 @@ class Errands:
         self._caller, self._tasks, self._show = caller, tasks, show
         self._by_call: dict[str | None, Errand] = {}
         self._acts: list[Errand] = []
-        """Those since the last Undo."""
+        """Those since the last Undo or tap."""
         self._started = 0
         self._is_asked = False
 
@@ -99,6 +99,7 @@ class Errands:
     async def tap(self, data: str) -> str:
         """A button on the page. Returns what to tell the model."""
         result = await self._run(self._caller.turn(self._next_id(), tap=data), ())
+        self._forget_told()
         return self._for_model(result)
 
     def _repeated(self, words: str, exchange: Exchange) -> Errand | None:
@@ -144,10 +145,14 @@ class Errands:
             self.under_way -= 1
         self._is_asked = result.asks
         if result.offers("redo"):
-            self._acts = [each for each in self._acts if not each.told]
+            self._forget_told()
         await self._show(result)
         await asyncio.to_thread(self._caller.shown, turn)
         return result
+
+    def _forget_told(self) -> None:
+        """A change may have been taken back, so the same words are a new request."""
+        self._acts = [each for each in self._acts if not each.told]
 
     def _for_model(self, result: Result) -> str:
         self.tainted |= result.outside

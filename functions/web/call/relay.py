@@ -33,6 +33,8 @@ SILENCE_SECONDS = 45
 CHECK_SECONDS = 2
 """How often the store is asked whether the call may go on."""
 TRANSCRIPT_SECONDS = 1
+MAX_UNDER_WAY = 10
+"""Unanswered taps and requests. No finger makes more."""
 AHEAD_SECONDS = 10
 """Sound that comes faster than it can be spoken is not from a microphone."""
 
@@ -131,6 +133,8 @@ class Relay:
                 await self._send(text=captions.written(text))
             case {"type": "tap", "data": str(tap)} if self._caller.is_tap(tap):
                 self._quiet_since = self._now()
+                if self._errands.under_way >= MAX_UNDER_WAY:
+                    raise StepError("call.dropped")
                 self._beside(self._tap(tap))
 
     async def _from_model(self) -> NoReturn:
@@ -227,7 +231,12 @@ class Relay:
         await _sent(self._model.send_realtime_input(**realtime_input))
 
     async def _show(self, result: Result) -> None:
+        """Sending succeeds for a while after a phone has lost its network, so wait for a pong."""
         await self._tell(**result.for_page())
+        try:
+            await (await self._browser.ping())
+        except ConnectionClosed:
+            raise HungUp from None
 
     async def _caption(self, who: str, text: str) -> None:
         """The whole line each time, since a character's traditional form depends on the next."""

@@ -185,4 +185,5 @@ $("typing").onsubmit = (event) => {
   if (text) send({ type: "text", text });
   event.target.reset();
 };
+new ResizeObserver(() => ($("lines").scrollTop = $("lines").scrollHeight)).observe($("lines"));
 addEventListener("offline", () => state !== "idle" && end(words.dropped, true));

@@ -71,7 +71,8 @@ def test_speak_hear_interrupt_set_a_reminder_and_find_it_in_the_chat(site, api, 
 
     def respond(session, kind, value):
         if kind != "speech":
-            return offline_live.respond(session, kind, value)
+            offline_live.respond(session, kind, value)
+            return
         spoken.append(value)
         if len(spoken) == 1:
             session.heard("讲个故事")
@@ -98,7 +99,7 @@ def test_speak_hear_interrupt_set_a_reminder_and_find_it_in_the_chat(site, api, 
     speaker = phone.evaluate("speaker")
     assert speaker["loudest"] == pytest.approx(3000 / 32768, rel=0.01)
     assert speaker["stopped"] > 0
-    assert pitch(spoken[0]) == pytest.approx(HERTZ, rel=0.05)
+    assert pitch(spoken[0] + spoken[1]) == pytest.approx(HERTZ, rel=0.05)
     button("call.hang_up").click()
     expect(phone.get_by_role("status")).to_have_text(TEXTS("call.over"))
     assert api.state()["pushes_left"] == pushes_left
@@ -114,7 +115,8 @@ def test_speak_hear_interrupt_set_a_reminder_and_find_it_in_the_chat(site, api, 
     before = len(spoken)
     button("call.hold").click(delay=200)
     eventually(lambda: len(spoken) > before)
-    button("call.hang_up").click()
+    sandbox.stack.fleet.processes["web"].kill()
+    expect(phone.get_by_role("status")).to_have_text(TEXTS("call.dropped"))
 
     phone.evaluate(REFUSE_THE_MICROPHONE)
     button("call.again").click()

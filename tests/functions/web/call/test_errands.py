@@ -43,6 +43,10 @@ def test_a_change_is_shown_and_spoken_with_undo_and_sends_nothing_to_line(bot, p
     assert bot.texts("undo.undone") in text(call.gets("result"))
     assert bot.texts("undo.undone") in call.model_gets("text")
     assert items(bot, person) == {}
+    call.model.say("已復原")
+    will_add(bot, "牛奶")
+    call.ask(MILK)  # After Undo, the same words are no repeat.
+    assert items(bot, person) == {"購物清單": ["牛奶"]}
     bot.wait(120)
     assert len(bot.line.delivered) == sent
     assert bot.texts("reply.parked") not in bot.say(person, "/status").text
