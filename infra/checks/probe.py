@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from functions.web.kinds import FUNCTION as WEB
-from infra.checks import call, probe_findings
+from infra.checks import call, page, probe_findings
 from infra.checks.cloud import Cloud
 from infra.checks.findings import Finding
 from infra.checks.probe_findings import Result
@@ -57,6 +57,7 @@ def check(
             yield probe_findings.of_route(name, results, checkout, local)
     reached = WEB in run.results and run.results[WEB].report
     if reached and (address := run.configuration.addresses.get(WEB)):
+        yield page.check(address)
         yield call.upgrade(address)
     if not local:
         yield from probe_findings.of_configuration(results)

@@ -26,8 +26,6 @@ class Bar:
     amount: str
     share: int
     """Of the month's spending, in percent."""
-    length: float
-    """Beside the longest, in percent."""
     href: str
     chosen: bool
 
@@ -75,13 +73,12 @@ def _bars(visit: Visit, month: date, sums: list[Sum], chosen: str) -> list[Bar]:
     spent = Counter[str]()
     for each in sums:
         spent[each.category] += each.amount if each.flow == "spent" else 0
-    outlays = (+spent).values()  # Refunds can leave a category below zero.
+    outlay = (+spent).total()  # Refunds can leave a category below zero.
     return [
         Bar(
             categories.label(name, visit.texts),
             money.shown(amount),
-            round(100 * max(amount, 0) / (sum(outlays) or 1)),
-            round(100 * max(amount, 0) / max(outlays, default=1), 1),
+            round(100 * max(amount, 0) / (outlay or 1)),
             visit.href("ledger", month=f"{month:%Y-%m}", category=name * (name != chosen)),
             name == chosen,
         )

@@ -38,9 +38,10 @@ def _log(visit: Visit, until: float) -> Block:
     """A week back from a time, or less if that is more than a page."""
     zone, oldest = visit.services.settings.zone, visit.turn.at - LOG_SECONDS
     after = max(math.floor(until) - WEEK_SECONDS, math.ceil(oldest))
+    reminders = list(visit.records(Reminder).between(after))
     firings = [
         (at, each)
-        for each in visit.records(Reminder).between(after)
+        for each in reminders
         if each.value.kind == "reminder"
         for at in each.value.firings(after, until, zone)
     ]
@@ -56,12 +57,16 @@ def _log(visit: Visit, until: float) -> Block:
         for each, id in zip(firings, ids, strict=True)
         if id in doses or not each[1].value.condition
     ]
+    began = (rule.since for each in reminders for rule in (each.value, *each.value.earlier))
+    has_earlier = (
+        min(began, default=after) < after or visit.records(Reminder).page(1, "", 0, after)[0]
+    )
     texts = visit.texts
     return Block(
         texts("web.log"),
         [_row(visit, *each) for each in known],
         texts("web.no_log"),
-        rows.next_page(visit, until=after if after > oldest + 1 else 0),
+        rows.next_page(visit, until=after if has_earlier and after > oldest + 1 else 0),
         texts("dose.unknown_is_not_missed") if any(not dose for _, dose in known) else "",
     )
 
@@ -71,7 +76,7 @@ def _row(visit: Visit, firing: Firing, dose: Record[Dose] | None) -> Row:
     answer = dose.value.answer(visit.reader) if dose else texts("dose.unknown")
     detail = f"{wording.moment(due, Rule('once'), visit.reader)}\n{answer}"
     if dose and dose.value.state != "snoozed":
-        sign = "✅" if dose.value.state == "done" else "⏭️"
+        sign = "✓" if dose.value.state == "done" else ""
         return Row(reminder.value.text, detail, rows.edit_href(visit, dose), sign)
     fields = {"id": reminder.id, "due": f"{due:.0f}", "stamp": dose.stamp if dose else ""}
     done = Action("mark", texts("web.done"), {**fields, "state": "done"})

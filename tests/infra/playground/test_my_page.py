@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from functions.notes.kinds import Item
 from functions.reminders.kinds import Reminder
+from infra.checks import page, probe
+from infra.checks.targets import Local
 from infra.standins.events import Person, new_id
 from tests.support.bot import Reply, eventually
 from tests.support.household import furnish
@@ -119,3 +121,9 @@ def test_everything_is_downloaded(phone):
     with phone.expect_download() as started:
         phone.get_by_role("link", name="全部資料").click()
     assert "全聯" in zipfile.ZipFile(started.value.path()).read("ledger.csv").decode()
+
+
+def test_doctor_tries_the_page_and_notices_an_address_that_leads_elsewhere(site):
+    findings = probe.check(Local(site.playground.sandbox.stack.services), ["web"])
+    assert {each.check: each.status for each in findings}["signed-in page"] == "ok"
+    assert page.check(f"{site.url}/elsewhere").status == "FAIL"
