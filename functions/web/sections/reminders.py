@@ -57,7 +57,7 @@ def _log(visit: Visit, until: float) -> Block:
         for each, id in zip(firings, ids, strict=True)
         if id in doses or not each[1].value.condition
     ]
-    began = (rule.since for each in reminders for rule in (each.value, *each.value.earlier))
+    began = [(each.value.earlier or [each.value])[0].since for each in reminders]
     has_earlier = (
         min(began, default=after) < after or visit.records(Reminder).page(1, "", 0, after)[0]
     )
