@@ -93,7 +93,7 @@ def _catch_ups(crowd: Crowd, users: int) -> list[Event]:
         assert group
         for number in range(overheard.MAX_MESSAGES):
             at, text = now - number, "菜價正在回穩。" * 70
-            kept = Overheard(member.user, at, at, "", member.chat, text, group.period)
+            kept = Overheard(member.user, at, at, "", member.chat, text, group.listening_id)
             _store(crowd, digest(member.chat, str(number)), kept)
     return [each.text("/catchup") for each in members]
 
