@@ -3,6 +3,7 @@
 from benchmarks.library.shelf import Shelf
 from functions.bookmarks.kinds import terms
 from functions.bookmarks.kinds.search import Search
+from infra.standins import offline_model
 from tests.support.library import documents, finding, shelve, wish
 
 DAY = 24 * 3600
@@ -99,3 +100,14 @@ def test_advice_can_draw_on_kept_passages(bot, person):
     bot.model.will_hand_over("chat", records_of=["bookmarks"])
     bot.say(person, "根據我的健檢報告，飲食要注意什麼")
     assert "尿酸 7.8" in bot.model.sent() and "No pets" not in bot.model.sent()
+
+
+def test_the_offline_model_keeps_finds_and_adds_up(bot, person):
+    bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
+    bot.send(person.file("日期,品項,金額\n114/5/1,茶,7\n114/6/1,茶,20\n114/6/2,杯,5\n".encode(), "a.csv"))
+    assert "金額：25" in bot.say(person, "六月賣了多少").text
+    for words in ("這份存起來", "幫我存：租約的押金是三萬元"):
+        assert bot.texts("bookmarks.saved") in bot.say(person, words).text
+    bot.say(person, "/clear")
+    assert "三萬元" in bot.say(person, "租約的押金是多少").text
+    assert bot.say(person, "護照號碼是多少").text == bot.texts("bookmarks.no_answer")
