@@ -104,7 +104,9 @@ def test_advice_can_draw_on_kept_passages(bot, person):
 
 def test_the_offline_model_keeps_finds_and_adds_up(bot, person):
     bot.model.otherwise = bot.model.triage_otherwise = offline_model.respond
-    bot.send(person.file("日期,品項,金額\n114/5/1,茶,7\n114/6/1,茶,20\n114/6/2,杯,5\n".encode(), "a.csv"))
+    bot.send(
+        person.file("日期,品項,金額\n114/5/1,茶,7\n114/6/1,茶,20\n114/6/2,杯,5\n".encode(), "a.csv")
+    )
     assert "金額：25" in bot.say(person, "六月賣了多少").text
     for words in ("這份存起來", "幫我存：租約的押金是三萬元"):
         assert bot.texts("bookmarks.saved") in bot.say(person, words).text
