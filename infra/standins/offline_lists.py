@@ -8,10 +8,13 @@ from shared.texts import Texts
 _NUMERALS = {"兩": 2, **{numeral: n for n, numeral in enumerate("一二三四五六七八九十", 1)}}
 _ADD = re.compile(r"把?(.+?)[加放記][到進入](.*)|add (.+) to (?:my|our|the) (.+)", re.IGNORECASE)
 _REMOVE = re.compile(r"(.+?)(?:買好了|買到了|已經買了|不用買了)|remove (.+) from", re.IGNORECASE)
+_NEXT_WISH = re.compile(r"[，,？?](?:順便|另外|然後)")
 _AMOUNT = re.compile(r"(\d+|[一兩二三四五六七八九十])\s*([個盒瓶包顆條罐袋斤份杯]|\s)(.+)")
 
 
 def wish(asked: Asked, request: str, texts: Texts) -> Json:
+    wishes = _NEXT_WISH.split(request)  # It is given the whole message, other agents' parts too.
+    request = next((each for each in wishes if re.search("清單|待辦", each)), request)
     if adding := _ADD.fullmatch(request):
         items, name = (adding[1], adding[2]) if adding[1] else (adding[3], adding[4])
         target = {"action": "add", "list_name": name or texts("offline.shopping")}

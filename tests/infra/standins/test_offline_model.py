@@ -5,6 +5,7 @@ import re
 import pytest
 
 from infra.standins import offline_model
+from tests.support.kept import items
 from tests.support.samples import image
 
 
@@ -64,3 +65,15 @@ def test_a_short_follow_up_goes_on_with_a_forecast(bot):
     bot.say(person, "明天台北冷嗎")
     assert bot.say(person, "那後天呢").text.startswith("台北市 後天")
     assert bot.say(person, "高雄勒").text.startswith("高雄市")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "明天晚上7點提醒我繳電費，順便把醬油加到購物清單",
+        "把醬油加到購物清單，另外明天7點提醒我繳電費",
+    ],
+)
+def test_a_list_takes_only_its_own_part_of_a_message(bot, text):
+    bot.say(person := bot.person(), text)
+    assert items(bot, person) == {"購物清單": ["醬油"]}
