@@ -34,10 +34,9 @@ def find(grid: Grid) -> Header:
         first = next(y for y, row in enumerate(grid) if width(row) * 2 > usual)
         return Header(first, first, [""] * len(grid[0]), typed)
     end = start + 1
-    while (
-        end < len(grid) - 1
-        and is_heading(grid[end], typed)
-        and (_spans(grid[end - 1], grid[end]) or _gives_units(grid[end], typed))
+    while end < len(grid) - 1 and (
+        _gives_units(grid[end], typed)
+        or (is_heading(grid[end], typed) and _spans(grid[end - 1], grid[end]))
     ):
         end += 1
     while start and _is_upper_row(grid[start - 1], grid[start]):
@@ -105,7 +104,8 @@ def _spans(upper: list[str], lower: list[str]) -> bool:
 
 
 def _gives_units(row: list[str], typed: list[int]) -> bool:
-    return all(len(each) < 8 if x in typed else cells.is_blank(each) for x, each in enumerate(row))
+    is_short = all(len(row[x]) < 8 and cells.type_of(row[x]) == "text" for x in typed)
+    return is_short and all(cells.is_blank(each) for x, each in enumerate(row) if x not in typed)
 
 
 def _is_upper_row(upper: list[str], lower: list[str]) -> bool:

@@ -195,9 +195,9 @@ def _totals(body: dict[int, list[str]], typed: dict[int, cells.Typed]) -> Iterat
             )
             may_be_chance = gaps < len(keys) and count == 2 and len(values) == 1
             is_first_label = any(row[x] in only and x in keys[:1] for x in said)
-            if (said and (gaps or any(adds_up) or is_out_of_place or is_first_label)) or (
-                all(adds_up) and gaps * 2 >= len(keys) and count != 1 and not may_be_chance
-            ):
+            by_label = said and (gaps or any(adds_up) or is_out_of_place or is_first_label)
+            by_sums = all(adds_up) and gaps * 2 >= len(keys) and count != 1 and not may_be_chance
+            if by_label or by_sums:
                 since_last, count = dict.fromkeys(measures, 0.0), 0
                 yield number
                 continue

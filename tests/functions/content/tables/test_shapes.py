@@ -52,6 +52,7 @@ FORMS = {
     "titles": "小林茶行銷售表,,\n製表日,2025-07-01,\n,,\n" + HEADER + ROWS + "\n註：金額含稅\n",
     "no header": ROWS,
     "units": HEADER + ",,元\n" + ROWS,
+    "signs for units": HEADER + "-,,$\n" + ROWS,
     "repeated header": HEADER + ROWS.replace("2025-06-15", HEADER + "2025-06-15"),
     "money as text": priced("NT$100", "NT$ 1,200", "30.5元", "(50)"),
     "full width": priced("１００", "１，２００", "３０．５", "−50"),
