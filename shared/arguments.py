@@ -57,6 +57,8 @@ class Common(Arguments):
     """The user's answer, when the step resumes after an `Ask`. Empty for a shared location."""
     quoted: str = ""
     """The text of the message that the user replied to."""
+    corrects: bool = False
+    """`quoted` is instead the lines of a proposal, which the user is correcting."""
     position: Place | None = None
     """A location that the user quoted, or that a button carries."""
     words: str = ""

@@ -99,6 +99,8 @@ def outline(entry: Entry, context: Context) -> str:
     who = "User" if entry.user == context.turn.user else "Another member"
     asks = entry.answer.rstrip().endswith(("?", "？"))
     ending = "asked something" if asks else "answered" if entry.answer else "gave no answer"
+    if not entry.agent and entry.answer:
+        return "(A reminder or a scheduled answer was sent. The user may now be answering it.)"
     return f"({entry.agent or 'a schedule'} {ending}) {who}: {said}"
 
 

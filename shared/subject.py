@@ -94,10 +94,11 @@ def named(context: Context, about: Sequence[str] | None = None) -> list[Subject]
     about = about or asked.about or ()
     turns = dict.fromkeys(each.partition(":")[0] for each in about)
     photos = tuple(each.removeprefix(PHOTO) for each in about if each.startswith(PHOTO))
-    if not (asked.quoted or photos):
+    quoted = "" if asked.corrects else asked.quoted
+    if not (quoted or photos):
         found = [_above(context) if id == ABOVE else _exchange(id, context) for id in turns]
-    if asked.quoted or photos or context.results:
-        found.append(Subject(asked.quoted, photos, tuple(context.results)))
+    if quoted or photos or context.results:
+        found.append(Subject(quoted, photos, tuple(context.results)))
     return found
 
 
@@ -159,6 +160,9 @@ def words(context: Context, subjects: Sequence[Subject] | None = None) -> list[s
         found += [fence(*_described(result, fence is own)) for result in each.results]
         if asked.quoted and each.text == asked.quoted:
             found.append(fence("The message that the user is replying to", asked.quoted))
+    if asked.corrects:
+        found.append(data("The proposal", asked.quoted))
+        found.append("(Make all of that proposal, as the user's last line corrects it.)")
     return found
 
 

@@ -77,7 +77,7 @@ def in_words(id: str, context: Context) -> Outcome:
 
 
 def _correct(id: str, words: str, context: Context) -> Delegate:
-    """The agent that proposed it tries again."""
+    """The agent that proposed it tries again, with the same photo or page before it."""
     proposal = _take(id, context)
     lines = [line for _, line in _stage(proposal.operations, context) if line]
     context.draft.discard()
@@ -86,7 +86,9 @@ def _correct(id: str, words: str, context: Context) -> Delegate:
     asked = Common.of(proposal.step)
     request = f"{asked.words or proposal.step.request}\n{words}"
     again = Common(
-        quoted=f"Proposed, and not yet made. Make all of it, as the user now corrects it:\n{shown}",
+        quoted=f"Proposed, and not yet made:\n{shown}",
+        corrects=True,
+        about=asked.about,
         asked_in=Common.of(context.step).asked_in,
         language=asked.language,
         outside=asked.outside,

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from functions.memory import proposals
 from shared import manifest, members
+from shared.arguments import Tap
 from shared.context import Context
 from shared.outcomes import Answer
 from shared.records import changes, receipts
@@ -10,17 +12,31 @@ from shared.records.changes import Change
 
 
 def latest(context: Context) -> Answer:
-    """Takes back what the sender's last message changed."""
+    """Takes back what the sender's last message changed, or declines what it proposed."""
+    question = context.conversation.question
+    for tap in map(Tap.of, question.asking if question else ()):
+        if tap.action == "reply" and not context.tainted:
+            return proposals.decline(tap.ids[0], context)
     writers = {name for name, function in manifest.functions().items() if function.writes}
     draft = context.draft_after(writers)
     # Members whom LINE does not identify cannot be told apart.
     ids = changes.latest(draft) if context.turn.user else []
     if not ids:
         return Answer(context.texts("undo.nothing"))
-    if context.tainted:
-        undo = receipts.button(context.reader, "undo", *ids)
-        return Answer(context.texts("undo.confirm"), buttons=(undo,))
+    # An unsend erases its message's change, and the one before that may not be what is meant.
+    change = draft.archive.batch.get(Change, ids[0])
+    if context.tainted or (change and change.at < context.marks.session.erased_at):
+        return _ask_first(ids, context)
     return tapped(tuple(ids), context)
+
+
+def _ask_first(ids: list[str], context: Context) -> Answer:
+    draft, reader = context.draft, context.reader
+    lines = receipts.lines([each for id in ids for each in changes.undo(draft, id, reader)], reader)
+    draft.discard()
+    lines = [replace(e, heading=reader.titled(f"proposal.{e.verb}", e.topic)) for e in lines]
+    undo = receipts.button(reader, "undo", *ids)
+    return receipts.receipt(lines, undo, context.texts("undo.confirm"))
 
 
 def tapped(ids: tuple[str, ...], context: Context, undone: bool = True) -> Answer:

@@ -104,13 +104,14 @@ def commit(
     lines.append(texts("reminders.set" if added else "reminders.moved"))
     shown = [cards.pending(each, context) for each in saved]
     shown[-1] = replace(shown[-1], buttons=(*shown[-1].buttons, context.undo_button))
-    notes = quota.notes([each.value for each in saved], context)
+    same_cost = {old.id for old, new in changed if replace(new, text=old.value.text) == old.value}
+    notes = quota.notes([each.value for each in saved if each.id not in same_cost], context)
     return Answer("\n".join(lines), notes=notes, cards=tuple(shown))
 
 
 def _cancel(record: Kept, context: Context) -> None:
     records = context.records(Reminder)
     if ended := record.value.ended(context.reader):
-        records.edit(record, ended)
+        records.edit(record, ended, ends_it=True)
     else:
         records.delete(record)

@@ -31,6 +31,7 @@ from shared.text.truncation import clip
 from shared.turns import Step
 
 LISTED_CHARS = 80
+USUAL_TIME = "07:00"
 _YEAR = re.compile(r"(?<![0-9])(20[0-9]{2}) ?年")
 _USUAL_LEVELS = {"rain": 50, "cold": 15, "hot": 33}
 
@@ -63,7 +64,14 @@ def run(step: Step, context: Context) -> Outcome:
         return doses.history([known[n] for n in period.numbers if n in known], period, context)
     if read.topic == "list" or not read.changes:
         return cards.listing(pending, context)
-    return carry_out(read.changes, context, pending, ended)
+    changes, today = read.changes, str(_asked_at(context).date())
+    if context.tainted:
+        changes = tuple(_with_usual_time(each, today) for each in changes)
+    outcome = carry_out(changes, context, pending, ended)
+    if changes != read.changes and isinstance(outcome, Answer) and context.draft.operations:
+        note = context.texts("reminders.usual_time", time=USUAL_TIME)
+        return replace(outcome, notes=(note, *outcome.notes))
+    return outcome
 
 
 def carry_out(
@@ -148,6 +156,14 @@ def _condition(change: Change) -> Condition | None:
     level = _USUAL_LEVELS[weather.kind] if weather.level is None else weather.level
     place, english = (clip(trim(each), 40) for each in (weather.place, weather.english))
     return Condition(weather.kind, place, english, weather.country_code[:2], level)
+
+
+def _with_usual_time(change: Change, today: str) -> Change:
+    """A notice gives days without hours. Its card can be corrected, so it need not ask first."""
+    when = change.when
+    if change.action != "add" or not when or when.repeats or when.times or when.date <= today:
+        return change
+    return replace(change, when=replace(when, times=(USUAL_TIME,)))
 
 
 def _with_year(change: Change, context: Context) -> Change:

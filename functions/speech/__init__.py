@@ -6,8 +6,8 @@ from typing import Literal
 from functions.speech import marks, script, sound
 from functions.speech.kinds import Aloud
 from functions.speech.script import Script
-from shared import briefing, subject
-from shared.arguments import Common
+from shared import briefing, manifest, subject
+from shared.arguments import Common, Tap
 from shared.context import Context, Result
 from shared.outcomes import NOTHING, Answer, Button, Failure, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
@@ -92,6 +92,8 @@ def _answer_voice_note(context: Context) -> Answer:
     has_sound = any(file.kind == "sound" for answer in answers for file in answer.media)
     if has_sound or not context.overview.aloud:
         return NOTHING
+    if any(each.asks and Tap.of(each.asks.resume).action == "reply" for each in answers):
+        answers.append(Answer(notes=(context.texts("speech.say_yes"),)))  # Buttons are not heard.
     read = script.of(answers)
     has_words = marks.in_words(read.written, context.texts)
     return _with_sound(NOTHING, read, context, sound.BRIEF) if has_words else NOTHING
@@ -110,10 +112,14 @@ def _answers(results: list[Result]) -> list[Answer]:
 def _as_answer(result: Result) -> Answer:
     if isinstance(result.outcome, Failure):
         return Answer(notes=(result.outcome.cause,))
-    if result.step.agent == "speech":  # Its notes are about that sound, and not the next.
+    if (
+        agent := result.step.agent
+    ) == "speech":  # Its notes are about that sound, and not the next.
         return replace(result.outcome, notes=())
     unspoken = tuple(note for note in result.outcome.notes if not note.startswith(HEARD))
-    return replace(result.outcome, notes=unspoken)
+    answer, function = replace(result.outcome, notes=unspoken), manifest.functions().get(agent)
+    is_receipt = function and function.writes and not (answer.markdown or answer.from_outside)
+    return script.without_ticks(answer) if is_receipt else answer
 
 
 def _with_sound(

@@ -1,7 +1,7 @@
 """From answers to the words that are read out. A listener gets all that a reader does."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -51,6 +51,12 @@ def of(answers: Iterable[Answer], quoted: str = "") -> Script:
     notes = () if quoted else dict.fromkeys(note for each in answers for note in each.notes)
     body = quoted.strip() or "\n\n".join(filter(None, map(_body, answers)))
     return Script(body, "\n\n".join(warnings), "\n".join(notes))
+
+
+def without_ticks(receipt: Answer) -> Answer:
+    """A receipt's ✅ only decorates words that say the same."""
+    cards = tuple(replace(each, title=each.title.removeprefix("✅ ")) for each in receipt.cards)
+    return replace(receipt, text=regex.sub("(?m)^✅ ", "", receipt.text), cards=cards)
 
 
 def _body(answer: Answer) -> str:

@@ -88,8 +88,11 @@ class Records(Generic[K]):
         added: Any = draft.stage(asked)[1]
         return added  # type: ignore[no-any-return]
 
-    def edit(self, record: Record[K], value: K) -> Record[K]:
-        """Only the fields that differ are stored, so that taking the edit back spares the rest."""
+    def edit(self, record: Record[K], value: K, ends_it: bool = False) -> Record[K]:
+        """Only the fields that differ are stored, so that taking the edit back spares the rest.
+
+        An edit that `ends_it` is like a deletion: unsending its message does not take it back.
+        """
         self._draft.tried = True
         differing = {
             each.name: codec.encode(getattr(value, each.name))
@@ -99,7 +102,7 @@ class Records(Generic[K]):
         if not differing:
             return record
         asked = self._operation("edit", record.id, record.stamp, differing)
-        return self._draft.stage(asked)[1] or record
+        return self._draft.stage(replace(asked, messages=()) if ends_it else asked)[1] or record
 
     def delete(self, *records: Record[K], ask_first: bool = False) -> None:
         """The user is asked first if there are more than a few, or with `ask_first`."""

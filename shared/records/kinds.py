@@ -83,8 +83,8 @@ class Kind:
         """What a receipt says above the line."""
         return reader.titled(f"change.{verb}", self.topic(reader))
 
-    def erased_note(self, reader: Reader) -> str:
-        """What the chat is told if an unsend ends the record. It must not repeat its words."""
+    def erased_note(self, left: Self | None, reader: Reader) -> str:
+        """What the chat is told when an unsend leaves only `left`. It must not repeat the words."""
         return ""
 
     def date(self) -> float | None:

@@ -156,8 +156,8 @@ class Entry(Kind):
     def heading(self, verb: Verb, reader: Reader) -> str:
         return reader.texts("ledger.added") if verb == "added" else super().heading(verb, reader)
 
-    def erased_note(self, reader: Reader) -> str:
-        return reader.texts("ledger.unsent") if self.shares else ""
+    def erased_note(self, left: Kind | None, reader: Reader) -> str:
+        return reader.texts("ledger.unsent") if self.shares and not left else ""
 
     def date(self) -> float:
         return midnight(date.fromisoformat(self.day))

@@ -78,12 +78,12 @@ def _since(stored: Stored, erasure: Erasure) -> float:
 
 
 def _leave_notes(services: Services, erasure: Erasure, records: dict[str, Stored]) -> None:
-    """An unsend gets no reply, so the next one says if it ended something that matters."""
+    """An unsend gets no reply, so the next one says if it ended or moved what matters."""
     now = services.clock.now()
+    reader = Reader(services.texts, services.settings, now)
     for id, stored in records.items():
-        value, ends = _value(stored), not merged(erased(stored, erasure).edits)
-        note = value.erased_note(Reader(services.texts, services.settings, now)) if value else ""
-        if note and ends:
+        value, left = _value(stored), _value(erased(stored, erasure))
+        if note := value and value.erased_note(left, reader):
             leave = partial(Session.with_note, key=id, text=note, now=now)
             sessions.update(services, stored.chat, leave)
 

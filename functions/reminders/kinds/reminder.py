@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from functions.reminders.kinds import agenda, released, reserving, rules, wording
@@ -15,6 +15,7 @@ from shared.records import Adopted, Books, ChatForm, Kind, OldForm, Reader, Reco
 from shared.records.stored import Stored, document_id
 from shared.runtime.services import Services
 from shared.storage.store import Row
+from shared.texts import Texts
 
 MAX_REMINDERS = 50
 MAX_TEXT_CHARS = 500
@@ -128,10 +129,14 @@ class Reminder(Kind):
     def heading(self, verb: Verb, reader: Reader) -> str:
         return reader.texts(f"reminders.{'deleted' if self.cancelled else verb}")
 
-    def erased_note(self, reader: Reader) -> str:
-        due = self.next_after(reader.now, reader.settings.zone)
-        when = due and wording.moment(due, self.rule, reader)
-        return reader.texts("reminders.unsent", when=when) if due else ""
+    def erased_note(self, left: Self | None, reader: Reader) -> str:
+        if left and left.rule == self.rule:
+            return ""
+        reader = replace(reader, texts=Texts(self.language or reader.settings.language))
+        for value, key in ((left, "reminders.moved_back"), (self, "reminders.unsent")):
+            if value and (due := value.next_after(reader.now, reader.settings.zone)):
+                return reader.texts(key, when=wording.moment(due, value.rule, reader))
+        return ""
 
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
@@ -204,6 +209,9 @@ class Dose(Kind):
     def line(self, reader: Reader) -> str:
         due = wording.moment(self.due, Rule("once"), reader)
         return reader.texts("dose.line", due=due, answer=self.answer(reader))
+
+    def topic(self, reader: Reader) -> str:
+        return reader.texts("dose.topic")
 
     def answer(self, reader: Reader) -> str:
         at, until = (wording.clock(each, self.due, reader) for each in (self.at, self.until))
