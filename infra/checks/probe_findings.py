@@ -39,7 +39,9 @@ class Result:
 
     @property
     def set_delayed_task(self) -> bool:
-        return self.report is not None and Attempt("right", "delay") in self.report.attempts
+        """For itself. A function with a route has no topic that one could come to."""
+        attempts = self.report.attempts if self.report else ()
+        return self.function in manifest.subscribers() and Attempt("right", "delay") in attempts
 
 
 def of(result: Result, checkout: str, local: bool, waited: float) -> Iterator[Finding]:

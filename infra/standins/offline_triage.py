@@ -49,6 +49,8 @@ def _hand_overs(asked: Asked) -> Json:
         return _hand_over(pending[1], text, answers_question=True)
     if re.search("跟你通話|打電話給你|用講的|^(?:a )?voice call", text.lower()):
         return _hand_over("call", text, answers_question=False)
+    if re.search("匯出|(?:看|打開|下載)我的資料|^export |^open my page", text.lower()):
+        return _hand_over("signin", text, answers_question=False)
     if offline_controls.control_in(text):
         return _hand_over("command", text, answers_question=False)
     if offline_plans.RESEARCH.match(text):

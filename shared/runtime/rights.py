@@ -7,6 +7,7 @@ Terraform grants it.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from shared import manifest
 from shared.base import codec
 from shared.prompts import Prompt, Said
 from shared.protocol.probes import Probe, Report, report_key
@@ -44,8 +45,9 @@ def _use_model(services: Services, function: str, probe: Probe) -> None:
 
 
 def _use_delay(services: Services, function: str, probe: Probe) -> None:
-    delayed = replace(probe, stage="delayed")
-    message = QueueMessage(function, codec.dumps(delayed))
+    has_topic = function in manifest.subscribers()
+    delayed = replace(probe, stage="delayed" if has_topic else "ping")
+    message = QueueMessage(function if has_topic else manifest.REPLY, codec.dumps(delayed))
     at = services.clock.now() + DELAY_SECONDS
     services.scheduler.schedule(message, at, report_key(delayed, function))
 

@@ -88,12 +88,17 @@ class Needs:
     @property
     def scheduled(self):
         """The functions that it sends a message to later."""
-        timers = [unit for unit in self._units if calls(unit, "start") and calls(unit, "Step")]
+        timers = [
+            unit
+            for unit in self._units
+            if {"start", "timers.start"} & {ast.unparse(each.func) for each in calls(unit, "start")}
+            and calls(unit, "Step")
+        ]
         deadlines = any(
             calls(unit, "services.schedule") and calls(unit, "DeadlineReached")
             for unit in self._units
         )
-        own = {self._function} if self._uses("timers.start") else ()
+        own = {self._function} & {*manifest.subscribers()} if self._uses("timers.start") else ()
         return set().union(*map(agents_named, timers), own, {manifest.REPLY} if deadlines else ())
 
     def _uses(self, marker):
@@ -164,7 +169,7 @@ def _named(unit, module):
 
 @cache
 def _defined(statement):
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         return [statement.name]
     if isinstance(statement, ast.AnnAssign | ast.AugAssign):
         return [ast.unparse(statement.target)]

@@ -64,7 +64,7 @@ def test_a_function_is_granted_what_its_code_uses_and_no_more(deployed, name):
 def test_delayed_tasks_may_publish_where_the_code_sends_them(deployed):
     targets = set().union(*(Needs(name).scheduled for name in manifest.functions()))
     # `doctor` has each function that sets timers send one to itself.
-    targets |= {name for name in manifest.functions() if "delay" in Needs(name).rights}
+    targets |= {name for name in manifest.subscribers() if "delay" in Needs(name).rights}
     account = deployed.service("reply")["environment_variables"]["FANLINE_TASKS_ACCOUNT"]
     assert account.partition("@")[0] in [
         a["account_id"] for a in deployed.all("google_service_account")

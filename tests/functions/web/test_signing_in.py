@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from functions.web.kinds import SignIn
+from infra.standins.events import new_id
 from tests.support.family import forget, stored
 from tests.support.media import ADDRESS
 from tests.support.signed_in import Visitor
@@ -126,3 +127,13 @@ def test_a_group_gets_a_way_to_the_direct_chat_and_no_link(bot, family):
 def test_with_no_public_address_it_says_so(staged):
     bot = staged()
     assert bot.texts("web.no_address") in bot.say(bot.person(), "/my").text
+
+
+def test_a_member_of_an_allowed_group_sees_that_group_and_nothing_else(staged):
+    group = new_id("C")
+    bot = staged(FANLINE_PUBLIC_URL=ADDRESS, FANLINE_ALLOW=group)
+    member = bot.person()
+    bot.line.names = {member.user: "阿明"}
+    assert bot.say(member, "/my").links == []
+    visitor = Visitor(bot, member, f"/my {group}")
+    assert (visitor.home.status, visitor.get("/my/").status) == (200, 403)

@@ -34,7 +34,7 @@ def signed_in(site, tab):
     tab.on("console", lambda each: "Policy" in each.text and problems.append(each.text))
     tab.on("request", lambda each: each.url.startswith(site.url) or problems.append(each.url))
     tab.set_viewport_size({"width": 375, "height": 700})
-    tab.goto(say("/我的").links[0])
+    tab.goto(say("給我看我的資料").links[0])
     assert tab.evaluate(FAULTS) == []
     tab.get_by_role("button", name="登入").click()
     tab.wait_for_url(f"{site.url}/my/")
@@ -125,5 +125,6 @@ def test_everything_is_downloaded(phone):
 
 def test_doctor_tries_the_page_and_notices_an_address_that_leads_elsewhere(site):
     findings = probe.check(Local(site.playground.sandbox.stack.services), ["web"])
-    assert {each.check: each.status for each in findings}["signed-in page"] == "ok"
+    statuses = {each.check: each.status for each in findings}
+    assert statuses["signed-in page"] == statuses["function web"] == "ok"
     assert page.check(f"{site.url}/elsewhere").status == "FAIL"
