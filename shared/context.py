@@ -301,6 +301,13 @@ class Context:
         return max(self.deadline - self.services.clock.now(), 0.001)
 
     def _noting(self, results: list[Result]) -> list[Result]:
+        def read_back(result: Result) -> Result:
+            answer, is_own = result.outcome, result.step.agent == self.step.agent
+            if not (is_own and isinstance(answer, Answer) and (text := answer.without_names)):
+                return result
+            return replace(result, outcome=replace(answer, text=text, without_names=""))
+
+        results = list(map(read_back, results))
         answers = (each.outcome for each in results if isinstance(each.outcome, Answer))
         self._has_outside_text |= any(each.from_outside for each in answers)
         return results

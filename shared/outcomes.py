@@ -107,11 +107,13 @@ class Answer:
     """Keys of the steps whose answers it has published as a page. The chat does not get those."""
     asks: "Ask | None" = None
     """A question that the answer itself puts. Later steps do not wait for the user's reply."""
+    without_names: str = ""
+    """Set if `text` has members' names, which are outside text. Its own agent reads this back."""
 
     @property
     def from_outside(self) -> bool:
         """Whether a stranger may have written what it was made from."""
-        return bool(self.outside or self.material or self.link or self.sources)
+        return any((self.outside, self.without_names, self.material, self.link, self.sources))
 
     @property
     def transcript(self) -> str:

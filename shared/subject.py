@@ -152,14 +152,16 @@ def words(context: Context, subjects: Sequence[Subject] | None = None) -> list[s
         # An agent's own answer about the chat's records holds nothing from outside.
         ours = {r.step.agent for r in each.results} == {context.step.agent}
         ours = ours and all(isinstance(r.outcome, Answer) for r in each.results)
-        fence = own if ours and not any(a.from_outside for a in each.answers) else data
+        if ours and not any(answer.from_outside for answer in each.answers):
+            found += [own("Your answer", _described(result)[1]) for result in each.results]
+            continue
         if each.nearby:
             found.append(data("The group's last messages", "\n\n".join(each.nearby)))
         elif each.text and each.at and each.turn not in typed:
             found.append(data("An earlier message", each.text))
-        found += [fence(*_described(result, fence is own)) for result in each.results]
+        found += [data(*_described(result)) for result in each.results]
         if asked.quoted and each.text == asked.quoted:
-            found.append(fence("The message that the user is replying to", asked.quoted))
+            found.append(data("The message that the user is replying to", asked.quoted))
     if asked.corrects:
         found.append(data("The proposal", asked.quoted))
         found.append("(Make all of that proposal, as the user's last line corrects it.)")
@@ -225,9 +227,9 @@ def _above(context: Context) -> Subject:
     )
 
 
-def _described(result: Result, is_own: bool) -> tuple[str, str]:
+def _described(result: Result) -> tuple[str, str]:
     step, outcome = result.step, result.outcome
     heading = f"Step {result.name} ({step.agent}): {step.request or step.label}"
     if isinstance(outcome, Failure):
         return heading, f"FAILED, so there is no result: {outcome.cause}"
-    return "Your answer" if is_own else heading, bounded(outcome.transcript, MAX_ANSWER_CHARS)
+    return heading, bounded(outcome.transcript, MAX_ANSWER_CHARS)

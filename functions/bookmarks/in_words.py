@@ -26,7 +26,9 @@ def run(step: Step, context: Context) -> Outcome:
             return listing.delete_matching(keyword, context)
         case "search" if keyword:
             return listing.search(step_for("search", keyword, related=wish.related), context)
-        case "list" | "search" | "delete":  # Each card has a button to delete it.
+        case "delete":
+            return listing.delete_just_saved(context)
+        case "list" | "search":
             return listing.show(step_for("list"), context)
         case "delete_all":
             return listing.confirm_deleting_all(context)

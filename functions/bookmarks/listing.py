@@ -132,6 +132,16 @@ def delete_matching(query: str, context: Context) -> Answer:
     return replace(shown, text=context.texts("bookmarks.which")) if found else shown
 
 
+def delete_just_saved(context: Context) -> Answer:
+    """Unless the user saved the newest document in this conversation, they pick one."""
+    newest, _ = Library(context.draft).documents.page(1)
+    began = min((entry.at for entry in context.conversation.earlier), default=context.turn.at)
+    if newest and newest[0].author == context.turn.user != "" and newest[0].at >= began:
+        return _delete(newest[0].id, context)
+    shown = show(step_for("list"), context)
+    return replace(shown, text=context.texts("bookmarks.which")) if newest else shown
+
+
 def confirm_deleting_all(context: Context) -> Answer:
     texts = context.texts
     if not (count := len(Library(context.draft).listed())):

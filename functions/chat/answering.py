@@ -94,10 +94,11 @@ def _records(agent: str, context: Context) -> Iterator[str]:
         yield from _passages(context)
     for kind in (each for each in kinds_of(agent) if not (each.PERSONAL or each.OUTSIDE)):
         page, more = context.records(kind).page(MAX_RECORDS)
-        rows = (
-            (r.value.topic(context.reader), r.value.line(context.reader)) for r in reversed(page)
-        )
-        lines = [f"{topic}: {line}" if topic else line for topic, line in rows if line]
+        authors, lines = members.names(context, (each.author for each in page)), []
+        for each in reversed(page):
+            if line := each.value.line(context.reader):
+                topic, author = each.value.topic(context.reader), authors.get(each.author)
+                lines.append(f"{topic}: " * bool(topic) + line + f" (by {author})" * bool(author))
         heading = f"What this chat keeps in {kind.kind_name()}" + " (only the latest)" * bool(more)
         yield data(heading, "\n".join(lines) or "(none)")
 

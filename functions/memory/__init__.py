@@ -89,7 +89,7 @@ _COMMANDS: dict[str, Callable[[Step, Context], Outcome]] = {
     "remember": _remember,
     "memory": _memory,
     "tap": _tap,
-    "undo": lambda step, context: undo.latest(context),
+    "undo": lambda step, context: undo.meant(context),
     "learn": learn.run,
     "forget": _forget,
     "erase": _erase,

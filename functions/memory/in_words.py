@@ -18,6 +18,7 @@ Read what the user wants done with the facts that you keep about them.
   new fact as one short statement in their words, with "tomorrow" and the like written as a date.
   `remove` has the numbers of the known facts to forget, and of those that a new fact makes untrue.
 - undo: they want the last change taken back, whatever it changed (a list, a reminder, a fact).
+- undo_anothers: the same, for a change that they say another member of the group made.
 - show: they want to see all that you know about them.
 - delete_everything: they want all their data deleted, not only facts.
 - stop_learning, start_learning: whether you may note facts from conversations unasked.
@@ -30,7 +31,14 @@ class Wish:
     """What the user wants. The two lists are only for `change`."""
 
     action: Literal[
-        "change", "undo", "show", "delete_everything", "stop_learning", "start_learning", "other"
+        "change",
+        "undo",
+        "undo_anothers",
+        "show",
+        "delete_everything",
+        "stop_learning",
+        "start_learning",
+        "other",
     ]
     add: tuple[str, ...] = ()
     remove: tuple[int, ...] = ()
@@ -45,8 +53,8 @@ def run(step: Step, context: Context) -> Outcome:
             return Delegate((replace(step, id="1", agent="notes", after=()),))
         case "change":
             return _change(wish, known, context)
-        case "undo":
-            return undo.latest(context)
+        case "undo" | "undo_anothers":
+            return undo.meant(context, anothers=wish.action == "undo_anothers")
         case "show":
             return actions.show(context)
         case "delete_everything":

@@ -3,15 +3,28 @@
 from dataclasses import replace
 
 from functions.memory import proposals
-from shared import manifest, members
-from shared.arguments import Tap
+from shared import manifest, members, subject
+from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.outcomes import Answer
 from shared.records import changes, receipts
 from shared.records.changes import Change
 
 
-def latest(context: Context) -> Answer:
+def meant(context: Context, anothers: bool = False) -> Answer:
+    """Takes back the change of the receipt that is quoted, or else the sender's last one."""
+    if not Common.of(context.step).quoted:
+        return Answer(context.texts("undo.which")) if anothers else _latest(context)
+    answers = subject.named(context)[-1].answers
+    buttons = [button for each in answers for button in each.buttons]
+    buttons += [button for each in answers for card in each.cards for button in card.buttons]
+    taps = [Tap.of(step) for button in buttons for step in button.steps]
+    if ids := [id for tap in taps if tap.action == "undo" for id in tap.ids]:
+        return _ask_first(ids, context) if context.tainted else tapped(tuple(ids), context)
+    return Answer(context.texts("undo.which"))
+
+
+def _latest(context: Context) -> Answer:
     """Takes back what the sender's last message changed, or declines what it proposed."""
     question = context.conversation.question
     for tap in map(Tap.of, question.asking if question else ()):

@@ -56,7 +56,7 @@ def _in_words(lists: Lists, context: Context) -> Outcome:
     if not (touched or notes or wish.show):
         notes.append(context.texts("change.none"))
     answer = lists.shown(list(dict.fromkeys([*touched, *asked_for])))
-    return replace(answer, notes=tuple(dict.fromkeys(notes)))
+    return replace(answer, notes=tuple(dict.fromkeys(notes)), outside=context.tainted)
 
 
 def _make(edit: Edit, rows: dict[str, Record[Item]], lists: Lists, context: Context) -> list[str]:

@@ -43,7 +43,10 @@ class Lists:
         """One list comes with a button for each row from `start`. With none, it names them all."""
         texts, lists = self._context.texts, {name: self.rows(name) for name in names}
         authors = members.names(self._context, (r.author for rows in lists.values() for r in rows))
-        text = "\n\n".join(self._written(name, rows, authors) for name, rows in lists.items())
+        text, unnamed = (
+            "\n\n".join(self._written(name, rows, who) for name, rows in lists.items())
+            for who in (authors, {})
+        )
         if len(lists) == 1:
             buttons = self._ticks(names[0], lists[names[0]], start)
         else:
@@ -52,7 +55,7 @@ class Lists:
         if not text:
             every = texts("common.comma").join(self.sizes)
             text = texts("lists.names", names=every) if every else texts("lists.none")
-        return Answer(text, buttons=buttons, outside=bool(authors))
+        return Answer(text, buttons=buttons, without_names=unnamed if authors else "")
 
     def _written(self, name: str, rows: list[Record[Item]], authors: dict[str, str]) -> str:
         texts, reader = self._context.texts, self._context.reader

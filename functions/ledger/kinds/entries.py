@@ -121,7 +121,7 @@ class Entry(Kind):
             "type": texts(f"ledger.type_{self.type}"),
             "category": "" if self.type == "repayment" else categories.label(self.category, texts),
             "text": self.text,
-            "amount": -cost.amount if self.type in ("income", "refund") else cost.amount,
+            "amount": -cost.amount if self.type == "refund" else cost.amount,
             "spent": sum(each.amount for each in figures if each.flow == "spent"),
             "income": sum(each.amount for each in figures if each.flow == "income"),
             "currency": cost.currency,

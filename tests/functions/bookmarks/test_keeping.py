@@ -174,3 +174,12 @@ def test_deleting_everything_asks_goes_on_in_parts_and_can_be_undone(bot, person
     assert documents(bot, person) == []
     bot.tap(person, first, "復原")
     assert len(bot.say(person, "/search 內容").buttons("全文")) == 4
+
+
+def test_what_was_just_saved_is_deleted_without_naming_it(bot, person):
+    shelve(bot, person, "租約", "押金", at=bot.now - DAY)
+    bot.model.will('{"action": "note", "title": "電話"}', wish("delete"), wish("delete"))
+    bot.say(person, "幫我存：廠商電話 0912", to="bookmarks")
+    assert "電話" in bot.say(person, "剛剛存的那份刪掉", to="bookmarks").text
+    assert "要刪哪一份" in bot.say(person, "那份也刪掉", to="bookmarks").text
+    assert [each.title for each in documents(bot, person)] == ["租約"]

@@ -137,3 +137,37 @@ def test_another_chats_button_reaches_nothing(bot, person):
     for label in ("✓ 鑽戒", "復原"):
         assert "鑽戒" not in bot.tap(thief, shown, label).text
     assert items(bot, person) == {"購物清單": ["鑽戒"]}
+
+
+@pytest.mark.parametrize("quotes", [True, False])
+def test_a_groups_own_list_is_changed_with_no_tap_though_it_shows_names(bot, family, quotes):
+    mother, brother, _ = family
+    listing = say(bot, mother, adding("護照", "雨傘"))
+    bot.model.will(removing("雨傘"))
+    bot.model.will_hand_over("notes", items=[] if quotes else [1])
+    words = "第二個刪掉" if quotes else "小幫手 第二個刪掉"
+    bot.say(brother, words, quote=listing.ids[0] if quotes else "")
+    assert items(bot, mother) == {"購物清單": ["護照"]}
+    assert "2. 雨傘" in bot.model.sent() and "媽媽" not in bot.model.sent()
+
+
+def test_the_main_model_is_told_who_cast_each_vote(bot, family):
+    for member, dish in zip(family, ["燒肉", "拉麵", "燒肉"], strict=True):
+        keep(bot, member, Item("晚餐投票", dish))
+    bot.model.will("哥哥")
+    bot.model.will_hand_over("chat", records_of=["notes"])
+    bot.say(family[0], "小幫手 誰投拉麵")
+    assert "晚餐投票: 拉麵 (by 哥哥)" in bot.model.sent()
+
+
+def test_undo_takes_back_the_quoted_change_and_never_another_in_its_place(bot, family):
+    mother, brother, _ = family
+    his = say(bot, brother, adding("雨傘"))
+    say(bot, mother, adding("護照"))
+    shown = say(bot, mother, wish(show=["購物清單"]))
+    assert "沒有改" in bot.say(mother, "/復原", quote=shown.ids[0]).text
+    bot.model.will('{"action": "undo_anothers"}')
+    assert "沒有改" in bot.say(mother, "小幫手 把哥哥加的復原", to="memory").text
+    assert items(bot, mother) == {"購物清單": ["雨傘", "護照"]}
+    bot.say(mother, "/復原", quote=his.ids[0])
+    assert items(bot, mother) == {"購物清單": ["護照"]}

@@ -43,6 +43,12 @@ def events(page):
     return [each.split("\r\nEND:VEVENT")[0].split("\r\n") for each in found]
 
 
+def test_income_is_not_exported_as_a_loss(bot, person):
+    bot.say(person, "/spend +12000 營收")
+    (row,) = table(download(bot, person, "ledger.csv").body)
+    assert (row["金額（台幣）"], row["計入支出"], row["計入收入"]) == ("12000", "0", "12000")
+
+
 def test_text_stays_text_and_numbers_stay_numbers(bot, person):
     day, words = str(today(bot)), DISARMED + UNTOUCHED
     refund = Entry(day, Cost(215, "JPY", "1000", "0.215"), "退貨", "refund")
