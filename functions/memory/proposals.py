@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from shared.arguments import Common
+from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.conversation.marks import held_marks
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
@@ -27,6 +27,13 @@ class Reply:
         "name by number. correct: any other change to it. other: not about it.",
     ]
     lines: Annotated[tuple[int, ...], "For drop: the numbers to leave out."] = ()
+
+
+def waiting(context: Context) -> list[str]:
+    """The ids of the proposals that the user's last message led to."""
+    question = context.conversation.question
+    taps = map(Tap.of, question.asking if question else ())
+    return [tap.ids[0] for tap in taps if tap.action == "reply"]
 
 
 def accept(id: str, context: Context) -> Answer:
@@ -69,6 +76,8 @@ def in_words(id: str, context: Context) -> Outcome:
             return accept(id, context)
         case "decline":
             return decline(id, context)
+        case "drop" if len(waiting(context)) > 1:  # Every card numbers its lines from 1.
+            return replace(drop(id, (), context), notes=(context.texts("proposal.which"),))
         case "drop" if reply.lines:
             return drop(id, reply.lines, context)
         case "drop" | "correct":

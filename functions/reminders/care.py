@@ -76,20 +76,32 @@ def listing(context: Context) -> Answer:
     texts, own = context.texts, list(context.records(Relative))
     cards = [_own_card(each, context) for each in own]
     for id, chat in context.derived(Agenda).watching.items():
-        title = texts("care.watching", name=_name(chat, context))
+        theirs = _draft_in(chat, context)
+        link = Records(theirs, Relative).get(id)
+        key = "watching" if link and _still_due(link.value, theirs, context) else "watching_none"
+        title = texts(f"care.{key}", name=_name(chat, context))
         cards.append(Card(title, buttons=(tap(context, "button.end_link", "leave", id),)))
     waiting = [_to_forward(each.value, context) for each in own if each.value.code]
     return Answer("\n\n".join(waiting) if cards else texts("care.none"), cards=tuple(cards))
 
 
+def _still_due(link: Relative, draft: Draft, context: Context) -> list[Record[Reminder]]:
+    """The link's reminders that can still lead to an alert."""
+    since, zone = context.reader.now - link.minutes * 60, context.settings.zone
+    found = Records(draft, Reminder).get_all(link.reminders)
+    return [each for each in found if each.value.next_after(since, zone)]
+
+
 def _own_card(record: Record[Relative], context: Context) -> Card:
     link, texts = record.value, context.texts
-    found = context.records(Reminder).get_all(link.reminders)
+    found = _still_due(link, context.draft, context)
     names = texts("common.comma").join(clip(each.value.text, 40) for each in found)
     lines = [texts("care.terms", reminders=names, minutes=link.minutes)]
     if (known := quota.current(context)).limit is not None:
         lines.append(texts("quota.from_share", share=known.share))
     buttons = [tap(context, "button.end_link", "unlink", record.id)]
+    if not found:
+        return Card(texts("care.all_ended"), buttons=tuple(buttons))
     if link.confirmed:
         title = texts("care.telling", name=_name(link.user, context))
     elif link.user:

@@ -99,6 +99,8 @@ def commit(
         return Answer(quota.no_room(error, context), cards=offer)
     context.draft.ask_first = len(cancelled) > MAX_UNCONFIRMED
     lines = [texts("reminders.cancelled", text=each.value.text) for each in cancelled]
+    watched = {id for each in context.derived(Agenda).watchers.values() for id in each.reminders}
+    lines += [texts("care.ends_too")] * any(each.id in watched for each in cancelled)
     if not saved:  # With no lines either, the core says that nothing changed.
         return Answer("\n".join(lines), buttons=(context.undo_button,) * bool(lines))
     lines.append(texts("reminders.set" if added else "reminders.moved"))

@@ -19,6 +19,8 @@ from shared.turns import Step
 
 EARLY_SECONDS = 2 * 3600
 """How long before a firing "I have taken it" can mean that one."""
+LATE_SECONDS = 6 * 3600
+"""How long after an unanswered firing it may as well mean that one."""
 NEAR_SECONDS = 3 * 3600
 """How far a firing may be from a time that is named for it."""
 MAX_SNOOZE_MINUTES = 24 * 60
@@ -75,7 +77,13 @@ def firing_meant(record: Kept, named: str, state: State, context: Context) -> fl
             raise UnusableError("dose.ask_which", text=record.value.text)
     if not found:
         raise UnusableError("dose.ask_which", text=record.value.text)
-    return min(found, key=lambda at: abs(at - near))
+    nearest = min(found, key=lambda at: abs(at - near))
+    if nearest > now and ":" not in named:
+        # Marking the coming one silences it, and they may have meant the last.
+        recent = [Dose.id_of(record.id, at) for at in found if now - LATE_SECONDS < at <= now]
+        if recent and not context.records(Dose).get(recent[-1]):
+            raise UnusableError("dose.ask_which", text=record.value.text)
+    return nearest
 
 
 def mark(marks: list[Mark], context: Context) -> Answer:
@@ -91,14 +99,14 @@ def mark(marks: list[Mark], context: Context) -> Answer:
         old = doses.get(Dose.id_of(record.id, due))
         if not old:
             doses.add(dose, Dose.id_of(record.id, due))
-        elif old.value.state != state or state == "snoozed":
+        elif old.value.state != "done" if state == "snoozed" else old.value.state != state:
             doses.edit(old, dose)
-        else:  # The first time stands: it is the one that says when the pill was taken.
+        else:  # The first time stands, and a stray snooze must not ask for a second pill.
             dose = old.value
         key = "dose.already" if old and dose is old.value else "dose.marked"
-        lines.append(
-            texts(key, icon=_ICONS[state], text=record.value.text, line=dose.line(context.reader))
-        )
+        icon, line = _ICONS[dose.state], dose.line(context.reader)
+        lines.append(texts(key, icon=icon, text=record.value.text, line=line))
+        lines += [texts("dose.will_not_fire")] * (due > context.reader.now)
     undo = (context.undo_button,) if context.draft.operations else ()
     notes = quota.running_low(context) if snoozes else ()
     return Answer("\n".join(lines), notes=notes, buttons=undo)

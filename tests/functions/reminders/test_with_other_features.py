@@ -1,12 +1,15 @@
 """Where reminders meet unsend, Undo, proposals and speech."""
 
 import json
+import re
 
 import pytest
 
 from functions.reminders.kinds import Reminder
-from tests.support.kept import facts, kept
+from infra.standins.gemini import called
+from tests.support.kept import adding, facts, kept
 from tests.support.media import ADDRESS, image, speech
+from tests.support.model import hand_over
 from tests.support.reminders import DAY, add, ask, at, pushes, reading
 
 PILLS = add("吃藥", repeat="days", times=["12:00"])
@@ -122,3 +125,46 @@ def test_a_listener_is_told_how_to_accept_and_hears_no_tick_on_a_receipt(bot, pe
     bot.model.will("我吃了", reading({"action": "done", "numbers": [1]}), speech())
     bot.send(person.audio(b"voice"))
     assert bot.model.calls[-1].texts[-1].startswith("記下了：吃藥")
+
+
+def test_a_stray_snooze_does_not_ask_for_a_pill_that_was_taken(bot, person):
+    say(bot, person, "每天中午提醒我吃藥", PILLS)
+    bot.wait(2 * 3600 + 60)
+    fired = bot.received(person)
+    bot.tap(person, fired, "完成")
+    assert "標記完成" in bot.tap(person, fired, "10 分鐘後再提醒").text
+    bot.wait(3600)
+    assert len(pushes(bot)) == 1 and "完成 1 次" in bot.say(person, "/doses").text
+
+
+def test_a_late_answer_does_not_silence_the_next_dose(bot, person):
+    say(bot, person, "中午和六點吃藥", add("吃藥", repeat="days", times=["12:00", "18:00"]))
+    bot.wait(6.5 * 3600)
+    assert "哪一天、幾點" in ask(bot, person, "我吃了", {"action": "done", "numbers": [1]}).text
+    bot.wait(2 * 3600)
+    assert [time for time, _ in pushes(bot)] == ["01-04 12:00", "01-04 18:00"]
+
+
+def test_both_sides_can_see_that_a_links_reminder_has_ended(bot, person):
+    daughter = bot.person()
+    invited = ask(bot, person, "吃藥，沒吃就跟我女兒講", PILLS, {"action": "watch"})
+    bot.say(daughter, re.search(r"/care \w+", invited.text)[0])
+    bot.tap(person, bot.say(person, "/care"), bot.texts("button.confirm_link"))
+    cancelled = ask(bot, person, "不用吃了", {"action": "cancel", "numbers": [1]})
+    assert bot.texts("care.ends_too") in cancelled.text
+    assert all("都結束了" in bot.say(each, "/care").text for each in (person, daughter))
+
+
+def test_with_two_cards_a_number_drops_nothing(bot, person):
+    bot.model.will("一份通知")
+    bot.send(person.photo(NOTICE))
+    both = [hand_over(agent, "照通知", items=[1]) for agent in ("reminders", "notes")]
+    bot.model.will_triage(called(both))
+    bot.model.otherwise = lambda asked: (
+        adding("水壺", "雨衣") if "edits" in asked.schema_fields else reading(PILLS)
+    )
+    bot.say(person, "設提醒，要帶的加到清單")
+    bot.model.will_hand_over("memory", answers_question=True)
+    bot.model.otherwise = json.dumps({"means": "drop", "lines": [1]})
+    cards = bot.say(person, "第一個不要")
+    assert all(each in cards.text for each in ("吃藥", "水壺", bot.texts("proposal.which")))
