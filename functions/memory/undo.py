@@ -26,10 +26,8 @@ def meant(context: Context, anothers: bool = False) -> Answer:
 
 def _latest(context: Context) -> Answer:
     """Takes back what the sender's last message changed, or declines what it proposed."""
-    question = context.conversation.question
-    for tap in map(Tap.of, question.asking if question else ()):
-        if tap.action == "reply" and not context.tainted:
-            return proposals.decline(tap.ids[0], context)
+    if not context.tainted and (waiting := proposals.waiting(context)):
+        return [proposals.decline(id, context) for id in waiting][-1]
     writers = {name for name, function in manifest.functions().items() if function.writes}
     draft = context.draft_after(writers)
     # Members whom LINE does not identify cannot be told apart.

@@ -155,7 +155,7 @@ def test_both_sides_can_see_that_a_links_reminder_has_ended(bot, person):
     assert all("都結束了" in bot.say(each, "/care").text for each in (person, daughter))
 
 
-def test_with_two_cards_a_number_drops_nothing(bot, person):
+def test_with_two_cards_a_number_drops_nothing_and_undo_declines_both(bot, person):
     bot.model.will("一份通知")
     bot.send(person.photo(NOTICE))
     both = [hand_over(agent, "照通知", items=[1]) for agent in ("reminders", "notes")]
@@ -168,3 +168,6 @@ def test_with_two_cards_a_number_drops_nothing(bot, person):
     bot.model.otherwise = json.dumps({"means": "drop", "lines": [1]})
     cards = bot.say(person, "第一個不要")
     assert all(each in cards.text for each in ("吃藥", "水壺", bot.texts("proposal.which")))
+    bot.say(person, "/undo")
+    for data in cards.buttons("好，就這樣"):
+        assert bot.texts("proposal.gone") in bot.send(person.tap(data)).text
