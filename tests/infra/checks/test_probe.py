@@ -76,7 +76,8 @@ def test_a_healthy_bot_passes_and_no_user_hears_of_it(real_bot, doctor):
         secrets = [each for each in entry.secrets if each != "OPEN_METEO_API_KEY"]  # It is unset.
         assert tried == [*entry.rights, *secrets, *topics_of(entry)]
         assert check["release"] == release.of(ROOT, name) and check["cold_start_seconds"] > 0
-        assert check["delayed_task_came"] is (True if "delay" in entry.rights else None)
+        has_own_timers = "delay" in entry.rights and not entry.route
+        assert check["delayed_task_came"] is (True if has_own_timers else None)
     asking = [entry for entry in manifest.functions().values() if "model" in entry.rights]
     assert sum("Say hello." in call.texts for call in real_bot.model.calls) == len(asking)
     assert real_bot.line.secret not in printed and real_bot.line.access_token not in printed
