@@ -150,10 +150,11 @@ def words(context: Context, subjects: Sequence[Subject] | None = None) -> list[s
     typed = {e.turn for e in context.conversation.earlier if context.conversation.own_words(e)}
     for each in named(context) if subjects is None else subjects:
         # An agent's own answer about the chat's records holds nothing from outside.
-        ours = {r.step.agent for r in each.results} == {context.step.agent}
-        ours = ours and all(isinstance(r.outcome, Answer) for r in each.results)
+        written = [r for r in each.results if r.step.retells != "also"]  # Not its spoken copy.
+        ours = {r.step.agent for r in written} == {context.step.agent}
+        ours = ours and all(isinstance(r.outcome, Answer) for r in written)
         if ours and not any(answer.from_outside for answer in each.answers):
-            found += [own("Your answer", _described(result)[1]) for result in each.results]
+            found += [own("Your answer", _described(result)[1]) for result in written]
             continue
         if each.nearby:
             found.append(data("The group's last messages", "\n\n".join(each.nearby)))

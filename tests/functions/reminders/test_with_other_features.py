@@ -171,3 +171,15 @@ def test_with_two_cards_a_number_drops_nothing_and_undo_declines_both(bot, perso
     bot.say(person, "/undo")
     for data in cards.buttons("好，就這樣"):
         assert bot.texts("proposal.gone") in bot.send(person.tap(data)).text
+
+
+@pytest.mark.parametrize("quotes", [False, True])
+def test_answering_a_spoken_reminder_needs_no_tap(bot, person, quotes):
+    bot.say(person, "/aloud on")
+    bot.say(person, "/remind 2h 吃藥")
+    bot.model.will(speech())
+    bot.wait(2 * 3600 + 60)
+    bot.model.will_hand_over("reminders", items=[] if quotes else [1])
+    bot.model.will(reading({"action": "done", "numbers": [1]}))
+    quote = bot.received(person).deliveries[-1].ids[0] * quotes
+    assert "記下了：吃藥" in bot.say(person, "吃了", quote=quote).text
