@@ -6,8 +6,7 @@ The finer points of each feature are tested on the staged bot, which is far chea
 import threading
 
 from infra.loopback import Response
-from infra.standins.gemini import called, grounded
-from tests.functions.notes.test_lists import add, items
+from infra.standins.gemini import grounded
 from tests.functions.planner.scripts import (
     SHOP,
     in_order,
@@ -20,7 +19,7 @@ from tests.functions.planner.scripts import (
 from tests.functions.vision.test_photos import BLUE, GREEN, RED, answer_to_set, shown
 from tests.functions.weather.test_weather import TAINAN, reading
 from tests.support.bot import PATIENCE_SECONDS
-from tests.support.kept import facts
+from tests.support.kept import adding, facts, items
 from tests.support.library import shelve
 from tests.support.model import handing_over
 from tests.support.stored import everything_stored
@@ -96,10 +95,8 @@ def test_eight_members_adding_at_once_lose_nothing(real_bot):
     members, together = real_bot.group(8), threading.Barrier(8, timeout=12)
 
     def respond(asked):
-        if "functionResponse" in asked.parts[0]:
-            return "好"
         together.wait()  # Every step has read the same empty list by now.
-        return called([add(asked.texts[-1][1:3])])
+        return adding(asked.texts[-1][1:3])
 
     real_bot.stack.fleet.warm("notes")
     real_bot.model.triage_otherwise, real_bot.model.otherwise = handing_over("notes"), respond

@@ -71,6 +71,9 @@ def _hand_overs(asked: Asked) -> Json:
     if last and last[2] == "weather" and _FOLLOW_UP.fullmatch(text):
         return _hand_over("weather", text, answers_question=False)
     step, command = steps[0], Common.of(steps[0]).command
+    if step.agent == "content" and not step.request:  # Only summaries are wanted.
+        addresses = " ".join(link.url for link in links.split(text)[0])
+        return _hand_over("content", addresses, answers_question=False)
     is_open = not (command or links.split(text)[0]) and step.agent in ("chat", "notes")
     saves_a_link = step.agent == "content" and offline_library.SAVES.search(text)
     if saves_a_link or (is_open and offline_library.is_wanted(asked, last[2] if last else "")):

@@ -72,6 +72,8 @@ def perform(
     """Run an agent. Whatever it does, short of the store or the queue failing, is an outcome."""
     seconds = manifest.functions()[step.agent].deadline_seconds
     context = Context(services, turn, step, services.clock.now() + seconds, rerun=rerun)
+    if rerun and "model" in manifest.functions()[step.agent].rights:
+        context.meter.free_a_place()
     try:
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):

@@ -190,6 +190,16 @@ class Meter:
                 raise StepError("model.busy", retry=True)
             clock.sleep(random.uniform(0.1, 0.5) * min(tries, 10))
 
+    def free_a_place(self) -> None:
+        """For a step that runs again: its last run may have died while it counted as under way."""
+        if self._budget is not None and not self._is_admin:
+            sums, now = this_month(self._services).sums, self._services.clock.now()
+            period = max(_period(now - _CALL_SECONDS), _period(now), key=lambda p: sums.get(p, 0))
+            if sums.get(period, 0) > 0:
+                with self._instance.lock:
+                    self._instance.unsaved[period] -= 1
+                self._write()
+
     def work(self, seconds: float) -> None:
         """Count work that calls no model and is about to be done, or refuse it."""
         if self._is_personal and self.used.seconds + self._owed["seconds"] >= WORK_SECONDS:

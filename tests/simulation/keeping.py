@@ -32,6 +32,7 @@ class Keeping:
         self.published: set[Part] = set()
         self.buttons: dict[str, str] = {}
         """The data of the button on each part's record, once that has been on a screen."""
+        self.tried: set[str] = set()
         self.worked: set[str] = set()
         """The parts whose button has found its record."""
         self._made: dict[str, Act] = {}
@@ -80,5 +81,5 @@ class Keeping:
             if times > 1:
                 yield part.name, "doubled"
         for part in self.expected():
-            if part.name in self.buttons.keys() - self.worked:
+            if part.name in self.tried - self.worked:
                 yield part.name, "the button on a living record does not work"

@@ -148,14 +148,17 @@ class People:
                 who = self._anyone_with(person) if action == "undo" else person
                 self._hands.press(Wish(person, []), [(who, each) for each in taps])
 
-    def try_buttons(self) -> None:
-        """Tap the button of every record that should still be there."""
+    def try_buttons(self) -> bool:
+        """Tap the untried buttons of the records that should be there. False if there are none."""
         keeping, said = self._ledger.keeping, self._ledger.markers.said
+        before = len(keeping.tried)
         for part in keeping.expected():
-            if data := keeping.buttons.get(part.name):
+            if part.name not in keeping.tried and (data := keeping.buttons.get(part.name)):
+                keeping.tried.add(part.name)
                 person = said[part.marker].person
                 self._chaos.counts["tap on a record"] += 1
                 self._hands.press(Wish(person, []), [(person, data)])
+        return len(keeping.tried) > before
 
     def _show(self, wish: Wish, data: str, continues: str | None) -> None:
         event = self._anyone_with(wish.person).tap(data)

@@ -109,8 +109,8 @@ class World:
         ):
             self.kernel.run()
             self._come_back()
-            self.people.try_buttons()
-            self.kernel.run()
+            while self.people.try_buttons():
+                self.kernel.run()
         assert "agent raised" not in self.log.getvalue(), f"an agent raised in seed {self.seed}"
         assert "a kind failed" not in self.log.getvalue()
         stored, files = (

@@ -102,6 +102,7 @@ def test_a_step_that_runs_twice_publishes_one_file(bot, monkeypatch):
         return put(collection, id, body, *rest)
 
     monkeypatch.setattr(store, "put", failing_once)
+    monkeypatch.setattr("shared.runtime.paid.fingerprint", lambda _: str(len(bot.model.calls)))
     bot.model.will(speech(1), speech(3))
     reply = bot.say(bot.person(), "/say 你好")
     assert len(bot.model.calls) == 2 and len(bot.sandbox.bucket.names()) == 1

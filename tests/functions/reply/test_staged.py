@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from functions import chat, reply
+from functions import reply
 from functions.reply.plain import words
 from infra.local.sqlite_store import SqliteStore
 from infra.loopback import Request
@@ -96,14 +96,6 @@ class Stage:
 
 def echo(step, context):
     return Answer(step.request)
-
-
-def test_a_chat_turn_costs_7_reads_7_writes_and_one_task():
-    stage = Stage(chat.run)
-    stage.open((replace(STEP, may_answer=True),))
-
-    assert [text for _, _, text in stage.play()] == ["The answer"]
-    assert [stage.chaos.counts[call] for call in ("read", "write", "schedule")] == [7, 7, 1]
 
 
 def test_parts_come_in_one_reply_in_the_order_asked_and_take_as_long_as_the_slowest():

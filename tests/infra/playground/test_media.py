@@ -36,11 +36,11 @@ def test_a_bare_command_leads_to_a_picture(screen, api):
     unsend(screen, api, screen.page.locator(".person", has_text="/畫").last, path)
 
 
-def test_a_photo_is_changed_and_unsending_it_deletes_the_result(screen, api):
+def test_a_photo_is_changed_and_unsending_the_request_deletes_the_result(screen, api):
     screen.choose("Send photos or a video", ("a.png", "image/png", picture("red", (300, 600))))
     screen.say("改成水彩畫")
     path = shown_picture(screen, 384)
-    unsend(screen, api, screen.page.locator(".person.is-image").last, path)
+    unsend(screen, api, screen.asked, path)
 
 
 def test_speech_plays_for_as_long_as_its_message_says(screen, api):

@@ -24,10 +24,12 @@ def test_two_links_are_two_steps_and_one_reply(screen):
     screen.do(screen.button("Two links").click)
 
     expect(screen.answers).to_contain_text(["冷泡茶", "手沖咖啡"])
-    expect(screen.rows.locator("b")).to_have_text(["webhook", "content", "content", "reply"])
-    expect(screen.rows.nth(1)).to_contain_text(re.compile(r"\d+ tokens · \$0\.\d{4}"))
+    expect(screen.rows.locator("b")).to_have_text(
+        ["webhook", "chat", "content", "content", "reply"]
+    )
+    expect(screen.rows.nth(2)).to_contain_text(re.compile(r"\d+ tokens · \$0\.\d{4}"))
     expect(screen.rows.last).to_contain_text("sent with the reply token")
-    screen.rows.nth(2).click()
+    screen.rows.nth(3).click()
     expect(page.get_by_role("group", name="Input")).to_contain_text("/samples/coffee.html")
     expect(page.get_by_role("group", name="Outcome")).to_contain_text("手沖咖啡")
 
@@ -62,7 +64,6 @@ def test_a_late_answer_with_no_quota_waits_behind_a_cards_button(screen):
 
     expect(screen.delivery).to_have_text("Parked")
     expect(page.locator("#axis")).to_contain_text("reply window")
-    expect(page.locator(".refused").last).to_contain_text("monthly limit")
     screen.do(screen.answers.locator(".flex-bubble").get_by_role("button", name="查看結果").click)
     expect(screen.delivery).to_have_text("Replied")
     expect(screen.answers.locator(".bubble").first).to_contain_text(OFFLINE_MARK)

@@ -146,6 +146,7 @@ def test_only_the_agent_that_reads_a_file_downloads_all_of_it(bot, monkeypatch, 
     taken = []
     monkeypatch.setattr(shares.Share, "try_take", lambda _, size: taken.append(size) or True)
     bot.model.otherwise, person = "A video.", bot.person()
+    bot.model.will_hand_over("chat")
     quoting = person.text("這是什麼？", quote=person.video(VIDEO)["message"]["id"])
     for event in (quoting, person.file(VIDEO, "a.bin"), person.text(web.file(VIDEO))):
         assert "A video." in bot.send(event).text
