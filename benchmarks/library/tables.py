@@ -34,7 +34,7 @@ def main(count: int) -> int:
         rows.append([f"{month}月小計", "", "", "", float(sums[0])])
     wanted = [[month, *(f"{e.normalize():,f}" for e in sums)] for month, sums in expected.items()]
     text = "\n".join(",".join(f'"{cell}"' for cell in row) for row in rows)
-    wrong, workbook = 0, samples.excel(表=rows)  # type: ignore[no-untyped-call]
+    wrong, workbook = 0, samples.excel(表=rows)
     for name, data in {"csv": text.encode(), "xlsx": workbook}.items():
         started = time.monotonic()
         sheets = reading.in_child(partial(work.packed_sheets, Download(data)))
