@@ -3,7 +3,7 @@
 from shared import manifest
 from shared.arguments import Common
 from shared.context import Context
-from shared.conversation.sessions import Entry
+from shared.conversation.parts import Entry
 from shared.prompts import data, own
 from shared.routing import commands
 from shared.text import links

@@ -10,7 +10,8 @@ from shared.arguments import Common, MediaArguments
 from shared.context import Context
 from shared.conversation import sessions
 from shared.conversation.groups import Group
-from shared.conversation.sessions import Mode, Session
+from shared.conversation.parts import Mode
+from shared.conversation.sessions import Session
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome
 from shared.routing import commands
 from shared.runtime import daily_limit

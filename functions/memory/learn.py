@@ -6,7 +6,8 @@ from functions.memory import actions
 from functions.memory.kinds import MAX_FACT_CHARS, Fact
 from shared.context import Context
 from shared.conversation import sessions
-from shared.conversation.sessions import Heard, Session
+from shared.conversation.parts import Heard
+from shared.conversation.sessions import Session
 from shared.outcomes import NOTHING, Answer, StepError
 from shared.prompts import Prompt, Said, instructions, own
 from shared.runtime import timers

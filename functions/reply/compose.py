@@ -8,7 +8,7 @@ from functions.reply.render import Part
 from shared import manifest, routing
 from shared.arguments import Tap
 from shared.base import codec
-from shared.conversation.sessions import Parked
+from shared.conversation.parts import Parked
 from shared.outcomes import NOTHING, Answer, Ask, Button, Delegate, Failure, Outcome
 from shared.protocol import plans
 from shared.protocol.fan_in import Postback, Send, TurnRecord, show_data

@@ -5,7 +5,8 @@ from dataclasses import replace
 from shared import manifest, routing
 from shared.arguments import Common, Tap
 from shared.conversation import sessions
-from shared.conversation.sessions import Session, epoch_tag
+from shared.conversation.parts import epoch_tag
+from shared.conversation.sessions import Session
 from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.turns import Step, Turn

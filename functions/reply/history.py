@@ -6,7 +6,8 @@ from shared import manifest
 from shared.arguments import Common
 from shared.conversation import fragments, sessions
 from shared.conversation.marks import Marks, forgotten_elsewhere
-from shared.conversation.sessions import Entry, Heard, Parked, Question, Session
+from shared.conversation.parts import Entry, Heard, Parked, Question
+from shared.conversation.sessions import Session
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
 from shared.protocol.fan_in import TurnRecord

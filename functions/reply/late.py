@@ -7,7 +7,8 @@ from functions.reply import flex, limits
 from functions.reply.plain import words
 from shared.base import codec
 from shared.conversation import sessions
-from shared.conversation.sessions import Parked, Session
+from shared.conversation.parts import Parked
+from shared.conversation.sessions import Session
 from shared.protocol.fan_in import LineMessage, Send, TurnRecord, show_data, turn_tags
 from shared.runtime.services import Services
 from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Turn

@@ -6,7 +6,8 @@ from functions.web import pages, sessions
 from functions.web.visit import NotFoundError, Visit
 from shared import manifest
 from shared.conversation import sessions as conversations
-from shared.conversation.sessions import Session, epoch_tag
+from shared.conversation.parts import epoch_tag
+from shared.conversation.sessions import Session
 from shared.runtime import timers
 from shared.turns import Turn, digest
 

@@ -6,7 +6,7 @@ from functions.reply import limits
 from functions.reply.compose import compose
 from functions.reply.pages import first_page
 from functions.reply.plain import as_plain
-from shared.conversation.sessions import Parked
+from shared.conversation.parts import Parked
 from shared.outcomes import Answer, Ask, Button, Card, Failure, Media, Outcome, Picker, Source
 from shared.protocol.fan_in import LineMessage, TurnRecord, show_data
 from shared.texts import Texts

@@ -13,7 +13,7 @@ from pathlib import Path
 from infra.errors import OperatorError
 from shared import manifest
 from shared.base import codec
-from shared.conversation.sessions import Entry
+from shared.conversation.parts import Entry
 from shared.turns import Turn
 
 BUILT_IN = Path(__file__).with_name("cases.jsonl")

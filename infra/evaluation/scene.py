@@ -11,7 +11,8 @@ from shared import manifest, routing
 from shared.arguments import Common
 from shared.base.clock import Clock
 from shared.conversation import sessions
-from shared.conversation.sessions import Entry, Fragment, Question, Session
+from shared.conversation.parts import Entry, Fragment, Question
+from shared.conversation.sessions import Session
 from shared.routing import commands
 from shared.runtime.services import Services
 from shared.turns import Place, Step, Turn

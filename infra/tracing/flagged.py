@@ -6,7 +6,7 @@ from pathlib import Path
 from functions.reply.limits import walk
 from infra.errors import OperatorError
 from infra.evaluation.cases import Case
-from shared.conversation.sessions import Entry
+from shared.conversation.parts import Entry
 from shared.outcomes import Delegate
 from shared.protocol.fan_in import FLAGGED_TAG, TurnRecord, load_steps
 from shared.settings import Settings

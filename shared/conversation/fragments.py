@@ -8,7 +8,8 @@ of the two does (docs/architecture.md, rule 14).
 from dataclasses import replace
 
 from shared.conversation import sessions
-from shared.conversation.sessions import MAX_SAID_CHARS, Fragment, Session
+from shared.conversation.parts import Fragment
+from shared.conversation.sessions import MAX_SAID_CHARS, Session
 from shared.runtime.services import Services
 from shared.turns import Turn
 

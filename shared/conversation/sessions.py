@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
-from shared.arguments import Common
 from shared.base import codec
 from shared.base.codec import Extensible, stored_as
+from shared.conversation.parts import Entry, Epoch, Fragment, Heard, Mode, Parked
 from shared.protocol.fan_in import TurnRecord
 from shared.runtime.services import Services
 from shared.storage.store import IndexFields, time_rank
-from shared.turns import KEPT_SECONDS, Place, Plan, Step, Turn, digest
+from shared.turns import KEPT_SECONDS, Turn
 
 MAX_SAID_CHARS = 5000
 MAX_ANSWER_CHARS = 5000
@@ -33,134 +33,6 @@ GRACE_SECONDS = 3600
 MAX_PARKED = 1000
 JOINING_SECONDS = 15 * 60
 """How long a fragment outlives its conversation, for a step that has to run again."""
-
-
-@dataclass(frozen=True)
-class Question:
-    """A question put to the user, and the rest of the plan that waits for their answer."""
-
-    asked_at: float
-    asking: Plan
-    later: Plan = ()
-    wants_place: bool = False
-    text: str = ""
-
-    def resumed(self, answer: str) -> Plan:
-        """The steps that go on, now that the user has answered."""
-        return (*(Common(answer=answer).added_to(step) for step in self.asking), *self.later)
-
-
-@dataclass(frozen=True)
-class Entry(Extensible):
-    """One turn. Commands leave an entry too, with no text: it ends a pending question."""
-
-    turn: str
-    user: str
-    at: float
-    received_at: float
-    messages: tuple[str, ...] = ()
-    said: str = ""
-    agent: str = ""
-    """Empty for a turn that asked for nothing, such as a sticker."""
-    place: Place | None = None
-    done: bool = False
-    answer: str = ""
-    materials: tuple[str, ...] = ()
-    """Keys of the steps that hold what the answer was made from."""
-    question: Question | None = None
-    attachment: str = ""
-    """As in `Turn`."""
-    titles: tuple[str, ...] = ()
-    """A short name for each of `materials`."""
-    outside: bool = False
-    """Whether the answer was made from a page, file, photo or search, which anyone can write."""
-    answered_at: float = 0
-    tapped: bool = False
-    """Whether `said` is a button's words, which come from an earlier answer."""
-
-    @property
-    def message_count(self) -> int:
-        return bool(self.said) + bool(self.answer)
-
-    def without_answer(self) -> "Entry":
-        """The user's own message, and nothing that the bot made of it."""
-        said = "" if self.tapped else self.said
-        return replace(
-            self, said=said, answer="", materials=(), titles=(), question=None, outside=False
-        )
-
-
-@dataclass(frozen=True)
-class Epoch:
-    """The span in which something now erased could be read. Answers made in it are void."""
-
-    tags: tuple[str, ...] = stored_as("collections", ("",))
-    """Its erasure's `epoch_tag`, then the turns that asked for the erasure, which it spares."""
-    since: float = stored_as("earliest", -1)
-    opened_at: float = stored_as("latest", -1)
-    until: float = stored_as("finished", -1)
-    forgotten: bool = False
-    """Whether it is for /forget, which also stops an answer that is on its way."""
-
-    def voids(self, turn_id: str, received_at: float, answered_at: float) -> bool:
-        return self.since <= answered_at and received_at <= self.until and turn_id not in self.tags
-
-
-def epoch_tag(erased: str) -> str:
-    return digest(erased, "epoch")
-
-
-@dataclass(frozen=True)
-class Fragment:
-    """A message that is only the start of a request. See `shared.conversation.fragments`."""
-
-    turn: str
-    user: str
-    at: float
-    messages: tuple[str, ...]
-    text: str
-    until: float
-    """A message received by this time may take it over."""
-    answered_by: str = ""
-    """The turn that owes its answer: a later one, or its own if nothing followed."""
-
-
-@dataclass(frozen=True)
-class Heard:
-    """Words of the user's own that facts have not been drawn from yet."""
-
-    turn: str
-    at: float
-    messages: tuple[str, ...]
-    text: str
-
-
-@dataclass(frozen=True)
-class Parked(Extensible):
-    """An answer that could not be delivered, waiting behind the button with this data."""
-
-    data: str
-    until: float
-    late_turn: str = ""
-    """Its turn, if it is to be shown in full in the next reply, with no button."""
-    taken_by: str = ""
-    """The turn whose reply shows it."""
-    note: str = ""
-    """Words of our own to add to the next reply, in place of an answer."""
-
-
-@dataclass(frozen=True)
-class Mode:
-    """See `shared.modes`."""
-
-    step: Step
-    changed_at: float
-    until: float
-    idle_seconds: float
-    """How far each message moves `until`. Zero once it has been stopped."""
-
-    def covers(self, at: float) -> bool:
-        return self.changed_at < at < self.until
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from shared import manifest
 from shared.conversation import sessions
-from shared.conversation.sessions import Entry, Question, Session
+from shared.conversation.parts import Entry, Question
+from shared.conversation.sessions import Session
 from shared.routing import commands
 from shared.runtime.services import Services
 from shared.text import links

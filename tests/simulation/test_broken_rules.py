@@ -7,7 +7,7 @@ import pytest
 
 from functions.memory.erasing import records
 from functions.reply import decide, fan_in, sends, taps
-from shared.conversation import fragments, marks, sessions
+from shared.conversation import fragments, marks, parts
 from shared.hosting import worker
 from shared.records import draft
 from shared.storage.documents import Documents
@@ -145,7 +145,7 @@ def rule_9_the_marks_are_not_checked(patch):
 
 
 def rule_9_there_is_no_epoch(patch):
-    patch.setattr(sessions.Epoch, "voids", lambda *_: False)
+    patch.setattr(parts.Epoch, "voids", lambda *_: False)
     return SLOW
 
 

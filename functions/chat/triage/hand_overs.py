@@ -9,7 +9,7 @@ from functions.chat.triage.message import Message
 from shared import manifest, routing, subject, vetting
 from shared.arguments import Common, LinkArguments, MediaArguments, TextArguments
 from shared.context import Context
-from shared.conversation.sessions import Question
+from shared.conversation.parts import Question
 from shared.routing import commands
 from shared.text import links
 from shared.text.truncation import clip

@@ -9,7 +9,7 @@ from functions.chat.triage.message import Message
 from shared import briefing, subject
 from shared.arguments import Common, Tap, TextArguments
 from shared.context import Context
-from shared.conversation.sessions import Entry
+from shared.conversation.parts import Entry
 from shared.prompts import Prompt, Said, instructions, own
 from shared.text.truncation import fair_share
 

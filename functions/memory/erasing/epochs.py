@@ -9,7 +9,8 @@ from functools import partial
 
 from functions.memory.erasing.erasure import Erasure
 from shared.conversation import emptying, sessions
-from shared.conversation.sessions import Session, epoch_tag
+from shared.conversation.parts import epoch_tag
+from shared.conversation.sessions import Session
 from shared.protocol.fan_in import TurnRecord, hour_tag
 from shared.records.changes import Proposal, proposals_tag
 from shared.runtime.services import Services

@@ -13,7 +13,8 @@ from functions.web.kinds import SignIn
 from shared import manifest
 from shared.base import logs
 from shared.conversation import sessions
-from shared.conversation.sessions import Entry, Session
+from shared.conversation.parts import Entry
+from shared.conversation.sessions import Session
 from shared.conversation.view import Conversation
 from shared.outcomes import StepError
 from shared.protocol.fan_in import TurnRecord, load_steps, outcomes_of, show_data

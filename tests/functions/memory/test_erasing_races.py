@@ -7,7 +7,8 @@ from functions.memory.erasing.epochs import Epochs
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
 from shared.conversation import emptying
-from shared.conversation.sessions import Entry, Session
+from shared.conversation.parts import Entry
+from shared.conversation.sessions import Session
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS

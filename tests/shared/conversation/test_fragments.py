@@ -9,6 +9,7 @@ from functions.reply import history
 from infra.standins.gemini import called, failed
 from shared.context import Context
 from shared.conversation import fragments, sessions
+from shared.conversation.parts import Fragment
 from shared.outcomes import Failure
 from shared.protocol.fan_in import TurnRecord
 from shared.turns import Step, Turn
@@ -180,7 +181,7 @@ def test_a_fragment_whose_turn_has_failed_is_no_longer_on_offer(bot, person):
 def joined(now, *turns):
     """A session in which each turn but the last is a fragment that the next has taken over."""
     pairs = itertools.pairwise(turns)
-    taken = (sessions.Fragment(own, "U", now, (own,), own, now + 8, later) for own, later in pairs)
+    taken = (Fragment(own, "U", now, (own,), own, now + 8, later) for own, later in pairs)
     return sessions.Session(idle_at=now, fragments=tuple(taken))
 
 

@@ -1,7 +1,8 @@
 from dataclasses import replace
 
 from shared.base import codec
-from shared.conversation.sessions import MAX_ANSWER_CHARS, MAX_SAID_CHARS, Entry, Question, Session
+from shared.conversation.parts import Entry, Question
+from shared.conversation.sessions import MAX_ANSWER_CHARS, MAX_SAID_CHARS, Session
 from shared.conversation.view import Conversation
 from shared.storage.store import MAX_BODY_BYTES
 from shared.turns import Step, Turn
