@@ -115,6 +115,8 @@ class FanIn:
             e.voids(turn.id, turn.received_at, math.inf) for e in forgets
         )
         if is_dropped and turn.at != marks.forgotten_at:  # That turn is the /forget itself.
+            if not last:  # Or the user's later changes would wait for a turn that has ended.
+                history.answered(services, seen, {}, last=True)
             standing = {} if marks.forgotten else outcomes
             outcomes, last = withheld(seen, standing, self._texts()), True
             seen = replace(seen, sends=tuple(replace(each, parts=()) for each in seen.sends))

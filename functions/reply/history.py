@@ -33,10 +33,8 @@ def opened(services: Services, turn: Turn, plan: Plan) -> None:
 
 def handed_over(services: Services, turn: Turn, steps: Plan) -> None:
     """Note who is now working on the message, so that later ones know whether to wait for it."""
-    functions = manifest.functions()
-    agents = [step.agent for step in steps if step.agent in functions]
-    agent = max(agents, key=lambda name: functions[name].writes, default="")
-    _write(services, turn, replace(_entry(turn, steps), agent=agent), only_the_agent=True)
+    entry = replace(_entry(turn, steps), agent=_waited_for(steps))
+    _write(services, turn, entry, only_the_agent=True)
 
 
 def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: bool) -> Marks:
@@ -46,7 +44,8 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     entry = replace(_entry(turn, record.plan), done=last, answered_at=services.clock.now())
     if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
-        entry = replace(entry, agent=next(worked, entry.agent))
+        working = () if last else tuple(step for step in steps if step.id not in outcomes)
+        entry = replace(entry, agent=_waited_for(working) or next(worked, entry.agent))
     spoken = [outcome.said for _, outcome in ended if isinstance(outcome, Delegate)]
     if said := " ".join(filter(None, spoken)):
         turn = replace(turn, text=said, typed=not turn.unprompted)
@@ -113,6 +112,13 @@ def _write(
 
     session = sessions.update(services, turn.chat, change)
     return Marks(turn, session, max(session.forgotten_at, forgotten_at))
+
+
+def _waited_for(steps: Plan) -> str:
+    """One of the steps' agents, and one that writes if any does."""
+    functions = manifest.functions()
+    agents = [step.agent for step in steps if step.agent in functions]
+    return max(agents, key=lambda name: functions[name].writes, default="")
 
 
 def _entry(turn: Turn, plan: Plan) -> Entry:

@@ -199,6 +199,24 @@ def test_a_change_made_during_anothers_forget_is_not_said_to_have_failed(bot):
     assert items(bot, bob) == {}
 
 
+def test_an_answer_dropped_at_the_end_of_its_window_holds_up_no_later_change(bot):
+    amy, bob = bot.group()
+    bot.model.will("好", bot.after(55, adding("米")))
+    bot.say(amy, f"@小幫手 {SECRET}")
+    bot.model.will_hand_over("notes")
+    bot.post(event := bob.text("@小幫手 加米"))
+    bot.wait(1)
+    forget(bot, bot.person(amy.user))
+    bot.answer_to(event)
+    bot.wait(60)
+
+    bot.model.will_hand_over("notes")
+    bot.model.will(adding("蛋"))
+    bot.say(bob, "@小幫手 加蛋")
+
+    assert "蛋" in items(bot, bob)["購物清單"]
+
+
 def test_a_step_that_is_delivered_after_its_turn_was_emptied_leaves_nothing(bot):
     person = bot.person()
     bot.queue.delay = lambda m: 7200 if isinstance(m, RunStep) and not m.turn.quiet else 0.01
