@@ -315,7 +315,7 @@ class Context:
     def _bought(self, prompt: Prompt, deadline: float) -> tuple[Generated, list[Usage]]:
         # A quick call, such as triage, is cheap and cannot wait. It is saved with the next.
         quick, used, unreported = prompt.fast and not prompt.retry, list[Usage](), 0.0
-        places = 2 if prompt.has_video and not prompt.fast else 1  # It can cost twice as much.
+        places = 3 if prompt.has_video and not prompt.fast else 1  # It can cost that much more.
         with nullcontext(self.meter.check()) if quick else self.meter.calling(deadline, places):
             try:
                 return self.services.gemini.generate(prompt, deadline, used.append), used

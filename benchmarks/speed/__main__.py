@@ -5,6 +5,7 @@ import contextlib
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
@@ -27,6 +28,7 @@ def main() -> None:
         data = Path(name)
         table("From webhook to reply", "Seconds", "Models' seconds", "Ratio")
         questions = _warm(world, data, folders)
+        _crowd_with_a_budget_for_it(world, data)
         _row("One question, every function cold", _all_cold(world, data), QUESTION_SECONDS)
         with contextlib.closing(Emulators(data)) as emulators:
             world.environment |= emulators.environment
@@ -61,19 +63,24 @@ def _warm(world: World, data: Path, folders: Sequence[Path]) -> list[tuple[float
         def five_links() -> float:
             return served.seconds(world.person().text(" ".join(world.link() for _ in range(5))))
 
-        def crowd(size: int) -> Callable[[], float]:
-            return lambda: served.seconds_to_last(
-                [world.person().text(QUESTION) for _ in range(size)]
-            )
-
         for server, seconds in zip(servers, medians([*map(asking, servers)], 11), strict=True):
             questions.append((seconds, seconds - models[server]))
         _row("One question", questions[0][0], models[served])
         _row("One thanks", _median(_saying(served, THANKS), 15), FAST_SECONDS)
         _row("Five links in one message", _median(five_links, 5), MAIN_SECONDS)
-        _row("Last of 20 users' questions", _median(crowd(20), 5), QUESTION_SECONDS)
-        _row("Last of 100 users' questions", _median(crowd(100), 3), QUESTION_SECONDS)
+        _row("Last of 20 users' questions", _median(_crowd(served, 20), 5), QUESTION_SECONDS)
+        _row("Last of 100 users' questions", _median(_crowd(served, 100), 3), QUESTION_SECONDS)
     return questions
+
+
+def _crowd_with_a_budget_for_it(world: World, data: Path) -> None:
+    """The default budget has no room for 100 calls at once, so there most of them wait."""
+    with patch.dict(world.environment, FANLINE_MONTHLY_BUDGET="100"):
+        served = Served(world, data / "budget")
+    with served:
+        _crowd(served, 20)()
+        seconds = _median(_crowd(served, 100), 5)
+    _row("The same, with a budget of US$100", seconds, QUESTION_SECONDS)
 
 
 def _all_cold(world: World, data: Path) -> float:
@@ -93,6 +100,11 @@ def _on_emulators(world: World, data: Path) -> float:
             _saying(served, QUESTION)()
         world.delay_models(True)
         return _median(_saying(served, QUESTION), 5)
+
+
+def _crowd(served: Served, size: int) -> Callable[[], float]:
+    world = served.world
+    return lambda: served.seconds_to_last([world.person().text(QUESTION) for _ in range(size)])
 
 
 def _saying(served: Served, text: str) -> Callable[[], float]:

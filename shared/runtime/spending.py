@@ -31,7 +31,7 @@ PERSONS_DAY, EVERYONES_DAY, ADMINS_PART = 0.1, 0.2, 0.2
 """Parts of the month's budget."""
 WORK_SECONDS = 600
 """One person's day of fetching, parsing and storing."""
-DEAR_CALL = 0.2
+DEAR_CALL = prices.UNANSWERED["main"]
 """A call may be under way for each such amount that is left, and one person's step for each two."""
 FAR_DOLLARS, FRESH_SECONDS = 2, 5
 """With this much to spare, or half a day's if that is less, a reading is used for this long."""
@@ -188,7 +188,7 @@ class Meter:
                         return
             if clock.now() > give_up_at:
                 raise StepError("model.busy", retry=True)
-            clock.sleep(random.uniform(0.1, 0.5) * min(tries, 10))
+            clock.sleep(random.uniform(0.05, 0.25) * min(1 + tries / 10, 20))
 
     def free_a_place(self) -> None:
         """For a step that runs again: its last run may have died while it counted as under way."""

@@ -106,10 +106,7 @@ def test_changes_to_a_list_apply_in_the_order_sent(bot):
 def test_a_change_that_outlasts_its_window_still_comes_before_the_next(bot):
     person = bot.person()
     bot.model.triage_otherwise = handing_over("notes")
-    bot.queue.delay = lambda m: (
-        100 if m.TYPE == "run" and m.step.id == "1.1" and m.step.request == "+蛋" else 0.01
-    )
-    bot.model.otherwise = list_model
+    bot.model.will(bot.after(90, list_model), list_model)
     bot.post(person.text("+蛋"))
     bot.wait(51)
     bot.post(person.text("-蛋"))

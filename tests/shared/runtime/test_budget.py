@@ -175,7 +175,7 @@ def test_one_persons_burst_leaves_room_for_another(bot, person):
 
 
 def test_the_calls_of_an_instance_that_died_are_forgotten(bot):
-    spent(bot).add(bot.stack.services, {f"calls:{int(bot.now // 600)}": 20})
+    spent(bot).add(bot.stack.services, {f"calls:{int(bot.now // 600)}": 27})
     assert bot.texts("model.busy") in bot.say(bot.person(), "/check 真的？").text
     bot.wait(780)
     spend(bot, 0.1)
