@@ -54,7 +54,7 @@ def _webhook(world: World, data: Path, folders: Sequence[Path]) -> None:
         return _first_answer(source, {**environment, "PYTHONPATH": str(source.parent)}, request)
 
     sources = [_bare(data, WEBHOOK_SDKS), *(release / "main.py" for release in folders)]
-    bare, *starts = medians([partial(start, source) for source in sources], 15)
+    bare, *starts = medians([partial(start, source) for source in sources], 31)
     row("Cold webhook, seconds", *(f"{each:.3f}" for each in starts))
     row(f"Over a bare function's {bare:.3f} s", *(f"{each / bare:.2f}" for each in starts))
 
@@ -82,7 +82,7 @@ def _list_change(world: World, data: Path, folders: Sequence[Path]) -> None:
         start = partial(
             _first_answer, _bare(data, AGENT_SDKS), world.environment, Request("GET", "/")
         )
-        bare, *cold = medians([start, *(partial(change, each, True) for each in servers)], 9)
+        bare, *cold = medians([start, *(partial(change, each, True) for each in servers)], 15)
     row("A list change, seconds", *(f"{each:.3f}" for each in warm))
     row("With its own agent cold", *(f"{each:.3f}" for each in cold))
     row("Of that, the models", *(f"{models[each]:.1f}" for each in servers))

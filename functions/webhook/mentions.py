@@ -4,7 +4,7 @@ import re
 
 from functions.webhook.fields import Fields
 from shared.routing import commands
-from shared.text.folding import after_prefix, plain, trim
+from shared.text.folding import after_prefix, fold, plain, trim
 
 MAX_SPANS = 200
 _EMOJI = re.compile(r"\[emoji[^\]]{0,40}\]")
@@ -50,6 +50,8 @@ def _respelled(text: str, mentions: list[Fields], emojis: list[Fields]) -> str:
 
 def _after_opening_name(text: str, bot_name: str) -> str | None:
     """A name that runs straight on may be part of the sentence, as in 小幫手是誰, so it stays."""
+    if set(fold(bot_name)).isdisjoint(fold(text[: 4 * len(bot_name)])):
+        return None  # As for most messages, which spares a cold start the table of characters.
     rest = after_prefix(text, bot_name)
     if rest is None or (bot_name[-1].isascii() and re.match("[a-z0-9'’]", plain(rest[:5]).lower())):
         return None

@@ -6,6 +6,7 @@ deploying one, which runs its imports, needs no network.
 
 import contextlib
 import threading
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -51,6 +52,7 @@ class Services:
             with contextlib.suppress(Exception):  # Its first use tries again, and logs the error.
                 for name in missing:
                     getattr(self, name)
+                    time.sleep(0.03)  # Whoever waited for that one gets to use it first.
 
         if missing := [name for name in clients if name not in self._built]:
             threading.Thread(target=build).start()
