@@ -18,6 +18,8 @@ PATH = Path(__file__).resolve().parent.parent / "functions" / "manifest.json"
 WEBHOOK = "webhook"
 REPLY = "reply"
 MAX_WEBHOOK_BYTES = 4 * 1024 * 1024
+PROBE_HEADER, RELEASE_HEADER = "X-Fanline-Probe", "X-Fanline-Release"
+"""The first marks `doctor`'s probe to a public function. One with a route adds the second."""
 
 Input = Literal[
     "text",
@@ -102,7 +104,7 @@ def read_functions() -> dict[str, Function]:
     """As the file is now. `functions` reads it only once."""
     manifest = _read()
     return {
-        name: _function(name, {**manifest["defaults"], **_implied(name), **entry, "name": name})
+        name: _function(name, {**manifest["defaults"], **entry, "name": name})
         for name, entry in manifest["functions"].items()
     }
 
@@ -144,10 +146,6 @@ def topic(function: str) -> str:
     return f"fanline-{function}"
 
 
-def _implied(name: str) -> dict[str, bool]:
-    return {"writes": any((PATH.parent / name / each).exists() for each in ("kinds.py", "kinds"))}
-
-
 def _read() -> Any:
     try:
         manifest = json.loads(PATH.read_bytes())
@@ -163,7 +161,10 @@ def _read() -> Any:
 
 
 def _function(name: str, entry: dict[str, Any]) -> Function:
-    if "collections" in entry or (PATH.parent / name / "erasers.py").exists():
+    folder = PATH.parent / name
+    files = {each.name for each in folder.iterdir()} if folder.is_dir() else set()
+    entry = {"writes": bool(files & {"kinds.py", "kinds"}), **entry}
+    if "collections" in entry or "erasers.py" in files:
         raise ManifestError(f'{PATH.name}, entry "{name}": {_RECORDS_HINT}.')
     try:
         function = codec.decode(Function, entry)

@@ -20,6 +20,9 @@ from infra.local.emulators import Emulators
 from infra.local.subscriptions import Subscriptions
 from infra.loopback import Request
 from infra.standins.line import signed
+from shared import manifest
+from shared.clients.pubsub import PubSubPublisher
+from shared.protocol.queue import QueueMessage
 
 PROJECT = "benchmark"
 LIST_AGENT, LIST_CHANGE = "notes", "購物清單加上牛奶"
@@ -48,6 +51,8 @@ def _webhook(world: World, data: Path, folders: Sequence[Path]) -> None:
     """From starting the deployed entry point until it has published a message and answered."""
     Subscriptions(PROJECT, lambda _: True).close()  # For the topics.
     environment = {**world.environment, "FANLINE_PROJECT": PROJECT}
+    for _ in range(300):  # Until Java has compiled the emulator's hot paths.
+        PubSubPublisher(PROJECT).publish([QueueMessage(manifest.REPLY, b"{}")])
 
     def start(source: Path) -> float:
         request = signed([world.person().text(QUESTION)], world.line.secret, "/")

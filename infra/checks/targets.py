@@ -7,7 +7,8 @@ import requests
 from shared import manifest
 from shared.base import codec
 from shared.clients.line_signature import signature
-from shared.protocol.probes import HEADER, Configuration, Probe, Report, report_key
+from shared.manifest import PROBE_HEADER
+from shared.protocol.probes import Configuration, Probe, Report, report_key
 from shared.protocol.queue import QueueMessage
 from shared.runtime.services import Services
 
@@ -57,7 +58,7 @@ class Deployed:
 
 
 def signed_headers(body: bytes, channel_secret: str) -> dict[str, str]:
-    return {HEADER: "1", "X-Line-Signature": signature(body, channel_secret)}
+    return {PROBE_HEADER: "1", "X-Line-Signature": signature(body, channel_secret)}
 
 
 Target = Local | Deployed

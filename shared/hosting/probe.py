@@ -17,9 +17,7 @@ from shared.base.startup import Start
 from shared.clients.line_signature import is_signed
 from shared.outcomes import StepError
 from shared.protocol.probes import (
-    HEADER,
     LIFETIME_SECONDS,
-    RELEASE_HEADER,
     Attempt,
     Configuration,
     Probe,
@@ -158,12 +156,15 @@ def _use_address(services: Services) -> str:
     try:
         url = services.settings.public_url + bucket.ROUTE + name
         response = requests.get(
-            url, headers={HEADER: "1"}, timeout=ADDRESS_SECONDS, allow_redirects=False
+            url,
+            headers={manifest.PROBE_HEADER: "1"},
+            timeout=ADDRESS_SECONDS,
+            allow_redirects=False,
         )
         response.raise_for_status()
         if response.text != name:
             raise WrongFile
-        return response.headers.get(RELEASE_HEADER, "")
+        return response.headers.get(manifest.RELEASE_HEADER, "")
     finally:
         services.bucket.delete(name)
 

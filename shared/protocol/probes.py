@@ -5,10 +5,6 @@ from typing import ClassVar, Literal
 
 from shared.storage.store import IndexFields
 
-HEADER = "X-Fanline-Probe"
-"""Marks a probe to a public function, which has no topic."""
-RELEASE_HEADER = "X-Fanline-Release"
-"""A function with a route adds it to a response that it serves to a request with `HEADER`."""
 LIFETIME_SECONDS = 600
 """An older probe is dropped, so a function that comes back after an outage does not run it."""
 KEPT_SECONDS = 3600

@@ -13,7 +13,7 @@ INVISIBLE = (
     "\ufe00-\ufe0f\ufeff\uffa0"
 )
 
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BLANK = re.compile(rf"[\s{INVISIBLE}]*")
 MAX_MARKS = 30
@@ -24,7 +24,8 @@ _EMOJI_STYLE = ("\ufe0e", "\ufe0f")
 
 def fold(text: str) -> str:
     """Ignores case, width and invisible characters, and reads simplified Chinese as traditional."""
-    return _CHINESE.sub(lambda found: _traditional(found[0]), plain(text).lower().replace("’", "'"))
+    text = plain(text).lower().replace("’", "'")
+    return _NOT_ASCII.sub(lambda found: _traditional(found[0]), text)
 
 
 def simplified(text: str) -> str:
@@ -37,10 +38,10 @@ def simplified(text: str) -> str:
     )
 
 
-@cache
+@lru_cache(maxsize=20_000)
 def _traditional(character: str) -> str:
     """One that Taiwan uses too, such as 后 or 里, may be meant as it is."""
-    if character.encode("cp950", "ignore"):
+    if not "\u4e00" <= character <= "\u9fff" or character.encode("cp950", "ignore"):
         return character.replace("臺", "台")
     return str(_converter("s2tw").convert(character))
 

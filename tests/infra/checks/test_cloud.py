@@ -17,7 +17,8 @@ from shared import manifest
 from shared.base import codec
 from shared.clients.pubsub import PubSubPublisher
 from shared.hosting.probe import attempt
-from shared.protocol.probes import HEADER, Attempt, Configuration, Probe, Report, report_key
+from shared.manifest import PROBE_HEADER
+from shared.protocol.probes import Attempt, Configuration, Probe, Report, report_key
 from shared.settings import Settings
 
 REGION = "asia-east1"
@@ -104,7 +105,7 @@ def test_a_function_with_a_route_answers_only_a_probe_that_reply_has_reported(bo
     sent = Probe("abc123", bot.now)
 
     def post(asked):
-        request = Request("POST", "/", {HEADER: "1"}, codec.dumps(asked))
+        request = Request("POST", "/", {PROBE_HEADER: "1"}, codec.dumps(asked))
         return bot.sandbox._respond("media", request)
 
     assert post(sent) == ("", 401)
