@@ -6,7 +6,7 @@ from shared import manifest
 from shared.arguments import Common
 from shared.conversation import fragments, sessions
 from shared.conversation.marks import Marks, forgotten_elsewhere
-from shared.conversation.parts import Entry, Heard, Parked, Question
+from shared.conversation.parts import Entry, Heard, Parked, Question, epoch_tag
 from shared.conversation.sessions import Session
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
@@ -92,7 +92,7 @@ def _write(
         if only_if_new and turn.id in session.seen:
             return session
         if turn.began < max(forgotten_at, session.forgotten_at):
-            left = session.without_user(turn.user, forgotten_at)
+            left = _without_forgotten(session, turn.user, forgotten_at, services.clock.now())
             return left.with_entry(replace(entry, at=-1), settings.history_messages)
         wanted = replace(known, agent=entry.agent) if only_the_agent and known else entry
         changed = session.with_entry(wanted, settings.history_messages)
@@ -112,6 +112,16 @@ def _write(
 
     session = sessions.update(services, turn.chat, change)
     return Marks(turn, session, max(session.forgotten_at, forgotten_at))
+
+
+def _without_forgotten(session: Session, user: str, before: float, now: float) -> Session:
+    """For a group that /forget has not reached yet. Its epoch leads the erasure here later."""
+    left, tag = session.without_user(user, before), epoch_tag(user)
+    if not (gone := session.spoken_at() - left.spoken_at()):
+        return left
+    is_open = any(tag in each.tags and each.until > now for each in session.epochs)
+    left = left.with_epoch(tag, min(gone), now, "", forgotten=True)
+    return left if is_open else left.with_epoch_closed(tag, now, "")
 
 
 def _waited_for(steps: Plan) -> str:

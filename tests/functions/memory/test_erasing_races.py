@@ -157,6 +157,21 @@ def test_forget_takes_effect_at_the_tap_however_late_its_agent_wakes(bot, person
     assert gone(bot)
 
 
+def test_forget_finds_a_groups_answer_although_the_message_was_emptied_first(bot):
+    amy, bob = bot.group()
+    alone = bot.person(amy.user)
+    card = bot.say(alone, "/forget")
+    bot.model.will_triage(handing_over("chat"), f"她說{SECRET}")
+    bot.model.will(bot.after(30, "好"))
+    bot.post(amy.text(f"@小幫手 {SECRET}"))
+    bot.wait(1)
+    bot.queue.delay = lambda m: 90 if isinstance(m, RunStep) and m.step.agent == "memory" else 0.01
+    bot.post(alone.tap(card.button("確定刪除")))
+    assert SECRET in bot.say(bob, "@小幫手 她說什麼").text
+    bot.wait(200)
+    assert gone(bot)
+
+
 def test_a_tap_that_overtakes_forget_leaves_nothing(bot, person):
     bot.model.will("", bot.after(3, adding(SECRET)))
     retry = bot.say(person, f"加{SECRET}", to="notes").button(bot.texts("button.retry"))
