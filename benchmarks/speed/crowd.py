@@ -25,11 +25,12 @@ class Crowd:
             **world.environment,
             "FANLINE_PUBLIC_URL": PUBLIC_URL,
             "FANLINE_GROUP_MEMORY": "on",
+            "FANLINE_MONTHLY_BUDGET": "off",  # A budget would let fewer steps work at once.
         }
         self._stack = Stack(environment, data, log=data / "functions.log")
         world.line.sites[PUBLIC_URL] = self._stack.routed
-        self.documents = self._stack.services.documents
-        self.bucket = self._stack.services.bucket
+        self.services = self._stack.services
+        self.documents, self.bucket = self.services.documents, self.services.bucket
         self.worked: set[str] = set()
         """The agents that had a step in the last events sent."""
 
@@ -46,12 +47,12 @@ class Crowd:
                     raise RuntimeError("a message got no answer")
                 time.sleep(0.2)
 
-    def fetch(self, paths: Sequence[str]) -> None:
-        """Files at the bot's public address, all at once."""
-        with ThreadPoolExecutor(len(paths)) as pool:
-            responses = pool.map(self._stack.routed, (Request("GET", path) for path in paths))
+    def fetch(self, requests: Sequence[Request]) -> None:
+        """From the bot's public address, all at once."""
+        with ThreadPoolExecutor(len(requests)) as pool:
+            responses = pool.map(self._stack.routed, requests)
             if {response.status for response in responses} != {200}:
-                raise RuntimeError("a file was not served")
+                raise RuntimeError("a file or page was not served")
 
     def restarted(self, function: str) -> int:
         """The id of a new process for it."""

@@ -10,8 +10,10 @@ from typing import Any
 
 from PIL import Image
 
+from benchmarks import furnishing
 from benchmarks.speed.crowd import Crowd
 from functions.reply.limits import walk
+from infra.loopback import Request
 from infra.standins.events import Event, Person, new_id, turn_id
 from shared.conversation import overheard
 from shared.conversation.groups import Group
@@ -19,6 +21,7 @@ from shared.conversation.overheard import Overheard
 from shared.protocol.fan_in import TurnRecord, load_steps
 from shared.storage import bucket
 from shared.turns import digest, step_key
+from tests.support import samples
 
 LARGE_BYTES = 19 * 2**20
 TURNS_TO_FORGET = 300
@@ -41,7 +44,7 @@ class Fetches:
 
     function: str
     name: str
-    paths: Callable[[Crowd, int], list[str]]
+    requests: Callable[[Crowd, int], list[Request]]
 
 
 def _each(event: Callable[[Person], Event]) -> Events:
@@ -65,6 +68,45 @@ def _follow_ups(
         return [person.text(text) for person in people]
 
     return events
+
+
+def _mixed(*loads: Events) -> Events:
+    """An equal part of each, taking turns."""
+
+    def events(crowd: Crowd, users: int) -> list[Event]:
+        parts = [each(crowd, -(-users // len(loads))) for each in loads]
+        return [event for together in zip(*parts, strict=True) for event in together]
+
+    return events
+
+
+@cache
+def _full_chat(crowd: Crowd, prefix: str) -> str:
+    """5,000 records of each kind, and 2,000 long documents."""
+    chat = furnishing.furnished(crowd.services, 5000, new_id(prefix))
+    furnishing.shelve(crowd.services, chat, 2000)
+    return chat
+
+
+def _in_a_full_group(*texts: str) -> Events:
+    def events(crowd: Crowd, users: int) -> list[Event]:
+        group = _full_chat(crowd, "C")
+        members = [Person(crowd.world.line, new_id("U"), group) for _ in range(users)]
+        return [each.text(texts[n % len(texts)]) for n, each in enumerate(members)]
+
+    return events
+
+
+def _receipts(crowd: Crowd, users: int) -> list[Event]:
+    members = [Person(crowd.world.line, new_id("U"), new_id("C")) for _ in range(users)]
+    return [e.text("/spend 午餐120", quote=e.photo(_photo(15))["message"]["id"]) for e in members]
+
+
+def _pages(crowd: Crowd, users: int) -> list[Request]:
+    cookie = furnishing.sign_in(crowd.services, _full_chat(crowd, "U"))
+    search = Request("GET", "/my/library", cookie, query={"q": "押金"})
+    export = Request("GET", "/my/download", cookie, query={"file": "everything.zip"})
+    return [*[search] * (users - 2), export, export]
 
 
 def _photo_sets(crowd: Crowd, users: int) -> list[Event]:
@@ -98,11 +140,11 @@ def _catch_ups(crowd: Crowd, users: int) -> list[Event]:
     return [each.text("/catchup") for each in members]
 
 
-def _pictures(crowd: Crowd, users: int) -> list[str]:
+def _pictures(crowd: Crowd, users: int) -> list[Request]:
     names = [bucket.new_name("jpg", time.time() + 3600) for _ in range(users)]
     for name in names:
         crowd.bucket.create(name, _photo().ljust(3 * 2**20, b"\0"))
-    return [bucket.ROUTE + name for name in names]
+    return [Request("GET", bucket.ROUTE + name) for name in names]
 
 
 def _store(crowd: Crowd, id: str, document: Any) -> None:
@@ -165,23 +207,33 @@ def _text_file() -> bytes:
     return line * (LARGE_BYTES // len(line))
 
 
+@cache
+def _workbook() -> bytes:
+    rows = [["114/3/5", f"A{n:07}", f"商品{n % 900}號", n % 9, n * 1.5] for n in range(100_000)]
+    return bytes(samples.excel(表=[["日期", "單號", "品項", "數量", "金額"], *rows]))
+
+
+_ABOUT_A_VIDEO = _follow_ups(lambda person: [person.video(_VIDEO)], lambda: _large(_VIDEO))
+_ABOUT_A_PHOTO = _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15))
+_TEXT_FILES = _each(lambda person: person.file(_text_file(), "notes.txt"))
+_SCANS = _each(lambda person: person.file(_scan(), "scan.pdf"))
+_WORKBOOKS = _each(lambda person: person.file(_workbook(), "sales.xlsx"))
+
 LOADS: tuple[Load | Fetches, ...] = (
     Load("webhook", "10,000-character messages", _saying("菜價為什麼上漲？" * 1250)),
     Load("reply", "Turns of five long pages", _five_pages),
     Load("command", "`/status`", _saying("/status")),
-    Load(
-        "chat",
-        "Questions about a 19 MB video",
-        _follow_ups(lambda person: [person.video(_VIDEO)], lambda: _large(_VIDEO)),
-    ),
-    Load(
-        "chat",
-        "Questions about a 15 MB photo",
-        _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15)),
-    ),
+    Load("chat", "Questions about a 19 MB video", _ABOUT_A_VIDEO),
+    Load("chat", "Questions about a 15 MB photo", _ABOUT_A_PHOTO),
+    Load("chat", "Both, mixed", _mixed(_ABOUT_A_VIDEO, _ABOUT_A_PHOTO)),
     Load("content", "10 MB pages", _huge_pages()),
-    Load("content", "19 MB text files", _each(lambda p: p.file(_text_file(), "notes.txt"))),
-    Load("content", "18 MB scanned PDFs", _each(lambda p: p.file(_scan(), "scan.pdf"))),
+    Load("content", "19 MB text files", _TEXT_FILES),
+    Load("content", "18 MB scanned PDFs", _SCANS),
+    Load(
+        "content",
+        "All those and workbooks of 100,000 rows, mixed",
+        _mixed(_SCANS, _WORKBOOKS, _SCANS, _huge_pages(), _TEXT_FILES),
+    ),
     Load("vision", "Sets of three 15 MB photos", _photo_sets),
     Load("voice", "19 MB recordings", _each(lambda p: p.audio(_large(_M4A), seconds=3600))),
     Load("quote", "Members quoting a 19 MB video", _quotes),
@@ -200,6 +252,12 @@ LOADS: tuple[Load | Fetches, ...] = (
     Fetches("media", "3 MB files", _pictures),
     Load("notes", "List changes", _saying("把牛奶加到購物清單")),
     Load("reminders", "`/remind`", _saying("/remind 明天早上九點繳電費")),
-    Load("bookmarks", "`/search`", _saying("/search 菜價")),
+    Load("bookmarks", "`/search` of a full library", _in_a_full_group("/search 押金")),
+    Load("ledger", "15 MB photos of receipts", _receipts),
+    Load("ledger", "A full ledger, mixed", _in_a_full_group("/spent", "/spend 65 茶", "/balance")),
+    Load("readings", "`/readings`", _in_a_full_group("/readings")),
+    Load("signin", "`/my`", _saying("/my")),
+    Load("call", "`/call`", _saying("/call")),
+    Fetches("web", "Searches of a full library, and two exports", _pages),
     Load("memory", "One `/forget` of 300 turns of five long pages, and `/remember`s", _forgetting),
 )

@@ -54,7 +54,7 @@ def _driven(crowd: Crowd, load: Load | Fetches) -> int:
     users = manifest.functions()[load.function].concurrency
     if isinstance(load, Fetches):
         process = crowd.restarted(load.function)
-        crowd.fetch(load.paths(crowd, users))
+        crowd.fetch(load.requests(crowd, users))
         return process
     events = load.events(crowd, users)
     process = crowd.restarted(load.function)
