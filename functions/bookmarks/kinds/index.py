@@ -5,10 +5,12 @@ search reads them all. A filter never misses a term, and claims one in 300 that 
 so the search checks its candidates against their text.
 """
 
+import math
 import struct
 import zlib
 from binascii import a2b_base64, b2a_base64
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import compress
@@ -31,6 +33,8 @@ MAX_LAPSE_SECONDS = 180 * 24 * 3600
 _PERIOD_SECONDS = 30 * 24 * 3600
 """Nothing tells the index that a record has expired. So those of a period share a shard, which
 expires after them."""
+_CHARACTERS_AT_ONCE = 1_000_000
+"""Their filters take about 2 MB."""
 _PROBES = struct.Struct("<8I")
 
 
@@ -47,7 +51,8 @@ class Shard(Derived):
 class Entry(NamedTuple):
     id: str
     at: int
-    bits: bytes
+    size: int
+    """Of its filter. It stands in for the length of its text."""
     document: str
     """The id of the document that it is, or is a part of."""
 
@@ -67,28 +72,52 @@ def file(books: Books, id: str, at: float, text: str | None, until: float = 0) -
     books.keep(Shard(entries, period * _PERIOD_SECONDS if until and entries else None), key)
 
 
-def entries(books: Books) -> list[Entry]:
-    """All of the chat's, a shard after another."""
-    found, now = [], books.services.clock.now()
+def scan(
+    books: Books, characters: int, wanted: Iterable[str]
+) -> tuple[list[Entry], dict[str, list[Entry]]]:
+    """All of the chat's entries, a shard after another, and for each term those that may hold it.
+
+    `characters` is the library's size. A large one is read in several goes, since many searches
+    share an instance's memory.
+    """
+    now = books.services.clock.now()
     first, last = (int(each // _PERIOD_SECONDS) + 1 for each in (now, now + MAX_LAPSE_SECONDS))
     keys = [*map(str, range(SHARDS)), *(f"until {period}" for period in range(first, last + 1))]
-    for shard in books.all_derived(Shard, keys).values():
+    at_once = math.ceil(len(keys) / (characters // _CHARACTERS_AT_ONCE + 1))
+    found: list[Entry] = []
+    holders: dict[str, list[Entry]] = {term: [] for term in wanted}
+    for start in range(0, len(keys), at_once):
+        filters = _Filters(_read(books, keys[start : start + at_once], now))
+        found += filters.entries
+        for term, holding in holders.items():
+            holding += filters.holding(term)
+    return found, holders
+
+
+def _read(books: Books, keys: list[str], now: float) -> Iterator[tuple[Entry, bytes]]:
+    reader = Books(books.services, books.chat)  # `books` would hold on to all that it has read.
+    reader.batch.staged = books.batch.staged
+    for shard in reader.all_derived(Shard, keys).values():
         for id, entry in shard.entries.items():
-            at, bits, *until = entry.split(" ")
+            at, encoded, *until = entry.split(" ")
             if not (until and int(until[0]) <= now):
-                found.append(Entry(id, int(at), a2b_base64(bits), id.partition(".")[0]))
-    return found
+                bits = a2b_base64(encoded)
+                yield Entry(id, int(at), len(bits), id.partition(".")[0]), bits
 
 
-class Filters:
+class _Filters:
     """Filters of one size lie end to end, so that one slice takes the same byte from each."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, filters: Iterable[tuple[Entry, bytes]]) -> None:
+        self.entries: list[Entry] = []
         by_size: dict[int, list[Entry]] = defaultdict(list)
-        for each in entries:
-            by_size[len(each.bits)].append(each)
+        joined: dict[int, bytearray] = defaultdict(bytearray)
+        for entry, bits in filters:
+            self.entries.append(entry)
+            by_size[entry.size].append(entry)
+            joined[entry.size] += bits
         self._groups = [
-            (size, same, b"".join(each.bits for each in same), int.from_bytes(b"\1" * len(same)))
+            (size, same, joined[size], int.from_bytes(b"\1" * len(same)))
             for size, same in by_size.items()
         ]
 
@@ -112,7 +141,7 @@ def _filter(text: str) -> bytes:
     counts = terms.terms_in(text)
     filed = [*counts, *(starred(term) for term, count in counts.items() if count >= OFTEN)]
     size = int(len(filed) * BYTES_PER_TERM) + SPARE_BYTES
-    size += -size % (1 << size.bit_length() - 4)  # Up to one of few sizes, for `Filters`.
+    size += -size % (1 << size.bit_length() - 4)  # Up to one of few sizes, for `_Filters`.
     bits = bytearray(size)
     for term in filed:
         for place, bit in _probes(term):

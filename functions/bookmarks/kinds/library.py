@@ -80,7 +80,8 @@ class Library:
 
     def listed(self) -> list[index.Entry]:
         """Every document, in the order in which deleting them touches the fewest shards."""
-        return [each for each in index.entries(self.draft.archive) if each.id == each.document]
+        entries, _ = index.scan(self.draft.archive, self.size.characters, ())
+        return [each for each in entries if each.id == each.document]
 
     def next_to_clear(self, before: float) -> Sequence[Record[Document]]:
         """As many of the documents kept before a time as one change can delete."""

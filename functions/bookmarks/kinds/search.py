@@ -54,11 +54,11 @@ class Search:
         if loose:
             characters = (each for term in everything for each in terms.characters_of(term))
             everything |= {each: CHARACTER_WEIGHT for each in characters if each not in everything}
-        entries = index.entries(library.draft.archive) if everything else []
         self._weights: dict[str, float] = {}
         self._holders: dict[str, set[str]] = {}
         """By term, the documents that may hold it."""
-        self._ranked = self._estimated(entries, dict(islice(everything.items(), MAX_TERMS)))
+        shares = dict(islice(everything.items(), MAX_TERMS))
+        self._ranked = self._estimated(shares) if shares else []
 
     def page(self, start: int = 0) -> tuple[list[Match], int]:
         """Documents by their best passage, those with all the words first.
@@ -95,16 +95,18 @@ class Search:
         best = scores.index(max(scores))
         return clip("…" * bool(best) + "".join(pieces[best:]), size)
 
-    def _estimated(self, entries: list[index.Entry], asked: dict[str, float]) -> list[index.Entry]:
+    def _estimated(self, asked: dict[str, float]) -> list[index.Entry]:
         """The entries that may match, by the BM25 that their filters allow."""
+        library, stems = self._library, [terms.stem(term) for term in asked]
+        wanted = [*stems, *map(index.starred, stems)]
+        entries, holders = index.scan(library.draft.archive, library.size.characters, wanted)
         total = len({each.document for each in entries})
-        average = sum(len(each.bits) for each in entries) / max(total, 1)
-        norms = {each.id: K1 * (1 - B + B * len(each.bits) / average) for each in entries}
+        average = sum(each.size for each in entries) / max(total, 1)
+        norms = {each.id: K1 * (1 - B + B * each.size / average) for each in entries}
         scores: defaultdict[str, float] = defaultdict(float)
-        filters = index.Filters(entries)
         for term, share in asked.items():
-            holding = filters.holding(terms.stem(term))
-            often = {each.id for each in filters.holding(index.starred(terms.stem(term)))}
+            holding = holders[terms.stem(term)]
+            often = {each.id for each in holders[index.starred(terms.stem(term))]}
             documents = {each.document for each in holding}
             weight = share * math.log(1 + (total - len(documents) + 0.5) / (len(documents) + 0.5))
             self._weights[term] = weight

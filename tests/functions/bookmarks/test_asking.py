@@ -1,7 +1,7 @@
 """Searching the library, and answering from it."""
 
 from benchmarks.library.shelf import Shelf
-from functions.bookmarks.kinds import terms
+from functions.bookmarks.kinds import index, terms
 from functions.bookmarks.kinds.search import Search
 from infra.standins import offline_model
 from tests.support.library import documents, finding, shelve, wish
@@ -85,6 +85,15 @@ def test_pages_give_every_match_once_and_reads_do_not_grow(tmp_path):
                 seen += [each.document.id for each in found]
             assert sorted(seen) == sorted(ids)
     assert reads[0] == reads[1]
+
+
+def test_an_index_read_in_several_goes_ranks_the_same(tmp_path, monkeypatch):
+    shelf = Shelf(tmp_path / "store.db")
+    ids = shelf.keep([(f"文件{n}", "共同 " * (n % 5) + f"編號 {n}") for n in range(200)])
+    at_once = Search(shelf.library(), "共同 編號").passages()
+    monkeypatch.setattr(index, "_CHARACTERS_AT_ONCE", 500)
+    assert at_once and Search(shelf.library(), "共同 編號").passages() == at_once
+    assert sorted(each.id for each in shelf.library().listed()) == sorted(ids)
 
 
 def test_pieces_lose_nothing():
