@@ -9,7 +9,7 @@ pytestmark = pytest.mark.bot(to="chat")
 
 STYLE = (
     "<style>.price .old, .gone, #was, #sold a{color:#999;text-decoration:line-through}"
-    ".up{vertical-align:super}</style>"
+    "/* 次方 */ .up{vertical-align:super}</style>"
 )
 
 
@@ -54,6 +54,13 @@ def story(markup, head=""):
 )
 def test_what_formatting_says(markup, shown):
     assert f"前面{shown}後面" in story(f"<p>前面{markup}後面</p>", STYLE).text
+
+
+@pytest.mark.parametrize("tag", ["h3", "label", "bdi", "sup", "section", "sale-price"])
+@pytest.mark.parametrize("how", ["style='text-decoration: line-through'", "class=gone"])
+def test_css_strikes_out_any_element(tag, how):
+    text = story(f"<{tag} {how}>原價990</{tag}><p>特價690</p>", STYLE).text
+    assert "~~原價990~~" in text and text.count("~~") == 2
 
 
 def test_a_table_keeps_its_lists_lines_and_empty_cells():

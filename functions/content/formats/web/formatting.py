@@ -18,7 +18,9 @@ def write_out(tree: Element) -> None:
     looks = {element: _LOOKS[name_of(element)] for element in tagged}
     for element, look in styles.styled(tree):
         is_short = not len(element) and 0 < len((element.text or "").strip()) <= MAX_RAISED_CHARS
-        if look == "struck" or (is_short and name_of(element) in ("span", "font", "small")):
+        if look == "struck":
+            looks[element] = look
+        elif is_short and name_of(element) in ("span", "font", "small"):
             looks.setdefault(element, look)
     for element, look in looks.items():
         is_citation = look == "superscript" and element.xpath("boolean(.//@href|../@href)")

@@ -11,11 +11,7 @@ _VALUES: dict[str, notation.Look] = {
     **{"vertical-align:super": "superscript", "vertical-align: super": "superscript"},
     **{"vertical-align:sub": "subscript", "vertical-align: sub": "subscript"},
 }
-_STYLED_TAGS = [
-    f"{{*}}{tag}"
-    for tags in ("span div p font b i em u strong small", "a li tr td dd")
-    for tag in tags.split()
-]
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SIMPLE_SELECTOR = re.compile(r"(?:[\s>]*+\w*+[.#][\w-]++)++(\s+a)?")
 
 _Rule = tuple[list[str], notation.Look]
@@ -29,7 +25,7 @@ def styled(tree: Element) -> Iterator[tuple[Element, notation.Look]]:
     last_names = {names[-1] for names, _ in rules}
     classes = {name[1:] for name in last_names if name[0] == "."}
     ids = {name[1:] for name in last_names if name[0] == "#"}
-    for element in tree.iter(*_STYLED_TAGS):
+    for element in tree.iter("*"):
         if style := element.get("style"):
             style = style.lower()
             if "line-through" in style or "vertical-align" in style:
@@ -54,7 +50,7 @@ def _names(element: Element) -> set[str]:
 
 def _rules(tree: Element) -> Iterator[_Rule]:
     """Only selectors that are made of class names and ids count, and links inside those."""
-    for sheet in (each.text or "" for each in tree.iter("{*}style")):
+    for sheet in (_COMMENT.sub("", each.text or "") for each in tree.iter("{*}style")):
         for value, look in _VALUES.items():
             for text in sheet.split(value)[:-1]:
                 before, _, declarations = text[-1000:].rpartition("{")
