@@ -78,6 +78,11 @@ class Noted:
     everyone: Annotated[
         bool, "It is split, but not all are named. `shares` then has only the exceptions."
     ] = False
+    keeps_others: Annotated[
+        bool,
+        """For a change: the others share it as before. `shares` then has only those who join,
+        drop out (weight 0) or get another part.""",
+    ] = False
     heads: Annotated[int | None, "How many share it, if stated."] = None
     shares: Annotated[
         tuple[Named, ...],

@@ -94,7 +94,7 @@ class Writer:
     def _entry(self, noted: Noted, old: Entry | None) -> Entry:
         kind, day = noted.type or (old.type if old else "expense"), self._day(noted, old)
         payers = self._shares(noted.payers) or (old.payers if old else ())
-        shares = self._split(noted) or (old.shares if old else ())
+        shares = self._split(noted, old) or (old.shares if old else ())
         if not payers and (shares or (self._context.turn.in_group and not old)):
             payers = (Share(self._roster.me()),) if shares or self._context.turn.user else ()
         if len(payers) == 1 and not (noted.amount or old):
@@ -163,11 +163,16 @@ class Writer:
             raise DoubtError("ledger.ask_people")
         return shares
 
-    def _split(self, noted: Noted) -> tuple[Share, ...]:
-        everyone = [Share(each) for each in self._roster.everyone()] if noted.everyone else []
-        if noted.everyone and len(everyone) < 2:
-            raise DoubtError("ledger.ask_everyone")
-        shares = self._shares(noted.shares, everyone)
+    def _split(self, noted: Noted, old: Entry | None) -> tuple[Share, ...]:
+        others: Sequence[Share] = ()
+        if old and noted.keeps_others and noted.shares:
+            # With no split so far, it was the payers' own, or else the user's.
+            others = old.shares or old.payers or [Share(self._roster.me())]
+        elif noted.everyone:
+            others = [Share(each) for each in self._roster.everyone()]
+            if len(others) < 2:
+                raise DoubtError("ledger.ask_everyone")
+        shares = self._shares(noted.shares, others)
         if noted.heads and noted.heads not in (len(shares), sum(each.weight for each in shares)):
             raise DoubtError("ledger.ask_heads", heads=noted.heads)
         return shares

@@ -218,3 +218,20 @@ def test_a_member_who_is_only_a_name_so_far_can_ask_and_repay(bot, family):
     assert ask(bot, brother, person="me").text.startswith("12 月「哥哥」支出 $300")
     tell(bot, brother, "我還媽媽了", entry(type="repayment", shares=["媽媽"]))
     assert balances(bot, mum) == {"媽媽": 300, "哥哥": 0, "阿公": -300}
+
+
+def test_a_correction_of_who_shares_leaves_the_others_as_they_were(bot, family):
+    mum = family[0]
+    extra = {"name": "哥哥", "exact": "100", "weight": 1}
+    dinner(bot, mum, shares=["me", extra, "阿公", "阿姨"])
+    for name in ("阿公", "阿姨"):
+        out = change(keeps_others=True, everyone=True, shares=[{"name": name, "weight": 0}])
+        tell(bot, mum, f"{name}沒吃", out)
+    assert balances(bot, mum) == {"媽媽": 500, "哥哥": -500}
+
+
+def test_someone_joins_an_entry_that_was_not_split(bot, family, person):
+    for payer, name in ((family[0], "媽媽"), (person, "我")):
+        dinner(bot, payer, shares=[])
+        tell(bot, payer, "阿公也要分", change(keeps_others=True, shares=["阿公"]))
+        assert balances(bot, payer) == {name: 450, "阿公": -450}
