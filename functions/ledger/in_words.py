@@ -71,8 +71,13 @@ def background(book: Book, roster: Roster, listed: list[Record[Entry]]) -> list[
         f"{number}. {each.value.line(context.reader)}" + " (the user's)" * (each.author == user)
         for number, each in enumerate(listed, 1)
     ]
+    owing = [
+        f"{each.payer.label(texts)} owes {each.payee.label(texts)}"
+        for each in Entry.transfers(book.sums)
+    ]
     blocks = {
         "The ledger's people": [*people, *([party.value.line(context.reader)] if party else [])],
+        "Debts. One that is paid off is a repayment with no amount": owing,
         "Its own categories": sorted(used - {*categories.BUILT_IN}),
         "The chat's lists": lists.names(book),
         "The entries that were added last, the newest first": lines,

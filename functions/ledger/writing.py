@@ -103,7 +103,7 @@ class Writer:
         if kind == "repayment" and (not shares or keys[0] & keys[1]):
             raise DoubtError("ledger.ask_repayment")
         if not (noted.amount or old):
-            noted = replace(noted, amount=self._implied(kind, payers, shares))
+            noted = self._with_total(noted, payers, shares)
         cost = self._costs.of(noted, day, old.cost if old else None)
         if len(payers) == 1:  # One payer has paid it all, whatever it is later corrected to.
             self._whole(cost, payers * bool(noted.payers), "ledger.payers")
@@ -177,17 +177,17 @@ class Writer:
             raise DoubtError("ledger.ask_heads", heads=noted.heads)
         return shares
 
-    def _implied(self, kind: str, payers: Sequence[Share], shares: Sequence[Share]) -> str:
-        """The total where none is stated: that of the parts, or all that is owed."""
+    def _with_total(self, noted: Noted, payers: Sequence[Share], shares: Sequence[Share]) -> Noted:
+        """Where none is stated: that of the parts, or all that is owed, which is in NT$."""
         for side in (payers, shares):
             if side and not any(each.weight for each in side):
-                return "+".join(each.exact for each in side)
-        if kind == "repayment" and len(payers) == len(shares) == 1:
+                return replace(noted, amount="+".join(each.exact for each in side))
+        if noted.type == "repayment" and len(payers) == len(shares) == 1:
             pair = [self._roster.member(side[0].person) for side in (payers, shares)]
             for each in Entry.transfers(self._book.sums):
                 if [each.payer, each.payee] == [member and member.person for member in pair]:
-                    return str(each.amount)
-        return ""
+                    return replace(noted, amount=str(each.amount), currency=money.HOME)
+        return noted
 
     def _whole(self, cost: money.Cost, shares: Sequence[Share], side: str) -> None:
         if gap := people.gap(cost, shares):

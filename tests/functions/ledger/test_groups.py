@@ -235,3 +235,11 @@ def test_someone_joins_an_entry_that_was_not_split(bot, family, person):
         dinner(bot, payer, shares=[])
         tell(bot, payer, "阿公也要分", change(keeps_others=True, shares=["阿公"]))
         assert balances(bot, payer) == {name: 450, "阿公": -450}
+
+
+def test_a_debt_is_paid_off_in_dollars_whatever_the_trips_currency(bot, family):
+    mum, brother, _ = family
+    dinner(bot, mum)
+    tell(bot, brother, "我用日幣還清了", entry(type="repayment", currency="JPY", shares=["媽媽"]))
+    assert "哥哥 owes 媽媽" in bot.model.sent() and "阿公 owes 媽媽" in bot.model.sent()
+    assert balances(bot, mum) == {"媽媽": 300, "哥哥": 0, "阿公": -300}
