@@ -19,6 +19,10 @@ from shared.prompts import Blob, own
 from shared.records import Record
 
 MAX_QUESTIONS = 5
+UNKNOWN_WRITER = (
+    '(Any member may have written the message that is replied to, so its "I" need not be the user. '
+    'If that leaves open who paid or shares, `doubt` is "people".)'
+)
 
 
 def answer(book: Book, roster: Roster, literal: Sequence[Noted] = ()) -> Outcome:
@@ -27,10 +31,12 @@ def answer(book: Book, roster: Roster, literal: Sequence[Noted] = ()) -> Outcome
     command = asked.command if context.own_words else ""
     listed = context.records(Entry).get_all(list(context.derived(Latest).added))[::-1]
     about, invoices = photos.scanned(subject.parts(context))
+    quotes_a_member = asked.quoted and not (asked.corrects or context.step.given)
     parts = [
         *background(book, roster, listed),
         *briefing.recent_exchanges(context),
         *about,
+        *[UNKNOWN_WRITER] * bool(context.turn.in_group and quotes_a_member),
         *[f"(The next message followed the command /{command}.)"] * bool(command),
         *(briefing.request(context) if context.own_words else ["Enter this."]),
     ]
@@ -68,7 +74,7 @@ def background(book: Book, roster: Roster, listed: list[Record[Entry]]) -> list[
     used = {each.category for each in Entry.sums(book.sums, *month_of(book.today))}
     used |= {each.value.category for each in listed}
     lines = [
-        f"{number}. {each.value.line(context.reader)}" + " (the user's)" * (each.author == user)
+        f"{number}. " + "(the user's) " * (each.author == user) + each.value.line(context.reader)
         for number, each in enumerate(listed, 1)
     ]
     owing = [

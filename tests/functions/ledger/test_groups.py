@@ -1,6 +1,6 @@
 """Splitting, settling, and who is who."""
 
-from functions.ledger import roster
+from functions.ledger import in_words, roster
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.ledger.kinds.people import Person, Share
@@ -243,3 +243,22 @@ def test_a_debt_is_paid_off_in_dollars_whatever_the_trips_currency(bot, family):
     tell(bot, brother, "我用日幣還清了", entry(type="repayment", currency="JPY", shares=["媽媽"]))
     assert "哥哥 owes 媽媽" in bot.model.sent() and "阿公 owes 媽媽" in bot.model.sent()
     assert balances(bot, mum) == {"媽媽": 300, "哥哥": 0, "阿公": -300}
+
+
+def test_the_i_of_a_quoted_message_is_not_taken_for_the_user(bot, family):
+    mum, brother, _ = family
+    bot.model.will("好。")
+    bot.model.will_hand_over("chat")
+    bot.send(said := brother.text("@小幫手 晚餐我付了900"))
+    bot.model.will(reading(doubt="people"))
+    asked = bot.say(mum, "/記帳", quote=said["message"]["id"])
+    assert in_words.UNKNOWN_WRITER in bot.model.calls[-1].texts
+    bot.model.will_hand_over("ledger", answers_question=True)
+    bot.model.will(reading(entry("晚餐", 900, payers=["哥哥"], shares=ALL)))
+    proposed = bot.say(mum, "哥哥付的，我跟他和阿公分", quote=asked.ids[0])
+    assert "晚餐我付了900" in bot.model.sent()
+    receipt = bot.tap(mum, proposed, "好，就這樣")
+    assert balances(bot, mum) == {"哥哥": 600, "媽媽": -300, "阿公": -300}
+    bot.model.will(reading(change(amount=600)))
+    bot.say(mum, "是600", to="ledger", quote=receipt.ids[0])
+    assert in_words.UNKNOWN_WRITER not in bot.model.calls[-1].texts
