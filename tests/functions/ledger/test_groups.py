@@ -262,3 +262,17 @@ def test_the_i_of_a_quoted_message_is_not_taken_for_the_user(bot, family):
     bot.model.will(reading(change(amount=600)))
     bot.say(mum, "是600", to="ledger", quote=receipt.ids[0])
     assert in_words.UNKNOWN_WRITER not in bot.model.calls[-1].texts
+
+
+def test_forget_warns_that_a_name_goes_only_once_it_is_claimed(bot, family):
+    mum, _, sister = family
+    dinner(bot, mum, shares=["me", "小美"])
+    assert "帳本裡的某某就是我" in bot.say(bot.person(sister.user), "/forget").text
+    forget(bot, sister)
+    bot.wait(5)
+    assert balances(bot, mum) == {"媽媽": 450, "小美": -450}
+    tell(bot, sister, "帳本裡的小美就是我", namings=[{"name": "小美", "same_as": "me"}])
+    forget(bot, sister)
+    bot.wait(5)
+    left = {name.split()[0]: amount for name, amount in balances(bot, mum).items()}
+    assert left == {"媽媽": 450, "前成員": -450}
