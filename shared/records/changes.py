@@ -46,6 +46,7 @@ class Proposal:
     turn: str
     made_at: float
     sources: tuple[str, ...] = ()
+    """The tags of its messages, and the users whom it names. Erasing any of them deletes it."""
 
     def filing(self) -> IndexFields:
         tags = (self.user, proposals_tag(self.chat), *self.sources)
@@ -67,7 +68,8 @@ def note(draft: Draft) -> None:
 def propose(draft: Draft, step: Step) -> None:
     """Stage the draft's operations as a proposal, and nothing else."""
     turn, operations = draft.turn, tuple(each for each, _ in draft.operations)
-    now, sources = draft.services.clock.now(), _sources(draft)
+    named = {user for _, (_, after) in draft.operations if after for user in after.value.people()}
+    now, sources = draft.services.clock.now(), (*_sources(draft), *sorted(named - {"", turn.user}))
     proposal = Proposal(turn.chat, turn.user, turn.began, operations, step, turn.id, now, sources)
     draft.discard()
     draft.also(lambda archive: archive.batch.put(Proposal, draft.id, proposal))

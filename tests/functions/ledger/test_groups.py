@@ -118,6 +118,21 @@ def test_a_mention_finds_a_member_who_goes_by_another_name(bot, family):
     assert balances(bot, mum) == {"媽媽": 500, "小美": -500}
 
 
+def test_a_proposal_cannot_bring_back_a_member_who_has_sent_forget(bot, family):
+    mum, _, sister = family
+    bot.model.will("好。")
+    bot.model.will_hand_over("chat")
+    bot.send(said := mum.text("@小幫手 門票1000"))
+    event = mum.text("/記帳 跟 @妹妹 平分", quote=said["message"]["id"])
+    event["message"]["mention"] = {"mentionees": [{"index": 6, "length": 3, "userId": sister.user}]}
+    bot.model.will(reading(entry("門票", 1000, shares=["me", "@妹妹"])))
+    proposed = bot.send(event)
+    forget(bot, sister)
+    bot.wait(5)
+    assert bot.texts("proposal.gone") in bot.tap(mum, proposed, "好，就這樣").text
+    assert not entries(bot, mum)
+
+
 def test_a_mentioned_member_who_never_speaks_can_be_forgotten(bot, family):
     mum, _, sister = family
     event = mum.text("/記帳 幫 @妹妹 付了50元的車票")
