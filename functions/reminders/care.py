@@ -184,7 +184,7 @@ def watch(batch: Batch, planned: Agenda, reminder: str, due: float, now: float) 
 
 
 def alert(check: Alarm, context: Context) -> Card | None:
-    """For the relative. None if the dose was marked done, or the link or the reminder has ended."""
+    """For the relative. None if the dose was marked done, or the link or the reminder is gone."""
     draft, texts = _draft_in(check.user, context), context.texts
     link = Records(draft, Relative).get(check.link)
     if not link or not link.value.confirmed or link.value.user != context.turn.chat:
@@ -208,6 +208,10 @@ def notice(alarm: Alarm, context: Context) -> Card | None:
         link = context.records(Relative).get(alarm.link)
         waits = link and link.value.user and not link.value.confirmed
         return _own_card(link, context) if link and waits else None
+    if alarm.subject in ("stopped", "resumed") and (
+        alarm.link not in context.derived(Agenda).watching
+    ):
+        return None
     return Card(context.texts(f"care.{alarm.subject}", name=_name(alarm.user, context)))
 
 

@@ -88,6 +88,9 @@ def commit(
         return Answer(why, cards=offer)
     if wanted:
         quota.refresh(context)
+    planned = context.derived(Agenda)
+    watched = {id for each in planned.watchers.values() for id in each.reminders}
+    watched &= {id for id, alarm in planned.alarms.items() if alarm.next}
     try:
         # In this order, so that the pushes which one gives up are there for the next.
         for each in cancelled:
@@ -99,7 +102,6 @@ def commit(
         return Answer(quota.no_room(error, context), cards=offer)
     context.draft.ask_first = len(cancelled) > MAX_UNCONFIRMED
     lines = [texts("reminders.cancelled", text=each.value.text) for each in cancelled]
-    watched = {id for each in context.derived(Agenda).watchers.values() for id in each.reminders}
     lines += [texts("care.ends_too")] * any(each.id in watched for each in cancelled)
     if not saved:  # With no lines either, the core says that nothing changed.
         return Answer("\n".join(lines), buttons=(context.undo_button,) * bool(lines))

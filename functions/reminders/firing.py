@@ -83,7 +83,9 @@ class _Push:
     def add(self, alarm: Alarm, record: Kept | None) -> None:
         context = self._context
         if not _own(alarm):
-            self._cards += filter(None, [self._notice(alarm)])
+            card = self._notice(alarm)
+            if card and (alarm.role == "check" or card not in self._cards):
+                self._cards.append(card)
         elif not record or not self._stands(record):
             return
         elif alarm.role == "snooze":

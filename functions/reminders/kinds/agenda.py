@@ -19,6 +19,8 @@ AHEAD_SECONDS = 11 * 60
 """A firing gets its timer this long before it is due, so one tick can be missed."""
 SETTLE_SECONDS = 60
 """Until a firing is this old, it is taken to be on its way."""
+GRACE_SECONDS = 10 * 60
+"""How long a relative's notice waits for an Undo. Two ticks, since a tick sets its timer."""
 
 Role = Literal["reminder", "request", "conditional", "snooze", "check", "notice", "shortfall"]
 _DELIVERIES: dict[Role, Delivery] = {
@@ -144,6 +146,18 @@ def write(batch: Batch, agenda: Agenda) -> None:
 def notify(batch: Batch, chat: str, alarm: Alarm) -> None:
     """Have a chat told something, as surely as a reminder."""
     write(batch, read(batch, chat).with_alarms({f"{alarm.subject} {alarm.link}": alarm}))
+
+
+def tell_watchers(batch: Batch, agenda: Agenda, reminder: str, notice: str, now: float) -> None:
+    """A reminder has stopped or resumed. If the opposite is still untold, neither is news."""
+    for link, watcher in agenda.watchers.items():
+        if reminder in watcher.reminders:
+            theirs, key = read(batch, watcher.user), f"{link} {reminder}"
+            waiting = theirs.alarms.get(key)
+            taken_back = waiting and waiting.next and waiting.subject != notice
+            at = 0 if taken_back else now + GRACE_SECONDS
+            alarm = Alarm("notice", notice, at, user=agenda.chat, link=link)
+            write(batch, theirs.with_alarms({key: alarm}))
 
 
 def advanced(alarm: Alarm, until: float, services: Services) -> Alarm:

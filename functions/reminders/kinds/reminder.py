@@ -165,6 +165,9 @@ class Reminder(Kind):
         current = current.with_alarms(alarms)
         agenda.write(books.batch, current)
         reserving.reserve(books.batch, services, current)
+        if bool(old.next) != bool(alarms[id].next) and not books.done_until:
+            notice = "stopped" if old.next else "resumed"
+            agenda.tell_watchers(books.batch, current, id, notice, services.clock.now())
 
     @classmethod
     def check(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:

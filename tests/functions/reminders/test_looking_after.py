@@ -166,6 +166,50 @@ def test_either_side_can_end_the_link_and_the_other_is_told(linked, end, side):
     until(bot, "01-04 22:00")
     assert "結束" in "".join(each.text for each in pushed_to(bot, pair[1 - side]))
     assert "還沒有標記完成" not in bot.received(pair[1]).text
+    assert "取消了" not in bot.received(pair[1]).text
+
+
+def cancel(bot, person, *numbers):
+    return ask(bot, person, "不用了", {"action": "cancel", "numbers": numbers})
+
+
+def test_a_relative_is_told_when_a_watched_reminder_stops_and_when_it_is_back(linked):
+    bot, mother, daughter = linked
+    until(bot, "01-04 20:05")
+    fired = pushed_to(bot, mother)[-1]
+    bot.tap(mother, fired, "完成")
+    cancelled = bot.tap(mother, fired, "不再提醒")
+    assert "我會告訴家人" in cancelled.text
+    until(bot, "01-05 10:00")
+    bot.tap(mother, cancelled, "復原")
+    until(bot, "01-05 11:00")
+    assert [each.text for each in pushed_to(bot, daughter)[1:]] == [
+        bot.texts(key, name="阿母") for key in ("care.stopped", "care.resumed")
+    ]
+
+
+def test_a_relative_hears_nothing_of_a_slip_or_of_another_reminder(linked):
+    bot, mother, daughter = linked
+    bot.tap(mother, cancel(bot, mother, 1), "復原")
+    assert "家人" not in cancel(bot, mother, 2).text
+    until(bot, "01-04 11:00")
+    assert pushed_to(bot, daughter)[1:] == []
+
+
+def test_a_relative_is_told_once_when_an_unsend_ends_their_reminders(monday):
+    bot = monday(real_ticks=True)
+    mother, daughter = bot.person(), bot.person()
+    bot.line.names = {mother.user: "阿母"}
+    bot.model.will(reading(PILLS, add("量血壓", repeat="days", times=["21:00"])))
+    bot.model.will_hand_over("reminders")
+    bot.send(message := mother.text("吃藥，量血壓"))
+    invitation = ask(bot, mother, "沒做就跟我女兒講", {**WATCH, "numbers": [1, 2]})
+    bot.say(daughter, re.search(r"/care \w+", invitation.text)[0])
+    bot.tap(mother, bot.say(mother, "/care"), "是，通知對方")
+    bot.post(mother.unsend(message["message"]["id"]))
+    until(bot, "01-04 11:00")
+    (told,) = pushed_to(bot, daughter)[1:]
+    assert told.text == bot.texts("care.stopped", name="阿母")
 
 
 def test_forgetting_reaches_what_the_relative_was_told(linked):
