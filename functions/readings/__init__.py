@@ -11,7 +11,9 @@ from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Delegate, Outcome
 from shared.prompts import own
-from shared.records import Record
+from shared.records import Record, changes
+from shared.records.changes import Change
+from shared.records.stored import Stored
 from shared.turns import Step
 
 RECENT = 30
@@ -23,9 +25,8 @@ def run(step: Step, context: Context) -> Outcome:
     if arguments.command and not step.request:
         return listing.of(Wish("list"), context)
     now = datetime.fromtimestamp(context.turn.at, context.settings.zone)
-    # Numbered by when they were entered, since "the last one" may have been dated earlier.
-    recent = sorted(context.records(Reading).page(RECENT)[0], key=lambda each: -each.at)
-    lines = (f"{n}. {each.value.line(context.reader)}" for n, each in enumerate(recent, 1))
+    recent = _recent(context)
+    lines = (f"{n}. {_line(each, context)}" for n, each in enumerate(recent, 1))
     parts = [
         *briefing.recent_exchanges(context),
         *subject.parts(context),
@@ -50,6 +51,22 @@ def run(step: Step, context: Context) -> Outcome:
         words = "\n".join(filter(None, [context.own_words, arguments.answer]))
         resume = replace(step, args=replace(arguments, answer=None, words=words).stored())
         return Ask(context.texts(question.key, **question.values), resume)
+
+
+def _recent(context: Context) -> list[Record[Reading]]:
+    """By when they were entered, since "the last one" may be dated before all the others."""
+    found, batch = context.records(Reading).page(RECENT)[0], context.draft.archive.batch
+    if len(found) == RECENT:
+        last = batch.get_all(Change, changes.latest(context.draft)).values()
+        stored = batch.get_all(Stored, [id for each in last for id in each.records]).values()
+        ids = {each.id for each in stored if each.kind == Reading.kind_name()}
+        found += context.records(Reading).get_all(sorted(ids - {each.id for each in found}))
+    return sorted(found, key=lambda each: -each.at)
+
+
+def _line(record: Record[Reading], context: Context) -> str:
+    who = "the user" if record.author == context.turn.user else "another member"
+    return record.value.line(context.reader) + f" | entered by {who}" * context.turn.in_group
 
 
 def _change(read: Wish, recent: list[Record[Reading]], now: datetime, context: Context) -> Answer:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from functions.readings import RECENT
 from infra.standins import offline_model
 from tests.support.reminders import DAY
 from tests.support.samples import image
@@ -41,6 +42,26 @@ def test_a_correction_changes_one_figure_of_one_reading(monday):
     tell(bot, person, "前天 63", add("weight", 63, day="2027-01-02", time="07:30"))
     tell(bot, person, "剛剛那筆是61.5", {"action": "change", "number": 1, "values": [61.5]})
     assert "1/2 07:30 61.5 kg\n1/4 10:00 62 kg" in bot.say(person, "/readings").text
+
+
+def test_the_last_one_entered_can_be_corrected_however_early_its_date(monday):
+    bot = monday()
+    person = bot.person()
+    tell(bot, person, "這週的體重", *[add("weight", 62)] * RECENT)
+    bot.wait(60)
+    tell(bot, person, "上個月1號 65", add("weight", 65, day="2026-12-01"))
+    changed = tell(bot, person, "是66", {"action": "change", "number": 1, "values": [66]})
+    assert "2026/12/1 66 kg" in changed.text
+
+
+def test_in_a_group_the_model_can_tell_which_readings_are_the_users(monday):
+    bot = monday()
+    mother, father = bot.group()
+    tell(bot, mother, "@小幫手 血壓120/80", add("blood_pressure", 120, 80))
+    tell(bot, father, "@小幫手 血壓140/90", add("blood_pressure", 140, 90))
+    tell(bot, mother, "@小幫手 我的是125才對")
+    assert "140/90 mmHg | entered by another member" in bot.model.sent()
+    assert "120/80 mmHg | entered by the user" in bot.model.sent()
 
 
 @pytest.mark.parametrize(
