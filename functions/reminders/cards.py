@@ -7,7 +7,8 @@ from typing import Any
 
 from functions.reminders import calendar_link
 from functions.reminders.arguments import ReminderArguments, tap
-from functions.reminders.kinds import Reminder, wording
+from functions.reminders.kinds import Dose, Reminder, wording
+from functions.reminders.kinds.agenda import Agenda
 from functions.reminders.kinds.released import Kind
 from shared.arguments import Common
 from shared.context import Context
@@ -23,9 +24,10 @@ def pending(record: Record[Reminder], context: Context, number: int = 0) -> Card
     due = reminder.next_after(reader.now, context.settings.zone) or reader.now
     times = (wording.local(each, reminder.rule, reader) for each in (due, reader.now))
     picker = Picker(*(f"{each:%Y-%m-%dT%H:%M}" for each in times))
+    answered = Dose.id_of(record.id, due) in context.derived(Agenda).answered
     return Card(
         f"{number}. " * bool(number) + f"{_ICONS[reminder.kind]} {reminder.text}",
-        reminder.schedule(reader),
+        "\n".join([reminder.schedule(reader), *[context.texts("dose.answered_ahead")] * answered]),
         (
             tap(context, "button.cancel_reminder", "cancel", record.id),
             replace(tap(context, "button.change_time", "move", record.id), picker=picker),

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from functions.reminders import changing, quota
 from functions.reminders.arguments import ReminderArguments
-from functions.reminders.changing import Kept
+from functions.reminders.changing import NEAR_SECONDS, Kept
 from functions.reminders.kinds import Dose, Reminder, rules, wording
 from functions.reminders.kinds.reminder import LOG_SECONDS, State
 from functions.reminders.kinds.reserving import DAY_SECONDS
@@ -21,8 +21,6 @@ EARLY_SECONDS = 2 * 3600
 """How long before a firing "I have taken it" can mean that one."""
 LATE_SECONDS = 6 * 3600
 """How long after an unanswered firing it may as well mean that one."""
-NEAR_SECONDS = 3 * 3600
-"""How far a firing may be from a time that is named for it."""
 MAX_SNOOZE_MINUTES = 24 * 60
 MAX_LINES = 21
 """For one reminder. Over this many firings, only those not marked done are listed."""
@@ -58,7 +56,7 @@ def firing_meant(record: Kept, named: str, state: State, context: Context) -> fl
     """The firing that words refer to: the one named, or else the nearest."""
     now, zone = context.turn.at, context.settings.zone
     until = now if state == "snoozed" else now + EARLY_SECONDS
-    near, after = now, now - DAY_SECONDS
+    near, after = now, now - (DAY_SECONDS if record.value.rule.repeats else LOG_SECONDS)
     if named:
         with checked():
             near = (
@@ -67,13 +65,16 @@ def firing_meant(record: Kept, named: str, state: State, context: Context) -> fl
                 .timestamp()
             )
         if ":" in named:
-            after, until = near - NEAR_SECONDS, min(near + NEAR_SECONDS, now + DAY_SECONDS)
+            after, end, until = near - NEAR_SECONDS, near + NEAR_SECONDS, now + DAY_SECONDS
         else:
-            after, until = near - 1, min(near + DAY_SECONDS - 1, until)
+            after, end = near - 1, near + DAY_SECONDS - 1
+        # A bill can be paid days before it is due.
+        ahead = now < near < now + LOG_SECONDS and state != "snoozed"
+        until = end if ahead else min(end, until)
     found = record.value.firings(max(after, now - LOG_SECONDS), until, zone)
     if named and ":" not in named:
         near = now
-        if until < now and len(found) > 1:
+        if not after < now <= until and len(found) > 1:
             raise UnusableError("dose.ask_which", text=record.value.text)
     if not found:
         raise UnusableError("dose.ask_which", text=record.value.text)
@@ -140,7 +141,7 @@ def history(meant: list[Kept], period: Period, context: Context) -> Answer:
     kept_since = max(start, reader.now - LOG_SECONDS)
     doses = {
         (d.value.reminder, d.value.due): d.value
-        for d in context.records(Dose).between(kept_since, end)
+        for d in context.records(Dose).between(kept_since, end if last < today else None)
     }
 
     def in_hours(at: float) -> bool:

@@ -84,14 +84,24 @@ def carry_out(
         meant = [known[n] for n in dict.fromkeys(change.numbers) if n in known]
         needs_one = change.action != "add" and not (change.action == "watch" and wanted.added)
         if needs_one and (not meant or {*change.numbers} - known.keys()):
-            return cards.listing(pending, context, context.texts("reminders.which"))
+            return _which(change, pending, ended, context)
         try:
             if len(changes) == 1 and (choice := _this_or_all(change, meant, context)):
                 return choice
             _gather(change if changes[1:] else _with_year(change, context), meant, wanted, context)
         except UnusableError as problem:
-            return _ask(problem, change, len(changes) == 1, context)
+            name = "".join(each.value.text for each in meant[:1])
+            return _ask(problem, change, len(changes) == 1, name, context)
     return _make(wanted, context)
+
+
+def _which(change: Change, pending: list[Kept], ended: list[Kept], context: Context) -> Outcome:
+    """The list's buttons cancel and move, so they are no way to answer anything else."""
+    texts, live = context.texts, [each for each in pending + ended if not each.value.cancelled]
+    if change.action in ("change", "cancel") or not live:
+        return cards.listing(pending, context, texts("reminders.which"))
+    names = texts("common.comma").join(dict.fromkeys(clip(each.value.text, 20) for each in live))
+    return questions.resumable(texts("dose.ask_reminder", names=names), context)
 
 
 def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context) -> None:
@@ -203,12 +213,15 @@ def _changed(old: Reminder, change: Change, context: Context) -> Reminder:
     return changing.edited(old, context, rule, text=text, kind=kind, condition=condition)
 
 
-def _ask(problem: UnusableError, change: Change, alone: bool, context: Context) -> Outcome:
+def _ask(
+    problem: UnusableError, change: Change, alone: bool, name: str, context: Context
+) -> Outcome:
+    """`name` is that of the reminder that the change is to, if any."""
     if change.action in ("add", "change") and (why := quota.refusal(context)):
         return Answer(why)
     text, when = trim(change.text), change.when or When()
     if not alone:
-        return questions.ask(problem, context, about=text or "…")
+        return questions.ask(problem, context, about=text or name or "…")
     unusual = when.repeats or change.weather or change.other_condition or change.lacks_place
     if change.action != "add" or unusual:
         return questions.ask(problem, context)

@@ -65,6 +65,77 @@ def test_a_dose_taken_early_is_not_asked_for_again_unless_that_is_undone(monday)
     assert [time for time, _ in pushes(bot)] == ["01-05 08:00", "01-05 20:00"]
 
 
+@pytest.mark.parametrize("named", ["2027-01-07", "2027-01-07 07:00"])
+def test_a_bill_that_is_paid_days_early_is_not_asked_for(monday, named):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "提醒我繳費", add("繳費", date="2027-01-07", times=["07:00"]))
+    noted = ask(bot, person, "繳了", {"action": "done", "numbers": [1], "only_on": named})
+    assert "記下了：繳費｜1/7" in noted.text
+    assert "不會再提醒" in bot.say(person, "/reminders").text
+    assert "1/7（週四）07:00 在 1/4 10:00 標記完成" in log(bot, person)
+    until(bot, "01-07 08:00")
+    assert pushes(bot) == []
+
+
+@pytest.mark.parametrize("named", ["2027-01-06", "2300-01-06 08:00"])
+def test_a_coming_day_with_two_doses_or_one_far_ahead_is_asked_about(monday, named):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS)
+    skip = {"action": "skipped", "numbers": [1], "only_on": named}
+    assert "哪一天、幾點" in ask(bot, person, "後天那次跳過", skip).text
+
+
+def test_a_single_reminder_can_be_answered_days_later(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 10:10 繳費")
+    until(bot, "01-07 08:00")
+    assert "記下了：繳費｜1/4" in ask(bot, person, "繳了", {"action": "done", "numbers": [1]}).text
+
+
+def test_an_unclear_answer_is_asked_about_with_no_button_that_cancels(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS, add("吃胃藥", repeat="days", times=["20:00"]))
+    until(bot, "01-04 20:05")
+    asked = ask(bot, person, "吃了", {"action": "done"})
+    assert "哪一個提醒" in asked.text and "吃胃藥" in asked.text and "取消" not in asked.labels
+    bot.model.will_hand_over("reminders", answers_question=True)
+    bot.model.will(reading({"action": "done", "numbers": [1, 2]}))
+    assert bot.say(person, "兩個都是").text.count("記下了") == 2
+    assert "吃了\\n兩個都是" in bot.model.sent()
+
+
+@pytest.mark.parametrize(
+    ("state", "said_at", "times", "pushed"),
+    [
+        ("done", "07:00", ["08:30", "20:00"], ["20:00"]),
+        ("done", "08:10", ["08:30", "20:00"], ["20:00"]),
+        ("skipped", "08:10", ["08:30", "20:00"], ["08:30", "20:00"]),
+        ("done", "08:10", ["08:00", "10:00", "20:00"], ["10:00", "20:00"]),
+        ("done", "08:10", ["12:00", "20:00"], ["12:00", "20:00"]),
+        ("done", "08:10", ["07:30", "10:30"], ["10:30"]),
+    ],
+)
+def test_moving_a_dose_that_is_done_does_not_ask_for_it_twice(
+    monday, state, said_at, times, pushed
+):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS)
+    until(bot, f"01-05 {said_at}")
+    ask(bot, person, "早上的", {"action": state, "numbers": [1]})
+    before = len(pushes(bot))
+    ask(bot, person, "改時間", {"action": "change", "numbers": [1], "when": {"times": times}})
+    until(bot, "01-06 21:00")
+    assert [time for time, _ in pushes(bot)[before:]] == [
+        *(f"01-05 {each}" for each in pushed),
+        *(f"01-06 {each}" for each in times),
+    ]
+
+
 def test_a_snooze_in_words_comes_again_unless_it_is_done_first(monday):
     bot = monday()
     person = bot.person()
