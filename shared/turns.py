@@ -62,6 +62,8 @@ class Turn(Extensible):
     """For a tap on a picker, the local time that was chosen, as in 2027-01-05T08:30."""
     since: float = 0
     """When the request began, if earlier: for a tap on its button, or a set's first photo."""
+    worded_at: float = 0
+    """For a tap on another member's button, when their request began. Its edits go by this."""
     call: str = ""
     """The voice call in which it was asked. Its answer is parked, for the call's page to take."""
 
@@ -79,6 +81,11 @@ class Turn(Extensible):
     def began(self) -> float:
         """The time that erasures go by."""
         return self.since or self.at
+
+    @property
+    def asked_at(self) -> float:
+        """No step of it ran before this. One may have run before a redelivery's `received_at`."""
+        return min(self.at, self.received_at)
 
     @property
     def own_messages(self) -> tuple[str, ...]:

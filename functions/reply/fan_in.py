@@ -112,7 +112,7 @@ class FanIn:
             outcomes = without_files(outcomes, services.texts)
         forgets = (each for each in marks.session.epochs if each.forgotten and is_void)
         is_dropped = marks.forgotten or any(
-            e.voids(turn.id, turn.received_at, math.inf) for e in forgets
+            e.voids(turn.id, turn.asked_at, math.inf) for e in forgets
         )
         if is_dropped and turn.at != marks.forgotten_at:  # That turn is the /forget itself.
             if not last:  # Or the user's later changes would wait for a turn that has ended.

@@ -40,8 +40,11 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     if origin.void or marks.session.voids_answer(origin):
         return _notice(turn, "dropped")
     # The tap shows or acts on the origin turn's content, so erasing that must erase it too.
-    since = origin.turn.began if origin.turn.user == turn.user else 0
-    turn = replace(turn, messages=origin.turn.messages, since=since)
+    asked = origin.turn
+    if asked.user == turn.user:
+        turn = replace(turn, messages=asked.messages, since=asked.began, worded_at=asked.worded_at)
+    else:
+        turn = replace(turn, messages=asked.messages, worded_at=asked.worded_at or asked.began)
     if data[1] == "show" and data[3] in ("0", "1"):
         return _show(services, turn, origin, int(data[3]), int(data[4] or 0))
     return _do(services, turn, origin, data[3] if data[1] == "do" else "")

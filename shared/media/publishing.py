@@ -23,9 +23,8 @@ def publish(context: Context, extension: str, data: bytes, number: int = 1) -> F
     services, turn = context.services, context.turn
     expires_at = turn.received_at + bucket.KEPT_SECONDS
     tags = (turn.user, *(message_tag(turn.chat, each) for each in context.asked_by))
-    first = Published(
-        bucket.new_name(extension, expires_at), turn.chat, turn.began, expires_at, tags
-    )
+    name = bucket.new_name(extension, expires_at)
+    first = Published(name, turn.chat, turn.began, expires_at, tags, turn.worded_at)
     context.check()
     # The record comes first, so that there is never a file that an erasure cannot find.
     held = services.documents.update(

@@ -113,8 +113,8 @@ class Records(Generic[K]):
             self._draft.stage(self._operation("delete", each.id, each.stamp, {}))
 
     def _operation(self, action: Action, id: str, stamp: str, values: dict[str, Any]) -> Operation:
-        draft, name = self._draft, self._kind.kind_name()
-        return Operation(name, id, action, draft.turn.began, draft.sources(values), values, stamp)
+        turn, name, sources = self._draft.turn, self._kind.kind_name(), self._draft.sources(values)
+        return Operation(name, id, action, turn.began, sources, values, stamp, turn.worded_at)
 
     def _checked(self, value: K) -> K:
         if problem := mismatch(self._kind, value, self._kind.__name__):

@@ -27,6 +27,8 @@ class Edit:
     undone: bool = False
     tags: tuple[str, ...] = ()
     """The tags of such messages, where an old form had kept only those."""
+    worded_at: float = 0
+    """See `Turn.worded_at`."""
 
 
 @dataclass(frozen=True)

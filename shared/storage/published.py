@@ -16,6 +16,7 @@ class Published(Extensible):
     expires_at: float
     tags: tuple[str, ...] = ()
     """Its user, and the tags of the messages that asked for it."""
+    worded_at: float = 0
 
     def filing(self) -> IndexFields:
         """Pictures and pages are ranked, so that a chat's can be listed."""

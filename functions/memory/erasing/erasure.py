@@ -21,6 +21,10 @@ class Erasure:
     only_tag: str = ""
     """A sweep that release 1.0 set knows its message by tag alone."""
 
+    def reaches(self, at: float, worded_at: float) -> bool:
+        """Whether something with its tag is old enough. See `Turn.worded_at`."""
+        return (at if self.user else worded_at or at) < self.before
+
     @property
     def tag(self) -> str:
         """The tag that finds the documents to erase. See `shared.protocol.fan_in.turn_tags`."""

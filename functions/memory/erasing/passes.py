@@ -74,7 +74,7 @@ def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: E
     for id in services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag):
         if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
             emptying.empty_steps(documents, id)
-        elif record.turn.began < erasure.before:
+        elif erasure.reaches(record.turn.began, record.turn.worded_at):
             if record.turn.received_at <= epochs.marked_by:
                 epochs.open(record.turn.chat, record.turn.began)
             # A turn also has the tags of the late messages that its reply carried.
@@ -100,7 +100,7 @@ def _changes(services: Services, documents: Documents, erasure: Erasure, epochs:
 def _steps(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
     """Empty the steps that came after their turn was emptied, or whose turn has no record."""
     for id, step in documents.each_tagged(StepRecord, erasure.tag):
-        if step.turn.began < erasure.before:
+        if erasure.reaches(step.turn.began, step.turn.worded_at):
             turn = documents.get(TurnRecord, step.turn.id)
             abandoned = services.clock.now() - step.turn.received_at > STALE_SECONDS
             if turn.erased if turn else abandoned:
@@ -110,7 +110,7 @@ def _steps(services: Services, documents: Documents, erasure: Erasure, epochs: E
 def _files(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
     """A file is deleted before its record, so after a crash the record still leads to it."""
     for id, file in documents.each_tagged(Published, erasure.tag):
-        if file.at < erasure.before:
+        if erasure.reaches(file.at, file.worded_at):
             services.bucket.delete(file.name)
             documents.delete(Published, id)
     if erasure.user:  # The mark that keeps a restored backup from undoing this.

@@ -114,7 +114,7 @@ def _commit(services: Services, erasure: Erasure, chat: str, ids: list[str]) -> 
 
 def _covers(erasure: Erasure, stored: Stored, edit: Edit) -> bool:
     tags = (edit.user, *stored.message_tags(edit))
-    return edit.at < erasure.before and erasure.tag in tags
+    return erasure.reaches(edit.at, edit.worded_at) and erasure.tag in tags
 
 
 def erased(stored: Stored, erasure: Erasure) -> Stored:

@@ -12,6 +12,7 @@ from shared.conversation.sessions import Session
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS
+from shared.turns import Turn
 from tests.functions.memory.test_erasing import SECRET, forget, gone, unsend
 from tests.support.kept import adding, items
 from tests.support.model import handing_over
@@ -207,3 +208,26 @@ def test_a_message_that_is_still_being_answered_is_not_trimmed_from_the_conversa
             Entry(str(at), "U", at, at, (), "問", done=True, answer="答"), 2
         )
     assert [entry.turn for entry in session.entries] == ["slow", "3"]
+
+
+def test_an_edit_that_arrives_late_reaches_another_members_tap_on_the_old_wording(bot):
+    amy, bob = bot.group()
+    bot.model.will("", adding(SECRET))
+    bot.model.will_hand_over("notes")
+    failed = bot.send(said := amy.text(f"@小幫手 加{SECRET}"))
+    bot.wait(1)
+    edit = amy.edit(said["message"]["id"], "沒事")
+    bot.wait(1)
+    bot.send(bob.tap(failed.button(bot.texts("button.retry"))))
+    assert items(bot, amy)
+    bot.post(edit)
+    bot.wait(10)
+    assert gone(bot)
+
+
+def test_an_answer_is_void_although_its_turn_was_received_again_after_the_erasure():
+    session = Session().with_epoch("tag", 10, 20, "", False).with_epoch_closed("tag", 30, "")
+    redelivered = Entry("turn", "U", 15, 40, said="問", done=True, answer=SECRET, answered_at=45)
+    assert [each.answer for each in session.with_entry(redelivered, 20).entries] == [""]
+    assert session.voids_answer(TurnRecord(Turn("turn", "U", "U", 15, 40), ()))
+    assert not session.voids_answer(TurnRecord(Turn("turn", "U", "U", 35, 40), ()))
