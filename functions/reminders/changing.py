@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from functions.reminders import cards, quota
-from functions.reminders.kinds import Dose, Reminder, rules, wording
+from functions.reminders.kinds import Dose, Reminder, rules, second_dose
 from functions.reminders.kinds.agenda import Agenda
 from functions.reminders.kinds.reminder import MAX_TEXT_CHARS, MIN_GAP_MINUTES
 from functions.reminders.kinds.reserving import DAY_SECONDS, NoRoomError
@@ -20,8 +20,6 @@ MAX_UNCONFIRMED = 2
 """Cancelling more than this many at once has to be confirmed."""
 RECENT_SECONDS = 7 * DAY_SECONDS
 MAX_RECENT = 20
-NEAR_SECONDS = 3 * 3600
-"""How far a firing may be from a time that is named for it."""
 
 Kept = Record[Reminder]
 
@@ -49,26 +47,6 @@ def edited(old: Reminder, context: Context, rule: Rule | None = None, **fields: 
         at = max(context.turn.at, old.since)
         reminder = reminder.from_then_on(at, context.settings.zone, rule=rule, cancelled=False)
     return _checked(reminder, context)
-
-
-def _without_second_dose(old: Kept, new: Reminder, context: Context) -> Reminder:
-    """A dose that is done does not come again because its time of day has moved a little."""
-    rule, was, zone = new.rule, old.value.rule, context.settings.zone
-    due = new.next_after(context.turn.at, zone)
-
-    def nearest_time(at: float) -> str:
-        minute = rules.minutes_of(f"{wording.local(at, rule, context.reader):%H:%M}")
-        return min(sorted(rule.times), key=lambda each: abs(rules.minutes_of(each) - minute))
-
-    if rule.times == was.times or len(rule.times) != len(was.times) or due in rule.extra:
-        return new
-    if (time := nearest_time(due)) in was.times or not new.next_after(due, zone):
-        return new
-    near = [e.value for e in context.records(Dose).between(due - NEAR_SECONDS, due + NEAR_SECONDS)]
-    done = [each.due for each in near if (each.reminder, each.state) == (old.id, "done")]
-    if time not in map(nearest_time, done):
-        return new
-    return replace(new, rule=replace(rule, skipped=tuple(sorted({*rule.skipped, due}))))
 
 
 def _in_own_words(reminder: Reminder, context: Context) -> Reminder:
@@ -104,7 +82,8 @@ def commit(
 ) -> Answer:
     """All of it or, if its pushes cannot be had, none."""
     records, texts = context.records(Reminder), context.texts
-    changed = [(old, _without_second_dose(old, new, context)) for old, new in changed]
+    doses = context.records(Dose)
+    changed = [(old, second_dose.skipped(old, new, doses, context.reader)) for old, new in changed]
     wanted = [*added, *(value for _, value in changed)]
     offer = tuple(cards.for_calendar(each, context) for each in wanted)
     if wanted and (why := quota.refusal(context)):

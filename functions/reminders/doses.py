@@ -6,11 +6,12 @@ from datetime import date, datetime, timedelta
 
 from functions.reminders import changing, quota
 from functions.reminders.arguments import ReminderArguments
-from functions.reminders.changing import NEAR_SECONDS, Kept
+from functions.reminders.changing import Kept
 from functions.reminders.kinds import Dose, Reminder, rules, wording
 from functions.reminders.kinds.reminder import LOG_SECONDS, State
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.rules import Rule
+from functions.reminders.kinds.second_dose import NEAR_SECONDS
 from functions.reminders.reading import Period
 from functions.reminders.validation import UnusableError, checked
 from shared.context import Context
@@ -71,7 +72,7 @@ def firing_meant(record: Kept, named: str, state: State, context: Context) -> fl
         # A bill can be paid days before it is due.
         ahead = now < near < now + LOG_SECONDS and state != "snoozed"
         until = end if ahead else min(end, until)
-    found = record.value.firings(max(after, now - LOG_SECONDS), until, zone)
+    found = record.value.firings(min(max(after, now - LOG_SECONDS), until), until, zone)
     if named and ":" not in named:
         near = now
         if not after < now <= until and len(found) > 1:

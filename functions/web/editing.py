@@ -8,7 +8,7 @@ from flask import Response
 
 from functions.bookmarks.kinds import Document
 from functions.bookmarks.kinds.library import Library
-from functions.reminders.kinds import Dose, Reminder
+from functions.reminders.kinds import Dose, Reminder, second_dose
 from functions.reminders.kinds.reminder import LOG_SECONDS, State
 from functions.web import forms, rows
 from functions.web.forms import Field
@@ -43,7 +43,10 @@ def save(visit: Visit) -> Response:
         if typed.keys() - {each.name for each in fields}:
             raise StaleError
         if typed:
-            visit.records(type(record.value)).edit(record, read(typed))
+            value = read(typed)
+            if isinstance(value, Reminder):
+                value = second_dose.skipped(record, value, visit.records(Dose), visit.reader)
+            visit.records(type(value)).edit(record, value)
 
     try:
         return _changed(visit, edit)

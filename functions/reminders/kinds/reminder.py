@@ -176,9 +176,14 @@ class Reminder(Kind):
             return
         if after.value.since < current.left_at:
             raise StepError("reminders.left")
-        recently = services.clock.now() - HELD_UP_SECONDS
-        if before is None and not after.value.next_after(recently, services.settings.zone):
+        now, zone = services.clock.now(), services.settings.zone
+        recently = now - HELD_UP_SECONDS
+        if before is None and not after.value.next_after(recently, zone):
             raise StepError("reminders.passed_meanwhile", text=after.value.text)
+        is_undo = before and after.value.since < before.value.since
+        was_coming = before and after.value.next_after(before.value.since, zone)
+        if is_undo and was_coming and not after.value.next_after(now, zone):
+            raise StepError("reminders.passed_since", text=after.value.text)
         if sum(bool(each.next and each.rule) for each in current.alarms.values()) > MAX_REMINDERS:
             raise StepError("reminders.full", limit=MAX_REMINDERS)
         reserving.check(books.batch, services, current)

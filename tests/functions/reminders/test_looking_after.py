@@ -9,7 +9,9 @@ import pytest
 from infra.loopback import Response
 from tests.support import media
 from tests.support.bot import Reply
+from tests.support.media import ADDRESS
 from tests.support.reminders import DAY, add, ask, at, pushes, reading
+from tests.support.signed_in import Visitor
 from tests.support.stored import everything_stored
 
 PILLS = add("吃藥", repeat="days", times=["08:00", "20:00"])
@@ -78,7 +80,7 @@ def test_a_bill_that_is_paid_days_early_is_not_asked_for(monday, named):
     assert pushes(bot) == []
 
 
-@pytest.mark.parametrize("named", ["2027-01-06", "2300-01-06 08:00"])
+@pytest.mark.parametrize("named", ["2027-01-06", "2300-01-06 08:00", "9999-12-31"])
 def test_a_coming_day_with_two_doses_or_one_far_ahead_is_asked_about(monday, named):
     bot = monday()
     person = bot.person()
@@ -134,6 +136,19 @@ def test_moving_a_dose_that_is_done_does_not_ask_for_it_twice(
         *(f"01-05 {each}" for each in pushed),
         *(f"01-06 {each}" for each in times),
     ]
+
+
+def test_moving_a_dose_on_the_page_does_not_ask_for_it_twice(monday):
+    bot = monday(FANLINE_PUBLIC_URL=ADDRESS)
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS)
+    until(bot, "01-05 08:10")
+    ask(bot, person, "吃了", {"action": "done", "numbers": [1]})
+    before, visitor = len(pushes(bot)), Visitor(bot, person)
+    form = visitor.get(visitor.get("/my/reminders").link("藥"))
+    visitor.press(form, "儲存", new_times="08:30, 20:00")
+    until(bot, "01-06 09:00")
+    assert [time for time, _ in pushes(bot)[before:]] == ["01-05 20:00", "01-06 08:30"]
 
 
 def test_a_snooze_in_words_comes_again_unless_it_is_done_first(monday):

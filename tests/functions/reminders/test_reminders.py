@@ -348,6 +348,18 @@ def test_undo_takes_back_setting_moving_and_cancelling(monday):
     assert pushes(bot) == [("01-05 08:00", "⏰ 吃藥"), ("01-07 08:00", "⏰ 吃藥")]
 
 
+def test_a_move_is_not_undone_once_the_earlier_time_has_passed(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 11:00 開會")
+    later = {"action": "change", "numbers": [1], "when": {"times": ["15:00"]}}
+    moved = ask(bot, person, "改下午三點", later)
+    bot.wait(2 * 3600)
+    assert "沒有改回去" in bot.tap(person, moved, "復原").text
+    bot.wait(DAY)
+    assert pushes(bot) == [("01-04 15:00", "⏰ 開會")]
+
+
 def test_unsending_a_rewording_brings_back_the_earlier_words(monday):
     bot = monday()
     person = bot.person()
