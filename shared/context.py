@@ -238,7 +238,7 @@ class Context:
                 continue
             is_working_text = turn.id != self.turn.id and (record.usage or not turn.unprompted)
             if is_working_text and self.marks.session.voids(
-                turn.id, turn.asked_at, record.finished_at
+                turn.id, turn.received_at, record.finished_at
             ):
                 continue
             results.append(Result(key, record.step, outcome))

@@ -83,11 +83,6 @@ class Turn(Extensible):
         return self.since or self.at
 
     @property
-    def asked_at(self) -> float:
-        """No step of it ran before this. One may have run before a redelivery's `received_at`."""
-        return min(self.at, self.received_at)
-
-    @property
     def own_messages(self) -> tuple[str, ...]:
         """The message itself, or a set's photos, without any that it quotes or continues."""
         return self.messages if self.attachment else self.messages[:1]

@@ -92,10 +92,12 @@ def without_files(outcomes: Outcomes, texts: Texts) -> Outcomes:
 
 def _with_notes(send: Send, notes: list[Parked]) -> Send:
     added = flex.text_messages("\n".join(dict.fromkeys(each.note for each in notes)))
+    # They lead a long answer, or they would be behind its "more" button.
+    at = len(send.messages) if len(send.messages) + len(added) < limits.MESSAGES else 0
     return replace(
         send,
-        messages=(*send.messages, *added),
-        origins=(*send.origins, *[()] * len(added)),
+        messages=(*send.messages[:at], *added, *send.messages[at:]),
+        origins=(*send.origins[:at], *[()] * len(added), *send.origins[at:]),
         unparks=(*send.unparks, *(each.data for each in notes)),
     )
 

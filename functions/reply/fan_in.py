@@ -103,6 +103,9 @@ class FanIn:
     def _compose(self, last: bool) -> None:
         services, seen = self._services, self.record
         outcomes: Outcomes = outcomes_of(self._steps)
+        first = min((step.turn.received_at for step in self._steps.values()), default=math.inf)
+        if first < seen.received_at:
+            seen = replace(seen, first_received_at=first)
         # History first: the user may ask about the answer the moment that it arrives (rule 10).
         marks, turn = history.answered(services, seen, outcomes, last), seen.turn
         usage = tuple(call for step in self._steps.values() for call in step.usage)
@@ -112,7 +115,7 @@ class FanIn:
             outcomes = without_files(outcomes, services.texts)
         forgets = (each for each in marks.session.epochs if each.forgotten and is_void)
         is_dropped = marks.forgotten or any(
-            e.voids(turn.id, turn.asked_at, math.inf) for e in forgets
+            e.voids(turn.id, seen.received_at, math.inf) for e in forgets
         )
         if is_dropped and turn.at != marks.forgotten_at:  # That turn is the /forget itself.
             if not last:  # Or the user's later changes would wait for a turn that has ended.
@@ -149,6 +152,7 @@ class FanIn:
                 sends=(*record.sends, send),
                 buttons={**record.buttons, **buttons},
                 usage=usage,
+                first_received_at=seen.first_received_at,
                 to_erase=record.to_erase or to_erase,
                 # The webhook may have published only some steps. Unclaimed ones go out again.
                 dispatched=tuple(id for id in record.dispatched if last or id in self._steps),

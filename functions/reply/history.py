@@ -42,6 +42,7 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
     entry = replace(_entry(turn, record.plan), done=last, answered_at=services.clock.now())
+    entry = replace(entry, received_at=record.received_at)
     if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
         working = () if last else tuple(step for step in steps if step.id not in outcomes)

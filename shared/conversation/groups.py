@@ -14,6 +14,8 @@ from shared.turns import KEPT_SECONDS, Turn, digest
 LISTENING = "listening"
 """The tag of every group that has opted in."""
 MAX_MARKS = 2000
+EDITED = "@"
+"""After a message's id, in the mark of its edit."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Group:
     has_mode: bool = False
     """Whether the session may hold a `Mode`, and so is worth reading."""
     erased: dict[str, float] = field(default_factory=dict)
-    """The time of each unsend and /forget, keyed by the `mark` of the message or user."""
+    """The time of each unsend, edit and /forget, keyed by the `mark` of the message or user."""
 
     def filing(self) -> IndexFields:
         in_use = self.listening or self.has_mode
@@ -41,8 +43,9 @@ class Group:
         return self.listening and turn.at >= self.changed_at
 
     def erases(self, turn: Turn) -> bool:
-        forgotten_at = self.erased.get(mark(turn.chat, turn.user), 0)
-        return turn.at < forgotten_at or mark(turn.chat, turn.messages[0]) in self.erased
+        message = turn.messages[0]
+        before = (self.erased.get(mark(turn.chat, e), 0) for e in (turn.user, message + EDITED))
+        return turn.at < max(before) or mark(turn.chat, message) in self.erased
 
     def with_mark(self, key: str, at: float) -> "Group":
         if self.erased.get(key, 0) >= at:

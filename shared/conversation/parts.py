@@ -74,8 +74,8 @@ class Epoch:
     forgotten: bool = False
     """Whether it is for /forget, which also stops an answer that is on its way."""
 
-    def voids(self, turn_id: str, asked_at: float, answered_at: float) -> bool:
-        return self.since <= answered_at and asked_at <= self.until and turn_id not in self.tags
+    def voids(self, turn_id: str, received_at: float, answered_at: float) -> bool:
+        return self.since <= answered_at and received_at <= self.until and turn_id not in self.tags
 
 
 def epoch_tag(erased: str) -> str:

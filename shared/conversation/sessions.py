@@ -82,8 +82,8 @@ class Session(Extensible):
         """Whether one of the messages has been unsent, or edited since this time."""
         return any(at < self._unsent_before.get(each, -math.inf) for each in messages)
 
-    def voids(self, turn_id: str, asked_at: float, answered_at: float) -> bool:
-        return any(each.voids(turn_id, asked_at, answered_at) for each in self.epochs)
+    def voids(self, turn_id: str, received_at: float, answered_at: float) -> bool:
+        return any(each.voids(turn_id, received_at, answered_at) for each in self.epochs)
 
     def voids_answer(self, record: TurnRecord) -> bool:
         """A reminder's firing is not working text: it repeats only its own record."""
@@ -92,7 +92,7 @@ class Session(Extensible):
             record.sends[-1].composed_at if record.composed else math.inf,
         )
         is_firing = turn.unprompted and not record.usage
-        return not is_firing and self.voids(turn.id, turn.asked_at, answered_at)
+        return not is_firing and self.voids(turn.id, record.received_at, answered_at)
 
     def spoken_at(self) -> set[float]:
         """The times of the messages whose words it holds."""
@@ -204,7 +204,7 @@ class Session(Extensible):
     def _unless_void(self, entry: Entry) -> Entry:
         # Release 1.1 did not note when it answered.
         answered_at = entry.answered_at or max(entry.at, entry.received_at)
-        is_void = self.voids(entry.turn, min(entry.at, entry.received_at), answered_at)
+        is_void = self.voids(entry.turn, entry.received_at, answered_at)
         return entry.without_answer() if is_void else entry
 
     def _swept(self) -> "Session":

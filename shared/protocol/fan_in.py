@@ -144,6 +144,12 @@ class TurnRecord(Extensible):
     """The turn in which they did, which says who it was and why."""
     tapped: Button | None = None
     """For a tap, the button without its steps. A retry button inherits its restrictions."""
+    first_received_at: float | None = None
+    """Set if `turn` is from LINE's second delivery of the event, and a step ran for the first."""
+
+    @property
+    def received_at(self) -> float:
+        return self.first_received_at or self.turn.received_at
 
     @property
     def composed(self) -> bool:

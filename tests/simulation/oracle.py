@@ -171,6 +171,8 @@ class Oracle:
             return WITHDRAWN  # The request was answered without this fragment.
         if "quote.unknown" in answering.told:
             return NO_QUOTE
+        if wish.presses and "step.crashed" in wish.told and (limit := self._failure(wish, part)):
+            return limit  # The step that was to refuse the tap died, and the user was told.
         return self._erasure(wish) or "never shown"
 
     def _erasure(self, wish: Wish) -> str:

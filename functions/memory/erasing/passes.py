@@ -132,6 +132,9 @@ def _overheard(services: Services, documents: Documents, erasure: Erasure, epoch
     elif erasure.before == math.inf:
         now = services.clock.now()
         documents.update(Group, erasure.chat, partial(_marked, erasure.chat, erasure.message, now))
+    elif erasure.message:
+        edit = erasure.message + groups.EDITED
+        documents.update(Group, erasure.chat, partial(_marked, erasure.chat, edit, erasure.before))
     own = {} if erasure.user else documents.get_all(Overheard, [erasure.tag])
     for id, kept in (*own.items(), *documents.each_tagged(Overheard, erasure.tag)):
         if kept.at < erasure.before:
@@ -145,7 +148,8 @@ def _overheard(services: Services, documents: Documents, erasure: Erasure, epoch
 def _marked(chat: str, message_or_user: str, at: float, group: Group | None) -> Group | None:
     """A listening group has its own copy of the marks, which saves two reads a message."""
     key = groups.mark(chat, message_or_user)
-    is_marked = group and key in group.erased and not message_or_user.startswith("U")
+    is_unsend = not (message_or_user.startswith("U") or message_or_user.endswith(groups.EDITED))
+    is_marked = group and key in group.erased and is_unsend
     return group.with_mark(key, at) if group and group.listening and not is_marked else None
 
 

@@ -112,6 +112,20 @@ def test_the_latest_edit_wins_in_any_order(bot, listening, order):
     ]
 
 
+def test_old_words_that_arrive_after_their_edit_are_not_kept_although_its_own_were_lost(
+    bot, listening
+):
+    original = listening[0].text(SECRET)
+    bot.wait(1)
+    bot.queue.delay = lambda m: 9000 if getattr(m, "step", None) and m.step.agent == "quote" else 0
+    bot.post(listening[0].edit(original["message"]["id"], "改去鼎泰豐"))
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    bot.queue.delay = lambda m: 0
+    bot.post(original)
+    bot.wait(5)
+    assert SECRET not in stored(bot)
+
+
 def test_an_edit_takes_the_answers_that_read_the_old_wording(bot, listening):
     mum, son, _ = listening
     id = chat(bot, mum, SECRET)

@@ -1,18 +1,18 @@
 """Erasures that meet taps, fragments and other erasures."""
 
 from dataclasses import replace
+from functools import partial
 from unittest.mock import Mock
 
 from functions.memory.erasing.epochs import Epochs
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
-from shared.conversation import emptying
+from shared.conversation import emptying, sessions
 from shared.conversation.parts import Entry
 from shared.conversation.sessions import Session
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS
-from shared.turns import Turn
 from tests.functions.memory.test_erasing import SECRET, forget, gone, unsend
 from tests.support.kept import adding, items
 from tests.support.model import handing_over
@@ -225,9 +225,27 @@ def test_an_edit_that_arrives_late_reaches_another_members_tap_on_the_old_wordin
     assert gone(bot)
 
 
-def test_an_answer_is_void_although_its_turn_was_received_again_after_the_erasure():
-    session = Session().with_epoch("tag", 10, 20, "", False).with_epoch_closed("tag", 30, "")
-    redelivered = Entry("turn", "U", 15, 40, said="問", done=True, answer=SECRET, answered_at=45)
-    assert [each.answer for each in session.with_entry(redelivered, 20).entries] == [""]
-    assert session.voids_answer(TurnRecord(Turn("turn", "U", "U", 15, 40), ()))
-    assert not session.voids_answer(TurnRecord(Turn("turn", "U", "U", 35, 40), ()))
+def test_an_answer_is_void_although_its_event_came_again_after_the_erasure(bot, person):
+    bot.model.will_triage("好", f"你說{SECRET}")
+    bot.send(first := person.text(SECRET))
+    asked, at = person.text("我說什麼"), bot.now + 1
+
+    def delay(message):  # `reply` first hears of the turn from the second delivery.
+        is_held = message.turn.id == turn_id(asked) and message.turn.received_at < at
+        return 200 if is_held and not isinstance(message, RunStep) else 0.01
+
+    bot.queue.delay = delay
+    bot.post(asked)
+    bot.wait(2)
+    bot.post(person.unsend(first["message"]["id"]))
+    bot.wait(10)
+    bot.post(asked)
+    bot.wait(300)
+    assert gone(bot)
+
+
+def test_the_note_of_a_dropped_answer_is_not_left_behind_a_button(bot, person):
+    leave = partial(Session.with_note, key="k", text="有回答作廢了", now=bot.now)
+    sessions.update(bot.stack.services, person.chat, leave)
+    bot.model.will("很長的回答。" * 5000)
+    assert "有回答作廢了" in bot.say(person, "問題", to="chat").text
