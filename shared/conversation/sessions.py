@@ -107,7 +107,8 @@ class Session(Extensible):
             # Drop any stored entry too: a photo set's lists only one photo at first, so the unsend
             # of another misses it.
             return replace(self, seen=seen, entries=tuple(others))
-        if known and known.done:
+        # A finished entry may have been trimmed already. It must not come back as unfinished.
+        if known.done if known else entry.turn in self.seen and not entry.done:
             return replace(self, seen=seen)
         entry = self._unless_void(entry)
         # Keep the time at which it was first asked, when the reply window closed.

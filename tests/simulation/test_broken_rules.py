@@ -1,5 +1,6 @@
 """With a rule of docs/architecture.md broken, the simulation finds a loss, a double or a leak."""
 
+import contextlib
 import uuid
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from functions.memory.erasing import records
 from functions.reply import decide, fan_in, sends, taps
 from shared.conversation import fragments, marks, parts
 from shared.hosting import worker
+from shared.outcomes import StepError
 from shared.records import draft
 from shared.storage.documents import Documents
 from tests.simulation.chaos import Weather
@@ -162,7 +164,8 @@ def rule_9_an_erasure_takes_the_whole_of_a_record_that_it_touches(patch):
 def rule_12_a_change_is_not_committed_with_its_outcome(patch):
     def apart(services, change: draft.Draft, record, held, texts):
         saved = worker._save(services, record, held)
-        change.commit()
+        with contextlib.suppress(StepError):
+            change.commit()
         return saved
 
     patch.setattr(worker, "_commit", apart)

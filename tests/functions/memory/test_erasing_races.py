@@ -249,3 +249,10 @@ def test_the_note_of_a_dropped_answer_is_not_left_behind_a_button(bot, person):
     sessions.update(bot.stack.services, person.chat, leave)
     bot.model.will("很長的回答。" * 5000)
     assert "有回答作廢了" in bot.say(person, "問題", to="chat").text
+
+
+def test_a_finished_turn_that_was_trimmed_does_not_come_back_unfinished():
+    late = Entry("late", "U", 1, 9, said="一", agent="notes")
+    session = Session().with_entry(Entry("new", "U", 2, 2, (), "問", done=True, answer="答"), 2)
+    session = session.with_entry(replace(late, done=True, answer="答"), 2).with_entry(late, 2)
+    assert [entry.turn for entry in session.entries] == ["new"]
