@@ -9,6 +9,7 @@ from functools import partial
 
 from functions.memory.erasing.erasure import Erasure
 from shared.conversation import emptying, sessions
+from shared.conversation.marks import read_marks
 from shared.conversation.parts import epoch_tag
 from shared.conversation.sessions import Session
 from shared.protocol.fan_in import TurnRecord, hour_tag
@@ -107,4 +108,6 @@ class Epochs:
     def _empty(self, record: TurnRecord, session: Session) -> None:
         # A reported answer was asked for, and stays for the operator. No reader uses it.
         if not (record.erased or record.void or record.flagged) and session.voids_answer(record):
-            emptying.empty_turn(self._services, record, erased=False)
+            # `reply` may have died while it emptied a turn whose own message was erased.
+            erased = record.to_erase and read_marks(self._services, record.turn).erased
+            emptying.empty_turn(self._services, record, erased=erased)

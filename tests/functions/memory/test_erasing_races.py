@@ -4,7 +4,9 @@ from dataclasses import replace
 from functools import partial
 from unittest.mock import Mock
 
+from functions.memory.erasing import passes
 from functions.memory.erasing.epochs import Epochs
+from functions.memory.erasing.erasure import Erasure
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
 from shared.conversation import emptying, sessions
@@ -13,6 +15,7 @@ from shared.conversation.sessions import Session
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.messages import RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS
+from shared.storage.store import UnavailableError
 from tests.functions.memory.test_erasing import SECRET, forget, gone, unsend
 from tests.support.kept import adding, items
 from tests.support.model import handing_over
@@ -256,3 +259,18 @@ def test_a_finished_turn_that_was_trimmed_does_not_come_back_unfinished():
     session = Session().with_entry(Entry("new", "U", 2, 2, (), "問", done=True, answer="答"), 2)
     session = session.with_entry(replace(late, done=True, answer="答"), 2).with_entry(late, 2)
     assert [entry.turn for entry in session.entries] == ["new"]
+
+
+def test_voiding_a_turn_finishes_the_erasure_that_reply_left_half_done(bot, person, monkeypatch):
+    bot.model.will_triage("好", "好")
+    bot.send(first := person.text("第一句"))
+    late = person.text(SECRET)
+    bot.post(person.unsend(late["message"]["id"]))
+    bot.wait(SWEEP_AFTER_SECONDS + 10)
+    with monkeypatch.context() as patch:
+        patch.setattr(emptying, "empty_turn", Mock(side_effect=UnavailableError("down")))
+        bot.post(late)
+        bot.wait(1)
+    assert bot.documents.get(TurnRecord, turn_id(late)).to_erase
+    passes.erase(bot.stack.services, Erasure(person.chat, first["message"]["id"]), "key")
+    assert gone(bot)
