@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from functions.reply import history, late, sends
+from functions.reply import forgetting, history, late, sends
 from functions.reply.compose import compose, withheld, without_files
 from functions.reply.decide import (
     Action,
@@ -106,6 +106,8 @@ class FanIn:
         first = min((step.turn.received_at for step in self._steps.values()), default=math.inf)
         if first < seen.received_at:
             seen = replace(seen, first_received_at=first)
+        if last:
+            forgetting.see_edit_through(services, seen, outcomes)
         # History first: the user may ask about the answer the moment that it arrives (rule 10).
         marks, turn = history.answered(services, seen, outcomes, last), seen.turn
         usage = tuple(call for step in self._steps.values() for call in step.usage)

@@ -105,9 +105,6 @@ def _edited(message: Fields, turn: Turn, settings: Settings) -> Event:
         return Event(replace(turn, quiet=True), (edit,))
     kept = event if event.turn.quiet else event.copy
     unheard = [OverheardArguments(edited=True).added_to(step) for step in kept.plan] if kept else []
-    if not event.turn.quiet:
-        # A step that owes an answer is given up after a few tries. This one is tried until it ends.
-        unheard.append(replace(edit, id="2", args=replace(arguments, command="unsend").stored()))
     if not event.turn.quiet or event.turn.messages[1:]:  # A reply may be to the bot.
         text, _ = mentions.read(message.text("text", MAX_TEXT_CHARS), message, settings.bot_name)
         edit = replace(edit, request=text)

@@ -1,5 +1,7 @@
 """Steps that the bot sets for itself to run later. Their agent needs the `delay` right."""
 
+import math
+
 from shared import manifest
 from shared.arguments import Common, UnsendArguments
 from shared.protocol.messages import RunStep
@@ -41,7 +43,7 @@ def sweep(services: Services, cause: Turn, **args: str) -> None:
     later(services, cause, services.clock.now() + SWEEP_AFTER_SECONDS, "sweep", **args)
 
 
-def unsend(services: Services, cause: Turn, message_id: str) -> None:
+def unsend(services: Services, cause: Turn, message_id: str, before: float = math.inf) -> None:
     """Have something erased now, and swept later, as an unsent message is."""
-    arguments = UnsendArguments(message_id=message_id).stored()
+    arguments = UnsendArguments(message_id=message_id, before=before).stored()
     later(services, cause, services.clock.now(), "unsend", **arguments)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from unittest.mock import Mock
 
+from functions.memory import erasing
 from functions.memory.erasing import passes
 from functions.memory.erasing.epochs import Epochs
 from functions.memory.erasing.erasure import Erasure
@@ -273,4 +274,15 @@ def test_voiding_a_turn_finishes_the_erasure_that_reply_left_half_done(bot, pers
         bot.wait(1)
     assert bot.documents.get(TurnRecord, turn_id(late)).to_erase
     passes.erase(bot.stack.services, Erasure(person.chat, first["message"]["id"]), "key")
+    assert gone(bot)
+
+
+def test_an_edit_erases_although_its_own_step_fails(bot, monkeypatch):
+    amy, _ = bot.group()
+    bot.model.will_triage("好")
+    bot.send(said := amy.text(f"@小幫手 {SECRET}"))
+    monkeypatch.setattr(erasing, "unsend", Mock(side_effect=RuntimeError))  # Only `edit` sees this.
+    bot.wait(1)
+    assert "⚠️" in bot.send(amy.edit(said["message"]["id"], "@小幫手 沒事")).text
+    bot.wait(10)
     assert gone(bot)
