@@ -37,14 +37,14 @@ def resolve(services: Services, turn: Turn) -> TurnRecord:
     marks = read_marks(services, origin.turn)
     if marks.erased:
         return _notice(turn, "button_expired")
-    if origin.void or marks.session.voids_answer(origin):
-        return _notice(turn, "dropped")
     # The tap shows or acts on the origin turn's content, so erasing that must erase it too.
     asked = origin.turn
     if asked.user == turn.user:
         turn = replace(turn, messages=asked.messages, since=asked.began, worded_at=asked.worded_at)
     else:
         turn = replace(turn, messages=asked.messages, worded_at=asked.worded_at or asked.began)
+    if origin.void or marks.session.voids_answer(origin):
+        return _notice(turn, "dropped")
     if data[1] == "show" and data[3] in ("0", "1"):
         return _show(services, turn, origin, int(data[3]), int(data[4] or 0))
     return _do(services, turn, origin, data[3] if data[1] == "do" else "")

@@ -52,7 +52,9 @@ def _unparked(services: Services, record: TurnRecord, erased: bool, session: Ses
     left = session.without_parked(offers)
     if erased or left == session:  # If it has been offered, its button now says the same.
         return left
-    at = datetime.fromtimestamp(turn.at, services.settings.zone)
+    # A tap that shows an answer is known to the user by the message that asked for it.
+    asked_at = (turn.worded_at or turn.began) if turn.tap.startswith("show:") else turn.at
+    at = datetime.fromtimestamp(asked_at, services.settings.zone)
     note = services.texts("notice.dropped_unsent", time=f"{at.month}/{at.day} {at:%H:%M}")
     return left.with_note(turn.id, note, services.clock.now())
 

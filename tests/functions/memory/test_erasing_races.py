@@ -1,6 +1,7 @@
 """Erasures that meet taps, fragments and other erasures."""
 
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from unittest.mock import Mock
 
@@ -13,10 +14,11 @@ from infra.standins.gemini import called
 from shared.conversation import emptying, sessions
 from shared.conversation.parts import Entry
 from shared.conversation.sessions import Session
-from shared.protocol.fan_in import TurnRecord
+from shared.protocol.fan_in import Send, TurnRecord, show_data
 from shared.protocol.messages import RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS
 from shared.storage.store import UnavailableError
+from shared.turns import Turn
 from tests.functions.memory.test_erasing import SECRET, forget, gone, unsend
 from tests.support.kept import adding, items
 from tests.support.model import handing_over
@@ -286,3 +288,13 @@ def test_an_edit_erases_although_its_own_step_fails(bot, monkeypatch):
     assert "⚠️" in bot.send(amy.edit(said["message"]["id"], "@小幫手 沒事")).text
     bot.wait(10)
     assert gone(bot)
+
+
+def test_the_note_of_a_dropped_tap_names_the_time_of_its_request(bot, person):
+    services = bot.stack.services
+    tap = Turn("tap", person.chat, person.user, bot.now, bot.now, tap="show:a:0")
+    record = TurnRecord(replace(tap, since=bot.now - 600), (), sends=(Send((), "parked", bot.now),))
+    sessions.update(services, person.chat, lambda s: s.with_parked(show_data("tap", 0), tap))
+    emptying.empty_turn(services, record, erased=False)
+    asked = datetime.fromtimestamp(bot.now - 600, services.settings.zone)
+    assert f"{asked:%H:%M}" in sessions.read(services, person.chat).parked[0].note
