@@ -63,9 +63,13 @@ Action = SealPhotos | Dispatch | Compose | Deliver | SetDeadline | Empty
 def decide(record: TurnRecord, outcomes: Outcomes, now: float, window: float) -> Action | None:
     if delivery := _delivery(record, now):
         return delivery
-    if record.to_erase and record.closed:
+    if record.to_erase and record.closed and now >= record.in_doubt_until:
         return Empty()
     if record.composed:
+        doubt = SetDeadline("doubt", record.in_doubt_until)  # An erasure waits for this wake.
+        is_emptied = record.erased or record.void
+        if now < doubt.at and doubt.key not in record.deadlines and not is_emptied:
+            return doubt
         return _missing_deadline(record, (), window)
     steps = plans.expand(record.plan, outcomes)
     # Compose before dispatching, so a topic that keeps failing cannot silence the turn.

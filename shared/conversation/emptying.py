@@ -20,9 +20,13 @@ def empty_turn(services: Services, record: TurnRecord, *, erased: bool) -> None:
     """
     documents = Documents(services.store, services.clock, delete_unreadable=True)
     id = record.turn.id
-    if not record.closed:
+
+    def is_open(each: TurnRecord) -> bool:  # The deadline that ends a doubt can come a bit early.
+        return not each.closed or services.clock.now() + 5 < each.in_doubt_until
+
+    if is_open(record):
         marked = documents.update(TurnRecord, id, lambda r: r and replace(r, to_erase=True)).value
-        if not marked or not marked.closed:
+        if not marked or is_open(marked):
             return
         record = marked
     if any(send.state in ("parked", "presumed") for send in record.sends) and record.turn.chat:

@@ -15,6 +15,8 @@ from shared.turns import KEPT_SECONDS, LATE_KEPT_SECONDS, Plan, Step, Turn, dige
 
 LineMessage = dict[str, Any]
 
+DOUBT_SECONDS = 60
+"""More than an attempt to reply, and the write of its result, should take."""
 FLAGGED_TAG = "flagged"
 
 
@@ -158,6 +160,12 @@ class TurnRecord(Extensible):
     @property
     def closed(self) -> bool:
         return self.composed and not any(send.due for send in self.sends)
+
+    @property
+    def in_doubt_until(self) -> float:
+        """A send that was presumed delivered is due again if an attempt under way is refused."""
+        presumed = (send.settled_at for send in self.sends if send.state == "presumed")
+        return max((at + DOUBT_SECONDS for at in presumed), default=0)
 
     def filing(self) -> IndexFields:
         turn = self.turn

@@ -183,10 +183,7 @@ class Oracle:
         named = (chat, f"{minute.month}/{minute.day} {minute:%H:%M}") in self._ledger.dropped
         if any(markers.erased(said) for each in _chain(wish) for said in each.made_from):
             # An erasure also takes away the button of an answer that could not be sent.
-            # It can also come before the last of several attempts at the notice is refused.
-            in_doubt = answering.young_token_refused and answering.replies > 1
-            unsent = in_doubt or self._unsent(answering) in LIMITS
-            return WITHDRAWN if told or named or unsent else ""
+            return WITHDRAWN if told or named or self._unsent(answering) in LIMITS else ""
         # A button stops working when the answer that it is under is void.
         asked_at = min([wish.at, *(said.at for said in wish.made_from if wish.presses)])
         return DROPPED if (told or named) and markers.could_void(chat, asked_at) else ""

@@ -15,7 +15,7 @@ from shared.conversation import emptying, sessions
 from shared.conversation.parts import Entry
 from shared.conversation.sessions import Session
 from shared.protocol.fan_in import Send, TurnRecord, show_data
-from shared.protocol.messages import RunStep
+from shared.protocol.messages import Finished, RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS
 from shared.storage.store import UnavailableError
 from shared.turns import Turn
@@ -298,3 +298,15 @@ def test_the_note_of_a_dropped_tap_names_the_time_of_its_request(bot, person):
     emptying.empty_turn(services, record, erased=False)
     asked = datetime.fromtimestamp(bot.now - 600, services.settings.zone)
     assert f"{asked:%H:%M}" in sessions.read(services, person.chat).parked[0].note
+
+
+def test_a_turn_is_not_emptied_while_its_reply_may_yet_turn_out_refused(bot, person):
+    turn = Turn("t", person.chat, person.user, bot.now, bot.now, text=SECRET)
+    send = Send((), "presumed", bot.now, attempts=2, refusals=1, settled_at=bot.now)
+    record = bot.documents.update(TurnRecord, "t", lambda _: TurnRecord(turn, (), sends=(send,)))
+    bot.stack.services.publish(Finished(turn, ()))
+    bot.wait(1)
+    emptying.empty_turn(bot.stack.services, record.value, erased=False)
+    assert bot.documents.get(TurnRecord, "t").sends == (send,)
+    bot.wait(60)
+    assert bot.documents.get(TurnRecord, "t").void
