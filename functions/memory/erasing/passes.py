@@ -18,7 +18,7 @@ from shared.records import Derived
 from shared.records.changes import Change, Proposal
 from shared.runtime.services import Services
 from shared.storage import bucket
-from shared.storage.documents import ABSENT, Documents
+from shared.storage.documents import ABSENT, PAGE_SIZE, Documents
 from shared.storage.published import Published
 from shared.storage.store import IndexFields, UnavailableError
 
@@ -71,8 +71,11 @@ def _mark(services: Services, documents: Documents, erasure: Erasure, epochs: Ep
 
 
 def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
-    for id in services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag):
-        if not (record := documents.get(TurnRecord, id)):  # It has expired, or was unreadable.
+    ids, page = services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag), {}
+    for number, id in enumerate(ids):
+        if number % PAGE_SIZE == 0:
+            page = documents.get_all(TurnRecord, ids[number : number + PAGE_SIZE])
+        if not (record := page.get(id)):  # It has expired, or was unreadable.
             emptying.empty_steps(documents, id)
         elif erasure.reaches(record.turn.began, record.turn.worded_at):
             if record.turn.received_at <= epochs.marked_by:
