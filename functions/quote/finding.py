@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.conversation import overheard
+from shared.conversation.marks import read_marks
 from shared.conversation.overheard import Overheard
 from shared.outcomes import Answer
 from shared.protocol.fan_in import Send, TurnRecord, message_tag
@@ -38,8 +39,9 @@ def stored(message_id: str, context: Context) -> Quoted | None:
                 return None
             return _our_answer(record, send, send.sent_ids.index(message_id), context)
         turn = record.turn
-        is_reworded = context.marks.session.unsends(turn.at, (message_id,))
-        if turn.messages[:1] == (message_id,) and not turn.tap and not is_reworded:
+        # A turn that was erased while it was open still holds its words.
+        is_own = turn.messages[:1] == (message_id,) and not turn.tap
+        if is_own and not read_marks(context.services, turn).erased:
             if MediaArguments.of(record.plan[0]).media or record.photos:
                 return None  # Only LINE holds it.
             said = _said(turn.text or record.plan[0].request, turn.place)

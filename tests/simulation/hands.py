@@ -58,6 +58,7 @@ class Hands:
             self._ledger.by_id[turn_id(event)] = wish
             wish.presses.append(turn_id(event))
             lag = self._chaos.random.choice((0, 0.02, 0.3, 20))
+            wish.pressed_at.append(first + lag)
 
             def unheard(tap: str = turn_id(event)) -> None:
                 wish.unheard.add(tap)

@@ -44,6 +44,7 @@ class Wish:
     """Its own messages, and the one that it quotes or whose button it taps."""
     presses: list[str] = field(default_factory=list)
     """The turns of the taps on a button that works once. Each is owed a reply."""
+    pressed_at: list[float] = field(default_factory=list)
     acted: set[str] = field(default_factory=set)
     """Those of `presses` for which the button's step ran."""
     spoke: set[str] = field(default_factory=set)

@@ -179,8 +179,9 @@ class Oracle:
         """The limit that applies if an erasure kept the answer back."""
         markers, answering = self._ledger.markers, _answering(wish)
         chat, told = wish.person.chat, answering.told & _ERASURE_NOTICES
-        minute = datetime.fromtimestamp(answering.at, ZoneInfo("Asia/Taipei"))
-        named = (chat, f"{minute.month}/{minute.day} {minute:%H:%M}") in self._ledger.dropped
+        zone = ZoneInfo("Asia/Taipei")
+        times = (datetime.fromtimestamp(at, zone) for at in answering.pressed_at or [answering.at])
+        named = any((chat, f"{at:%-m/%-d %H:%M}") in self._ledger.dropped for at in times)
         if any(markers.erased(said) for each in _chain(wish) for said in each.made_from):
             # An erasure also takes away the button of an answer that could not be sent.
             return WITHDRAWN if told or named or self._unsent(answering) in LIMITS else ""
