@@ -314,11 +314,13 @@ def test_a_turn_is_not_emptied_while_its_reply_may_yet_turn_out_refused(bot, per
 
 def test_a_forgotten_message_cannot_be_quoted_while_its_turn_is_still_open(bot):
     amy, bob = bot.group()
-    bot.model.will_triage("好", "看不到")
+    bot.model.will_triage("好", handing_over("chat"))
+    bot.model.will("看不到")
     bot.send(said := amy.text(f"@小幫手 {SECRET}"))
     still_open = replace(bot.documents.get(TurnRecord, turn_id(said)), sends=(), to_erase=True)
     forget(bot, bot.person(amy.user))
+    bot.wait(5)
     bot.documents.update(TurnRecord, turn_id(said), lambda _: still_open)
     bot.post(bob.text("@小幫手 這是什麼", quote=said["message"]["id"]))
     bot.wait(30)
-    assert "這是什麼" in (asked := repr(bot.model.triages[-1].texts)) and SECRET not in asked
+    assert "這是什麼" in bot.model.sent() and SECRET not in bot.model.sent()
