@@ -14,7 +14,7 @@ from infra.standins.gemini import called
 from shared.conversation import emptying, sessions
 from shared.conversation.parts import Entry
 from shared.conversation.sessions import Session
-from shared.protocol.fan_in import Send, TurnRecord, show_data
+from shared.protocol.fan_in import Send, StepRecord, TurnRecord, show_data
 from shared.protocol.messages import Finished, RunStep
 from shared.runtime.timers import SWEEP_AFTER_SECONDS
 from shared.storage.store import UnavailableError
@@ -314,13 +314,13 @@ def test_a_turn_is_not_emptied_while_its_reply_may_yet_turn_out_refused(bot, per
 
 def test_a_forgotten_message_cannot_be_quoted_while_its_turn_is_still_open(bot):
     amy, bob = bot.group()
-    bot.model.will_triage("好", handing_over("chat"))
-    bot.model.will("看不到")
+    bot.model.will_triage("好", "看不到")
     bot.send(said := amy.text(f"@小幫手 {SECRET}"))
     still_open = replace(bot.documents.get(TurnRecord, turn_id(said)), sends=(), to_erase=True)
     forget(bot, bot.person(amy.user))
     bot.wait(5)
     bot.documents.update(TurnRecord, turn_id(said), lambda _: still_open)
-    bot.post(bob.text("@小幫手 這是什麼", quote=said["message"]["id"]))
+    bot.post(asked := bob.text("@小幫手 這是什麼", quote=said["message"]["id"]))
     bot.wait(30)
-    assert "這是什麼" in bot.model.sent() and SECRET not in bot.model.sent()
+    steps = repr(bot.documents.tagged(StepRecord, turn_id(asked)))
+    assert "這是什麼" in steps and SECRET not in steps
