@@ -74,6 +74,7 @@ def soak(served: Served, data: Path) -> list[Sample]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name, contextlib.closing(World()) as world:
+        world.environment["FANLINE_MONTHLY_BUDGET"] = "10000"  # The default would stop the soak.
         with Served(world, Path(name)) as served:
             samples = soak(served, Path(name))
         table("Users", "Turns so far", "ms a turn", "Reads", "Writes", "MB")
