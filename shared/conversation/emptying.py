@@ -12,6 +12,9 @@ from shared.runtime.services import Services
 from shared.storage.documents import Documents
 from shared.turns import Step, Turn
 
+_EARLY_SECONDS = 5
+"""How early the deadline that ends a doubt may come, by this machine's clock."""
+
 
 def empty_turn(services: Services, record: TurnRecord, *, erased: bool) -> None:
     """Drop a turn's answer, and its own message too if that is what was `erased`.
@@ -21,8 +24,8 @@ def empty_turn(services: Services, record: TurnRecord, *, erased: bool) -> None:
     documents = Documents(services.store, services.clock, delete_unreadable=True)
     id = record.turn.id
 
-    def is_open(each: TurnRecord) -> bool:  # The deadline that ends a doubt can come a bit early.
-        return not each.closed or services.clock.now() + 5 < each.in_doubt_until
+    def is_open(each: TurnRecord) -> bool:
+        return not each.closed or services.clock.now() + _EARLY_SECONDS < each.in_doubt_until
 
     if is_open(record):
         marked = documents.update(TurnRecord, id, lambda r: r and replace(r, to_erase=True)).value

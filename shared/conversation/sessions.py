@@ -108,7 +108,8 @@ class Session(Extensible):
             # of another misses it.
             return replace(self, seen=seen, entries=tuple(others))
         # A finished entry may have been trimmed already. It must not come back as unfinished.
-        if known.done if known else entry.turn in self.seen and not entry.done:
+        is_gone = not known and entry.turn in self.seen
+        if (known and known.done) or (is_gone and not entry.done):
             return replace(self, seen=seen)
         entry = self._unless_void(entry)
         # Keep the time at which it was first asked, when the reply window closed.

@@ -61,9 +61,14 @@ class Documents:
 
     def each_tagged(self, kind: type[D], *tags: str) -> Iterator[tuple[str, D]]:
         """Like `tagged`, but with only a few documents in memory at a time."""
-        ids = self.store.tagged_ids(kind.COLLECTION, *tags)
+        found = self.each(kind, self.store.tagged_ids(kind.COLLECTION, *tags))
+        yield from ((id, value) for id, value in found if value is not None)
+
+    def each(self, kind: type[D], ids: Sequence[str]) -> Iterator[tuple[str, D | None]]:
+        """Like `get` for each id, but read a page at a time."""
         for start in range(0, len(ids), PAGE_SIZE):
-            yield from self.get_all(kind, ids[start : start + PAGE_SIZE]).items()
+            page = self.get_all(kind, some := ids[start : start + PAGE_SIZE])
+            yield from ((id, page.get(id)) for id in some)
 
     def ranked(self, kind: type[D], low: str, high: str, limit: int) -> dict[str, D]:
         return self.opened(kind, self.store.ranked(kind.COLLECTION, low, high, limit))

@@ -18,7 +18,7 @@ from shared.records import Derived
 from shared.records.changes import Change, Proposal
 from shared.runtime.services import Services
 from shared.storage import bucket
-from shared.storage.documents import ABSENT, PAGE_SIZE, Documents
+from shared.storage.documents import ABSENT, Documents
 from shared.storage.published import Published
 from shared.storage.store import IndexFields, UnavailableError
 
@@ -71,11 +71,9 @@ def _mark(services: Services, documents: Documents, erasure: Erasure, epochs: Ep
 
 
 def _turns(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:
-    ids, page = services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag), {}
-    for number, id in enumerate(ids):
-        if number % PAGE_SIZE == 0:
-            page = documents.get_all(TurnRecord, ids[number : number + PAGE_SIZE])
-        if not (record := page.get(id)):  # It has expired, or was unreadable.
+    ids = services.store.tagged_ids(TurnRecord.COLLECTION, erasure.tag)
+    for id, record in documents.each(TurnRecord, ids):
+        if not record:  # It has expired, or was unreadable.
             emptying.empty_steps(documents, id)
         elif erasure.reaches(record.turn.began, record.turn.worded_at):
             if record.turn.received_at <= epochs.marked_by:
@@ -133,8 +131,8 @@ def _overheard(services: Services, documents: Documents, erasure: Erasure, epoch
     elif erasure.chat.startswith("U"):
         return
     elif erasure.before == math.inf:
-        now = services.clock.now()
-        documents.update(Group, erasure.chat, partial(_marked, erasure.chat, erasure.message, now))
+        mark = partial(_marked, erasure.chat, erasure.message, services.clock.now(), once=True)
+        documents.update(Group, erasure.chat, mark)
     elif erasure.message:
         edit = erasure.message + groups.EDITED
         documents.update(Group, erasure.chat, partial(_marked, erasure.chat, edit, erasure.before))
@@ -148,11 +146,12 @@ def _overheard(services: Services, documents: Documents, erasure: Erasure, epoch
                 documents.delete(Overheard, id)
 
 
-def _marked(chat: str, message_or_user: str, at: float, group: Group | None) -> Group | None:
+def _marked(
+    chat: str, message_or_user: str, at: float, group: Group | None, once: bool = False
+) -> Group | None:
     """A listening group has its own copy of the marks, which saves two reads a message."""
     key = groups.mark(chat, message_or_user)
-    is_unsend = not (message_or_user.startswith("U") or message_or_user.endswith(groups.EDITED))
-    is_marked = group and key in group.erased and is_unsend
+    is_marked = once and group and key in group.erased
     return group.with_mark(key, at) if group and group.listening and not is_marked else None
 
 

@@ -184,15 +184,19 @@ def test_a_change_whose_message_is_unsent_while_it_is_being_made_is_not_made(bot
     assert gone(bot)
 
 
-def test_a_change_made_during_anothers_forget_is_not_said_to_have_failed(bot):
+def add_during_anothers_forget(bot, seconds):
     amy, bob = bot.group()
-    bot.model.will("好", bot.after(5, adding("米")))
+    bot.model.will("好", bot.after(seconds, adding("米")))
     bot.say(amy, f"@小幫手 {SECRET}")
     bot.model.will_hand_over("notes")
     bot.post(event := bob.text("@小幫手 加米"))
     bot.wait(1)
     forget(bot, bot.person(amy.user))
-    reply = bot.answer_to(event)
+    return bob, bot.answer_to(event)
+
+
+def test_a_change_made_during_anothers_forget_is_not_said_to_have_failed(bot):
+    bob, reply = add_during_anothers_forget(bot, seconds=5)
     assert bot.texts("notice.forgotten_but_done") in reply.text
     assert items(bot, bob) == {"購物清單": ["米"]}
     bot.tap(bob, reply, "復原")
@@ -200,14 +204,7 @@ def test_a_change_made_during_anothers_forget_is_not_said_to_have_failed(bot):
 
 
 def test_an_answer_dropped_at_the_end_of_its_window_holds_up_no_later_change(bot):
-    amy, bob = bot.group()
-    bot.model.will("好", bot.after(55, adding("米")))
-    bot.say(amy, f"@小幫手 {SECRET}")
-    bot.model.will_hand_over("notes")
-    bot.post(event := bob.text("@小幫手 加米"))
-    bot.wait(1)
-    forget(bot, bot.person(amy.user))
-    bot.answer_to(event)
+    bob, _ = add_during_anothers_forget(bot, seconds=55)
     bot.wait(60)
 
     bot.model.will_hand_over("notes")
