@@ -13,7 +13,7 @@ from shared.capacity import shares
 from shared.conversation import fragments, ordering
 from shared.conversation.marks import ErasedError, Marks, read_marks
 from shared.conversation.view import Conversation
-from shared.costs import prices
+from shared.costs import bounds, prices
 from shared.costs.prices import Usage
 from shared.outcomes import Answer, Button, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
@@ -315,13 +315,12 @@ class Context:
     def _bought(self, prompt: Prompt, deadline: float) -> tuple[Generated, list[Usage]]:
         # A quick call, such as triage, is cheap and cannot wait. It is saved with the next.
         quick, used, unreported = prompt.fast and not prompt.retry, list[Usage](), 0.0
-        places = 3 if prompt.has_video and not prompt.fast else 1  # It can cost that much more.
-        with nullcontext(self.meter.check()) if quick else self.meter.calling(deadline, places):
+        most = prices.QUICK_CALL if quick else bounds.at_most(prompt, prompt.model(self.settings))
+        with nullcontext(self.meter.check()) if quick else self.meter.calling(deadline, most):
             try:
                 return self.services.gemini.generate(prompt, deadline, used.append), used
             except prices.UnansweredError:
-                kind = "quick" if quick else "fast" if prompt.fast else "main"
-                unreported = prices.UNANSWERED[kind]
+                unreported = most
                 raise
             finally:
                 self.usage += used

@@ -104,6 +104,13 @@ class Prompt:
     """Of a picture, such as 3:4. Without one, a changed picture keeps its shape."""
     one_round: bool = False
     """The function calls are the answer, and no results go back. It needs less thinking."""
+    output_tokens: int = 8192
+    """The most. Thinking counts against it, so it is generous: ask for a length in words."""
+
+    def model(self, settings: Settings) -> str:
+        if self.makes:
+            return settings.image_model if self.makes == "picture" else settings.speech_model
+        return settings.fast_model if self.fast else settings.model
 
     def has_outside_text(self) -> bool:
         """Whether the model reads anything but the user's own words and the chat's own records."""

@@ -5,12 +5,11 @@ import contextlib
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from unittest.mock import patch
 
 import psutil
 
 from benchmarks.speed.results import headings, medians, releases, row, table
-from benchmarks.speed.rig import FAST_SECONDS, MAIN_SECONDS, QUESTION, THANKS, Served, World
+from benchmarks.speed.rig import FAST_SECONDS, MAIN_SECONDS, NEWS, QUESTION, THANKS, Served, World
 from infra.local.emulators import Emulators
 from shared import manifest
 
@@ -28,7 +27,7 @@ def main() -> None:
         data = Path(name)
         table("From webhook to reply", "Seconds", "Models' seconds", "Ratio")
         questions = _warm(world, data, folders)
-        _crowd_with_a_budget_for_it(world, data)
+        _crowd_that_searches(world, data)
         _row("One question, every function cold", _all_cold(world, data), QUESTION_SECONDS)
         with contextlib.closing(Emulators(data)) as emulators:
             world.environment |= emulators.environment
@@ -73,14 +72,12 @@ def _warm(world: World, data: Path, folders: Sequence[Path]) -> list[tuple[float
     return questions
 
 
-def _crowd_with_a_budget_for_it(world: World, data: Path) -> None:
-    """The default budget has no room for 100 calls at once, so there most of them wait."""
-    with patch.dict(world.environment, FANLINE_MONTHLY_BUDGET="100"):
-        served = Served(world, data / "budget")
-    with served:
+def _crowd_that_searches(world: World, data: Path) -> None:
+    """The default budget has no room for 100 searches at once, so most of them wait."""
+    with Served(world, data / "searches") as served:
         _crowd(served, 20)()
-        seconds = _median(_crowd(served, 100), 5)
-    _row("The same, with a budget of US$100", seconds, QUESTION_SECONDS)
+        seconds = _median(_crowd(served, 100, NEWS), 3)
+    _row("The same, if every question needs a search", seconds, QUESTION_SECONDS)
 
 
 def _all_cold(world: World, data: Path) -> float:
@@ -102,9 +99,9 @@ def _on_emulators(world: World, data: Path) -> float:
         return _median(_saying(served, QUESTION), 5)
 
 
-def _crowd(served: Served, size: int) -> Callable[[], float]:
+def _crowd(served: Served, size: int, text: str = QUESTION) -> Callable[[], float]:
     world = served.world
-    return lambda: served.seconds_to_last([world.person().text(QUESTION) for _ in range(size)])
+    return lambda: served.seconds_to_last([world.person().text(text) for _ in range(size)])
 
 
 def _saying(served: Served, text: str) -> Callable[[], float]:

@@ -27,6 +27,8 @@ from shared.settings import Settings, variable_names
 MAIN_SECONDS, FAST_SECONDS = 1.0, 0.2
 PATIENCE_SECONDS = 240
 QUESTION, THANKS = "台灣最高的山是哪一座？有多高？", "謝謝你！"
+NEWS = "明天放颱風假嗎？"
+"""A question that the model cannot answer without a search."""
 ANSWER = "這是模型替身的回答，長度和一般的聊天回覆差不多。" * 12
 _PARAGRAPH = (
     "<p>颱風過後，中南部的蔬菜產區陸續復耕，批發市場的到貨量正逐日回升，第 {} 批已經上架。</p>"
@@ -112,8 +114,10 @@ def _respond(asked: Asked) -> Json:
     if "hand_over" in asked.functions:
         if asked.texts[-1] == THANKS:
             return said("不客氣！")
-        if asked.texts[-1] == QUESTION:
-            return called([("hand_over", {"agent": "chat", "request": QUESTION})])
+        if asked.texts[-1] in (QUESTION, NEWS):
+            return called([("hand_over", {"agent": "chat", "request": asked.texts[-1]})])
+    if "search_the_web" in asked.functions:
+        return called([("search_the_web", {})]) if asked.texts[-1] == NEWS else said(ANSWER)
     if asked.makes == "AUDIO":  # Four characters a second, which is about how people read aloud.
         return made(offline_media.chime(len(asked.texts[-1]) / 4), "audio/wav")
     shaped = asked.schema_fields or asked.tools & {"functionDeclarations", "googleMaps"}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from functions.chat import crowds
 from shared import briefing, manifest, members, subject
 from shared.arguments import Common, TextArguments
 from shared.context import Context
@@ -34,7 +35,7 @@ class ChatArguments(Common):
     """The agents whose records the question is about."""
 
 
-def answer(step: Step, context: Context) -> Answer | Delegate:
+def answer(step: Step, context: Context, *, is_whole_message: bool = False) -> Answer | Delegate:
     asked, conversation = ChatArguments.of(step), context.conversation
     meant, gone = subject.named(context), list[Material]()
     materials = [material for each in meant for material in each.materials]
@@ -61,9 +62,9 @@ def answer(step: Step, context: Context) -> Answer | Delegate:
         fast=bool(asked.about) and any(isinstance(part, Video) for part in earlier),
         tool="search" if context.settings.search else None,
     )
-    written = context.answer(
-        context.generate(prompt), *[context.texts("media.from_memory")] * bool(gone)
-    )
+    # A plan's steps nearly always search, so a first try without would only slow them.
+    generated = crowds.generate(prompt, context) if is_whole_message else context.generate(prompt)
+    written = context.answer(generated, *[context.texts("media.from_memory")] * bool(gone))
     # This turn's own results are in the same reply, with their warnings.
     warnings = (a.warning for each in meant if each.turn or asked.quoted for a in each.answers)
     photos = next((each.photos for each in meant if each.photos), ())

@@ -30,8 +30,8 @@ QUERY_PRICE = 0.014
 """USD per Search or Maps query, before the monthly free allowance."""
 SECOND_PRICE = 0.00003
 """USD for a second of a function's CPU and memory."""
-UNANSWERED = {"quick": 0.002, "fast": 0.06, "main": 0.15}
-"""USD counted for a call that was given up on: about the most that one of its kind can cost."""
+QUICK_CALL = 0.002
+"""USD counted for a call such as triage, if it is given up on after a few seconds."""
 
 
 class UnansweredError(TimeoutError):

@@ -73,7 +73,7 @@ def perform(
     seconds = manifest.functions()[step.agent].deadline_seconds
     context = Context(services, turn, step, services.clock.now() + seconds, rerun=rerun)
     if rerun and "model" in manifest.functions()[step.agent].rights:
-        context.meter.free_a_place()
+        context.meter.free_a_hold()
     try:
         outcome = services.clock.within(seconds, lambda: _run(agent, step, context))
         if isinstance(outcome, Delegate):

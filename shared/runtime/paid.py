@@ -24,7 +24,8 @@ _waiting: WeakKeyDictionary[Services, dict[str, Answers]] = WeakKeyDictionary()
 
 def fingerprint(prompt: Prompt) -> str:
     """An answer is used again only if nothing in its prompt has changed but the time of day."""
-    return digest(re.sub(r"\d\d:\d\d", "", prompt.system), repr(prompt.contents))
+    asked = (prompt.contents, prompt.output_tokens)
+    return digest(re.sub(r"\d\d:\d\d", "", prompt.system), repr(asked))
 
 
 def patiently(services: Services, key: str, run: Callable[[], None]) -> None:

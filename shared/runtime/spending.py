@@ -1,7 +1,7 @@
 """The limits on what people may spend: checked before a model call, and added to after it.
 
-A call under way has no cost yet. So that a crowd cannot all pass the check at once, such calls are
-counted, and fewer may run side by side as a limit comes near (docs/operating.md, "The budget").
+A call under way has no cost yet. So that a crowd cannot all pass the check at once, it holds the
+most that it can cost until it ends (docs/operating.md, "The budget").
 """
 
 import contextlib
@@ -31,14 +31,20 @@ PERSONS_DAY, EVERYONES_DAY, ADMINS_PART = 0.1, 0.2, 0.2
 """Parts of the month's budget."""
 WORK_SECONDS = 600
 """One person's day of fetching, parsing and storing."""
-DEAR_CALL = prices.UNANSWERED["main"]
-"""A call may be under way for each such amount that is left, and one person's step for each two."""
+DEAR_STEP = 0.3
+"""One person may have a step under way for each such amount that is left of their day."""
+CROWDED_PART = 1 / 3
+"""It is a crowd when the calls under way hold this much of what is left."""
 FAR_DOLLARS, FRESH_SECONDS = 2, 5
 """With this much to spare, or half a day's if that is less, a reading is used for this long."""
+MOMENT_SECONDS = 0.2
+"""Nearer a limit it is used for this long, so that a crowd shares it. A hold always reads anew."""
 KEPT_SECONDS = 100 * 24 * 3600
 _WORTH_A_WRITE = 0.0001
 _PERIOD_SECONDS, _CALL_SECONDS = 600, 180
-"""Calls under way are counted by the period of their start, so a dead instance's are forgotten."""
+"""Holds are summed by the period of their start, so that a dead instance's are forgotten."""
+_MILLS = 1000
+"""Holds are in whole thousandths of a dollar, so that giving them back leaves exactly 0."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Spending:
 class Month:
     name: str
     sums: dict[str, float]
-    """Dollars by `agent:NAME`, and again by `admins` or others' `day:N`; and `calls:PERIOD`."""
+    """Dollars by `agent:NAME`, and again by `admins` or others' `day:N`; and `held:PERIOD`."""
 
     def under(self, kind: str) -> dict[str, float]:
         return {k.partition(":")[2]: v for k, v in self.sums.items() if k.startswith(f"{kind}:")}
@@ -89,6 +95,7 @@ def this_month(services: Services) -> Month:
 class _Instance:
     month: Month | None = None
     read_at: float = 0
+    written_at: float = 0
     is_far: bool = False
     under_way: list["Meter"] = field(default_factory=list)
     unsaved: Any = field(default_factory=Counter)
@@ -113,8 +120,8 @@ class Meter:
         self._held: Versioned[DailyUsage] = ABSENT
         self._read_at = -math.inf
         self._owed: Any = Counter()
-        self._spare = math.inf
-        """What everyone's limits would leave if each call under way were a dear one."""
+        self._spare, self._on_hold = math.inf, 0.0
+        """What everyone's limits leave beside the calls under way, and what those hold."""
 
     @property
     def used(self) -> DailyUsage:
@@ -130,7 +137,7 @@ class Meter:
         if budget is None:
             return {}
         now, today, month = services.clock.now(), _today(services), instance.month
-        is_fresh = instance.is_far and now - instance.read_at <= FRESH_SECONDS
+        is_fresh = now - instance.read_at <= (FRESH_SECONDS if instance.is_far else MOMENT_SECONDS)
         if not (month and is_fresh and month.name == f"{today:%Y-%m}"):
             month = instance.month = this_month(services)
             instance.read_at = now
@@ -142,8 +149,8 @@ class Meter:
             "notice.day_spent": budget * EVERYONES_DAY - month.sums.get(f"day:{today.day}", 0),
         }
         periods = {_period(now), _period(now - _CALL_SECONDS)}
-        calls = sum(month.sums.get(each, 0) for each in periods)
-        self._spare = min(left.values()) - calls * DEAR_CALL
+        self._on_hold = sum(month.sums.get(each, 0) for each in periods) / _MILLS
+        self._spare = min(left.values()) - self._on_hold
         instance.is_far = self._spare > min(FAR_DOLLARS, budget * EVERYONES_DAY / 2)
         if self._is_admin:  # Their part is theirs even if the others have overshot.
             own_part = budget * ADMINS_PART - month.sums.get("admins", 0)
@@ -164,6 +171,11 @@ class Meter:
             raise StepError("notice.daily_limit", limit=settings.daily_limit)
         return left
 
+    def is_crowded(self) -> bool:
+        """Whether a dear call would take room that the cheap calls of many others need."""
+        self.left()
+        return not self._is_admin and self._on_hold > CROWDED_PART * (self._spare + self._on_hold)
+
     def charge(self, dollars: float, save: bool = True) -> None:
         """Add what a model call cost. The turn counts once towards FANLINE_DAILY_LIMIT."""
         self._owe(dollars=dollars, calls=1)
@@ -171,8 +183,8 @@ class Meter:
             self.save()
 
     @contextlib.contextmanager
-    def calling(self, deadline: float, places: int = 1) -> Iterator[None]:
-        """`check`, and wait for room beside the other calls under way. An admin never waits."""
+    def calling(self, deadline: float, dollars: float) -> Iterator[None]:
+        """`check`, and wait for room for a call that may cost this much. An admin never waits."""
         clock, instance = self._services.clock, self._instance
         give_up_at = (clock.now() + deadline) / 2  # A later call might be paid for and not finish.
         for tries in itertools.count(1):
@@ -181,8 +193,8 @@ class Meter:
                 yield
                 return
             steps = {each for each in [*instance.under_way] if each._id == self._id} - {self}
-            if self._spare > 0 and len(steps) * 2 * DEAR_CALL < own:
-                with self._under_way(places) as has_room:
+            if self._spare > 0 and len(steps) * DEAR_STEP < own:
+                with self._under_way(math.ceil(dollars * _MILLS)) as has_room:
                     if has_room:
                         yield
                         return
@@ -190,14 +202,14 @@ class Meter:
                 raise StepError("model.busy", retry=True)
             clock.sleep(random.uniform(0.05, 0.25) * min(1 + tries / 10, 20))
 
-    def free_a_place(self) -> None:
-        """For a step that runs again: its last run may have died while it counted as under way."""
+    def free_a_hold(self) -> None:
+        """For a step that runs again: its last run may have died during a call."""
         if self._budget is not None and not self._is_admin:
             sums, now = this_month(self._services).sums, self._services.clock.now()
             period = max(_period(now - _CALL_SECONDS), _period(now), key=lambda p: sums.get(p, 0))
-            if sums.get(period, 0) > 0:
+            if (mills := min(sums.get(period, 0), DEAR_STEP / 2 * _MILLS)) > 0:
                 with self._instance.lock:
-                    self._instance.unsaved[period] -= 1
+                    self._instance.unsaved[period] -= mills
                 self._write()
 
     def work(self, seconds: float) -> None:
@@ -226,8 +238,9 @@ class Meter:
                 whose = "admins" if self._is_admin else f"day:{_today(self._services).day}"
                 instance.unsaved.update({f"agent:{self._agent}": dollars, whose: dollars})
             is_tiny = all(abs(each) < _WORTH_A_WRITE for each in instance.unsaved.values())
-        # A call under way will write this too. Till then, an ended call still counts as a dear one.
-        if not (is_tiny or (instance.is_far and instance.under_way)):
+        # A call under way will write this too. Till then, an ended call keeps its hold.
+        is_busy = self._services.clock.now() - instance.written_at < MOMENT_SECONDS
+        if not (is_tiny or (instance.under_way and (instance.is_far or is_busy))):
             self._write()
 
         def add(stored: DailyUsage | None) -> DailyUsage:
@@ -241,8 +254,8 @@ class Meter:
                 self._held = self._services.documents.update(DailyUsage, self._id, add, self._held)
 
     @contextlib.contextmanager
-    def _under_way(self, places: int) -> Iterator[bool]:
-        """Count a call, and say whether there is room for it.
+    def _under_way(self, mills: int) -> Iterator[bool]:
+        """Hold this much for a call, and say whether there is room for it.
 
         Far from the limits, an instance's only call is not written. A second one writes both.
         """
@@ -250,16 +263,16 @@ class Meter:
         with instance.lock:
             is_alone = instance.is_far and not instance.under_way
             instance.under_way.append(self)
-            instance.unsaved[period] += places
+            instance.unsaved[period] += mills
         try:
             if not is_alone:
                 self._write()
                 self.check()
-            yield is_alone or self._spare + places * DEAR_CALL > 0
+            yield is_alone or self._spare + mills / _MILLS > 0
         finally:
             with instance.lock:
                 instance.under_way.remove(self)
-                instance.unsaved[period] -= places
+                instance.unsaved[period] -= mills
             self.save()
 
     def _owe(self, **amounts: float) -> None:
@@ -275,7 +288,7 @@ class Meter:
         if amounts:
             with _logged():
                 Month(f"{_today(services):%Y-%m}", {}).add(services, amounts)
-                instance.month, amounts = None, {}
+                instance.month, instance.written_at, amounts = None, services.clock.now(), {}
             with instance.lock:
                 instance.unsaved.update(amounts)
 
@@ -289,7 +302,7 @@ def _logged() -> Iterator[None]:
 
 
 def _period(at: float) -> str:
-    return f"calls:{int(at // _PERIOD_SECONDS)}"
+    return f"held:{int(at // _PERIOD_SECONDS)}"
 
 
 def _today(services: Services) -> datetime:

@@ -6,9 +6,8 @@ from collections import Counter
 from functools import cache
 
 from infra.loopback import json_response
-from infra.standins.gemini import said
+from infra.standins.gemini import called, said
 from shared import manifest
-from shared.clients.gemini.request import MAX_OUTPUT_TOKENS
 from shared.costs import prices
 from shared.costs.prices import Usage
 from tests.support import media
@@ -57,8 +56,11 @@ class Crowd:
             return self._billed(asked, media.picture(), seconds, usage)
         queries = [f"q{n}" for n in range(SEARCHES * ("googleSearch" in asked.tools))]
         read = 180_000 if any("fileData" in part for part in asked.parts) else 4000
-        usage = Usage(asked.model, read, MAX_OUTPUT_TOKENS, len(queries))
+        written = asked.body["generationConfig"]["maxOutputTokens"]
+        usage = Usage(asked.model, read, written, len(queries))
         answer = said("答案", groundingMetadata={"webSearchQueries": queries})
+        if "search_the_web" in asked.functions:
+            answer = called([("search_the_web", {})])
         return self._billed(asked, answer, seconds, usage)
 
     def _billed(self, asked, candidate, seconds, usage):

@@ -85,4 +85,4 @@ def _carry_out(steps: Plan, message: Message, context: Context) -> Outcome:
     # The main model has the whole conversation, so it is given the user's words as they are.
     context.own_words = message.words
     context.step = replace(own, request=message.words, args=first.args)
-    return answering.answer(context.step, context)
+    return answering.answer(context.step, context, is_whole_message=True)

@@ -46,15 +46,12 @@ class Gemini:
         self, prompt: Prompt, deadline: float, record: Callable[[Usage], None]
     ) -> Generated:
         """One answer, or a StepError that a user can read. `record` is told what was used."""
-        settings = self._settings
-        writer = settings.fast_model if prompt.fast else settings.model
-        models = {"picture": settings.image_model, "sound": settings.speech_model, None: writer}
         attempts = Attempts(
             self._client,
             self._clock,
             self._refusals,
-            models[prompt.makes],
-            settings.language,
+            prompt.model(self._settings),
+            self._settings.language,
             deadline,
             record,
         )

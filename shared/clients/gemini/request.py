@@ -11,8 +11,6 @@ from shared.clients.gemini import schema
 from shared.prompts import Blob, CallResult, Generated, Part, Prompt, Said, Video
 from shared.turns import Place
 
-MAX_OUTPUT_TOKENS = 8192
-"""Thinking counts against it, so it is generous, and length is asked for in the prompt."""
 MIN_SERVER_SECONDS = 10
 """The Gemini API refuses a shorter `X-Server-Timeout`. Our own timeout can still be shorter."""
 VOICE = "Kore"
@@ -49,7 +47,7 @@ def config(
     level = "MINIMAL" if "flash-lite" in model and not loops else "LOW"
     fields |= {
         "system_instruction": prompt.system,
-        "max_output_tokens": MAX_OUTPUT_TOKENS,
+        "max_output_tokens": prompt.output_tokens,
         "thinking_config": {"thinking_level": level},
     }
     if prompt.tool in without:

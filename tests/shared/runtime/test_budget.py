@@ -152,15 +152,18 @@ def test_admins_are_told_once_at_four_fifths(bot):
     assert len(warnings(10 * DAY)) == 1
 
 
-def test_a_crowd_on_several_instances_stops_near_the_limit(staged):
-    bot = staged(MID_MONTH, FANLINE_MONTHLY_BUDGET="10")
+@pytest.mark.parametrize(
+    ("model", "one_call"), [("gemini-3.8-flash", 0.14), ("gemini-4-argon", 0.3)]
+)
+def test_a_crowd_on_several_instances_passes_the_limit_by_one_call(staged, model, one_call):
+    bot = staged(MID_MONTH, FANLINE_MONTHLY_BUDGET="10", FANLINE_MODEL=model)
     crowd = Crowd(bot)
     events = crowd.send([bot.person() for _ in range(30)], ["question", "check"])
     bot.wait(300)
     assert len(crowd.instances) >= 6
-    assert 1.8 <= crowd.bill <= 2.2
+    assert 1.8 <= crowd.bill <= 2 + one_call
     assert spent(bot).total == pytest.approx(crowd.bill, abs=0.05)
-    assert sum(spent(bot).under("calls").values()) == 0
+    assert sum(spent(bot).under("held").values()) == 0
     assert all(bot.answer_to(event).text for event in events)
     assert bot.say(bot.person(ADMIN), "問題").text == "答案"
 
@@ -175,7 +178,7 @@ def test_one_persons_burst_leaves_room_for_another(bot, person):
 
 
 def test_the_calls_of_an_instance_that_died_are_forgotten(bot):
-    spent(bot).add(bot.stack.services, {f"calls:{int(bot.now // 600)}": 27})
+    spent(bot).add(bot.stack.services, {f"held:{int(bot.now // 600)}": 4001})
     assert bot.texts("model.busy") in bot.say(bot.person(), "/check 真的？").text
     bot.wait(780)
     spend(bot, 0.1)
@@ -222,7 +225,7 @@ def test_a_call_that_times_out_is_counted_and_one_that_is_refused_is_not(bot, pe
     assert bot.texts("model.retired") in bot.say(person, VIDEO).text
     assert spent(bot).total < 0.0001
     assert bot.texts("step.timed_out") in bot.say(person, VIDEO).text
-    assert spent(bot).total == pytest.approx(0.06, abs=0.001)
+    assert spent(bot).total == pytest.approx(180_000 * 0.3e-6 + 8192 * 2.5e-6, abs=0.001)
 
 
 def down(*_):
