@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import Any
 
 from google.genai import types
@@ -58,7 +59,8 @@ def config(
         shape = prompt.schema if isinstance(prompt.schema, dict) else schema.of(prompt.schema)
         fields |= {"response_mime_type": "application/json", "response_schema": shape}
     if prompt.functions:
-        fields["tools"] = [{"function_declarations": list(map(declaration, prompt.functions))}]
+        declared = [f if isinstance(f, dict) else _declaration(f) for f in prompt.functions]
+        fields["tools"] = [{"function_declarations": declared}]
     return types.GenerateContentConfig(**fields)
 
 
@@ -81,10 +83,9 @@ def _tool(name: str, near: Place | None, language: str) -> dict[str, Any]:
     return fields
 
 
-def declaration(function: Callable[..., object] | dict[str, Any]) -> Any:
+@lru_cache(maxsize=16)  # Working one out takes a fifth of a question's CPU time.
+def _declaration(function: Callable[..., object]) -> types.FunctionDeclaration:
     """What the model is told of a function: its name, docstring and typed parameters."""
-    if isinstance(function, dict):
-        return function
     declare = types.FunctionDeclaration.from_callable_with_api_option
     return declare(callable=function, api_option="GEMINI_API")
 
