@@ -55,8 +55,8 @@ class Book:
         elif (edited := self.context.records(type(value)).edit(record, value)) != record:
             self.done.append(Done("changed", edited, record.value))
 
-    def delete(self, record: Record[K]) -> None:
-        self.context.records(type(record.value)).delete(record)
+    def delete(self, record: Record[K], replaced: bool = False) -> None:
+        self.context.records(type(record.value)).delete(record, replaced=replaced)
         self.done.append(Done("deleted", record))
 
     def remark(self, key: str, **values: object) -> None:

@@ -53,6 +53,6 @@ def move(written: str, book: Book, roster: Roster) -> None:
         payers = (Share(roster.of_user(each.author)),) if has_payer else ()
         cost, category = Cost(int(money.rounded(item.cost))), row.category or categories.OTHER
         book.add(Entry(str(day), cost, item.name, row.type, category, payers=payers))
-    context.records(Item).delete(*priced, ask_first=True)
+    context.records(Item).delete(*priced, ask_first=True, replaced=True)
     if len(priced) < len(items):
         book.remark("ledger.left_on_list", count=len(items) - len(priced), name=name)

@@ -83,7 +83,7 @@ class Writer:
         if not invoice or (entry.invoice and entry.invoice.number == invoice.number):
             self._book.put(record, entry)
         elif not self._is_kept(invoice):  # An invoice's entry has an id that follows from it.
-            self._book.delete(record)
+            self._book.delete(record, replaced=True)
             self._book.add(replace(entry, invoice=invoice), invoice.entry_id)
 
     def _is_kept(self, invoice: Invoice) -> bool:

@@ -1,5 +1,6 @@
 """What can be done with a user's facts, whether a command or plain words asked for it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -22,11 +23,17 @@ def known(context: Context) -> list[Record[Fact]]:
     return [] if context.turn.in_group else list(context.records(Fact))
 
 
-def change(context: Context, added: list[str], removed: list[Record[Fact]]) -> Answer:
+def change(
+    context: Context,
+    added: Sequence[str],
+    removed: Sequence[Record[Fact]],
+    outdated: Sequence[Record[Fact]] = (),
+) -> Answer:
     """The core says what was done, and asks first if many facts would go."""
     facts = context.records(Fact)
     new = list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in added))))
     facts.delete(*removed)
+    facts.delete(*outdated, replaced=bool(new))
     make_room(context, len(new))
     for text in new:
         facts.add(Fact(text))
@@ -37,7 +44,7 @@ def make_room(context: Context, wanted: int) -> int:
     """Past the limit the oldest learned facts go, never a dictated one. Returns how many fit."""
     kept = known(context)
     going = [each for each in kept if each.value.learned][: max(len(kept) + wanted - MAX_FACTS, 0)]
-    context.records(Fact).delete(*going)
+    context.records(Fact).delete(*going, replaced=True)
     return MAX_FACTS - len(kept) + len(going)
 
 

@@ -16,7 +16,7 @@ TASK = """
 Read what the user wants done with the facts that you keep about them.
 - change: they tell you something to keep, correct a fact, or want some forgotten. `add` has each
   new fact as one short statement in their words, with "tomorrow" and the like written as a date.
-  `remove` has the numbers of the known facts to forget, and of those that a new fact makes untrue.
+  `remove` numbers the known facts to forget, and `outdated` those that a new fact makes untrue.
 - undo: they want the last change taken back, whatever it changed (a list, a reminder, a fact).
 - undo_anothers: the same, for a change that they say another member of the group made.
 - show: they want to see all that you know about them.
@@ -28,7 +28,7 @@ Read what the user wants done with the facts that you keep about them.
 
 @dataclass(frozen=True)
 class Wish:
-    """What the user wants. The two lists are only for `change`."""
+    """What the user wants. The lists are only for `change`."""
 
     action: Literal[
         "change",
@@ -42,6 +42,7 @@ class Wish:
     ]
     add: tuple[str, ...] = ()
     remove: tuple[int, ...] = ()
+    outdated: tuple[int, ...] = ()
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -90,8 +91,9 @@ def _read(request: list[str], known: list[Record[Fact]], context: Context) -> Wi
 
 def _change(wish: Wish, known: list[Record[Fact]], context: Context) -> Answer:
     removed = [fact for number, fact in enumerate(known, 1) if number in wish.remove]
-    if removed or any(map(str.strip, wish.add)):
-        return actions.change(context, list(wish.add), removed)
+    outdated = [f for n, f in enumerate(known, 1) if n in wish.outdated and f not in removed]
+    if removed or outdated or any(map(str.strip, wish.add)):
+        return actions.change(context, wish.add, removed, outdated)
     context.records(Fact)  # In a group, this says that facts are personal.
     buttons = tuple(
         Button(context.texts(f"button.{label}"), (routing.command(name),), once=False)

@@ -93,9 +93,9 @@ def _learn(heard: tuple[Heard, ...], context: Context) -> None:
             replaced = [
                 f.id for n, f in enumerate(known, 1) if n in drawn.replaces and f.value.learned
             ]
-            facts.delete(*facts.get_all(replaced))
+            messages = tuple(id for each in origins for id in each.messages)
+            facts.delete(*facts.get_all(replaced), replaced=True, messages=messages)
             if actions.make_room(context, 1) > 0:
-                messages = tuple(id for each in origins for id in each.messages)
                 facts.add(Fact(text, True), at=max(each.at for each in origins), messages=messages)
                 texts.add(text)
 

@@ -104,13 +104,25 @@ class Records(Generic[K]):
         asked = self._operation("edit", record.id, record.stamp, differing)
         return self._draft.stage(replace(asked, messages=()) if ends_it else asked)[1] or record
 
-    def delete(self, *records: Record[K], ask_first: bool = False) -> None:
-        """The user is asked first if there are more than a few, or with `ask_first`."""
-        self._draft.tried = True
-        self._draft.ask_first = ask_first or self._draft.ask_first
-        self._draft.archive.stored(self._kind.kind_name(), [each.id for each in records])
+    def delete(
+        self,
+        *records: Record[K],
+        ask_first: bool = False,
+        replaced: bool = False,
+        messages: tuple[str, ...] = (),
+    ) -> None:
+        """The user is asked first if there are more than a few, or with `ask_first`.
+
+        Records are `replaced` if this change adds what takes their place. An unsend that erases
+        the new ones then brings these back. `messages` is as for `add`.
+        """
+        draft = self._draft
+        draft.tried, draft.ask_first = True, ask_first or draft.ask_first
+        draft.archive.stored(self._kind.kind_name(), [each.id for each in records])
+        messages = messages or (*draft.messages, *(draft.fragments if replaced else ()))
         for each in records:
-            self._draft.stage(self._operation("delete", each.id, each.stamp, {}))
+            asked = self._operation("delete", each.id, each.stamp, {})
+            draft.stage(replace(asked, messages=messages, replaced=replaced))
 
     def _operation(self, action: Action, id: str, stamp: str, values: dict[str, Any]) -> Operation:
         turn, name, sources = self._draft.turn, self._kind.kind_name(), self._draft.sources(values)

@@ -35,6 +35,7 @@ class Operation:
     stamp: str = ""
     """The record's stamp when it was read. Empty for an `add`."""
     worded_at: float = 0
+    replaced: bool = False
 
 
 class StaleError(StepError):
@@ -145,7 +146,7 @@ class Draft:
         if not kind or (current.stamp if current else "") != asked.stamp:
             raise StaleError
         edit = Edit(self.id, asked.action, asked.at, self.turn.user, asked.messages, asked.fields)
-        edit = replace(edit, worded_at=asked.worded_at)
+        edit = replace(edit, worded_at=asked.worded_at, replaced=asked.replaced)
         # A deleted record is kept for three days from its latest deletion.
         difference = archive.put(replace(stored.with_edit(edit), expires_at=None))
         kind.check(archive, *difference)

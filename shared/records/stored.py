@@ -29,6 +29,8 @@ class Edit:
     """The tags of such messages, where an old form had kept only those."""
     worded_at: float = 0
     """See `Turn.worded_at`."""
+    replaced: bool = False
+    """For a deletion: the record made way for one that the same message added."""
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class Library:
             raise StepError("bookmarks.too_long", limit=MAX_TEXT_CHARS)
         id, pieces = self.id_of(document.url, packed or text), list(terms.pieces(text, PART_CHARS))
         if earlier := self.documents.get(id):
-            self.delete(earlier)
+            self.delete(earlier, replaced=True)
         title = clip(" ".join(document.title.split()), MAX_TITLE_CHARS)
         summary = clip(document.summary, MAX_SUMMARY_CHARS)
         cells = tuple(
@@ -70,12 +70,13 @@ class Library:
         """For `sheets.unpacked`. Empty unless it is a spreadsheet."""
         return "".join(each.value.packed for each in self.cells.get_all(document.value.cells))
 
-    def delete(self, *documents: Record[Document]) -> None:
+    def delete(self, *documents: Record[Document], replaced: bool = False) -> None:
         """The core does not ask first, since its card could spare a document but not its parts."""
         ids = [id for each in documents for id in part_ids(each)]
-        self.parts.delete(*self.parts.get_all(ids))
-        self.cells.delete(*self.cells.get_all([id for e in documents for id in e.value.cells]))
-        self.documents.delete(*documents)
+        self.parts.delete(*self.parts.get_all(ids), replaced=replaced)
+        cells = self.cells.get_all([id for each in documents for id in each.value.cells])
+        self.cells.delete(*cells, replaced=replaced)
+        self.documents.delete(*documents, replaced=replaced)
         self.draft.ask_first = False
 
     def listed(self) -> list[index.Entry]:

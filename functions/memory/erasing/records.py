@@ -125,9 +125,11 @@ def erased(stored: Stored, erasure: Erasure) -> Stored:
         covered = _covers(erasure, stored, edit)
         if edit.action == "add":
             going = covered and not (erasure.user and _outlives_its_author(stored))
-        # An unsend takes back a rewording, but never restores what was deleted. After /forget,
-        # what the user did to another's record stands, without their name.
-        if not going and not (covered and edit.action == "edit" and not erasure.user):
+        # An unsend takes back a rewording or a replacement, but never restores what was deleted.
+        # After /forget, what the user did to another's record stands, without their name.
+        taken_back = covered and (edit.action == "edit" or edit.replaced) and not erasure.user
+        deletes_the_restored = edit.action == "delete" and merged(tuple(edits))
+        if not taken_back and (not going or deletes_the_restored):
             edits.append(_unsigned(stored, edit, erasure) if covered else edit)
     left = replace(stored, edits=tuple(edits))
     touched = left != stored or erasure.user in stored.people

@@ -113,7 +113,8 @@ def test_a_month_and_the_balances_cost_the_same_reads_after_years(bot, owner, mo
     assert reads() == few != []
 
 
-def test_a_list_is_moved_over_by_a_proposal(bot, person):
+@pytest.mark.parametrize("unsent", [False, True])
+def test_a_list_is_moved_over_by_a_proposal(bot, person, unsent):
     rows = [
         Item("記帳", "便當", 2, price=95),
         Item("記帳", "薪水", price=45000),
@@ -123,14 +124,19 @@ def test_a_list_is_moved_over_by_a_proposal(bot, person):
     bot.wait(24 * 3600)
     sorted_rows = '{"rows": [{"number": 2, "type": "income", "category": "salary"}]}'
     bot.model.will(reading(move_list="記帳"), sorted_rows)
-    proposal = bot.say(person, "把記帳清單搬到帳本", to="ledger")
+    bot.model.will_hand_over("ledger")
+    proposal = bot.send(asked := person.text("把記帳清單搬到帳本"))
     assert "1. 12/15 便當 $190・其他\n2. 12/15 [收入] 薪水 $45,000" in proposal.text
     assert "有 1 項沒有價錢" in proposal.text
     assert entries(bot, person) == []
     moved = bot.tap(person, proposal, "好，就這樣")
     assert items(bot, person) == {"記帳": ["待查"]}
     assert bot.say(person, "/spent").text.startswith("12 月支出 $190")
-    bot.tap(person, moved, "復原")
+    if unsent:
+        bot.post(person.unsend(asked["message"]["id"]))
+        bot.wait(60)
+    else:
+        bot.tap(person, moved, "復原")
     assert (entries(bot, person), len(items(bot, person)["記帳"])) == ([], 3)
 
 

@@ -135,6 +135,17 @@ def test_a_learned_fact_replaces_a_learned_one_and_only_overrides_a_dictated_one
     assert set(known(bot, person)) == {"我住在台北", "住在高雄"}
 
 
+def test_unsending_what_a_fact_was_learned_from_brings_back_the_one_it_replaced(bot, person):
+    keep(bot, person, Fact("住台北", learned=True))
+    bot.model.will("好", learned(("住花蓮", 1, 1)))
+    bot.send(moved := person.text("我搬到花蓮了"))
+    go_idle(bot)
+    assert known(bot, person) == ["住花蓮"]
+    bot.post(person.unsend(moved["message"]["id"]))
+    bot.wait(60)
+    assert known(bot, person) == ["住台北"]
+
+
 def test_memory_off_stops_the_learning(bot):
     bot.model.will("好")
     person = bot.person()
