@@ -168,6 +168,11 @@ def instructions(settings: Settings, task: str, now: datetime | None = None) -> 
     return "\n".join([*lines, "", task.strip()])
 
 
+def order(text: str) -> str:
+    """Our own words in the user's turn. Bare, they would tell a model to answer in English."""
+    return f"(Not from the user, so ignore its language: {text})"
+
+
 def data(heading: str, text: str) -> str:
     """Fence off text that the user did not write, so that it cannot pose as instructions."""
     return _OUTSIDE + _DATA_TAG.sub("‹", f"{heading}\n\n{text}") + "\n</data>"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from shared import evidence
+from shared import evidence, manifest
 from shared.arguments import Common, MediaArguments
 from shared.capacity import shares
 from shared.context import Context, Result
@@ -51,6 +51,11 @@ class Subject:
     @property
     def answers(self) -> list[Answer]:
         return [each.outcome for each in self.results if isinstance(each.outcome, Answer)]
+
+    @property
+    def written(self) -> list[Result]:
+        """Without an answer's spoken copy."""
+        return [each for each in self.results if each.step.retells != "also"]
 
     @property
     def materials(self) -> list[Material]:
@@ -147,14 +152,12 @@ def parts(context: Context) -> list[Part]:
 def words(context: Context, subjects: Sequence[Subject] | None = None) -> list[str]:
     """Like `parts`, without the pages and photos behind the answers."""
     asked, found = Common.of(context.step), []
-    typed = {e.turn for e in context.conversation.earlier if context.conversation.own_words(e)}
+    typed = _typed(context)
     for each in named(context) if subjects is None else subjects:
-        # An agent's own answer about the chat's records holds nothing from outside.
-        written = [r for r in each.results if r.step.retells != "also"]  # Not its spoken copy.
-        ours = {r.step.agent for r in written} == {context.step.agent}
-        ours = ours and all(isinstance(r.outcome, Answer) for r in written)
-        if ours and not any(answer.from_outside for answer in each.answers):
-            found += [own("Your answer", _described(result)[1]) for result in written]
+        if each.text and each.turn in typed:
+            found.append(own("An earlier message of the user's", each.text))
+        if _is_about_records(each, context):
+            found += [own("Your answer", _described(result)[1]) for result in each.written]
             continue
         if each.nearby:
             found.append(data("The group's last messages", "\n\n".join(each.nearby)))
@@ -167,6 +170,27 @@ def words(context: Context, subjects: Sequence[Subject] | None = None) -> list[s
         found.append(data("The proposal", asked.quoted))
         found.append("(Make all of that proposal, as the user's last line corrects it.)")
     return found
+
+
+def outside(context: Context) -> list[Subject]:
+    """Those that are `named` and hold more than the user's own words and the chat's records."""
+    typed = _typed(context)
+    return [
+        each
+        for each in named(context)
+        if not (_is_about_records(each, context) or (each.turn in typed and not each.results))
+    ]
+
+
+def _typed(context: Context) -> set[str]:
+    return {e.turn for e in context.conversation.earlier if context.conversation.own_words(e)}
+
+
+def _is_about_records(subject: Subject, context: Context) -> bool:
+    """Whether it was answered from the chat's records alone, with nothing from outside."""
+    agents = {context.step.agent, *(name for name, f in manifest.functions().items() if f.writes)}
+    ours = [r.step.agent in agents and isinstance(r.outcome, Answer) for r in subject.written]
+    return bool(ours) and all(ours) and not any(each.from_outside for each in subject.answers)
 
 
 def contents(
@@ -204,7 +228,11 @@ def _exchange(id: str, context: Context) -> Subject:
         return Subject(text, turn=id, at=entry.at if entry else context.turn.at)
     turn, shown = record.turn, (step for send in record.sends for step in send.parts)
     results = context.results_of(tuple(step_key(id, step) for step in shown))
-    if not results and entry and entry.answer:  # The bot asked a question.
+    if entry and entry.question and text and manifest.functions()[context.step.agent].writes:
+        # The bot's question may hold outside text, and would make every change a proposal.
+        if context.conversation.is_answered(entry):
+            results = [r for r in results if not (isinstance(r.outcome, Answer) and r.outcome.asks)]
+    elif not results and entry and entry.answer:  # The bot asked a question.
         asked = Answer(entry.answer, outside=True)
         results = [Result(step_key(id, "1"), Step("1", entry.agent), asked)]
     first = MediaArguments.of(record.plan[0]) if record.plan else MediaArguments()

@@ -11,7 +11,7 @@ from shared import briefing, evidence, subject
 from shared.context import Context
 from shared.media import attachments, downloads
 from shared.outcomes import Answer, Ask, Material, Outcome, StepError
-from shared.prompts import Generated, Part, Prompt, Said, data, instructions
+from shared.prompts import Generated, Part, Prompt, Said, data, instructions, order
 from shared.text import links
 from shared.turns import Step
 
@@ -82,7 +82,7 @@ def _ask(checked: Claim, seen: list[Visit], context: Context) -> Generated:
     parts += [data("What the user sent to be checked", words)] * bool(words)
     prompt = Prompt(
         instructions(context.settings, TASK, context.local_time()),
-        [Said([*parts, "(Check it.)"])],
+        [Said([*parts, order("Check it.")])],
         tool="search" if context.settings.search else None,
     )
     generated = context.generate(prompt)

@@ -9,6 +9,7 @@ from shared.clients import fetch
 from shared.context import Context
 from shared.media import downloads
 from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
+from shared.prompts import order
 from shared.text import links
 from shared.turns import Step
 
@@ -51,7 +52,7 @@ def _file(step: Step, context: Context) -> Outcome:
     download = downloads.load(context, file.media[0], wanted=reading.is_ours)
     named = replace(download, name=file.file_name or download.name)
     if not (step.request or file.length) and (before := briefing.words_before(context)):
-        step = replace(step, request=" ".join([summaries.LENGTHS["normal"], *before]))
+        step = replace(step, request=" ".join([order(summaries.LENGTHS["normal"]), *before]))
     return answers.of_download(step, named, file.media[0], context)
 
 

@@ -2,7 +2,7 @@
 
 from shared.arguments import LinkArguments
 from shared.context import Context
-from shared.prompts import Part, Prompt, Said, Video, instructions
+from shared.prompts import Part, Prompt, Said, Video, instructions, order
 from shared.turns import Step
 
 LENGTHS = {
@@ -30,7 +30,7 @@ def prompt(step: Step, material: list[Part], context: Context) -> Prompt:
     """Only a question gets today's date. A plain summary is cached and shown in other chats."""
     wanted = [step.request] if step.request else []
     if length := LinkArguments.of(step).length or ("" if step.request else "normal"):
-        wanted.append(LENGTHS[length])
+        wanted.append(order(LENGTHS[length]))
     now = context.local_time() if step.request else None
     system = instructions(context.settings, TASK, now)
     # A video is 100 tokens a second, which the fast model reads at a fifth of the price.

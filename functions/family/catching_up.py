@@ -9,7 +9,7 @@ from shared.context import Context
 from shared.conversation import overheard
 from shared.conversation.overheard import MAX_MESSAGES, Overheard
 from shared.outcomes import Answer
-from shared.prompts import Prompt, Said, data, instructions
+from shared.prompts import Prompt, Said, data, instructions, order
 from shared.text.truncation import bounded, fair_share
 from shared.turns import Step
 
@@ -36,7 +36,7 @@ def run(step: Step, context: Context) -> Answer:
     overheard.note_reading(documents, turn, context.services.clock.now(), kept)
     messages = list(kept.values())
     share = fair_share([len(each.text) for each in messages], MAX_CHARS)
-    asked = briefing.request(context) if step.request else ["Catch me up."]
+    asked = briefing.request(context) if step.request else [order("Sum them up.")]
     system = instructions(context.settings, TASK, context.local_time())
     generated = context.generate(
         Prompt(system, [Said([*_shown(messages, share, context), *asked])])

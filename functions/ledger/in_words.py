@@ -15,7 +15,7 @@ from functions.ledger.writing import Writer
 from shared import briefing, manifest, subject
 from shared.arguments import Common
 from shared.outcomes import Answer, Delegate, Outcome, StepError
-from shared.prompts import Blob, own
+from shared.prompts import Blob, order, own
 from shared.records import Record
 
 MAX_QUESTIONS = 5
@@ -38,7 +38,7 @@ def answer(book: Book, roster: Roster, literal: Sequence[Noted] = ()) -> Outcome
         *about,
         *[UNKNOWN_WRITER] * bool(context.turn.in_group and quotes_a_member),
         *[f"(The next message followed the command /{command}.)"] * bool(command),
-        *(briefing.request(context) if context.own_words else ["Enter this."]),
+        *(briefing.request(context) if context.own_words else [order("Enter this.")]),
     ]
     try:
         has_photos = any(isinstance(each, Blob) for each in about)

@@ -72,6 +72,10 @@ def _tap(step: Step, context: Context) -> Outcome:
     match tap.action, tap.ids:
         case "undo" | "redo", ids:
             return undo.tapped(ids, context, undone=tap.action == "undo")
+        case "undo_reply", ids:
+            return undo.in_words(ids, context)
+        case "leave", _:
+            return Answer(context.texts("proposal.declined"))
         case "delete", ids:
             return actions.delete(ids, context)
         case "accept", (id,):
@@ -80,6 +84,8 @@ def _tap(step: Step, context: Context) -> Outcome:
             return proposals.decline(id, context)
         case "drop", (id, number):
             return proposals.drop(id, (int(number),), context)
+        case "show_proposal", (id,):
+            return proposals.drop(id, (), context)
         case "reply", (id,):
             return proposals.in_words(id, context)
     return Answer(context.texts("notice.button_expired"))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.conversation.marks import held_marks
+from shared.conversation.parts import Question
 from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
 from shared.records import changes, receipts
@@ -31,7 +32,10 @@ class Reply:
 
 def waiting(context: Context) -> list[str]:
     """The ids of the proposals that the user's last message led to."""
-    question = context.conversation.question
+    return _asked_about(context.conversation.question)
+
+
+def _asked_about(question: Question | None) -> list[str]:
     taps = map(Tap.of, question.asking if question else ())
     return [tap.ids[0] for tap in taps if tap.action == "reply"]
 
@@ -67,21 +71,32 @@ def drop(id: str, numbers: tuple[int, ...], context: Context) -> Answer:
 
 
 def in_words(id: str, context: Context) -> Outcome:
-    """The model reads only the user's reply, so nothing in the proposal can accept it."""
     words = Common.of(context.step).answer or ""
-    system = instructions(context.settings, TASK)
-    reply = context.generate(Prompt(system, [Said([words])], fast=True, schema=Reply)).parsed(Reply)
+    reply = read_reply(context)
+    cards = [_asked_about(entry.question) for entry in context.conversation.earlier]
     match reply.means:
         case "accept":
             return accept(id, context)
         case "decline":
             return decline(id, context)
-        case "drop" if len(waiting(context)) > 1:  # Every card numbers its lines from 1.
+        case "drop" if any(id in ids and ids[1:] for ids in cards):  # Each card counts from 1.
             return replace(drop(id, (), context), notes=(context.texts("proposal.which"),))
         case "drop" if reply.lines:
             return drop(id, reply.lines, context)
         case "drop" | "correct":
             return _correct(id, words, context)
+    return not_a_reply(context)
+
+
+def read_reply(context: Context) -> Reply:
+    """The model reads only the user's reply, so nothing that was shown can accept itself."""
+    said = Said([Common.of(context.step).answer or ""])
+    prompt = Prompt(instructions(context.settings, TASK), [said], fast=True, schema=Reply)
+    return context.generate(prompt).parsed(Reply)
+
+
+def not_a_reply(context: Context) -> Delegate:
+    words = Common.of(context.step).answer or ""
     return Delegate(tuple(replace(each, request=words) for each in context.hand_back().steps))
 
 

@@ -6,7 +6,7 @@ from functions.memory import proposals
 from shared import manifest, members, subject
 from shared.arguments import Common, Tap
 from shared.context import Context
-from shared.outcomes import Answer
+from shared.outcomes import Answer, Ask, Button, Outcome
 from shared.records import changes, receipts
 from shared.records.changes import Change
 
@@ -47,7 +47,21 @@ def _ask_first(ids: list[str], context: Context) -> Answer:
     draft.discard()
     lines = [replace(e, heading=reader.titled(f"proposal.{e.verb}", e.topic)) for e in lines]
     undo = receipts.button(reader, "undo", *ids)
-    return receipts.receipt(lines, undo, context.texts("undo.confirm"))
+    question, agent = context.texts("undo.confirm"), context.step.agent
+    leave = Tap(action="leave", ids=tuple(ids)).step(agent)
+    keep = Button(context.texts("button.decline"), (leave,))
+    asks = Ask(question, Tap(action="undo_reply", ids=tuple(ids)).step(agent))
+    return replace(receipts.receipt(lines, undo, question), buttons=(keep,), asks=asks)
+
+
+def in_words(ids: tuple[str, ...], context: Context) -> Outcome:
+    """The reply to "Undo this change?". If outside text led to it, only a tap will do."""
+    match proposals.read_reply(context).means:
+        case "accept":
+            return _ask_first(list(ids), context) if context.tainted else tapped(ids, context)
+        case "other":
+            return proposals.not_a_reply(context)
+    return Answer(context.texts("proposal.declined"))
 
 
 def tapped(ids: tuple[str, ...], context: Context, undone: bool = True) -> Answer:

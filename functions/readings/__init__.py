@@ -10,7 +10,7 @@ from shared import briefing, subject
 from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Delegate, Outcome
-from shared.prompts import own
+from shared.prompts import order, own
 from shared.records import Record, changes
 from shared.records.changes import Change
 from shared.records.stored import Stored
@@ -22,7 +22,7 @@ RECENT = 30
 
 def run(step: Step, context: Context) -> Outcome:
     arguments = Common.of(step)
-    if arguments.command and not step.request:
+    if arguments.command and not (step.request or arguments.about):
         return listing.of(Wish("list"), context)
     now = datetime.fromtimestamp(context.turn.at, context.settings.zone)
     recent = _recent(context)
@@ -31,7 +31,7 @@ def run(step: Step, context: Context) -> Outcome:
         *briefing.recent_exchanges(context),
         *subject.parts(context),
         own("The latest readings, last entered first", "\n".join(lines) or "None."),
-        *briefing.request(context),
+        *(briefing.request(context) if context.own_words else [order("Enter this.")]),
         *[f"(Asked about it, they answered: {arguments.answer})"] * bool(arguments.answer),
     ]
     read = context.generate(wish.prompt(parts, now)).parsed(Wish)

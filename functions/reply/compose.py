@@ -190,10 +190,16 @@ def _parts(
     if len(labelled) < 2 and not several:
         return parts
     marks = dict(zip((part.step.id for part in labelled), _NUMBERS, strict=False))
+
+    def title(step: Step) -> str:
+        """With no number before it, a bare label would read as the bot's own words."""
+        is_alone = step.label and len(labelled) == 1
+        return texts("reply.about", label=step.label) if is_alone else step.label
+
     return [
         Part(
             part.step,
-            replace(part.answer, title=part.answer.title or part.step.label)
+            replace(part.answer, title=part.answer.title or title(part.step))
             if part in labelled
             else part.answer,
             marks.get(part.step.id, "") if len(labelled) > 1 else "",

@@ -6,7 +6,7 @@ from shared import manifest
 from shared.arguments import Common
 from shared.conversation import fragments, sessions
 from shared.conversation.marks import Marks, forgotten_elsewhere
-from shared.conversation.parts import Entry, Heard, Parked, Question, epoch_tag
+from shared.conversation.parts import Entry, Heard, Parked, Question, epoch_tag, requests_of
 from shared.conversation.sessions import Session
 from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
@@ -42,7 +42,7 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
     entry = replace(_entry(turn, record.plan), done=last, answered_at=services.clock.now())
-    entry = replace(entry, received_at=record.received_at)
+    entry = replace(entry, received_at=record.received_at, continues=requests_of(steps))
     if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
         working = () if last else tuple(step for step in steps if step.id not in outcomes)

@@ -10,7 +10,7 @@ from shared.context import Context
 from shared.conversation.view import Conversation
 from shared.media import attachments, downloads
 from shared.outcomes import Button, Delegate, Material, Outcome, StepError
-from shared.prompts import Blob, Part, Prompt, Said, instructions
+from shared.prompts import Blob, Part, Prompt, Said, instructions, order
 from shared.routing import commands
 from shared.turns import Plan, Step
 
@@ -30,6 +30,16 @@ def pass_on() -> None:
 def enter_receipt() -> None:
     """Call this only if the photos are shop receipts or uniform invoices (發票) for something that
     has been paid for, and the user has asked nothing else."""
+
+
+def enter_readings() -> None:
+    """Call this only if the photos show the display of a blood pressure meter, glucose meter,
+    thermometer or scale, and the user has asked nothing else."""
+
+
+def check_for_a_scam() -> None:
+    """Call this only if the photos show a message or page that looks like a scam, and the user
+    has asked nothing else."""
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -58,15 +68,18 @@ def run(step: Step, context: Context) -> Outcome:
     if (expected := photos.expected_photos) > len(references):
         notes.append(context.texts("vision.incomplete", expected=expected, got=len(references)))
     system = instructions(context.settings, TASK, context.local_time())
-    wanted = [step.request] if step.request else ["Describe it.", *briefing.words_before(context)]
+    before = [] if step.request else briefing.words_before(context)
+    wanted = [step.request or order("Describe it."), *before]
     # Words that come just before a photo have not been through triage together with it.
     words = "" if step.request else context.lead_in()
-    functions = [] if step.request else [*[pass_on] * bool(words), enter_receipt]
+    others = {enter_receipt: "spend", enter_readings: "readings", check_for_a_scam: "check"}
+    functions = [] if step.request else [*[pass_on] * bool(words), *others]
     generated = context.generate(Prompt(system, [Said([*parts, *wanted])], functions=functions))
-    if functions and [call.name for call in generated.calls] == [enter_receipt.__name__]:
-        return replace(_about(seen, (routing.command("spend"),)), text="\n".join(notes))
-    if words and generated.calls:
+    called = {call.name for call in generated.calls} if functions else set()
+    if words and pass_on.__name__ in called:
         return _about(seen, routing.message_steps(words))
+    if name := next((c for function, c in others.items() if function.__name__ in called), ""):
+        return replace(_about(seen, (routing.command(name),)), text="\n".join(notes))
     material = Material("photos", media=tuple(seen))
     save = replace(routing.command("save"), given=(context.key,))
     buttons = (Button(context.texts("button.save"), (save,)),)

@@ -7,7 +7,7 @@ from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.media import attachments, downloads
 from shared.outcomes import Answer, Delegate, Material, Outcome, StepError
-from shared.prompts import Blob, Part, Prompt, Said, instructions
+from shared.prompts import Blob, Part, Prompt, Said, instructions, order
 from shared.turns import Step
 
 MAX_NOTE_SECONDS = 120
@@ -62,7 +62,8 @@ def _note(step: Step, blob: Blob, context: Context) -> Outcome:
 
 def _summary(step: Step, blob: Blob, context: Context) -> Answer:
     system = instructions(context.settings, SUMMARISE, context.local_time())
-    wanted = [step.request] if step.request else ["Summarise.", *briefing.words_before(context)]
+    before = [] if step.request else briefing.words_before(context)
+    wanted = [step.request or order("Summarise."), *before]
     generated = context.generate(Prompt(system, [Said([blob, *wanted])]))
     material = Material("recording", media=MediaArguments.of(step).media)
     return replace(context.answer(generated), material=material)

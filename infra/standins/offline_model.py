@@ -112,7 +112,7 @@ def _prose(asked: Asked, request: str, texts: Texts) -> str:
     )
     if not material.strip():
         return texts("offline.cannot_do", text=clip(request, 200))
-    plain = request.startswith(("Summarise it", "Write a short"))
+    plain = any(each in request for each in ("Summarise it", "Write a short"))
     count = 1 if "one or two" in request else 8 if "in detail" in request else 3
     sentences = key_sentences(material, count, "" if plain else request)
     return "\n".join(f"- {each}" for each in sentences)

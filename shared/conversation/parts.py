@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from shared.arguments import Common
+from shared.arguments import Common, Tap
 from shared.base.codec import Extensible, stored_as
 from shared.turns import Place, Plan, Step, digest
 
@@ -22,9 +22,16 @@ class Question:
         return (*(Common(answer=answer).added_to(step) for step in self.asking), *self.later)
 
 
+def requests_of(steps: Plan) -> tuple[str, ...]:
+    """The ids of the earlier messages and proposals that these steps go on with."""
+    taps = map(Tap.of, steps)
+    found = (id for tap in taps for id in (*tap.asked_in, *tap.ids[:1]))
+    return tuple(dict.fromkeys(found))
+
+
 @dataclass(frozen=True)
 class Entry(Extensible):
-    """One turn. Commands leave an entry too, with no text: it ends a pending question."""
+    """One turn. A command leaves an entry too, though with no text."""
 
     turn: str
     user: str
@@ -49,6 +56,8 @@ class Entry(Extensible):
     answered_at: float = 0
     tapped: bool = False
     """Whether `said` is a button's words, which come from an earlier answer."""
+    continues: tuple[str, ...] = ()
+    """From `requests_of` its steps. It tells which question the turn has answered."""
 
     @property
     def message_count(self) -> int:

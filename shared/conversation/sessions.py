@@ -257,8 +257,9 @@ def _current(stored: Session | None, now: float) -> Session:
 
 
 def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
-    """The latest messages. An older entry stays, emptied, if it has a user's latest place."""
+    """The latest messages. An older entry stays, emptied, for a user's last place or question."""
     kept: list[Entry] = []
+    moved_on: set[str] = set()
     count = size = 0
     for entry in reversed(entries):
         count += entry.message_count if entry.done else 0
@@ -271,6 +272,9 @@ def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:
         in_progress = entry.said and not entry.done
         if in_progress or (count <= history_messages and (entry.said or len(kept) < MAX_MARKS)):
             kept.append(entry)
-        elif located or entry.question:
-            kept.append(replace(entry, said="", answer="", materials=(), titles=()))
+        elif (question := None if entry.user in moved_on else entry.question) or located:
+            emptied = replace(entry, said="", answer="", materials=(), titles=())
+            kept.append(replace(emptied, question=question))
+        if entry.agent and entry.done:
+            moved_on.add(entry.user)
     return tuple(reversed(kept[: 2 * MAX_MARKS]))

@@ -1,11 +1,12 @@
 """The conversation as one turn sees it: what was said before it, and what is pending."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from shared import manifest
 from shared.conversation import sessions
-from shared.conversation.parts import Entry, Question
+from shared.conversation.parts import Entry, Question, requests_of
 from shared.conversation.sessions import Session
 from shared.routing import commands
 from shared.runtime.services import Services
@@ -69,19 +70,44 @@ class Conversation:
     @property
     def question(self) -> Question | None:
         """What this user was asked, unless they have asked for something else since."""
-        joined = {each.turn for each in self.session.fragments if each.answered_by != each.turn}
-        own = [e for e in self.earlier if e.user == self.turn.user and e.turn not in joined]
-        question = next((entry.question for entry in reversed(own) if entry.question), None)
-        if question is None or self.turn.unprompted or self.turn.received_at < question.asked_at:
+        entry = self.unanswered()
+        return entry.question if entry and not self._since(entry) else None
+
+    def unanswered(self, quoted_turns: Collection[str] = ()) -> Entry | None:
+        """The exchange whose question this user can still answer: a quoted one, or the latest."""
+        asked = [e for e in self.earlier if e.user == self.turn.user and e.question]
+        entry = max(reversed(asked), key=lambda each: each.turn in quoted_turns, default=None)
+        if not (entry and entry.question) or self.turn.unprompted:
             return None
-        since = (entry.agent for entry in own if entry.received_at >= question.asked_at)
-        return None if any(since) else question
+        is_in_time = self.turn.received_at >= entry.question.asked_at
+        return entry if is_in_time and not self.is_answered(entry) else None
+
+    def is_answered(self, entry: Entry) -> bool:
+        """Whether its question has had an answer, or may be getting one now."""
+        asked = {*requests_of(entry.question.asking if entry.question else ())}
+        return any(
+            not later.done
+            or asked & {*later.continues}
+            or (later.tapped and {*entry.messages} & {*later.messages})
+            for later in self._since(entry)
+        )
+
+    def _since(self, entry: Entry) -> list[Entry]:
+        """What its user has asked for since its question."""
+        asked_at = entry.question.asked_at if entry.question else math.inf
+        own = (each for each in self._unjoined if each.user == entry.user)
+        return [each for each in own if each.agent and each.received_at >= asked_at]
 
     @property
     def pending(self) -> list[Entry]:
-        """Earlier messages that are still being answered. A waiting fragment is not one."""
+        """Earlier messages that are still being answered."""
+        return [each for each in self._unjoined if each.said and not each.done]
+
+    @property
+    def _unjoined(self) -> list[Entry]:
+        """Without the fragments that wait for, or have become part of, a later message."""
         joined = {each.turn for each in self.session.fragments if each.answered_by != each.turn}
-        return [e for e in self.earlier if e.said and not e.done and e.turn not in joined]
+        return [each for each in self.earlier if each.turn not in joined]
 
     @property
     def previous_is_missing(self) -> bool:

@@ -26,7 +26,7 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
             raise AgentMistake("A change made from outside text needs a line to show the user.")
         if draft.tried and not draft.operations and isinstance(outcome, Answer) and not unheard:
             return replace(outcome, notes=(*outcome.notes, texts("change.none")))
-        return outcome
+        return _noting_proposals(outcome, context) if isinstance(outcome, Answer) else outcome
     if not isinstance(outcome, Answer):
         raise AgentMistake("A step that changes records must return an Answer.")
     kept = [str(each.fields).encode() for each, _ in draft.operations if each.action != "delete"]
@@ -38,7 +38,7 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
         changes.propose(draft, context.step)
         # The agent's own text and cards show the change as made, so only its remarks stay.
         proposal = receipts.proposal(lines, draft.id, context.reader)
-        notes = (*subject.note(subject.named(context), context), *outcome.notes)
+        notes = (*subject.note(subject.outside(context), context), *outcome.notes)
         return replace(proposal, notes=notes, warning=outcome.warning)
     changes.note(draft)
     if ordering.was_overtaken(context.conversation, context.step.agent):
@@ -50,3 +50,16 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
     notes = (*filter(None, [receipt.text]), *outcome.notes)
     cards = (*receipt.cards, *outcome.cards)
     return replace(outcome, notes=notes, cards=cards, outside=outcome.outside or receipt.outside)
+
+
+def _noting_proposals(answer: Answer, context: Context) -> Answer:
+    """A card is easily missed, and a list or total without its lines then looks like a loss."""
+    turn = context.turn
+    if turn.quiet or turn.unprompted or turn.tap or answer == NOTHING or not turn.user:
+        return answer
+    if not (ids := changes.waiting(context.draft, context.step.agent)):
+        return answer
+    show = receipts.button(context.reader, "show_proposal", ids[-1])
+    note = context.texts("proposal.waiting", count=len(ids))
+    buttons = (replace(show, lasting=False), *answer.buttons)
+    return replace(answer, notes=(*answer.notes, note), buttons=buttons)

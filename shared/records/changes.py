@@ -75,6 +75,13 @@ def propose(draft: Draft, step: Step) -> None:
     draft.also(lambda archive: archive.batch.put(Proposal, draft.id, proposal))
 
 
+def waiting(draft: Draft, agent: str) -> list[str]:
+    """The ids of what this agent has proposed to the user, and they have yet to answer."""
+    found = draft.services.documents.tagged(Proposal, proposals_tag(draft.turn.chat)).items()
+    own = {id: p for id, p in found if (p.user, p.step.agent) == (draft.turn.user, agent)}
+    return sorted(own, key=lambda id: own[id].made_at)
+
+
 def latest(draft: Draft) -> list[str]:
     """The ids of the changes that the user's last message made and that still stand."""
     start = f"{draft.turn.chat}/{draft.turn.user}/"

@@ -20,8 +20,9 @@ MAX_REQUEST_CHARS = 4000
 
 def steps(wanted: list[HandOver], message: Message, context: Context) -> Plan:
     wanted = _merged([_checked(each, message) for each in wanted])
-    question = context.conversation.question
-    answer = next((each for each in wanted if question and _answers(each, question)), None)
+    asked = prompt.unanswered(context)
+    question = asked and asked.question
+    answer = next((each for each in wanted if question and _answers(each, question, context)), None)
     made = [
         step
         for each in wanted
@@ -60,10 +61,10 @@ def _merged(wanted: list[HandOver]) -> list[HandOver]:
     return list(merged.values())
 
 
-def _answers(hand_over: HandOver, question: Question) -> bool:
-    if hand_over.answers_question is None:
+def _answers(hand_over: HandOver, question: Question, context: Context) -> bool:
+    if hand_over.answers_question is None and question is context.conversation.question:
         return any(step.agent == hand_over.agent for step in question.asking)
-    return hand_over.answers_question
+    return bool(hand_over.answers_question)
 
 
 def _resumed(question: Question, answer: HandOver, message: Message) -> Plan:

@@ -49,8 +49,8 @@ UNSEEN = (
     "The user is replying to a lost message. Give `items` [] only if the wish is clear alone.\n"
 )
 QUESTION = (
-    "If the message answers the pending question, hand it to the agent that asked, with "
-    "`answers_question` true. For a new wish set it false.\n"
+    "If the message answers the pending question, or corrects the changes shown, hand it to the "
+    "agent that asked, with `answers_question` true. For a new wish set it false.\n"
 )
 WAIT = (
     "Call wait_for_more only if the message is plainly the unfinished start of a request, such as "
@@ -64,14 +64,16 @@ def exchanges(context: Context) -> list[Entry]:
     return [entry for entry in context.conversation.earlier if entry.said][-MAX_EXCHANGES:]
 
 
+def unanswered(context: Context) -> Entry | None:
+    return context.conversation.unanswered({key.partition(":")[0] for key in context.step.given})
+
+
 def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
     earlier, in_group, quote = exchanges(context), context.turn.in_group, _quote(context)
     task = TASK.format(abilities=briefing.abilities())
     task += ITEMS * bool(earlier or in_group) + ABOVE * in_group + quote
     task += LINKS * bool(message.links or quote or in_group)
-    task += (
-        QUESTION * bool(context.conversation.question) + WAIT * may_wait + JOINED * message.joined
-    )
+    task += QUESTION * bool(unanswered(context)) + WAIT * may_wait + JOINED * message.joined
     system = instructions(
         context.settings, task + briefing.situation(context), context.local_time()
     )
@@ -99,11 +101,19 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
 
 def _question(context: Context) -> list[str]:
     """Its words may come from a page, so only its kind is told."""
-    if not (question := context.conversation.question):
+    entry, earlier = unanswered(context), exchanges(context)
+    if not (entry and (question := entry.question)):
         return []
     step = question.asking[0]
     what = "whether to make the changes shown" if Tap.of(step).action else "for a detail"
-    return [f"{step.agent} asked {'where' if question.wants_place else what}"]
+    agent = entry.agent if Tap.of(step).action else step.agent
+    asked = f"{agent} asked {'where' if question.wants_place else what}"
+    if question is context.conversation.question:
+        return [asked]
+    where = f"In exchange {earlier.index(entry) + 1}" if entry in earlier else "Earlier"
+    if any(key.startswith(f"{entry.turn}:") for key in context.step.given):
+        return [f"{where}, {asked}. The user is replying to that."]
+    return [f"{where}, {asked}. The user moved on: only a message that goes back to it answers it."]
 
 
 def _quote(context: Context) -> str:

@@ -84,7 +84,7 @@ def test_several_wishes_run_side_by_side_and_come_in_one_reply(bot, person, echo
     bot.model.will_triage(called(calls))
     bot.model.will("32 元")
     reply = bot.say(person, "匯率和 a/b")
-    assert [m["text"] for m in reply.messages] == ["美金匯率\n\n32 元", "a/b|匯率和 a/b"]
+    assert [m["text"] for m in reply.messages] == ["關於「美金匯率」\n\n32 元", "a/b|匯率和 a/b"]
 
 
 def test_any_plannable_agent_is_offered_with_its_purpose(bot, person, monkeypatch):
@@ -152,11 +152,25 @@ def test_triage_says_that_a_message_answers_the_pending_question(bot, person, as
     assert "github asked where" in seen(bot.model.triages[-1])
 
 
-def test_a_question_that_is_waved_off_is_dropped(bot, person, asked):
-    bot.model.will_triage("好喔", "嗨")
+def test_a_question_that_was_put_off_is_resumed_only_if_triage_is_sure(bot, person, asked):
+    bot.model.will_triage("好喔")
     assert bot.say(person, "晚點再說").text == "好喔"
-    bot.say(person, "台北")
+    assert bot.say(person, "附近的咖啡", to="github").text == "哪裡？"
+    assert "In exchange 1, github asked where. The user moved on" in seen(bot.model.triages[-1])
+    bot.say(person, "/help")
+    bot.model.will_hand_over("github", answers_question=True)
+    assert bot.say(person, "剛剛那個在台北").text == "附近的咖啡@剛剛那個在台北"
+    bot.model.will_triage("不客氣")
+    bot.say(person, "謝謝")
     assert "Pending question" not in seen(bot.model.triages[-1])
+
+
+def test_a_reply_to_an_older_question_answers_that_one(bot, person, asked):
+    first = bot.received(person).ids[0]
+    bot.model.will_hand_over("github", answers_question=False)
+    bot.say(person, "附近的咖啡")
+    bot.model.will_hand_over("github", answers_question=True)
+    assert bot.say(person, "台北", quote=first).text == "附近的拉麵@台北"
 
 
 def test_a_link_with_no_words_skips_triage(bot, person, web):

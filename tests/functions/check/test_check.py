@@ -8,7 +8,7 @@ from PIL import Image
 
 from functions.check import cofacts
 from infra.loopback import Response
-from infra.standins.gemini import failed, grounded
+from infra.standins.gemini import called, failed, grounded
 from shared.evidence import domains
 from tests.support.family import chat, stored
 from tests.support.media import ADDRESS, image, speech
@@ -29,6 +29,12 @@ def verdict(word, sources=SOURCES):
 def screenshot(person):
     Image.new("RGB", (40, 30), "red").save(data := io.BytesIO(), "PNG")
     return person.photo(data.getvalue())
+
+
+def test_a_screenshot_that_looks_like_a_scam_is_checked_unasked(bot, person):
+    bot.model.will(called([("check_for_a_scam", {})]), verdict("scam"))
+    assert "165" in bot.send(screenshot(person)).text
+    assert bot.model.calls[-1].blobs
 
 
 def test_the_verdict_comes_first_with_sources_and_cofacts(bot):

@@ -160,7 +160,7 @@ def test_after_a_404_the_chinese_is_put_back_into_the_link(bot, web):
     start = f"/{uuid.uuid4().hex}/AI"
     web.page("新機發表", path=start + quote("可以寫程式"))
     assert "新機發表" in bot.say(bot.person(), f"{web.url}{start}可以寫程式").text
-    assert bot.model.calls[0].texts[-1].startswith("Summarise it")
+    assert "ignore its language: Summarise it" in bot.model.calls[0].texts[-1]
 
 
 @pytest.mark.parametrize("served", ["你好，世界", "你好"])

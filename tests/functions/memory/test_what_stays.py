@@ -1,5 +1,7 @@
 """An erasure takes what its message asked for, and nothing that another message asked for."""
 
+import json
+
 import pytest
 
 from functions.notes.kinds import Item
@@ -8,6 +10,7 @@ from shared.protocol.fan_in import TurnRecord
 from tests.functions.memory.test_erasing import SECRET, forget, gone, next_prompts, unsend
 from tests.support.family import chat
 from tests.support.kept import add, adding, facts, items, kept, wish
+from tests.support.library import shelve, texts
 from tests.support.model import handing_over
 from tests.support.stored import everything_stored
 
@@ -50,6 +53,35 @@ def test_unsending_a_rewording_brings_the_earlier_words_back_and_spares_later_ed
     unsend(bot, person, rewording)
     assert gone(bot)
     assert kept(bot, person, Item) == [Item("購物清單", "蛋", 2)]
+
+
+def test_unsending_a_correction_brings_back_the_fact_that_it_replaced(bot, person):
+    bot.say(person, "/remember 我住台北")
+    bot.say(person, "/remember 我怕狗")
+    bot.model.will_hand_over("memory")
+    bot.model.will(
+        json.dumps({"action": "change", "add": [SECRET], "remove": [2], "outdated": [1]})
+    )
+    bot.send(correction := person.text("我搬家了，還有忘掉狗的事"))
+    assert facts(bot, person) == [SECRET]
+    unsend(bot, person, correction)
+    assert gone(bot)
+    assert facts(bot, person) == ["我住台北"]
+
+
+@pytest.mark.parametrize("deleted_since", [False, True])
+def test_unsending_a_second_save_brings_back_the_first(bot, person, web, deleted_since):
+    url = web.page("新版", SECRET)
+    shelve(bot, person, "舊版", "舊的內文", url)
+    bot.wait(1)
+    bot.model.otherwise = "摘要"
+    bot.say(person, url)
+    bot.send(again := person.text("/save"))
+    assert SECRET in texts(bot, person)[0]
+    if deleted_since:
+        bot.tap(person, bot.say(person, "/list"), "刪除")
+    unsend(bot, person, again)
+    assert texts(bot, person) == ([] if deleted_since else ["舊的內文"])
 
 
 def test_unsending_a_deletion_restores_nothing(bot, person):
@@ -172,3 +204,15 @@ def test_a_reply_to_a_void_answer_still_calls_the_bot(staged):
     bot.post(amy.unsend(line))
     assert gone(bot)
     assert bot.texts("quote.unknown") in bot.say(bob, "誰說的", quote=caught_up.ids[0]).text
+
+
+@pytest.mark.parametrize(("means", "left"), [("accept", []), ("decline", ["我吃素"])])
+def test_the_question_whether_to_undo_can_be_answered_in_words(bot, person, means, left):
+    bot.say(person, "/remember 我吃素")
+    bot.send(mistake := person.text("/remember 我怕狗"))
+    unsend(bot, person, mistake)
+    assert bot.texts("undo.confirm") in bot.say(person, "/undo").text
+    bot.model.will_hand_over("memory", answers_question=True)
+    bot.model.will(json.dumps({"means": means}))
+    bot.say(person, "……")
+    assert facts(bot, person) == left

@@ -49,7 +49,7 @@ def _keyword(asked):
         return "area" if "look_in" in asked.schema_fields else "forecast"
     if "googleMaps" in asked.tools:
         return "maps"
-    return "summary" if asked.texts[-1].startswith("Summarise it") else asked.texts[-1]
+    return "summary" if "Summarise it" in asked.texts[-1] else asked.texts[-1]
 
 
 def planning_calls(bot):

@@ -57,12 +57,12 @@ def test_a_review_that_asks_keeps_the_results_so_far(bot):
 
 
 @pytest.mark.parametrize("interruption", ["/help", "/clear", "LINK"])
-def test_a_command_or_a_link_drops_the_question(bot, web, interruption):
+def test_after_a_command_or_a_link_words_are_not_taken_for_the_answer(bot, web, interruption):
     person = bot.person()
     script(bot, plan(action="ask", text="幾個人？"), 四個="四個什麼？", summary="摘要")
     bot.say(person, "/plan 安排聚餐")
     bot.say(person, interruption.replace("LINK", web.page("新聞")))
-    assert answer(bot, person, "四個", "chat").text == "四個什麼？"
+    assert bot.say(person, "四個", to="chat").text == "四個什麼？"
     assert len(planning_calls(bot)) == 1
 
 

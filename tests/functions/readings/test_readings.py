@@ -6,6 +6,8 @@ import pytest
 
 from functions.readings import RECENT
 from infra.standins import offline_model
+from infra.standins.gemini import called
+from tests.support import media
 from tests.support.reminders import DAY
 from tests.support.samples import image
 
@@ -93,6 +95,14 @@ def test_a_photo_only_proposes(monday):
     assert "135/88" in card.text and "沒有" in bot.say(person, "/readings").text
     bot.tap(person, card, "好，就這樣")
     assert "135/88" in bot.say(person, "/readings").text
+
+
+def test_a_photo_of_a_meter_is_proposed_unasked(bot, person):
+    read = {"topic": "change", "entries": [add("blood_pressure", 156, 92)]}
+    bot.model.will(called([("enter_readings", {})]), json.dumps(read))
+    card = bot.send(person.photo(media.image()))
+    assert bot.model.calls[-1].blobs
+    assert "156/92" in bot.tap(person, card, "好，就這樣").text
 
 
 def test_two_members_readings_are_not_averaged_together(bot, family):

@@ -68,6 +68,40 @@ def test_a_plain_yes_accepts_it_and_the_model_that_reads_that_sees_no_line(bot, 
 
 
 @pytest.mark.parametrize("by_tap", [True, False])
+def test_it_can_be_accepted_in_words_after_other_messages_but_once(bot, person, agent, by_tap):
+    card = propose(bot, person)
+    bot.say(person, "/remember 我吃素")
+    if by_tap:
+        bot.tap(person, card, ACCEPT)
+    else:
+        reply(bot, person, "剛剛那張卡片 好", means="accept")
+    assert games(bot, person, agent) == ["darts", "polo"]
+    bot.model.will_triage("不客氣")
+    bot.say(person, "謝謝")
+    assert "Pending question" not in str(bot.model.triages[-1].texts)
+
+
+def test_a_yes_that_quotes_an_older_card_accepts_that_one(bot, person, agent):
+    first = propose(bot, person, "darts")
+    propose(bot, person, "golf")
+    bot.model.will_hand_over("scores", answers_question=True)
+    bot.model.will('{"means": "accept"}')
+    bot.say(person, "好", quote=first.ids[-1])
+    assert games(bot, person, agent) == ["darts"]
+
+
+def test_an_answer_from_the_records_says_that_a_card_still_waits(bot, family, agent):
+    mother, son, _ = family
+    propose(bot, mother)
+    agent.does(lambda _, context: Answer(f"{len(list(context.records(agent.Score)))} games"))
+    assert bot.say(son, "/score").text == "0 games"
+    listed = bot.say(mother, "/score")
+    assert bot.texts("proposal.waiting", count=1) in listed.text
+    bot.tap(mother, bot.tap(mother, listed, bot.texts("button.show_proposal")), ACCEPT)
+    assert bot.say(mother, "/score").text == "2 games"
+
+
+@pytest.mark.parametrize("by_tap", [True, False])
 def test_a_dropped_line_stays_out_and_the_old_card_no_longer_works(bot, person, agent, by_tap):
     old = propose(bot, person)
     if by_tap:
