@@ -226,13 +226,13 @@ def _exchange(id: str, context: Context) -> Subject:
     text = "" if said.startswith("[") or commands.parse(said) else said
     if record is None:  # It is still being answered.
         return Subject(text, turn=id, at=entry.at if entry else context.turn.at)
-    turn, shown = record.turn, (step for send in record.sends for step in send.parts)
+    turn, shown = record.turn, [step for send in record.sends for step in send.parts]
+    # A question or a card may hold outside text, which would make every change a proposal.
+    words_will_do = text and manifest.functions()[context.step.agent].writes
+    if words_will_do and entry and entry.question and context.conversation.is_answered(entry):
+        shown = [step for step in shown if step not in {each.id for each in entry.question.asking}]
     results = context.results_of(tuple(step_key(id, step) for step in shown))
-    if entry and entry.question and text and manifest.functions()[context.step.agent].writes:
-        # The bot's question may hold outside text, and would make every change a proposal.
-        if context.conversation.is_answered(entry):
-            results = [r for r in results if not (isinstance(r.outcome, Answer) and r.outcome.asks)]
-    elif not results and entry and entry.answer:  # The bot asked a question.
+    if not results and entry and entry.answer and not (entry.question and words_will_do):
         asked = Answer(entry.answer, outside=True)
         results = [Result(step_key(id, "1"), Step("1", entry.agent), asked)]
     first = MediaArguments.of(record.plan[0]) if record.plan else MediaArguments()

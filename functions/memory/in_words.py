@@ -6,6 +6,7 @@ from typing import Literal
 from functions.memory import actions, undo
 from functions.memory.kinds import Fact
 from shared import briefing, routing, subject
+from shared.arguments import Common
 from shared.context import Context
 from shared.outcomes import Answer, Button, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions, own
@@ -18,6 +19,7 @@ Read what the user wants done with the facts that you keep about them.
   new fact as one short statement in their words, with "tomorrow" and the like written as a date.
   `remove` numbers the known facts to forget, and `outdated` those that a new fact makes untrue.
 - undo: they want the last change taken back, whatever it changed (a list, a reminder, a fact).
+- undo_named: the same, if they say which change, or what to bring back.
 - undo_anothers: the same, for a change that they say another member of the group made.
 - show: they want to see all that you know about them.
 - delete_everything: they want all their data deleted, not only facts.
@@ -33,6 +35,7 @@ class Wish:
     action: Literal[
         "change",
         "undo",
+        "undo_named",
         "undo_anothers",
         "show",
         "delete_everything",
@@ -54,7 +57,9 @@ def run(step: Step, context: Context) -> Outcome:
             return Delegate((replace(step, id="1", agent="notes", after=()),))
         case "change":
             return _change(wish, known, context)
-        case "undo" | "undo_anothers":
+        case "undo_named" if not Common.of(step).quoted:
+            return undo.named(context)
+        case "undo" | "undo_named" | "undo_anothers":
             return undo.meant(context, anothers=wish.action == "undo_anothers")
         case "show":
             return actions.show(context)

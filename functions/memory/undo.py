@@ -1,14 +1,28 @@
 """Undo, for every agent's changes: by the receipt's button, by /undo or in plain words."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Annotated
 
 from functions.memory import proposals
 from shared import manifest, members, subject
 from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Button, Outcome
+from shared.prompts import Prompt, Said, instructions, own
 from shared.records import changes, receipts
 from shared.records.changes import Change
+from shared.records.draft import Draft
+from shared.records.stored import Stored
+from shared.text.truncation import clip
+
+MAX_NAMED = 15
+WHICH = "The user wants one of these changes taken back. Each record is shown as it is now."
+
+
+@dataclass(frozen=True)
+class Which:
+    number: Annotated[int, "Of the change that they mean. 0 if it is not listed, or if in doubt."]
 
 
 def meant(context: Context, anothers: bool = False) -> Answer:
@@ -28,8 +42,7 @@ def _latest(context: Context) -> Answer:
     """Takes back what the sender's last message changed, or declines what it proposed."""
     if not context.tainted and (waiting := proposals.waiting(context)):
         return [proposals.decline(id, context) for id in waiting][-1]
-    writers = {name for name, function in manifest.functions().items() if function.writes}
-    draft = context.draft_after(writers)
+    draft = _draft(context)
     # Members whom LINE does not identify cannot be told apart.
     ids = changes.latest(draft) if context.turn.user else []
     if not ids:
@@ -39,6 +52,39 @@ def _latest(context: Context) -> Answer:
     if context.tainted or (change and change.at < context.marks.session.erased_at):
         return _ask_first(ids, context)
     return tapped(tuple(ids), context)
+
+
+def named(context: Context) -> Answer:
+    """Takes back the one of the sender's recent changes that their words name."""
+    draft = _draft(context)
+    if not (found := changes.recent(draft, MAX_NAMED) if context.turn.user else {}):
+        return Answer(context.texts("undo.nothing"))
+    lines = [f"{n}. {_described(*each, context)}" for n, each in enumerate(found.items(), 1)]
+    parts = [own("Their changes, the newest first", "\n".join(lines)), context.own_words]
+    system = instructions(context.settings, WHICH, context.local_time())
+    prompt = Prompt(system, [Said(parts)], fast=True, schema=Which)
+    ids = dict(enumerate(found, 1))
+    if not (id := ids.get(context.generate(prompt).parsed(Which).number)):
+        return Answer(context.texts("undo.which"))
+    return _ask_first([id], context) if context.tainted else tapped((id,), context)
+
+
+def _described(id: str, change: Change, context: Context) -> str:
+    """A record that holds outside text is named only by its kind."""
+    done = [
+        f"{edit.action} {stored.kind} {'' if value.OUTSIDE else clip(line, 80)}"
+        for stored in context.draft.archive.batch.get_all(Stored, change.records[-5:]).values()
+        if (value := changes.last_value(stored)) and (line := value.line(context.reader))
+        for edit in stored.edits
+        if edit.change == id
+    ]
+    at = datetime.fromtimestamp(change.at, context.settings.zone)
+    return f"{at:%m-%d %H:%M} {'; '.join(done)}"
+
+
+def _draft(context: Context) -> Draft:
+    writers = {name for name, function in manifest.functions().items() if function.writes}
+    return context.draft_after(writers)
 
 
 def _ask_first(ids: list[str], context: Context) -> Answer:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from shared import manifest
 from shared.arguments import MediaArguments
 from shared.context import Context
 from shared.conversation import overheard
@@ -9,6 +10,7 @@ from shared.conversation.marks import read_marks
 from shared.conversation.overheard import Overheard
 from shared.outcomes import Answer
 from shared.protocol.fan_in import Send, TurnRecord, message_tag
+from shared.routing import commands
 from shared.text import links
 from shared.text.truncation import bounded
 from shared.turns import Place, step_key
@@ -36,7 +38,7 @@ def stored(message_id: str, context: Context) -> Quoted | None:
             continue
         if send := next((each for each in record.sends if message_id in each.sent_ids), None):
             if record.void or record.to_erase or context.marks.session.voids_answer(record):
-                return None
+                return _request_for_a_change(record, context)
             return _our_answer(record, send, send.sent_ids.index(message_id), context)
         turn = record.turn
         # A turn that was erased while it was open still holds its words.
@@ -51,6 +53,14 @@ def stored(message_id: str, context: Context) -> Quoted | None:
     # A message that is still being answered has no record yet.
     entries = (e for e in context.conversation.earlier if e.messages[:1] == (message_id,))
     return next((_said(entry.said, entry.place) for entry in entries if not entry.attachment), None)
+
+
+def _request_for_a_change(record: TurnRecord, context: Context) -> Quoted | None:
+    """A receipt that an unsend has voided is quoted to correct its record. Its request will do."""
+    entry = context.conversation.session.entry(record.turn.id)
+    agent = manifest.functions().get(entry.agent) if entry else None
+    is_receipt = entry and agent and agent.writes and not commands.parse(entry.said)
+    return _said(entry.said) if entry and is_receipt else None
 
 
 def _overheard(id: str, kept: Overheard, context: Context) -> Quoted | None:

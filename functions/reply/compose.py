@@ -50,11 +50,13 @@ def compose(
     if last and len(parts) == 1:
         parts = [replace(parts[0], alone=True)]
     progress = "" if last else _progress(steps, unfinished, texts)
-    # Only a turn's first send can be a reply, and only replies offer parked answers.
-    if record.sends or record.turn.has_no_token:
-        parked = ()
-    offers = tuple(e.data for e in parked if not e.late_turn and not e.note)[:MAX_PARKED_OFFERS]
-    notes = [each for each in parked if each.note]
+    # Only a turn's first send can be a reply, and only replies offer parked answers. A note also
+    # goes with a reminder, since it may say that this very reminder has changed.
+    is_reply = not (record.sends or record.turn.has_no_token)
+    is_firing = last and record.turn.origin == "schedule"
+    offered = (each.data for each in parked if is_reply and not each.late_turn and not each.note)
+    offers = tuple(offered)[:MAX_PARKED_OFFERS]
+    notes = [each for each in parked if each.note and (is_reply or is_firing)]
     while True:
         send, buttons = _send(record, outcomes, parts, progress, offers, texts, now)
         size = len(codec.dumps(send)) + len(codec.dumps(buttons))

@@ -7,7 +7,7 @@ from shared.outcomes import StepError
 from shared.protocol.fan_in import message_tag
 from shared.records.archive import Archive, Difference
 from shared.records.draft import Draft, Operation
-from shared.records.kinds import Reader, kind_named
+from shared.records.kinds import Kind, Reader, kind_named
 from shared.records.stored import Stored, document_id, merged
 from shared.storage.store import LAST_RANK, IndexFields, time_rank
 from shared.turns import KEPT_SECONDS, Step, digest
@@ -82,11 +82,15 @@ def waiting(draft: Draft, agent: str) -> list[str]:
     return sorted(own, key=lambda id: own[id].made_at)
 
 
+def recent(draft: Draft, limit: int) -> dict[str, Change]:
+    """The user's changes that still stand, by id, the newest first."""
+    start = f"{draft.turn.chat}/{draft.turn.user}/"
+    return draft.services.documents.ranked(Change, start, start + LAST_RANK, limit)
+
+
 def latest(draft: Draft) -> list[str]:
     """The ids of the changes that the user's last message made and that still stand."""
-    start = f"{draft.turn.chat}/{draft.turn.user}/"
-    documents = draft.services.documents
-    found = documents.ranked(Change, start, start + LAST_RANK, _MAX_IN_A_TURN)
+    found = recent(draft, _MAX_IN_A_TURN)
     newest = max((each.at for each in found.values()), default=0)
     return [id for id, each in found.items() if each.at == newest]
 
@@ -115,16 +119,21 @@ def undo(draft: Draft, id: str, reader: Reader, undone: bool = True) -> list[Dif
     return differences
 
 
+def last_value(stored: Stored) -> Kind | None:
+    """The record as it is, or as it was when it was deleted."""
+    kind = kind_named(stored.kind)
+    living = replace(stored, edits=tuple(e for e in stored.edits if e.action != "delete"))
+    return record.value if kind and (record := living.record(kind)) else None
+
+
 def _flipped(stored: Stored, change: str, undone: bool, reader: Reader) -> Stored:
     """The record with a change's edits switched off or on, unless another change is in the way."""
     first = next(n for n, edit in enumerate(stored.edits) if edit.change == change)
     later = any(edit.change != change and not edit.undone for edit in stored.edits[first:])
     existed = merged(stored.edits[:first]) is not None
     if later or existed == (stored.edits[first].action == "add"):
-        kind = kind_named(stored.kind)
-        living = replace(stored, edits=tuple(e for e in stored.edits if e.action != "delete"))
-        record = living.record(kind) if kind else None
-        raise StepError("change.in_the_way", line=record.value.line(reader) if record else "…")
+        value = last_value(stored)
+        raise StepError("change.in_the_way", line=value.line(reader) if value else "…")
     edits = (replace(e, undone=undone) if e.change == change else e for e in stored.edits)
     return replace(stored, edits=tuple(edits), expires_at=None)
 

@@ -85,7 +85,8 @@ class Kind:
 
     def erased_note(self, left: Self | None, reader: Reader) -> str:
         """What the chat is told when an unsend leaves only `left`. It must not repeat the words."""
-        return ""
+        is_reworded = left and left.line(reader) != self.line(reader)
+        return reader.texts("change.taken_back") if is_reworded else ""
 
     def date(self) -> float | None:
         """The time that orders it and that `between` goes by. None means when it was added."""

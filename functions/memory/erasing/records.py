@@ -19,6 +19,7 @@ from shared.records.stored import Edit, Stored, merged
 from shared.runtime.services import Services
 from shared.storage.documents import MAX_CONFLICTS, Documents
 from shared.storage.store import ConflictError, RefusedError, UnavailableError
+from shared.turns import digest
 
 PAGE_SIZE = 50
 
@@ -78,13 +79,13 @@ def _since(stored: Stored, erasure: Erasure) -> float:
 
 
 def _leave_notes(services: Services, erasure: Erasure, records: dict[str, Stored]) -> None:
-    """An unsend gets no reply, so the next one says if it ended or moved what matters."""
+    """An unsend gets no reply, so the next answer says if it ended or moved what matters."""
     now = services.clock.now()
     reader = Reader(services.texts, services.settings, now)
     for id, stored in records.items():
         value, left = _value(stored), _value(erased(stored, erasure))
         if note := value and value.erased_note(left, reader):
-            leave = partial(Session.with_note, key=id, text=note, now=now)
+            leave = partial(Session.with_note, key=digest(id, note), text=note, now=now)
             sessions.update(services, stored.chat, leave)
 
 

@@ -178,3 +178,15 @@ def test_forget_during_learning_brings_nothing_back(staged):
     bot.wait(20)
     assert known(bot, person) == []
     assert "馬祖" not in everything_stored(bot)
+
+
+@pytest.mark.parametrize(("number", "left"), [(3, ["我怕狗", "我吃素"]), (0, ["我吃素"])])
+def test_undo_in_words_takes_back_the_change_that_they_name(bot, person, number, left):
+    for words in ("/remember 我怕狗", "/forget 怕狗", "/remember 我吃素", "/save 一則陌生的筆記"):
+        bot.say(person, words)
+        bot.wait(1)
+    bot.model.will('{"action": "undo_named"}', json.dumps({"number": number}))
+    bot.say(person, "怕狗那個救回來", to="memory")
+    assert "delete memory.Fact 我怕狗" in bot.model.calls[-1].texts[0].splitlines()[5]
+    assert "陌生的筆記" not in bot.model.calls[-1].texts[0]
+    assert known(bot, person) == left

@@ -8,6 +8,8 @@ from functions.notes.kinds import Item
 from infra.standins.gemini import called
 from shared.protocol.fan_in import TurnRecord
 from tests.functions.memory.test_erasing import SECRET, forget, gone, next_prompts, unsend
+from tests.support import ledger
+from tests.support.bot import Reply
 from tests.support.family import chat
 from tests.support.kept import add, adding, facts, items, kept, wish
 from tests.support.library import shelve, texts
@@ -53,6 +55,7 @@ def test_unsending_a_rewording_brings_the_earlier_words_back_and_spares_later_ed
     unsend(bot, person, rewording)
     assert gone(bot)
     assert kept(bot, person, Item) == [Item("購物清單", "蛋", 2)]
+    assert bot.texts("change.taken_back") in bot.say(person, "/help").text
 
 
 def test_unsending_a_correction_brings_back_the_fact_that_it_replaced(bot, person):
@@ -216,3 +219,25 @@ def test_the_question_whether_to_undo_can_be_answered_in_words(bot, person, mean
     bot.model.will(json.dumps({"means": means}))
     bot.say(person, "……")
     assert facts(bot, person) == left
+
+
+def test_a_receipt_that_anothers_unsend_has_voided_can_still_be_quoted(bot, family):
+    mother, son, _ = family
+    bot.send(typo := son.text(f"/remind 1h {SECRET}"))
+    receipt = ledger.tell(bot, mother, "行李1800", ledger.entry("行李", 1800))
+    unsend(bot, son, typo)
+    bot.model.will(ledger.reading(ledger.change(amount=1600)))
+    card = bot.say(mother, "這筆是1600", to="ledger", quote=receipt.ids[0])
+    assert "$1,600" in card.text
+    assert "行李1800" in bot.model.sent()
+    assert SECRET not in bot.model.sent()
+
+
+def test_what_an_unsend_did_is_told_with_a_reminder_if_that_comes_first(monday):
+    bot = monday()
+    bot.say(person := bot.person(), "/remind 1h 吃藥")
+    bot.send(second := person.text("/remind 2h 回診"))
+    unsend(bot, person, second)
+    bot.wait(3600)
+    assert "被收回" in Reply([bot.line.delivered[-1]]).text
+    assert "被收回" not in bot.say(person, "/help").text

@@ -1,0 +1,58 @@
+"""A change in the user's own words is made at once, whatever earlier exchange triage points at."""
+
+from infra.standins.gemini import called
+from tests.support import ledger, reminders
+from tests.support.kept import adding
+from tests.support.ledger import entries, entry
+from tests.support.media import image
+from tests.support.model import hand_over
+
+
+def spend(bot, person, *items):
+    bot.model.will_hand_over("ledger", items=items, answers_question=False)
+    bot.model.will(ledger.reading(entry("房租", 28000)))
+    return bot.say(person, "房租匯了，記一下")
+
+
+def test_after_an_answer_from_two_agents_records(bot, person):
+    def reading(asked):
+        return adding("蛋") if "edits" in asked.schema_fields else ledger.reading(entry("早餐", 60))
+
+    bot.model.will_triage(called([hand_over("ledger", "早餐"), hand_over("notes", "蛋")]))
+    bot.model.will(reading, reading)
+    bot.say(person, "早餐60，還要買蛋")
+    spend(bot, person, 1)
+    assert len(entries(bot, person)) == 2
+
+
+def test_after_a_reminder_has_fired(monday):
+    bot = monday()
+    person = bot.person()
+    bot.say(person, "/remind 1h 繳房租")
+    bot.wait(3660)
+    spend(bot, person, 1)
+    assert "繳房租" in bot.model.sent()
+    assert len(entries(bot, person)) == 1
+
+
+def test_after_a_question_whose_request_is_no_longer_recent(bot, person):
+    ledger.tell(bot, person, "房東說這個月漲價了", doubt="amount")
+    bot.model.triage_otherwise = "好喔"
+    for _ in range(3):
+        bot.say(person, "嗯嗯")
+    spend(bot, person, 1)
+    assert "房東說這個月漲價了" in bot.model.sent()
+    assert len(entries(bot, person)) == 1
+
+
+def test_after_a_card_was_accepted_but_not_while_it_waits(bot, person):
+    bot.model.will("一份通知")
+    bot.send(person.photo(image()))
+    bot.model.will_hand_over("reminders", items=[1])
+    bot.model.will(reminders.reading(reminders.add("繳房租", date="2027-01-08", times=["07:00"])))
+    card = bot.say(person, "幫我設提醒")
+    spend(bot, person, 2)
+    assert entries(bot, person) == []
+    bot.tap(person, card, "好，就這樣")
+    spend(bot, person, 2)
+    assert len(entries(bot, person)) == 1
