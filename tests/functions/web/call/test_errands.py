@@ -9,9 +9,11 @@ from functions import web
 from functions.web.call import relay
 from infra.standins.gemini import grounded
 from shared.conversation import sessions
+from tests.functions.web.test_editing import form_for
 from tests.support.bot import eventually
 from tests.support.kept import adding, items
 from tests.support.reminders import add, pushes, reading
+from tests.support.signed_in import Visitor
 
 MILK = "把牛奶加到購物清單"
 
@@ -50,6 +52,22 @@ def test_a_change_is_shown_and_spoken_with_undo_and_sends_nothing_to_line(bot, p
     bot.wait(120)
     assert len(bot.line.delivered) == sent
     assert bot.texts("reply.parked") not in bot.say(person, "/status").text
+
+
+def test_an_edit_on_the_page_during_a_call_is_seen_and_undone_in_order(bot, person, call):
+    will_add(bot, "牛奶")
+    added = call.ask(MILK)
+    visitor = Visitor(bot, person)
+    visitor.press(form_for(visitor, "清單", "牛奶"), "儲存", new_name="豆漿")
+    call.send("tap", data=button(added, "復原"))
+    call.work()
+    assert bot.texts("change.in_the_way", line="豆漿") in text(call.gets("result"))
+    call.model_gets("text")
+    call.model.say("沒辦法復原")
+    bot.model.will_hand_over("memory")
+    bot.model.will('{"action": "undo"}')
+    assert "豆漿 → 牛奶" in text(call.ask("剛剛那個不算"))
+    assert items(bot, person) == {"購物清單": ["牛奶"]}
 
 
 def test_a_reminder_set_in_a_call_is_pushed_when_it_is_due(bot, call):
