@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from shared import manifest
+from shared.arguments import Tap
 from shared.conversation import sessions
 from shared.conversation.parts import Entry, Question, requests_of
 from shared.conversation.sessions import Session
@@ -84,9 +85,13 @@ class Conversation:
 
     def is_answered(self, entry: Entry) -> bool:
         """Whether its question has had an answer, or may be getting one now."""
-        asked = {*requests_of(entry.question.asking if entry.question else ())}
+        asking = entry.question.asking if entry.question else ()
+        asked = {*requests_of(asking)}
+        # People often answer by saying it all again, and resuming would then do it twice.
+        askers = {step.agent for step in asking if not Tap.of(step).action}
         return any(
             not later.done
+            or (later.agent in askers and self.own_words(later) and not later.question)
             or asked & {*later.continues}
             or (later.tapped and {*entry.messages} & {*later.messages})
             for later in self._since(entry)

@@ -56,3 +56,11 @@ def test_after_a_card_was_accepted_but_not_while_it_waits(bot, person):
     bot.tap(person, card, "好，就這樣")
     spend(bot, person, 2)
     assert len(entries(bot, person)) == 1
+
+
+def test_a_question_is_closed_by_saying_the_whole_request_again(bot, person):
+    ledger.tell(bot, person, "房租匯了", doubt="amount")
+    spend(bot, person)
+    bot.model.will_triage("不客氣")
+    bot.say(person, "謝謝")
+    assert "Pending question" not in str(bot.model.triages[-1].texts)
