@@ -1,6 +1,6 @@
 """A chat's named lists: shopping, things to do, or anything else."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from functions.notes import reading
 from functions.notes.kinds import Item
@@ -8,9 +8,16 @@ from functions.notes.lists import Lists
 from functions.notes.reading import Edit
 from shared.arguments import Common, Tap
 from shared.context import Context
-from shared.outcomes import Answer, Ask, Outcome, StepError
+from shared.outcomes import Answer, Ask, Card, Outcome, StepError
 from shared.records import Record
 from shared.turns import Step
+
+
+@dataclass(frozen=True)
+class Asked(Common):
+    """What a step keeps while it waits for the answer to a question."""
+
+    question: str = ""
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -29,19 +36,27 @@ def _tapped(tap: Tap, lists: Lists, context: Context) -> Answer:
     key, start, *ticked = tap.ids
     name, rows = lists.with_key(key), lists.items.get_all(ticked)
     if rows:
-        lists.items.delete(*rows)
+        piles = lists.piles(rows[0].value.list_name)
+        lists.items.delete(*next((each.rows for each in piles if rows[0] in each.rows), rows))
+        context.draft.ask_first = False  # It is one line, however many members added to it.
     answer = lists.shown([name] if name else [], int(start))
     gone = ticked and not rows
     return replace(answer, notes=(context.texts("lists.already_gone"),)) if gone else answer
 
 
 def _in_words(lists: Lists, context: Context) -> Outcome:
+    asked = Asked.of(context.step)
+    if asked.answer:  # It joins the request, so that a second question cannot lose it.
+        context.own_words += f"\n(You asked: {asked.question})\n{asked.answer}"
     wish, rows = reading.read(lists, context)
     if not wish.about_lists:
+        if asked.answer:  # It was no answer to our question, so only the new words go on.
+            context.step = replace(context.step, request=asked.answer, args={})
         return context.hand_back()
     if wish.question and not (wish.edits or wish.clear or wish.show):
-        return Ask(wish.question, context.step)
-    touched, notes = [], []
+        waiting = Asked(words=context.own_words, outside=context.tainted, question=wish.question)
+        return Ask(wish.question, waiting.added_to(context.step))
+    touched, notes, earlier = [], [], set(lists.sizes)
     for name in dict.fromkeys(map(lists.known_name, wish.clear)):
         lists.items.delete(*lists.rows(name), ask_first=name in lists.sizes)
         touched.append(name)
@@ -56,6 +71,10 @@ def _in_words(lists: Lists, context: Context) -> Outcome:
     if not (touched or notes or wish.show):
         notes.append(context.texts("change.none"))
     answer = lists.shown(list(dict.fromkeys([*touched, *asked_for])))
+    if touched and context.draft.operations and not earlier & {*touched, *asked_for}:
+        # A new list is its own receipt, so the card does not repeat its rows.
+        added = context.texts("lists.all_added")
+        answer = replace(answer, cards=(Card(added, buttons=(context.undo_button,)),))
     return replace(answer, notes=tuple(dict.fromkeys(notes)), outside=context.tainted)
 
 
@@ -66,7 +85,8 @@ def _make(edit: Edit, rows: dict[str, Record[Item]], lists: Lists, context: Cont
         name = lists.known_name(edit.list_name) or context.texts("lists.default_name")
         if not item:
             raise StepError("lists.unclear")
-        lists.items.add(Item(name, item, edit.quantity, unit, edit.price))
+        kept = lists.add(Item(name, item, edit.quantity, unit, edit.price))
+        rows.update({id: kept for id, row in rows.items() if row.id == kept.id})
         return [name]
     if not (row := rows.pop(edit.row.strip().upper(), None)):
         raise StepError("lists.not_there", name=item) if item else StepError("lists.unclear")

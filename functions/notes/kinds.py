@@ -1,7 +1,7 @@
 """A row of a named list. A list exists for as long as it has a row."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, ClassVar
 
@@ -9,6 +9,7 @@ from shared.base import codec
 from shared.outcomes import StepError
 from shared.records import Adopted, Books, ChatForm, Kind, Overview, Reader, Record
 from shared.storage.store import Row
+from shared.text.folding import fold
 from shared.turns import digest
 
 LISTS = "lists"
@@ -60,6 +61,17 @@ class Item(Kind):
     def cost(self) -> Decimal:
         quantity = 1 if self.quantity is None else self.quantity
         return Decimal(str(self.price or 0)) * Decimal(str(quantity))
+
+    def plus(self, more: "Item") -> "Item | None":
+        """None unless both count one thing, in one unit and with no difference in price."""
+        if self.quantity is None or more.quantity is None or more.quantity < 0:
+            return None
+        prices = {self.price, more.price} - {None}
+        if (fold(self.name), fold(self.unit)) != (fold(more.name), fold(more.unit)):
+            return None
+        total = float(Decimal(str(self.quantity)) + Decimal(str(more.quantity)))
+        price = next(iter(prices), None)
+        return replace(self, quantity=total, price=price) if len(prices) < 2 else None
 
     def line(self, reader: Reader) -> str:
         words = [self.name]

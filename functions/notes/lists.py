@@ -1,5 +1,7 @@
 """A chat's lists as one step sees them, and showing them with buttons that tick rows off."""
 
+from typing import NamedTuple
+
 from functions.notes.kinds import LISTS, Item, number
 from shared import members
 from shared.arguments import Tap
@@ -13,6 +15,13 @@ TICKS_AT_ONCE = 12
 """LINE shows 13 quick replies, and one is for the rest of the rows."""
 
 
+class Pile(NamedTuple):
+    """One line of a list. Each member's part stays a row, so an unsend takes only their own."""
+
+    value: Item
+    rows: tuple[Record[Item], ...]
+
+
 class Lists:
     def __init__(self, context: Context) -> None:
         self.items = context.records(Item)
@@ -24,6 +33,24 @@ class Lists:
 
     def rows(self, name: str) -> list[Record[Item]]:
         return list(self.items.on(name))
+
+    def piles(self, name: str) -> list[Pile]:
+        found: list[Pile] = []
+        for row in self.rows(name):
+            for position, pile in enumerate(found):
+                if total := pile.value.plus(row.value):
+                    found[position] = Pile(total, (*pile.rows, row))
+                    break
+            else:
+                found.append(Pile(row.value, (row,)))
+        return found
+
+    def add(self, item: Item) -> Record[Item]:
+        """More of what the user has listed already is added to that row."""
+        for row in self.rows(item.list_name) if item.quantity is not None else ():
+            if row.author == self._context.turn.user and (total := row.value.plus(item)):
+                return self.items.edit(row, total)
+        return self.items.add(item)
 
     def known_name(self, name: str) -> str:
         """`購物` and `購物清單` are one list, and no name at all means the only list."""
@@ -41,8 +68,9 @@ class Lists:
 
     def shown(self, names: list[str], start: int = 0) -> Answer:
         """One list comes with a button for each row from `start`. With none, it names them all."""
-        texts, lists = self._context.texts, {name: self.rows(name) for name in names}
-        authors = members.names(self._context, (r.author for rows in lists.values() for r in rows))
+        texts, lists = self._context.texts, {name: self.piles(name) for name in names}
+        users = (row.author for piles in lists.values() for pile in piles for row in pile.rows)
+        authors = members.names(self._context, users)
         text, unnamed = (
             "\n\n".join(self._written(name, rows, who) for name, rows in lists.items())
             for who in (authors, {})
@@ -57,27 +85,33 @@ class Lists:
             text = texts("lists.names", names=every) if every else texts("lists.none")
         return Answer(text, buttons=buttons, without_names=unnamed if authors else "")
 
-    def _written(self, name: str, rows: list[Record[Item]], authors: dict[str, str]) -> str:
+    def _written(self, name: str, rows: list[Pile], authors: dict[str, str]) -> str:
         texts, reader = self._context.texts, self._context.reader
         if not rows:
             return texts("lists.empty", name=name)
         lines = [f"📝 {name}"]
         for position, row in enumerate(rows, 1):
-            by = texts("lists.added_by", name=authors[row.author]) if row.author in authors else ""
+            names = texts("common.comma").join(
+                authors[each.author] + f" {number(each.value.quantity or 0)}" * (len(row.rows) > 1)
+                for each in row.rows
+                if each.author in authors
+            )
+            by = texts("lists.added_by", name=names) if names else ""
             lines.append(f"{position}. {row.value.line(reader)}{by}")
         if priced := [row.value.cost for row in rows if row.value.price is not None]:
             key = "lists.total" if len(priced) == len(rows) else "lists.partial_total"
             lines.append(texts(key, total=number(sum(priced))))
         return "\n".join(lines)
 
-    def _ticks(self, name: str, rows: list[Record[Item]], start: int) -> tuple[Button, ...]:
+    def _ticks(self, name: str, rows: list[Pile], start: int) -> tuple[Button, ...]:
         start = start if start < len(rows) else 0
         end, names = start + TICKS_AT_ONCE, [row.value.name for row in rows]
         made = []
         for position, row in enumerate(rows[start:end], start + 1):
             # Rows with one name are told apart by their number in the list.
             mark = f"{position}. " if names.count(row.value.name) > 1 else ""
-            made.append(self._button(f"✓ {mark}{row.value.name}", "tick", name, start, row.id))
+            label = f"✓ {mark}{row.value.name}"
+            made.append(self._button(label, "tick", name, start, row.rows[0].id))
         if len(rows) > TICKS_AT_ONCE:
             made.append(self._button(self._context.texts("button.other_items"), "show", name, end))
         return tuple(made)

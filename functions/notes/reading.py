@@ -16,7 +16,7 @@ from shared.text.folding import fold
 TASK = """
 Read what the user wants done with this chat's lists. Change only what they ask for.
 Use an existing list when they mean it; with only one list, "the list" is that one. Something bought
-or done is removed. More of something is a new row, even if the list has one with that name; a
+or done is removed. For more of something, add only the extra: like rows are summed. A
 correction is a change to its row. Give a quantity, unit or price only if the user, or what they
 refer to, did. The lists are shown to the user afterwards, with their totals.
 """
@@ -27,7 +27,7 @@ class Edit:
     """For `change`, give only what is to differ."""
 
     action: Literal["add", "change", "remove"]
-    row: Annotated[str, "For change and remove: the row's id, such as A2."] = ""
+    row: Annotated[str, "Such as A2. If what they name is not there, give `item`."] = ""
     list_name: Annotated[str, "For add, or to move a row to another list."] = ""
     item: str = ""
     quantity: Annotated[float | None, "Zero is a quantity: none left."] = None

@@ -20,9 +20,7 @@ def change(row, **details):
 
 def test_a_list_from_start_to_finish(bot, person):
     added = say(bot, person, wish(add("牛奶"), add("蛋", quantity=2, unit="盒")))
-    assert (
-        added.text == "📝 購物清單\n1. 牛奶\n2. 蛋 2 盒\n✅ 已新增（購物清單）\n• 牛奶\n• 蛋 2 盒"
-    )
+    assert added.text == "📝 購物清單\n1. 牛奶\n2. 蛋 2 盒\n✅ 已新增以上項目"
     bot.say(person, "/clear")
     assert say(bot, person, wish(show=["購物"])).text == "📝 購物清單\n1. 牛奶\n2. 蛋 2 盒"
     assert "🗑️ 已刪除（購物清單）\n牛奶" in say(bot, person, removing("牛奶")).text
@@ -119,7 +117,7 @@ def test_each_row_says_who_added_it_and_goes_only_with_their_message(bot, family
         events.append(event := member.text("@小幫手 加醬油"))
         bot.model.will(wish(add("醬油", quantity=quantity, unit="瓶")))
         reply = bot.send(event)
-    assert "1. 醬油 1 瓶（媽媽）\n2. 醬油 3 瓶（哥哥）" in reply.text
+    assert "1. 醬油 4 瓶（媽媽 1、哥哥 3）\n✅" in reply.text
     bot.post(family[unsent].unsend(events[unsent]["message"]["id"]))
     bot.wait(5)
     assert [each.quantity for each in kept(bot, family[0], Item)] == [left]
@@ -171,3 +169,49 @@ def test_undo_takes_back_the_quoted_change_and_never_another_in_its_place(bot, f
     assert items(bot, mother) == {"購物清單": ["雨傘", "護照"]}
     bot.say(mother, "/復原", quote=his.ids[0])
     assert items(bot, mother) == {"購物清單": ["護照"]}
+
+
+def test_every_answer_reaches_the_model_with_its_question(bot, person):
+    say(bot, person, wish(question="要換成果醬嗎？"), "花生醬三明治的材料加到清單")
+    for answer, read in (("好 換掉", wish(question="哪種果醬？")), ("草莓", adding("草莓果醬"))):
+        bot.model.will_hand_over("notes", answers_question=True)
+        bot.model.will(read)
+        bot.send(person.text(answer))
+    assert bot.model.calls[-1].texts[-1].splitlines() == [
+        "花生醬三明治的材料加到清單",
+        "(You asked: 要換成果醬嗎？)",
+        "好 換掉",
+        "(You asked: 哪種果醬？)",
+        "草莓",
+    ]
+    assert items(bot, person) == {"購物清單": ["草莓果醬"]}
+
+
+@pytest.mark.parametrize(
+    ("more", "quantities"),
+    [
+        ({"quantity": 0.1, "unit": "桶"}, [2.3]),
+        ({"quantity": 3, "unit": "桶", "price": 50}, [5.2]),
+        ({"quantity": 3, "unit": "桶", "price": 60}, [2.2, 3]),
+        ({"quantity": 3, "unit": "瓶"}, [2.2, 3]),
+        ({"quantity": -1, "unit": "桶"}, [2.2]),
+        ({}, [2.2, None]),
+    ],
+)
+def test_more_of_the_same_adds_up(bot, person, more, quantities):
+    say(bot, person, wish(add("豆漿", quantity=2.2, unit="桶", price=50)))
+    say(bot, person, wish(add("豆漿", **more)))
+    assert [each.quantity for each in kept(bot, person, Item)] == quantities
+
+
+def test_one_tick_removes_what_several_members_added_up(bot, family):
+    for member in [*family, bot.person(group=family[0].group)]:
+        shown = say(bot, member, wish(add("雞排", quantity=1, unit="份")))
+    assert "1. 雞排 4 份" in shown.text
+    bot.tap(family[0], shown, "✓ 雞排")
+    assert items(bot, family[0]) == {}
+
+
+def test_removing_what_is_not_there_says_so(bot, person):
+    keep(bot, person, Item("購物清單", "吐司"))
+    assert "找不到「果醬」" in say(bot, person, wish({"action": "remove", "item": "果醬"})).text
