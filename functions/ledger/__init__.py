@@ -39,14 +39,13 @@ def run(step: Step, context: Context) -> Outcome:
     try:
         return _run(step, asked, book, Roster(book, mentioned))
     except DoubtError as doubt:
-        wrote = bool(context.draft.operations)
         context.draft.discard()
         question = context.texts(doubt.key, **doubt.values)
         waiting = Asked(
             words=context.own_words, outside=context.tainted, question=question, mentioned=mentioned
         )
-        note = context.texts("ledger.nothing_kept") if wrote else ""
-        return Ask(f"{question}\n{note}".strip(), waiting.added_to(step))
+        note = "" if book.only_asked else context.texts("ledger.nothing_kept")
+        return Ask(f"{note}\n{question}".strip(), waiting.added_to(step))
 
 
 def _run(step: Step, asked: Asked, book: Book, roster: Roster) -> Outcome:

@@ -27,6 +27,8 @@ class Book:
     """For the receipt or the proposal."""
     renamed: list[str] = field(default_factory=list)
     """Lines for the receipt, each of which stands for many edits."""
+    only_asked: bool = False
+    """The message has questions, and nothing to enter."""
 
     @property
     def sums(self) -> Books:

@@ -93,6 +93,8 @@ def background(book: Book, roster: Roster, listed: list[Record[Entry]]) -> list[
 
 def carry_out(read: Reading, book: Book, roster: Roster, listed: list[Record[Entry]]) -> Answer:
     context = book.context
+    rest = replace(read, doubt=None, questions=(), chart=False)
+    book.only_asked = bool(read.questions) and rest == Reading()
     if read.doubt:
         raise DoubtError(f"ledger.ask_{read.doubt}")
     if len(read.questions) > MAX_QUESTIONS:

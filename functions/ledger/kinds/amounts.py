@@ -1,4 +1,4 @@
-"""Reading an amount as it was written: 1,200, 兩百五, 3萬5, 1.2k or 3*50+20."""
+"""Reading an amount as it was written: 1,200, 兩百五, 百二, 3萬5, 1.2k or 3*50+20."""
 
 import math
 import re
@@ -7,12 +7,13 @@ from fractions import Fraction
 from shared.text.folding import fold
 
 MAX_CHARS = 200
-_DIGITS = str.maketrans("零〇一二兩三四五六七八九壹貳參肆伍陸柒捌玖", "001223456789123456789")
+_DIGITS = str.maketrans("零〇空一二兩三四五六七八九壹貳參肆伍陸柒捌玖", "0001223456789123456789")
+_TENS = str.maketrans({"廿": "二十", "卅": "三十"})
 _SPELLINGS = str.maketrans("拾佰仟万亿點×x÷", "十百千萬億.**/")
 _UNITS = {"十": 10, "百": 100, "千": 1000, "k": 1000, "萬": 10**4, "w": 10**4, "億": 10**8}
 _DECIMAL = r"(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
 _PIECE = re.compile(rf"({_DECIMAL})?([{''.join(_UNITS)}]?)", re.ASCII)
-_MONEY = re.compile(r"(?:nt\$?|\$)?\s*(.*?)\s*(?:塊錢?|元整?|圓)?", re.DOTALL)
+_MONEY = re.compile(r"(?:nt\$?|\$)?\s*(.*?)\s*(?:[塊箍]錢?|元整?|圓)?", re.DOTALL)
 
 
 def parse(text: str) -> Fraction | None:
@@ -35,10 +36,13 @@ def number(text: str) -> Fraction | None:
     found = _MONEY.fullmatch(fold(text[: MAX_CHARS + 1]).strip())
     if len(text) > MAX_CHARS or not found or not found[1]:
         return None
-    # 兩三百 is "two or three hundred", and no amount.
-    if re.search("[一二兩三四五六七八九]{2}[十百千萬]", found[1]):
+    written = found[1].translate(_SPELLINGS).translate(_TENS)
+    # 兩三百 is "two or three hundred", and 一千二五 may be 1,250 or 1,025.
+    if re.search("[一二兩三四五六七八九]{2}[十百千萬]|[百千萬][一二兩三四五六七八九]{2}", written):
         return None
-    pieces = list(_PIECE.finditer(written := found[1].translate(_SPELLINGS).translate(_DIGITS)))
+    # Speech drops a leading 一, as in 百二.
+    written = re.sub("^(?=[百千萬億].)", "1", written.translate(_DIGITS))
+    pieces = list(_PIECE.finditer(written))
     if "".join(each[0] for each in pieces) != written:
         return None
     return _added([(each[1] or "", _UNITS.get(each[2], 1)) for each in pieces if each[0]])

@@ -75,7 +75,8 @@ def test_a_doubtful_amount_holds_the_whole_message_until_it_is_answered(bot, per
     assert "「1,2」" in asked.text
     assert "還沒記" in asked.text
     assert entries(bot, person) == []
-    assert tell(bot, person, "嗯", doubt="amount").text == "金額是多少？"
+    again = tell(bot, person, "嗯", doubt="amount")
+    assert again.text == f"{bot.texts('ledger.nothing_kept')}\n金額是多少？"
     tell(bot, person, "12", entry("午餐", 120), entry("飲料", 12))
     assert "午餐120 飲料1,2" in bot.model.sent()
     assert [each.cost.amount for each in entries(bot, person)] == [120, 12]
@@ -172,3 +173,9 @@ def test_a_missing_rate_is_asked_about(bot, person, feeds, failure):
     feeds.broken = failure
     assert "查不到 USD 4.50 的匯率" in bot.say(person, "/spend 4.5 USD coffee").text
     assert entries(bot, person) == []
+
+
+def test_only_a_held_entry_is_said_to_be_waiting(bot, person):
+    assert "虱目魚 $120" in tell(bot, person, "虱目魚百二", entry("虱目魚", "百二")).text
+    assert "還沒記" in tell(bot, person, "魚兩三百", entry("魚", "兩三百")).text
+    assert ask(bot, bot.person(), first="某天").text == "要查哪一段時間？"
