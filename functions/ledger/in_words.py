@@ -78,7 +78,7 @@ def background(book: Book, roster: Roster, listed: list[Record[Entry]]) -> list[
         for number, each in enumerate(listed, 1)
     ]
     owing = [
-        f"{each.payer.label(texts)} owes {each.payee.label(texts)}"
+        f"{each.payer.label(texts)} owes {each.payee.label(texts)} NT${each.amount}"
         for each in Entry.transfers(book.sums)
     ]
     blocks = {

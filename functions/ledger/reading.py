@@ -131,8 +131,8 @@ class Naming:
 @dataclass(frozen=True)
 class Reading:
     doubt: Annotated[
-        Literal["amount", "currency", "day", "people", "entry"] | None,
-        "What a person would have to ask before writing it down. Usually null.",
+        Literal["amount", "currency", "day", "payer", "sharers", "people", "entry"] | None,
+        "What a person would have to ask before writing it down. people: both. Usually null.",
     ] = None
     party: Annotated[
         tuple[str, ...], 'Only if the user says who "everyone" is from now on: all of them.'

@@ -1,6 +1,7 @@
 """From the names in a message to the ledger's people."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from itertools import islice
@@ -17,12 +18,14 @@ from shared.text.folding import trim
 
 MAX_RENAMED = 300
 """Entries in one change."""
+LOOKUPS_AT_ONCE = 15
 
 
 class Roster:
     def __init__(self, book: Book, mentioned: tuple[str, ...] = ()) -> None:
         self._book, self._context, self._mentioned = book, book.context, mentioned
         self._introduced: dict[str, Person] = {}
+        self._present = {book.context.turn.user: True}
         self.new: dict[str, Person] = {}
         """The bare names that this message is the first to use."""
 
@@ -86,13 +89,34 @@ class Roster:
         people = (each.person for each in self.members if not each.person.former)
         return me + [each for each in people if not mine & {each.key, name_key(each.name) or "?"}]
 
+    def departed(self, people: list[Person]) -> list[Person]:
+        """Those who LINE says have left the group. It knows nothing of a bare name."""
+        context = self._context
+        if not (context.turn.in_group and context.settings.channel_token):
+            return []
+
+        def is_present(user: str) -> bool:
+            try:
+                return members.is_member(context.settings, context.turn.chat, user)
+            except StepError:
+                return True
+
+        users = [each.user for each in people if each.user and each.user not in self._present]
+        with ThreadPoolExecutor(LOOKUPS_AT_ONCE) as pool:
+            self._present.update(zip(users, pool.map(is_present, users), strict=True))
+        return [each for each in people if each.user and not self._present[each.user]]
+
     def join(self, naming: Naming) -> None:
         """Make one person of two names, in every entry."""
         old, other = self.named(naming.name), self.named(naming.same_as)
         self.new.clear()
+        if other.former:
+            old, other = other, old
         is_me = other.user and other.user == self._context.turn.user
-        if other.former or (old.former and not is_me) or len({old.user, other.user} - {""}) > 1:
+        if other.former or len({old.user, other.user} - {""}) > 1:
             raise StepError("ledger.two_people")
+        if old.former and not is_me:  # Nobody else may undo their /forget.
+            raise StepError("ledger.only_they_claim", name=old.label(self._context.texts))
         # A user takes over the bare name that the others know them by.
         name = old.name if other.user and old.name and not old.user else other.name
         person = Person(name, old.user or other.user)

@@ -165,14 +165,19 @@ class Writer:
 
     def _split(self, noted: Noted, old: Entry | None) -> tuple[Share, ...]:
         others: Sequence[Share] = ()
+        departed = []
         if old and noted.keeps_others and noted.shares:
             # With no split so far, it was the payers' own, or else the user's.
             others = old.shares or old.payers or [Share(self._roster.me())]
         elif noted.everyone:
-            others = [Share(each) for each in self._roster.everyone()]
+            departed = self._roster.departed(everyone := self._roster.everyone())
+            others = [Share(each) for each in everyone if each not in departed]
             if len(others) < 2:
                 raise DoubtError("ledger.ask_everyone")
         shares = self._shares(noted.shares, others)
+        texts, sharing = self._context.texts, {each.person for each in shares}
+        if left_out := [each.label(texts) for each in departed if each not in sharing]:
+            self._book.remark("ledger.departed", names=texts("common.comma").join(left_out))
         if noted.heads and noted.heads not in (len(shares), sum(each.weight for each in shares)):
             raise DoubtError("ledger.ask_heads", heads=noted.heads)
         return shares

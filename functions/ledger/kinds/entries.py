@@ -157,7 +157,15 @@ class Entry(Kind):
         return reader.texts("ledger.added") if verb == "added" else super().heading(verb, reader)
 
     def erased_note(self, left: Kind | None, reader: Reader) -> str:
-        return reader.texts("ledger.unsent") if self.shares and not left else ""
+        """It names nobody, since the note is stored where a later /forget would not find it."""
+        texts = reader.texts
+        if isinstance(left, Entry):
+            before, after = ((e.day, e.cost, [n for _, n in e.owed]) for e in (self, left))
+            day = short_day(date.fromisoformat(left.day), reader)
+            return texts("ledger.unsent_correction", day=day) if before != after else ""
+        what = texts("ledger.type_repayment" if self.type == "repayment" else "ledger.shared_entry")
+        day = short_day(date.fromisoformat(self.day), reader)
+        return texts("ledger.unsent", what=what.lower(), day=day) if self.shares else ""
 
     def date(self) -> float:
         return midnight(date.fromisoformat(self.day))

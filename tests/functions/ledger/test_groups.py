@@ -1,5 +1,7 @@
 """Splitting, settling, and who is who."""
 
+import pytest
+
 from functions.ledger import in_words, roster
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
@@ -291,3 +293,57 @@ def test_forget_warns_that_a_name_goes_only_once_it_is_claimed(bot, family):
     bot.wait(5)
     left = {name.split()[0]: amount for name, amount in balances(bot, mum).items()}
     assert left == {"媽媽": 450, "前成員": -450}
+
+
+@pytest.mark.parametrize("party", [[], ["me", "哥哥", "妹妹"]])
+def test_everyone_leaves_out_a_member_who_has_left_unless_named(bot, family, party):
+    mum, _, sister = family
+    for each in family:
+        bot.say(each, "/spend 10 糖")
+    tell(bot, mum, "大家是我們三個", entry("茶", 5), party=party)
+    bot.line.outside.add((sister.group, sister.user))
+    split = dinner(bot, mum, shares=[], everyone=True).text
+    assert "妹妹 已經退出群組" in split
+    assert balances(bot, mum) == {"媽媽": 450, "哥哥": -450, "妹妹": 0}
+    assert "退出" not in dinner(bot, mum, shares=["妹妹"], everyone=True).text
+    assert balances(bot, mum)["妹妹"] == -300
+
+
+def test_only_a_former_member_can_claim_their_amounts(bot, family):
+    mum, brother, _ = family
+    dinner(bot, brother, shares=["me", "阿公"])
+    forget(bot, brother)
+    bot.wait(5)
+    former = next(name for name in balances(bot, mum) if "前成員" in name)
+    for name, same_as in ((former, "哥哥"), ("哥哥", former)):
+        refused = tell(bot, mum, "合併", namings=[{"name": name, "same_as": same_as}])
+        assert f"「{former} 就是我」" in refused.text
+    tell(bot, brother, "我就是他", namings=[{"name": "me", "same_as": former}])
+    assert balances(bot, mum) == {"哥哥": 450, "阿公": -450}
+
+
+@pytest.mark.parametrize(
+    ("noted", "said"),
+    [
+        (entry("私房菜", 777, shares=ALL), "那筆分帳（12/15）已經刪除"),
+        (entry("私房菜", 777, type="repayment", shares=["阿公"]), "那筆借還款（12/15）已經刪除"),
+        (change(amount=777), "12/15 有一筆帳的那次更正已經取消"),
+    ],
+)
+def test_the_notice_of_an_unsend_says_what_went_without_its_words(bot, family, noted, said):
+    mum = family[0]
+    dinner(bot, mum)
+    bot.model.will(reading(noted))
+    bot.model.will_hand_over("ledger")
+    bot.send(sent := mum.text("@小幫手 私房菜777"))
+    bot.post(mum.unsend(sent["message"]["id"]))
+    bot.wait(5)
+    shown = bot.say(mum, "/balance").text
+    assert said in shown
+    assert "私房菜" not in shown and "777" not in shown
+
+
+def test_only_the_unknown_side_is_asked_about_and_the_model_sees_what_is_owed(bot, family):
+    dinner(bot, family[0])
+    assert "誰付" not in tell(bot, family[0], "我刷了5400 四個人分", doubt="sharers").text
+    assert "阿公 owes 媽媽 NT$300" in bot.model.sent()
