@@ -51,6 +51,10 @@ def answer(book: Book, roster: Roster, literal: Sequence[Noted] = ()) -> Outcome
     if invoices and (not context.own_words or any(each.action == "add" for each in read.entries)):
         doubt = None if read.doubt in ("amount", "currency", "day") else read.doubt
         read = replace(read, doubt=doubt, entries=photos.corrected(read.entries, invoices))
+    if unable := read.unable.strip():
+        is_quoted = unable in context.own_words  # Anything else may be outside text.
+        book.remark("ledger.unable" if is_quoted else "ledger.unable_part", part=unable)
+    read = replace(read, unable="")
     if read == Reading() and not context.own_words:
         raise StepError("ledger.nothing_to_enter")
     if read.chart and read == Reading(questions=read.questions, chart=True):
@@ -114,7 +118,8 @@ def carry_out(read: Reading, book: Book, roster: Roster, listed: list[Record[Ent
         lists.move(read.move_list, book, roster)
     done = finished(book, roster)
     if context.tainted and done.cards:
-        return replace(done, notes=(*(each.text for each in answers), *done.notes))
+        caveat = [context.texts("ledger.before_proposal")] * bool(answers)
+        return replace(done, notes=(*caveat, *(each.text for each in answers), *done.notes))
     answers = answers or [_answer(each, book, roster) for each in read.questions]
     return _joined([done, *answers])
 
@@ -139,9 +144,11 @@ def _answer(question: Question, book: Book, roster: Roster) -> Answer:
 
 
 def _joined(answers: list[Answer]) -> Answer:
+    """What two answers have in common is shown once."""
+    cards = {(card.title, card.text): card for each in answers for card in each.cards}
     return Answer(
-        "\n\n".join(each.text for each in answers if each.text),
-        notes=tuple(note for each in answers for note in each.notes),
-        cards=tuple(card for each in answers for card in each.cards),
+        "\n\n".join(dict.fromkeys(each.text for each in answers if each.text)),
+        notes=tuple(dict.fromkeys(note for each in answers for note in each.notes)),
+        cards=tuple(cards.values()),
         buttons=next((each.buttons for each in reversed(answers) if each.buttons), ()),
     )

@@ -96,9 +96,10 @@ class Noted:
 @dataclass(frozen=True)
 class Question:
     topic: Annotated[
-        Literal["spent", "income", "paid", "entries", "largest", "balance", "lottery"],
-        """spent: spending, limits, or the ledger in general. paid: what a person laid out.
-        entries: a list. largest: the dearest. balance: who owes whom. lottery: invoice prizes.""",
+        Literal["spent", "income", "net", "paid", "entries", "largest", "balance", "lottery"],
+        """spent: spending, limits, or the ledger in general. net: income less spending.
+        paid: who laid out what. entries: a list.
+        largest: the dearest. balance: who owes whom. lottery: invoice prizes.""",
     ] = "spent"
     first: Annotated[str, "YYYY-MM-DD. Empty for this month; 2000-01-01 for all time."] = ""
     last: Annotated[str, "The period's last day, even if that is still to come."] = ""
@@ -109,6 +110,7 @@ class Question:
         "For something narrower than a category: words of which an entry has any (咖啡, 拿鐵).",
     ] = ()
     person: Annotated[str, "Only if it is about one person of several."] = ""
+    by_person: Annotated[bool, "Each person's figure, or whose is highest."] = False
     versus_first: Annotated[str, "The whole period to compare with, if any."] = ""
     versus_last: str = ""
 
@@ -143,6 +145,7 @@ class Reading:
     move_list: Annotated[str, "The name of a list to move into the ledger."] = ""
     questions: tuple[Question, ...] = ()
     chart: Annotated[bool, "The user asks for a chart, as a picture."] = False
+    unable: Annotated[str, "A part, quoted, that is for a ledger but fits no field."] = ""
 
 
 def prompt(today: date, parts: Sequence[Part], fast: bool = True) -> Prompt:

@@ -1,15 +1,16 @@
-"""Answers about a period: the figure first, and then a card with bars by category."""
+"""Answers about a period: the figure first, and then a card with bars by category or person."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import groupby, islice
+from itertools import islice
 
 from functions.ledger import limits, periods, writing
 from functions.ledger.book import Book, month_of
 from functions.ledger.kinds import Entry, Limit, categories, money
-from functions.ledger.kinds.people import name_key
+from functions.ledger.kinds.entries import in_order
+from functions.ledger.kinds.people import Person, name_key
 from functions.ledger.kinds.totals import Sum
 from functions.ledger.reading import Question
 from functions.ledger.roster import Roster
@@ -53,7 +54,6 @@ class Report:
         self._first, self._last = periods.between(question.first, question.last, book)
         self._category = writing.category_of(question.category, question.own_category)
         self._words = [each for each in question.words if name_key(each)]
-        about = [categories.label(self._category, self._texts), "/".join(self._words)]
         self._people: set[str] = set()
         if question.person:
             person = roster.named(question.person)
@@ -63,29 +63,27 @@ class Report:
             self._people = member.keys if member else {person.key}
             question = replace(question, person=person.label(self._texts))
         self._question = replace(question, first=str(self._first), last=str(self._last))
-        about = list(filter(None, [question.person, *about]))
-        self._about = self._texts("ledger.about", what=" ".join(about)) if about else ""
+        self._scope = (question.person, categories.label(self._category, self._texts))
+        self._about = self._named(*self._scope, "/".join(self._words))
         self._period = periods.name(self._first, self._last, book)
         is_earning = self._category in set(categories.EARNING) - {categories.OTHER}
         topic = "income" if is_earning else question.topic
-        self._flow = topic if topic in ("income", "paid") else "spent"
+        self._flow = topic if topic in ("income", "paid", "net") else "spent"
+        self._by_person = not self._people and (question.by_person or self._flow == "paid")
         self._notes: list[str] = []
 
     def answer(self) -> Answer:
         if self._question.topic in ("entries", "largest"):
             return self.listing(0)
         sums, texts = self._sums(self._first, self._last), self._texts
-        amount = money.shown(self._total(sums))
-        key = f"ledger.total_{self._flow}"
-        lines = [texts(key, period=self._period, about=self._about, amount=amount)]
-        lines += self._comparison(sums)
+        lines = [*self._headline(sums), *self._comparison(sums)]
         is_month = (self._first, self._last) == month_of(self._first)
         if is_month and self._flow == "spent" and not (self._words or self._people):
             kept = (each.value for each in self._book.context.records(Limit))
             wanted = [each for each in kept if self._category in ("", each.category)]
             if self._first <= self._book.today <= self._last:
                 lines += [limits.standing(each, sums, texts) for each in wanted]
-        cards = (self._card(sums),) if sums else ()
+        cards = (self._card(sums),) if sums and self._flow != "net" else ()
         turning = self._turning() if is_month and not self._about else ()
         return Answer("\n".join(lines), notes=tuple(self._notes), cards=cards, buttons=turning)
 
@@ -95,15 +93,35 @@ class Report:
             spending = (each for each in found if each.value.type == "expense")
             page = sorted(spending, key=lambda each: -each.value.cost.amount)[:LARGEST]
         else:
-            days = (list(same) for _, same in groupby(found, lambda each: each.value.day))
-            ordered = (e for day in days for e in sorted(day, key=lambda e: (e.at, e.id))[::-1])
-            page = list(islice(ordered, skip, skip + PAGE_SIZE + 1))
+            page = list(islice(in_order(found, newest_first=True), skip, skip + PAGE_SIZE + 1))
         key = "ledger.largest" if is_largest else "ledger.entries"
-        heading = texts(key if page else "ledger.none", period=self._period, about=self._about)
+        heading = texts(key, period=self._period, about=self._about) if page else self._nothing()
         lines = [each.value.line(self._book.context.reader) for each in page[:PAGE_SIZE]]
         more = self._list_button("button.earlier_entries", skip + PAGE_SIZE)
         buttons = (more,) if len(page) > PAGE_SIZE else ()
         return Answer("\n".join([heading, *lines]), notes=tuple(self._notes), buttons=buttons)
+
+    def _named(self, *parts: str) -> str:
+        what = " ".join(filter(None, parts))
+        return self._texts("ledger.about", what=what) if what else ""
+
+    def _nothing(self) -> str:
+        """Not $0, since the user may mean another chat's ledger."""
+        self._notes.append(self._texts("ledger.each_its_own"))
+        return self._texts("ledger.none", period=self._period, about=self._about)
+
+    def _headline(self, sums: list[Sum]) -> list[str]:
+        if not sums:
+            return [self._nothing()]
+        texts, amount = self._texts, money.shown(self._total(sums))
+        sides = {flow: money.shown(self._total(sums, flow)) for flow in ("income", "spent")}
+        key = f"ledger.total_{self._flow}"
+        lines = [texts(key, period=self._period, about=self._about, amount=amount, **sides)]
+        if self._by_person and (ranked := self._ranked(sums)):
+            most = ranked[0][1]
+            names = texts("common.comma").join(name for name, n in ranked if n == most)
+            lines.append(texts("ledger.most", names=names, amount=money.shown(most)))
+        return lines
 
     def _sums(self, first: date, last: date) -> list[Sum]:
         sums: Iterable[Sum] = Entry.sums(self._book.sums, first, last)
@@ -138,7 +156,9 @@ class Report:
                 yield record
 
     def _total(self, sums: Iterable[Sum], flow: str = "") -> int:
-        return sum(each.amount for each in sums if each.flow == (flow or self._flow))
+        flow = flow or self._flow
+        signs = {"income": 1, "spent": -1} if flow == "net" else {flow: 1}
+        return sum(each.amount * signs.get(each.flow, 0) for each in sums)
 
     def _comparison(self, sums: list[Sum]) -> list[str]:
         """A period that is still running is also set against as many days of the other."""
@@ -163,20 +183,30 @@ class Report:
         key = "ledger.more" if gap > 0 else "ledger.less" if gap else "ledger.level"
         return self._texts(key, period=period, amount=amount, gap=money.shown(abs(gap)))
 
+    def _ranked(self, sums: list[Sum]) -> list[tuple[str, int]]:
+        """By category or person, the highest first."""
+        texts, totals, flows, names = self._texts, Counter[str](), {self._flow}, {}
+        if self._by_person:
+            flows |= {"others"} if self._flow == "spent" else set()
+            names = {Person(user=self._book.sums.chat).key: texts("ledger.me")}
+            for member in Entry.members(self._book.sums):
+                names |= dict.fromkeys(member.keys, member.person.label(texts))
+        for each in (each for each in sums if each.flow in flows):
+            name = names.get(each.person) or texts("ledger.unnamed")
+            label = name if self._by_person else categories.label(each.category, texts)
+            totals[label] += each.amount
+        return sorted(totals.items(), key=lambda each: (-each[1], each[0]))
+
     def _card(self, sums: list[Sum]) -> Card:
-        texts, total, by_category = self._texts, self._total(sums), Counter[str]()
-        for each in sums:
-            if each.flow == self._flow:
-                by_category[categories.label(each.category, texts)] += each.amount
-        ranked = sorted(by_category.items(), key=lambda each: (-each[1], each[0]))
+        texts, total, ranked = self._texts, self._total(sums), self._ranked(sums)
         if rest := ranked[MAX_BARS:]:
             ranked[MAX_BARS:] = [(texts("ledger.the_rest"), sum(amount for _, amount in rest))]
         lines, positive = [], sum(max(amount, 0) for _, amount in ranked)
         for label, amount in ranked:
-            if amount > 0:
+            if amount > 0 and len(ranked) > 1:
                 lines.append(f"{label} {money.shown(amount)} · {amount / positive:.0%}")
                 lines.append("▇" * max(round(BAR_WIDTH * amount / max(n for _, n in ranked)), 1))
-            elif amount:
+            elif amount and (self._by_person or not self._category):
                 lines.append(f"{label} {money.shown(amount)}")
         lines.append("")
         days = (min(self._last, self._book.today) - self._first).days + 1
@@ -186,7 +216,8 @@ class Report:
         if self._flow == "spent" and (income := self._total(sums, "income")):
             net = money.shown(income - total)
             lines.append(texts("ledger.net", income=money.shown(income), net=net))
-        title = f"{self._period}{self._about}"
+        title = f"{self._period}{self._named(*self._scope)}"
+        title = texts("ledger.by_person", title=title) if self._by_person else title
         return Card(title, "\n".join(lines).strip(), (self._list_button("button.entries", 0),))
 
     def _list_button(self, key: str, skip: int) -> Button:

@@ -15,7 +15,9 @@ def balances(book: Book) -> Answer:
     texts, agent = book.context.texts, book.context.step.agent
     members, transfers = Entry.members(book.sums), Entry.transfers(book.sums)
     if not transfers:
-        return Answer(texts("ledger.settled" if len(members) > 1 else "ledger.nothing_shared"))
+        key = "ledger.settled" if len(members) > 1 else "ledger.nothing_shared"
+        may_mean_another = len(members) < 2 or not book.context.turn.in_group
+        return Answer(texts(key), notes=(texts("ledger.each_its_own"),) * may_mean_another)
     lines, buttons = [texts("ledger.to_settle", count=len(transfers))], []
     for number, each in enumerate(transfers, 1):
         payer, payee = each.payer.label(texts), each.payee.label(texts)

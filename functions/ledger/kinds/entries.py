@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
+from itertools import groupby
 from typing import Any, ClassVar, Literal, Self
 
 from functions.ledger.kinds import categories, money, people, totals
@@ -205,6 +206,17 @@ class Entry(Kind):
         if self.text and (self.chosen or self.category != categories.OTHER):
             key = Habit.key(self.text, self.type == "income")
             Habit.count(books, key, self.category, self.chosen, by)
+
+
+def position(record: Record[Entry]) -> str:
+    """Sorts by day, and within a day by when it was entered."""
+    return f"{record.value.day}_{record.at:017.6f}_{record.id}"
+
+
+def in_order(by_day: Iterable[Record[Entry]], newest_first: bool) -> Iterator[Record[Entry]]:
+    """The store orders one day's entries by their ids, which mean nothing."""
+    for _, day in groupby(by_day, lambda each: each.value.day):
+        yield from sorted(day, key=position, reverse=newest_first)
 
 
 def _listed(parts: list[tuple[Person, int]], texts: Texts) -> str:

@@ -9,7 +9,7 @@ from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.notes.kinds import Item
 from tests.support.kept import items, keep
-from tests.support.ledger import ask, entries, reading
+from tests.support.ledger import ask, entries, entry, reading, tell
 from tests.support.library import query
 
 NOVEMBER = {"first": "2026-11-01", "last": "2026-11-30"}
@@ -62,6 +62,8 @@ def test_the_month_comes_first_and_then_its_bars(bot, owner):
         ({"words": ["uber"]}, "12 月「uber」支出 $300"),
         ({"topic": "income", "first": "2026-01-01", "last": "2026-12-31"}, "2026 年收入 $45,000"),
         ({"topic": "largest", **NOVEMBER}, "11 月最大的幾筆支出：\n11/30 外套"),
+        ({"topic": "net"}, "12 月結餘 $43,740（收入 $45,000，支出 $1,260）"),
+        ({"topic": "paid"}, "最多的是 我：$1,260"),
         ({"person": "me"}, "12 月「我」支出 $1,260"),
         ({"person": "路人"}, "帳本裡沒有「路人」"),
         ({"first": "2026-12-09", "last": "2026-12-01"}, "哪一段時間"),
@@ -149,3 +151,43 @@ def test_a_chart_is_left_to_the_agent_that_draws_tables(bot, owner):
     assert "image" in [each["type"] for each in drawn.messages]
     assert "5,200" in drawn.text
     assert "1,260" in drawn.text
+
+
+def test_one_category_has_no_bar_and_words_are_named_once(bot, owner):
+    assert "▇" not in ask(bot, owner, category="food").text
+    assert ask(bot, owner, words=["咖啡", "uber"]).text.count("咖啡/uber") == 1
+
+
+@pytest.mark.parametrize("topic", ["spent", "income", "net", "paid", "entries", "balance"])
+def test_an_empty_ledger_says_that_each_chat_has_its_own(bot, owner, family, topic):
+    text = ask(bot, family[0], topic).text
+    assert bot.texts("ledger.each_its_own") in text
+    assert "$0" not in text
+
+
+def test_who_paid_most_is_named_and_no_chart_comes_twice(bot, family):
+    mum, brother, _ = family
+    tell(bot, mum, "晚餐", entry("晚餐", 300, shares=["me", "阿公"], category="food"))
+    tell(bot, brother, "住宿", entry("住宿", 900, shares=["媽媽", "阿公"], category="travel"))
+    topics = [{"topic": each} for each in ("spent", "paid", "spent")]
+    text = tell(bot, mum, "花多少 誰墊最多", questions=topics).text
+    assert "最多的是 哥哥：$900" in text
+    assert (text.count("旅遊 $900 · 75%"), text.count("哥哥 $900 · 75%")) == (1, 1)
+    assert "最多的是 媽媽、阿公：$600" in ask(bot, mum, by_person=True).text
+
+
+@pytest.mark.parametrize(("unable", "said"), [("換成日幣", "「換成日幣」"), ("別的字", "有一部分")])
+def test_a_part_that_cannot_be_done_is_named(bot, owner, unable, said):
+    asked = {"questions": [{"topic": "balance"}], "unable": unable}
+    assert said in tell(bot, owner, "我欠多少 換成日幣", **asked).text
+
+
+def test_figures_beside_a_proposal_say_that_they_leave_it_out(bot, family):
+    mum, brother, _ = family
+    bot.model.will("好。")
+    bot.model.will_hand_over("chat")
+    bot.send(said := brother.text("@小幫手 門票300"))
+    bot.say(mum, "/spend 100 茶")
+    bot.model.will(reading(entry("門票", 300), questions=[{"topic": "spent"}]))
+    text = bot.say(mum, "/記帳 記一下，共花多少", quote=said["message"]["id"]).text
+    assert text.index(bot.texts("ledger.before_proposal")) < text.index("支出 $100")
