@@ -12,11 +12,12 @@ from functools import partial
 from typing import Any
 
 from functions.ledger.kinds import Entry
+from functions.ledger.kinds.entries import in_order
 from functions.notes.kinds import Item
 from functions.readings.kinds import Reading
 from functions.web.sections import plain
 from functions.web.visit import Visit
-from shared.records import Kind, Reader
+from shared.records import Kind, Reader, Record
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _CONVERTED = re.compile(
@@ -67,7 +68,8 @@ def _cell(value: object) -> object:
 def _table(visit: Visit, kind: type[Kind]) -> Iterator[bytes]:
     texts, columns = visit.texts, list[str]()
     yield codecs.BOM_UTF8
-    for record in visit.records(kind):
+    records: Iterable[Record[Any]] = visit.records(kind)
+    for record in in_order(records, newest_first=False) if kind is Entry else records:
         cells = _ROWS.get(kind, _any)(record.value, visit.reader)
         if kind not in _ROWS:
             at = datetime.fromtimestamp(int(record.at), visit.services.settings.zone)
@@ -99,6 +101,8 @@ def _reading(reading: Reading, reader: Reader) -> dict[str, object]:
 def _any(value: Kind, reader: Reader) -> dict[str, object]:
     """A field that is not a single value is in the archive's JSON."""
     cells = {each.name: getattr(value, each.name) for each in fields(value)}
+    for name in [name for name, each in cells.items() if isinstance(each, bool)]:
+        cells[name] = reader.texts("web.cell_yes" if cells[name] else "web.cell_no")
     return {name: e for name, e in cells.items() if isinstance(e, str | int | float | None)}
 
 

@@ -5,11 +5,12 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import islice
 
 from flask import Response
 
 from functions.ledger.kinds import Entry, Limit, categories, money
-from functions.ledger.kinds.entries import midnight, short_day
+from functions.ledger.kinds.entries import in_order, midnight, position, short_day
 from functions.ledger.kinds.totals import Flow, Sum
 from functions.web import rows
 from functions.web.rows import PAGE_SIZE, Block, Row
@@ -120,8 +121,13 @@ def _balances(visit: Visit) -> list[Block]:
 
 def _entries(visit: Visit, month: date, category: str) -> Block:
     texts, cursor = visit.texts, visit.query.get("after", "")
-    size, span = MAX_SCANNED if category else PAGE_SIZE, map(midnight, (month, _following(month)))
-    found, cursor = visit.records(Entry).page(size, cursor, next(span), next(span))
+    size, end = MAX_SCANNED if category else PAGE_SIZE, _following(month)
+    with suppress(ValueError, OverflowError):
+        end = min(end, date.fromisoformat(cursor[:10]) + timedelta(1))
+    by_day = visit.records(Entry).between(midnight(month), midnight(end), newest_first=True)
+    rest = (e for e in in_order(by_day, newest_first=True) if not cursor or position(e) < cursor)
+    found = list(islice(rest, size))
+    cursor = position(found[-1]) if next(rest, None) else ""
     if category:
         found = [e for e in found if e.value.category == category and e.value.type != "repayment"]
     title = categories.label(category, texts) if category and found else texts("web.entries")

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from dataclasses import replace
 from datetime import timedelta
@@ -14,9 +15,11 @@ from functions.bookmarks.kinds.library import Library
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.money import Cost
 from functions.ledger.kinds.people import Person, Share
+from functions.memory.kinds import Fact
 from functions.notes.kinds import Item
 from functions.reminders.kinds import Reminder, rules
 from functions.reminders.kinds.rules import Rule
+from functions.web.sections import ledger as ledger_page
 from shared.records.archive import Archive
 from shared.storage.store import UnavailableError
 from tests.support import media
@@ -139,3 +142,30 @@ def test_a_download_that_fails_midway_does_not_end_as_if_whole(bot, person, monk
     monkeypatch.setattr(Archive, "page", failing)
     with pytest.raises(ConnectionAbortedError):
         download(bot, person, "ledger.csv")
+
+
+def test_one_days_entries_keep_the_order_entered_across_pages(bot, person, monkeypatch):
+    monkeypatch.setattr(ledger_page, "PAGE_SIZE", 5)
+    names = [f"品項{each}" for each in "甲乙丙丁戊己庚辛"]
+    for name in names:
+        bot.wait(1)
+        bot.say(person, f"/spend 10 {name}")
+    assert [row["內容"] for row in table(download(bot, person, "ledger.csv").body)] == names
+    visitor = Visitor(bot, person)
+    first = visitor.get("/my/ledger")
+    after = re.search(r'href="/my/ledger\?after=([^"&]+)', first.body.decode())[1]
+    second = visitor.get(f"/my/ledger?after={after}")
+    assert re.findall("品項.", first.text + second.text) == names[::-1]
+    for odd in ("9999-12-31", "0001-01-01", "x"):
+        assert "帳本" in visitor.get(f"/my/ledger?after={odd}").text
+
+
+def test_facts_are_exported_in_the_users_language(bot, person):
+    keep(bot, person, Fact("吃素"))
+    (row,) = table(download(bot, person, "memory.fact.csv").body)
+    assert row["從對話中自動記下"] == "否"
+    assert not any(name.isascii() for name in row)
+
+
+def test_the_link_says_where_the_downloads_are(bot, person):
+    assert f"「{bot.texts('web.export')}」" in bot.say(person, "/my").text
