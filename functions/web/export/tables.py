@@ -13,6 +13,7 @@ from typing import Any
 
 from functions.ledger.kinds import Entry
 from functions.ledger.kinds.entries import in_order
+from functions.memory.kinds import Fact
 from functions.notes.kinds import Item
 from functions.readings.kinds import Reading
 from functions.web.sections import plain
@@ -101,8 +102,8 @@ def _reading(reading: Reading, reader: Reader) -> dict[str, object]:
 def _any(value: Kind, reader: Reader) -> dict[str, object]:
     """A field that is not a single value is in the archive's JSON."""
     cells = {each.name: getattr(value, each.name) for each in fields(value)}
-    for name in [name for name, each in cells.items() if isinstance(each, bool)]:
-        cells[name] = reader.texts("web.cell_yes" if cells[name] else "web.cell_no")
+    if isinstance(value, Fact):
+        cells["learned"] = reader.texts("web.cell_yes" if value.learned else "web.cell_no")
     return {name: e for name, e in cells.items() if isinstance(e, str | int | float | None)}
 
 

@@ -5,12 +5,11 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from itertools import islice
 
 from flask import Response
 
 from functions.ledger.kinds import Entry, Limit, categories, money
-from functions.ledger.kinds.entries import in_order, midnight, position, short_day
+from functions.ledger.kinds.entries import in_order, midnight, short_day
 from functions.ledger.kinds.totals import Flow, Sum
 from functions.web import rows
 from functions.web.rows import PAGE_SIZE, Block, Row
@@ -120,20 +119,28 @@ def _balances(visit: Visit) -> list[Block]:
 
 
 def _entries(visit: Visit, month: date, category: str) -> Block:
-    texts, cursor = visit.texts, visit.query.get("after", "")
-    size, end = MAX_SCANNED if category else PAGE_SIZE, _following(month)
-    with suppress(ValueError, OverflowError):
-        end = min(end, date.fromisoformat(cursor[:10]) + timedelta(1))
-    by_day = visit.records(Entry).between(midnight(month), midnight(end), newest_first=True)
-    rest = (e for e in in_order(by_day, newest_first=True) if not cursor or position(e) < cursor)
-    found = list(islice(rest, size))
-    cursor = position(found[-1]) if next(rest, None) else ""
+    texts = visit.texts
+    found, cursor = _page(visit, month, MAX_SCANNED if category else PAGE_SIZE)
     if category:
         found = [e for e in found if e.value.category == category and e.value.type != "repayment"]
     title = categories.label(category, texts) if category and found else texts("web.entries")
     empty = texts("web.none_so_far" if cursor else "web.no_entries")
     shown = [_row(visit, each) for each in found]
     return Block(title, shown, empty, rows.next_page(visit, after=cursor))
+
+
+def _page(visit: Visit, month: date, size: int) -> tuple[list[Record[Entry]], str]:
+    """Only a whole day can be put in order, so a page ends with one where it can.
+
+    The cursor is then that day. Within a day that fills the page, it is the store's own.
+    """
+    cursor, end = visit.query.get("after", ""), _following(month)
+    with suppress(ValueError):
+        cursor, end = "", min(end, date.fromisoformat(cursor))
+    found, cursor = visit.records(Entry).page(size, cursor, midnight(month), midnight(end))
+    if cursor and (whole := [each for each in found if each.value.day != found[-1].value.day]):
+        found, cursor = whole, whole[-1].value.day
+    return list(in_order(found, newest_first=True)), cursor
 
 
 def _row(visit: Visit, record: Record[Entry]) -> Row:

@@ -146,10 +146,11 @@ def test_a_download_that_fails_midway_does_not_end_as_if_whole(bot, person, monk
 
 def test_one_days_entries_keep_the_order_entered_across_pages(bot, person, monkeypatch):
     monkeypatch.setattr(ledger_page, "PAGE_SIZE", 5)
+    bot.wait(24 * 3600 * (today(bot).day == 1))
     names = [f"品項{each}" for each in "甲乙丙丁戊己庚辛"]
-    for name in names:
+    for number, name in enumerate(names):
         bot.wait(1)
-        bot.say(person, f"/spend 10 {name}")
+        bot.say(person, f"/spend {'昨天' * (number < 4)} 10 {name}")
     assert [row["內容"] for row in table(download(bot, person, "ledger.csv").body)] == names
     visitor = Visitor(bot, person)
     first = visitor.get("/my/ledger")
