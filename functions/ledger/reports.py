@@ -185,7 +185,8 @@ class Report:
 
     def _ranked(self, sums: list[Sum]) -> list[tuple[str, int]]:
         """By category or person, the highest first."""
-        texts, totals, flows, names = self._texts, Counter[str](), {self._flow}, {}
+        texts, totals, names = self._texts, Counter[str](), {}
+        flows: set[str] = {self._flow}
         if self._by_person:
             flows |= {"others"} if self._flow == "spent" else set()
             names = {Person(user=self._book.sums.chat).key: texts("ledger.me")}

@@ -157,13 +157,11 @@ class Entry(Kind):
     def heading(self, verb: Verb, reader: Reader) -> str:
         return reader.texts("ledger.added") if verb == "added" else super().heading(verb, reader)
 
-    def erased_note(self, left: Kind | None, reader: Reader) -> str:
+    def erased_note(self, left: Self | None, reader: Reader) -> str:
         """It names nobody, since the note is stored where a later /forget would not find it."""
+        if left:
+            return super().erased_note(left, reader)
         texts = reader.texts
-        if isinstance(left, Entry):
-            before, after = ((e.day, e.cost, [n for _, n in e.owed]) for e in (self, left))
-            day = short_day(date.fromisoformat(left.day), reader)
-            return texts("ledger.unsent_correction", day=day) if before != after else ""
         what = texts("ledger.type_repayment" if self.type == "repayment" else "ledger.shared_entry")
         day = short_day(date.fromisoformat(self.day), reader)
         return texts("ledger.unsent", what=what.lower(), day=day) if self.shares else ""
@@ -208,15 +206,10 @@ class Entry(Kind):
             Habit.count(books, key, self.category, self.chosen, by)
 
 
-def position(record: Record[Entry]) -> str:
-    """Sorts by day, and within a day by when it was entered."""
-    return f"{record.value.day}_{record.at:017.6f}_{record.id}"
-
-
 def in_order(by_day: Iterable[Record[Entry]], newest_first: bool) -> Iterator[Record[Entry]]:
-    """The store orders one day's entries by their ids, which mean nothing."""
+    """Each day's entries by when they were entered. The store orders them by id."""
     for _, day in groupby(by_day, lambda each: each.value.day):
-        yield from sorted(day, key=position, reverse=newest_first)
+        yield from sorted(day, key=lambda each: (each.at, each.id), reverse=newest_first)
 
 
 def _listed(parts: list[tuple[Person, int]], texts: Texts) -> str:

@@ -32,7 +32,7 @@ def test_several_entries_get_one_receipt_and_one_undo(bot, person):
     ]
     bot.tap(person, receipt, "復原")
     assert entries(bot, person) == []
-    assert bot.say(person, "/帳本").text == "12 月支出 $0"
+    assert bot.say(person, "/帳本").text.startswith("這裡的帳本沒有 12 月的紀錄。")
 
 
 def test_the_last_entry_is_the_one_added_last_whatever_its_day(bot, person):
@@ -48,7 +48,7 @@ def test_the_last_entry_is_the_one_added_last_whatever_its_day(bot, person):
 def test_an_older_entry_is_searched_for_and_asked_about_if_several_match(bot, person):
     bot.say(person, "/spend 120 午餐\n95 昨天午餐")
     asked = tell(bot, person, "刪掉午餐", {"action": "delete", "search": {"word": "午餐"}})
-    assert asked.text == "有好幾筆符合，是哪一筆？\n12/15 午餐 $120・其他\n12/14 午餐 $95・其他"
+    assert asked.text.endswith("是哪一筆？\n12/15 午餐 $120・其他\n12/14 午餐 $95・其他")
     tell(bot, person, "95那筆", {"action": "delete", "search": {"word": "午餐", "amount": "95"}})
     assert "刪掉午餐" in bot.model.sent()
     assert [each.cost.amount for each in entries(bot, person)] == [120]

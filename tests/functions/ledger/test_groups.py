@@ -327,7 +327,7 @@ def test_only_a_former_member_can_claim_their_amounts(bot, family):
     [
         (entry("私房菜", 777, shares=ALL), "那筆分帳（12/15）已經刪除"),
         (entry("私房菜", 777, type="repayment", shares=["阿公"]), "那筆借還款（12/15）已經刪除"),
-        (change(amount=777), "12/15 有一筆帳的那次更正已經取消"),
+        (change(amount=777), "它做的更正也取消了"),
     ],
 )
 def test_the_notice_of_an_unsend_says_what_went_without_its_words(bot, family, noted, said):

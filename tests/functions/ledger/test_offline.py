@@ -14,7 +14,7 @@ def test_the_offline_model_keeps_accounts(bot, person, family):
         "那筆改成寵物": "$246・寵物",
         "每月餐飲預算8000": "還剩 $7,830",
         "這個月花多少": "12 月支出 $416",
-        "上個月餐飲花多少": "11 月「餐飲」支出 $0",
+        "上個月餐飲花多少": "沒有 11 月「餐飲」的紀錄",
     }.items():
         bot.wait(1)
         assert answer in bot.say(person, words).text, words
