@@ -1,19 +1,23 @@
 """What the asker does with a proposal: accept it, decline it, drop a line or correct it."""
 
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from typing import Annotated, Literal
 
 from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.conversation.marks import held_marks
 from shared.conversation.parts import Question
-from shared.outcomes import NOTHING, Answer, Delegate, Outcome, StepError
+from shared.outcomes import Answer, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
 from shared.records import changes, receipts
 from shared.records.archive import Archive
 from shared.records.changes import Proposal
 from shared.records.draft import Operation, StaleError
+from shared.records.stored import Stored
 
+ALIKE = 0.8
+"""Two lines with this much in common may be one thing that was entered twice."""
 TASK = """
 The user was shown a numbered list of proposed changes, which you cannot see, and asked to confirm
 it. Say what their reply means.
@@ -42,9 +46,31 @@ def _asked_about(question: Question | None) -> list[str]:
 
 def accept(id: str, context: Context) -> Answer:
     proposal = _take(id, context)
-    _stage(proposal.operations, context)
+    since = _added_since(proposal, context)
+    added = [
+        (operation.kind, line.text)
+        for operation, line in _stage(proposal.operations, context)
+        if line and line.verb == "added"
+    ]
     context.draft.ask_first, context.draft.tried = False, True
-    return NOTHING  # The core adds the receipt.
+    alike = [
+        context.texts("proposal.alike", line=text)
+        for kind, text in since
+        if any(kind == k and SequenceMatcher(None, text, t).ratio() > ALIKE for k, t in added)
+    ]
+    return Answer(notes=tuple(alike[:3]))  # The core adds the receipt.
+
+
+def _added_since(proposal: Proposal, context: Context) -> list[tuple[str, str]]:
+    """Each with its kind. Someone who has missed the card may have asked for the same again."""
+    later = {id: c for id, c in changes.recent(context.draft, 10).items() if c.at > proposal.at}
+    ids = [id for change in later.values() for id in change.records[:10]]
+    return [
+        (each.kind, value.line(context.reader))
+        for each in context.services.documents.get_all(Stored, ids).values()
+        if each.rank and each.edits[0].change in later
+        if (value := changes.last_value(each)) and not value.OUTSIDE
+    ]
 
 
 def decline(id: str, context: Context) -> Answer:

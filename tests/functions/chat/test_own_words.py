@@ -64,3 +64,12 @@ def test_a_question_is_closed_by_saying_the_whole_request_again(bot, person):
     bot.model.will_triage("不客氣")
     bot.say(person, "謝謝")
     assert "Pending question" not in str(bot.model.triages[-1].texts)
+
+
+def test_accepting_an_old_card_warns_of_the_same_entry_made_since(bot, person):
+    bot.model.will(called([("enter_receipt", {})]), ledger.reading(entry("校外教學費", 450)))
+    card = bot.send(person.photo(image()))
+    ledger.tell(bot, person, "補記", entry("校外教學", 450), entry("早餐", 60))
+    receipt = bot.tap(person, card, "好，就這樣")
+    assert bot.texts("proposal.alike", line="12/26 校外教學 $450・其他") in receipt.text
+    assert "早餐" not in receipt.text
