@@ -47,7 +47,7 @@ class Wish:
     ]
     entries: tuple[Entry, ...] = ()
     measures: Annotated[tuple[Measure, ...], "To list. Empty for all."] = ()
-    whose: Annotated[str, "To list only one other person's, as the list spells them."] = ""
+    whose: Annotated[str, "To list another person's, as the list spells them if it has them."] = ""
     first_day: Annotated[str, "YYYY-MM-DD, if they name a period."] = ""
     last_day: str = ""
 

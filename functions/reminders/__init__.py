@@ -13,6 +13,7 @@ from functions.reminders import (
     moving,
     questions,
     quota,
+    sharing,
     ticking,
     typed,
 )
@@ -115,6 +116,10 @@ _COMMANDS: dict[str, _Action] = {
     "remind": _remind,
     "doses": doses.last_week,
     "care": care.command,
+    "share": sharing.by_button,
+    "invite": sharing.by_button,
+    "extend": sharing.by_button,
+    "is_relative": sharing.is_relative,
     "pushes": quota.show,
     "released": quota.release,
     "move_one": moving.one,

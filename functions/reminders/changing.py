@@ -13,8 +13,9 @@ from functions.reminders.kinds.rules import Rule
 from functions.reminders.validation import UnusableError
 from shared.arguments import Common
 from shared.context import Context
-from shared.outcomes import Answer, StepError
+from shared.outcomes import Answer, Card, StepError
 from shared.records import Record
+from shared.records.draft import Draft
 
 MAX_UNCONFIRMED = 2
 """Cancelling more than this many at once has to be confirmed."""
@@ -30,6 +31,13 @@ def listed(context: Context) -> tuple[list[Kept], list[Kept]]:
     due = {id: alarm.next for id, alarm in context.derived(Agenda).alarms.items() if alarm.next}
     pending = sorted((each for each in found if each.id in due), key=lambda each: due[each.id])
     return pending, [each for each in reversed(found) if each.id not in due][:MAX_RECENT]
+
+
+def deleted_too(ids: Sequence[str], draft: Draft) -> list[Kept]:
+    """To name those that have just ended. What was erased is not among them."""
+    found = draft.archive.stored(Reminder.kind_name(), ids).values()
+    living = (replace(s, edits=tuple(e for e in s.edits if e.action != "delete")) for s in found)
+    return [record for each in living if (record := each.record(Reminder))]
 
 
 def new(text: str, rule: Rule, context: Context, **fields: Any) -> Reminder:
@@ -104,15 +112,16 @@ def commit(
         return Answer(quota.no_room(error, context), cards=offer)
     context.draft.ask_first = len(cancelled) > MAX_UNCONFIRMED
     lines = [texts("reminders.cancelled", text=each.value.text) for each in cancelled]
-    lines += [texts("care.ends_too")] * any(each.id in watched for each in cancelled)
+    told = (texts("care.ends_too"),) * any(each.id in watched for each in cancelled)
     if not saved:  # With no lines either, the core says that nothing changed.
-        return Answer("\n".join(lines), buttons=(context.undo_button,) * bool(lines))
+        receipt = [Card(each, buttons=(context.undo_button,)) for each in lines[-1:]]
+        return Answer("\n".join(lines[:-1]), notes=told, cards=tuple(receipt))
     lines.append(texts("reminders.set" if added else "reminders.moved"))
     shown = [cards.pending(each, context) for each in saved]
     shown[-1] = replace(shown[-1], buttons=(*shown[-1].buttons, context.undo_button))
     same_cost = {old.id for old, new in changed if replace(new, text=old.value.text) == old.value}
     notes = quota.notes([each.value for each in saved if each.id not in same_cost], context)
-    return Answer("\n".join(lines), notes=notes, cards=tuple(shown))
+    return Answer("\n".join(lines), notes=(*told, *notes), cards=tuple(shown))
 
 
 def _cancel(record: Kept, context: Context) -> None:

@@ -2,20 +2,22 @@
 
 import math
 from collections import Counter
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
-from functions.reminders import changing, quota
+from functions.reminders import changing, periods, quota
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.changing import Kept
-from functions.reminders.kinds import Dose, Reminder, rules, wording
+from functions.reminders.kinds import Dose, Reminder, wording
 from functions.reminders.kinds.reminder import LOG_SECONDS, State
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.rules import Rule
 from functions.reminders.kinds.second_dose import NEAR_SECONDS
-from functions.reminders.reading import Period
+from functions.reminders.kinds.wordings import Wordings
+from functions.reminders.reading import Change, Period
 from functions.reminders.validation import UnusableError, checked
 from shared.context import Context
-from shared.outcomes import Answer, StepError
+from shared.outcomes import Answer, Card, StepError
 from shared.turns import Step
 
 EARLY_SECONDS = 2 * 3600
@@ -28,8 +30,17 @@ MAX_LINES = 21
 _STATES: dict[str, State] = {"done": "done", "skip": "skipped", "snooze": "snoozed"}
 _ICONS = {"done": "✅", "skipped": "⏭️", "snoozed": "💤", "unknown": "❔"}
 
-Mark = tuple[Kept, float, State, int]
-"""A reminder, one of its firings, the answer to it and, for a snooze, the minutes."""
+
+@dataclass(frozen=True)
+class Mark:
+    """The answer to one firing of a reminder."""
+
+    record: Kept
+    due: float
+    state: State
+    minutes: int = 0
+    """For a snooze."""
+    done_at: float = 0
 
 
 def by_tap(step: Step, context: Context) -> Answer:
@@ -42,7 +53,8 @@ def by_tap(step: Step, context: Context) -> Answer:
         raise StepError("reminders.gone")
     if float(due) + LOG_SECONDS < context.turn.at:
         raise StepError("dose.too_old", days=LOG_SECONDS // DAY_SECONDS)
-    return mark([(record, float(due), _STATES[arguments.action], sum(map(int, minutes)))], context)
+    state = _STATES[arguments.action]
+    return mark([Mark(record, float(due), state, sum(map(int, minutes)))], context)
 
 
 def _by_released_button(step: Step, context: Context) -> Answer:
@@ -53,11 +65,25 @@ def _by_released_button(step: Step, context: Context) -> Answer:
     return changing.commit(context, [changing.new(step.request, rule, context)])
 
 
-def firing_meant(record: Kept, named: str, state: State, context: Context) -> float:
-    """The firing that words refer to: the one named, or else the nearest."""
+def said(record: Kept, change: Change, state: State, context: Context) -> Mark:
+    done_at, zone = 0.0, record.value.rule.zone_or(context.settings.zone)
+    if state == "done" and ":" in change.done_at:
+        with checked():
+            done_at = datetime.fromisoformat(change.done_at).replace(tzinfo=zone).timestamp()
+        if not context.turn.at - LOG_SECONDS < done_at < context.turn.at:
+            done_at = 0
+    due = _firing_meant(record, change.only_on, state, done_at, context)
+    return Mark(record, due, state, change.minutes if state == "snoozed" else 0, done_at)
+
+
+def _firing_meant(
+    record: Kept, named: str, state: State, done_at: float, context: Context
+) -> float:
+    """The firing that words refer to: the one named, or else the nearest to when it was done."""
     now, zone = context.turn.at, context.settings.zone
     until = now if state == "snoozed" else now + EARLY_SECONDS
-    near, after = now, now - (DAY_SECONDS if record.value.rule.repeats else LOG_SECONDS)
+    near = done_at or now
+    after = near - (DAY_SECONDS if record.value.rule.repeats else LOG_SECONDS)
     if named:
         with checked():
             near = (
@@ -74,8 +100,8 @@ def firing_meant(record: Kept, named: str, state: State, context: Context) -> fl
         until = end if ahead else min(end, until)
     found = record.value.firings(min(max(after, now - LOG_SECONDS), until), until, zone)
     if named and ":" not in named:
-        near = now
-        if not after < now <= until and len(found) > 1:
+        near = done_at or now
+        if not after < near <= until and len(found) > 1:
             raise UnusableError("dose.ask_which", text=record.value.text)
     if not found:
         raise UnusableError("dose.ask_which", text=record.value.text)
@@ -89,29 +115,43 @@ def firing_meant(record: Kept, named: str, state: State, context: Context) -> fl
 
 
 def mark(marks: list[Mark], context: Context) -> Answer:
-    doses, texts, lines = context.records(Dose), context.texts, []
-    snoozes = any(state == "snoozed" for _, _, state, _ in marks)
+    snoozes = any(each.state == "snoozed" for each in marks)
     if snoozes and (why := _why_no_snooze(context)):
         return Answer(why)
-    for record, due, state, minutes in marks:
-        if state == "snoozed" and not 0 < minutes <= MAX_SNOOZE_MINUTES:
-            raise UnusableError("dose.ask_how_long")
-        until = max(context.turn.at + minutes * 60, context.reader.now) if minutes else 0
-        dose = Dose(record.id, due, state, context.turn.at, math.ceil(until))
-        old = doses.get(Dose.id_of(record.id, due))
-        if not old:
-            doses.add(dose, Dose.id_of(record.id, due))
-        elif old.value.state != "done" if state == "snoozed" else old.value.state != state:
-            doses.edit(old, dose)
-        else:  # The first time stands, and a stray snooze must not ask for a second pill.
-            dose = old.value
-        key = "dose.already" if old and dose is old.value else "dose.marked"
-        icon, line = _ICONS[dose.state], dose.line(context.reader)
-        lines.append(texts(key, icon=icon, text=record.value.text, line=line))
-        lines += [texts("dose.will_not_fire")] * (due > context.reader.now)
-    undo = (context.undo_button,) if context.draft.operations else ()
+    shown = [_marked(each, context) for each in marks]
     notes = quota.running_low(context) if snoozes else ()
-    return Answer("\n".join(lines), notes=notes, buttons=undo)
+    if context.draft.operations:
+        shown[-1] = replace(shown[-1], buttons=(context.undo_button,))
+    if context.draft.operations and context.tainted:  # A proposal shows a dose without its name.
+        names = context.texts("common.comma").join(_text_then(m, context) for m in marks)
+        notes = (context.texts("dose.proposed", names=names), *notes)
+    return Answer(notes=notes, cards=tuple(shown))
+
+
+def _marked(mark: Mark, context: Context) -> Card:
+    doses, texts, state = context.records(Dose), context.texts, mark.state
+    if state == "snoozed" and not 0 < mark.minutes <= MAX_SNOOZE_MINUTES:
+        raise UnusableError("dose.ask_how_long")
+    until = max(context.turn.at + mark.minutes * 60, context.reader.now) if mark.minutes else 0
+    dose = Dose(mark.record.id, mark.due, state, context.turn.at, math.ceil(until), mark.done_at)
+    old = doses.get(id := Dose.id_of(mark.record.id, mark.due))
+    if not old:
+        doses.add(dose, id)
+    elif old.value.state != "done" if state == "snoozed" else old.value.state != state:
+        doses.edit(old, dose)
+    elif mark.done_at not in (0, old.value.done_at):
+        dose = doses.edit(old, replace(old.value, done_at=mark.done_at)).value
+    else:  # The first time stands, and a stray snooze must not ask for a second pill.
+        dose = old.value
+    key = "dose.already" if old and dose is old.value else f"marked.{state}"
+    lines = [dose.line(context.reader)]
+    lines += [texts("dose.will_not_fire")] * (mark.due > context.reader.now)
+    title = f"{_ICONS[dose.state]} {texts(key, text=_text_then(mark, context))}"
+    return Card(title, "\n".join(lines))
+
+
+def _text_then(mark: Mark, context: Context) -> str:
+    return context.derived(Wordings, mark.record.id).at(mark.due, mark.record.value.text)
 
 
 def _why_no_snooze(context: Context) -> str:
@@ -130,28 +170,13 @@ def history(meant: list[Kept], period: Period, context: Context) -> Answer:
     """What was answered to each firing of a period. With none `meant`, of every reminder."""
     texts, zone, reader = context.texts, context.settings.zone, context.reader
     today = context.local_time().date()
-    with checked():
-        first, last = (
-            date.fromisoformat(d or str(today)) for d in (period.first_day, period.last_day)
-        )
-        first, last = min(first, last), min(max(first, last), today)
-        hours = [
-            rules.minutes_of(each) for each in (period.start or "00:00", period.end or "24:00")
-        ]
-    start, end = (rules.at_local(d, "00:00", zone) for d in (first, last + timedelta(days=1)))
+    span = periods.span(period, today, zone, latest=today)
+    start, end = span.start, span.end
     kept_since = max(start, reader.now - LOG_SECONDS)
     doses = {
         (d.value.reminder, d.value.due): d.value
-        for d in context.records(Dose).between(kept_since, end if last < today else None)
+        for d in context.records(Dose).between(kept_since, end if end <= reader.now else None)
     }
-
-    def in_hours(at: float) -> bool:
-        minute = rules.minutes_of(f"{datetime.fromtimestamp(at, zone):%H:%M}")
-        return (
-            (hours[0] <= minute <= hours[1])
-            if hours[0] <= hours[1]
-            else not hours[1] < minute < hours[0]
-        )
 
     blocks, unknown = [], False
     for record in meant or context.records(Reminder).between(kept_since):
@@ -160,18 +185,22 @@ def history(meant: list[Kept], period: Period, context: Context) -> Answer:
         fired = (
             record.value.firings(kept_since - 1, min(end - 1, reader.now), zone) if counts else []
         )
-        times = sorted(filter(in_hours, {*fired, *(due for id, due in doses if id == record.id)}))
-        answers = {at: doses.get((record.id, at)) for at in times}
-        blocks += [_block(record.value, answers, context)] if times else []
-        unknown |= None in answers.values()
-    span = " – ".join(dict.fromkeys(f"{each.month}/{each.day}" for each in (first, last)))
+        times = {*fired, *(due for id, due in doses if id == record.id)}
+        by_text: dict[str, dict[float, Dose | None]] = {}
+        for at in sorted(filter(span.in_hours, times)):
+            dose = doses.get((record.id, at))
+            worded = context.derived(Wordings, record.id)
+            text = worded.at(min(at, dose.at) if dose else at, record.value.text)
+            by_text.setdefault(text, {})[at] = dose
+            unknown |= not dose
+        blocks += [_block(text, answers, context) for text, answers in by_text.items()]
     notes = [texts("dose.unknown_is_not_missed")] * unknown
     notes += [texts("dose.too_old", days=LOG_SECONDS // DAY_SECONDS)] * (start < kept_since)
-    heading = texts("dose.period" if blocks else "dose.none", span=span)
+    heading = texts("dose.period" if blocks else "dose.none", span=span.name)
     return Answer("\n\n".join([heading, *blocks]), notes=tuple(notes))
 
 
-def _block(reminder: Reminder, answers: dict[float, Dose | None], context: Context) -> str:
+def _block(text: str, answers: dict[float, Dose | None], context: Context) -> str:
     texts, reader = context.texts, context.reader
     states = {at: dose.state if dose else "unknown" for at, dose in answers.items()}
     counts = Counter(states.values())
@@ -179,7 +208,7 @@ def _block(reminder: Reminder, answers: dict[float, Dose | None], context: Conte
     lines = [
         texts(
             "dose.totals",
-            text=reminder.text,
+            text=text,
             count=len(states),
             totals=texts("common.comma").join(totals),
         )

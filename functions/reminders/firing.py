@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from functions.reminders import cards, care, quota
+from functions.reminders import cards, quota, telling
 from functions.reminders.changing import Kept
 from functions.reminders.kinds import Dose, Reminder, agenda, reserving, rules, wording
 from functions.reminders.kinds.agenda import AGENT, Agenda, Alarm
@@ -12,7 +12,7 @@ from shared import manifest, routing
 from shared.arguments import Common, Forecast
 from shared.base import codec
 from shared.context import Context
-from shared.outcomes import NOTHING, Answer, Card, Delegate, Failure, Outcome
+from shared.outcomes import NOTHING, Answer, Ask, Card, Delegate, Failure, Outcome
 from shared.protocol.messages import Finished
 from shared.records.archive import Archive
 from shared.records.draft import StaleError
@@ -55,7 +55,10 @@ def fire(step: Step, context: Context) -> Outcome:
             stored = reserving.with_used(stored, now, services.settings)
         agenda.write(archive.batch, stored)
         for id, due in push.doses:
-            care.watch(archive.batch, stored, id, due, now)
+            telling.watch(archive.batch, stored, id, due, now)
+        for key, alarm in coming.items():
+            if alarm.rule and alarm.rule.repeats and not alarms[key].next:
+                agenda.tell_watchers(archive.batch, stored, key, "finished", alarm.next)
         return stored
 
     agenda.arm(draft.services, draft.also(record_it))
@@ -76,6 +79,7 @@ class _Push:
         self._conditional: list[tuple[Reminder, float, Card]] = []
         self._requests: list[tuple[str, str]] = []
         self._can_wait: list[str] = []
+        self._asks: Ask | None = None
         self.doses: list[tuple[str, float]] = []
         """The firings that it shows, by reminder and time."""
         self.paused: set[str] = set()
@@ -149,9 +153,13 @@ class _Push:
     def _notice(self, alarm: Alarm) -> Card | None:
         context = self._context
         if alarm.role == "check":
-            return care.alert(alarm, context)
+            return telling.alert(alarm, context)
+        if alarm.subject == "joined":
+            asked = telling.question(alarm, context) or NOTHING
+            self._asks = asked.asks
+            return next(iter(asked.cards), None)
         if alarm.link:
-            return care.notice(alarm, context)
+            return telling.notice(alarm, context)
         when = wording.moment(alarm.about, Rule("once"), context.reader)
         title = context.texts(f"announced.{alarm.subject}")
         return Card(title, context.texts(f"explained.{alarm.subject}", when=when))
@@ -160,7 +168,8 @@ class _Push:
         context, can_wait = self._context, not (self._cards or self._requests)
         notes = (*self._notes * bool(self._cards), *self._can_wait)
         answer = Answer(notes=notes, cards=tuple(self._cards), can_wait=can_wait)
-        answer = replace(answer, outside=not context.turn.text)
+        asks = None if self._cards[1:] else self._asks  # A yes could be meant for another card.
+        answer = replace(answer, outside=not context.turn.text, asks=asks)
         answer = answer if answer.cards or notes else NOTHING
         shown = [_showing("r", answer)] * (answer != NOTHING)
         for number, (reminder, due, card) in enumerate(self._conditional):

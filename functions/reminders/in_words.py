@@ -14,11 +14,13 @@ from functions.reminders import (
     questions,
     quota,
     reading,
+    sharing,
     validation,
 )
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.changing import Kept
 from functions.reminders.kinds import Condition, Reminder
+from functions.reminders.kinds.agenda import Agenda
 from functions.reminders.reading import Change, Period, Reading, When
 from functions.reminders.validation import UnusableError
 from shared import briefing, subject
@@ -44,7 +46,8 @@ class _Wanted:
     changed: dict[str, tuple[Kept, Reminder]] = field(default_factory=dict)
     cancelled: dict[str, Kept] = field(default_factory=dict)
     marks: list[doses.Mark] = field(default_factory=list)
-    watched: tuple[list[str], int] | None = None
+    watched: list[str] = field(default_factory=list)
+    watch: Change | None = None
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -57,8 +60,10 @@ def run(step: Step, context: Context) -> Outcome:
         return Failure(f"{cause}\n{context.texts('reminders.without_model')}", error.retry)
     if read.topic == "other":
         return context.hand_back()
-    if read.topic == "relatives":
-        return care.listing(context)
+    # Someone with no reminders of their own can only mean those of the person whom they look after.
+    theirs = context.derived(Agenda).watching and not (pending or ended)
+    if read.topic == "relatives" or (theirs and all(c.action != "add" for c in read.changes)):
+        return care.listing(context, only_waiting=True)
     if read.topic == "history":
         period, known = read.period or Period(), dict(enumerate([*pending, *ended], 1))
         return doses.history([known[n] for n in period.numbers if n in known], period, context)
@@ -119,12 +124,10 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
         case "watch":
             if any(each.role != "reminder" for each in [e.value for e in meant] or wanted.added):
                 raise UnusableError("care.ask_which")
-            wanted.watched = ([each.id for each in meant], change.minutes)
+            wanted.watched += [each.id for each in meant]
+            wanted.watch = change
         case "done" | "skipped" | "snoozed" as state:
-            minutes = change.minutes if state == "snoozed" else 0
-            for each in meant:
-                due = doses.firing_meant(each, change.only_on, state, context)
-                wanted.marks.append((each, due, state, minutes))
+            wanted.marks += [doses.said(each, change, state, context) for each in meant]
         case _:
             for each in meant:
                 if change.action == "change" or (change.only_on and each.value.rule.repeats):
@@ -136,7 +139,7 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
 
 def _make(wanted: _Wanted, context: Context) -> Answer:
     answers, draft = [], context.draft
-    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watched):
+    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watch):
         changed = [each for id, each in wanted.changed.items() if id not in wanted.cancelled]
         answers.append(
             changing.commit(context, wanted.added, changed, [*wanted.cancelled.values()])
@@ -145,16 +148,21 @@ def _make(wanted: _Wanted, context: Context) -> Answer:
             return answers[0]
     if wanted.marks:
         answers.append(doses.mark(wanted.marks, context))
-    if wanted.watched:
-        ids, minutes = wanted.watched
-        added = (after for _, (before, after) in draft.operations if after and not before)
-        new = [each.id for each in added if isinstance(each.value, Reminder)]
-        answers.append(care.invite([*ids, *new], minutes, context))
+    added = (after for _, (before, after) in draft.operations if after and not before)
+    new = [e for e in added if isinstance(e.value, Reminder) and e.value.role == "reminder"]
+    series = tuple(each.id for each in new if each.value.rule.repeats)
+    if watch := wanted.watch:
+        ids = tuple(dict.fromkeys([*wanted.watched, *(each.id for each in new)]))
+        answers.append(sharing.share(ids, watch.minutes, watch.another, context))
+    elif series and context.derived(Agenda).watchers:
+        offer = cards.button("button.share", "share", context, ids=series)
+        answers.append(Answer(notes=(context.texts("care.not_covered"),), buttons=(offer,)))
     return Answer(
         "\n\n".join(filter(None, (each.text for each in answers))),
         notes=tuple(dict.fromkeys(note for each in answers for note in each.notes)),
         cards=tuple(card for each in answers for card in each.cards),
         buttons=tuple(button for each in answers for button in each.buttons),
+        asks=answers[-1].asks,
     )
 
 

@@ -142,9 +142,11 @@ class Change:
         "one firing of that day, YYYY-MM-DD HH:MM. Likewise the firing that is answered, if they "
         "say which.",
     ] = ""
+    done_at: Annotated[str, "YYYY-MM-DD HH:MM, only if they say at what hour they did it."] = ""
     minutes: Annotated[
         int, 'For "snoozed", how long. For "watch", how long to wait before telling, if they say.'
     ] = 0
+    another: Annotated[bool, 'For "watch", if they ask for a second relative to be told.'] = False
     weather: Weather | None = None
     other_condition: Annotated[
         str, "Their words, if it is to depend on anything else: a price, a place, an event."
@@ -159,7 +161,8 @@ class Reading:
         Literal["change", "list", "history", "relatives", "other"],
         '"change" for any of the actions below. "list" to see reminders, or ask about them. '
         '"history" to ask whether or when one was done, or how often it was missed. "relatives" '
-        'to see or end the links by which relatives are told. "other" for anything else.',
+        'for the links by which relatives are told, or reminders in a relative\'s own chat. '
+        '"other" for anything else.',
     ]
     changes: tuple[Change, ...] = ()
     period: Period | None = None

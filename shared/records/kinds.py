@@ -83,6 +83,10 @@ class Kind:
         """What a receipt says above the line."""
         return reader.titled(f"change.{verb}", self.topic(reader))
 
+    def enclosure(self, reader: Reader) -> str:
+        """What a receipt hands over along with the line, such as a link to forward."""
+        return ""
+
     def erased_note(self, left: Self | None, reader: Reader) -> str:
         """What the chat is told when an unsend leaves only `left`. It must not repeat the words."""
         return ""

@@ -22,6 +22,7 @@ class Line:
     text: str
     outside: bool
     topic: str
+    enclosure: str = ""
 
 
 def line(difference: Difference, reader: Reader) -> Line | None:
@@ -32,7 +33,8 @@ def line(difference: Difference, reader: Reader) -> Line | None:
     text = f"{old} → {new}" if old and new and old != new else new or old
     if not (value := after or before) or not text:
         return None
-    return Line(verb, value.heading(verb, reader), text, value.OUTSIDE, value.topic(reader))
+    heading, enclosure = value.heading(verb, reader), after.enclosure(reader) if after else ""
+    return Line(verb, heading, text, value.OUTSIDE, value.topic(reader), enclosure)
 
 
 def lines(differences: Iterable[Difference], reader: Reader) -> list[Line]:
@@ -51,7 +53,8 @@ def receipt(done: list[Line], button: Button, title: str = "") -> Answer:
         texts = [each.text for each in same]
         blocks += [heading, "\n".join(f"• {each}" if len(texts) > 1 else each for each in texts)]
     answer = _carded(blocks[0], blocks[1:], (button,))
-    return replace(answer, outside=any(each.outside for each in done))
+    text = "\n\n".join(filter(None, [answer.text, *(each.enclosure for each in done)]))
+    return replace(answer, text=text, outside=any(each.outside for each in done))
 
 
 def proposal(proposed: list[Line], id: str, reader: Reader) -> Answer:

@@ -54,6 +54,8 @@ class Alarm:
     language: str = ""
     paused: bool = False
     """The chat has been told that this request is not being run."""
+    reminder: str = ""
+    """The id of the reminder that a relative's notice is about."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,9 @@ class Agenda(Derived):
         times += [self.due - AHEAD_SECONDS] if self.due else []
         return IndexFields(rank=DUE + time_rank(min(times)))
 
+    def watchers_of(self, reminder: str) -> dict[str, Watcher]:
+        return {link: each for link, each in self.watchers.items() if reminder in each.reminders}
+
     def with_alarms(self, alarms: dict[str, Alarm]) -> "Agenda":
         return replace(self, alarms={**self.alarms, **alarms}, revision=self.revision + 1)
 
@@ -112,7 +117,7 @@ class Agenda(Derived):
         """The turn that the next push is. However many timers it gets, it is answered once."""
         coming, at = self.coming(now), max(self.due, now)
         alarms = sorted(coming.values(), key=lambda each: each.role != "request")
-        users = tuple(dict.fromkeys(each.user for each in alarms if each.role != "notice"))
+        users = tuple(dict.fromkeys(a.user for a in alarms if a.role != "notice" or a.reminder))
         user = self.chat if self.chat.startswith("U") else next(iter(users), "")
         roles = {each.role for each in alarms}
         return Turn(
@@ -149,15 +154,16 @@ def notify(batch: Batch, chat: str, alarm: Alarm) -> None:
 
 
 def tell_watchers(batch: Batch, agenda: Agenda, reminder: str, notice: str, now: float) -> None:
-    """A reminder has stopped or resumed. If the opposite is still untold, neither is news."""
-    for link, watcher in agenda.watchers.items():
-        if reminder in watcher.reminders:
-            theirs, key = read(batch, watcher.user), f"{link} {reminder}"
-            waiting = theirs.alarms.get(key)
-            taken_back = waiting and waiting.next and waiting.subject != notice
-            at = 0 if taken_back else now + GRACE_SECONDS
-            alarm = Alarm("notice", notice, at, user=agenda.chat, link=link)
-            write(batch, theirs.with_alarms({key: alarm}))
+    """News of a reminder. If it resumes while its stop is untold, or the reverse, none is left."""
+    for link, watcher in agenda.watchers_of(reminder).items():
+        theirs, key = read(batch, watcher.user), f"{link} {reminder}"
+        waiting = theirs.alarms.get(key)
+        both = {waiting.subject, notice} if waiting and waiting.next else set()
+        taken_back = "resumed" in both and both - {"resumed", "shared"}
+        # The end of a series goes out with the check of its last firing.
+        at = now + (watcher.minutes * 60 if notice == "finished" else GRACE_SECONDS)
+        alarm = Alarm("notice", notice, 0 if taken_back else at, user=agenda.chat, link=link)
+        write(batch, theirs.with_alarms({key: replace(alarm, reminder=reminder)}))
 
 
 def advanced(alarm: Alarm, until: float, services: Services) -> Alarm:

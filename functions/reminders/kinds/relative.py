@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
+from urllib.parse import quote
 
-from functions.reminders.kinds import agenda
+from functions.reminders.kinds import agenda, wording
 from functions.reminders.kinds.agenda import Alarm, Watcher
 from shared.records import Books, Derived, Kind, Reader, Record, Verb
 from shared.runtime.services import Services
@@ -38,6 +39,20 @@ class Relative(Kind):
     """When it lapses, unless it is confirmed."""
     user: str = ""
     confirmed: bool = False
+    bot: str = ""
+    """The bot's basic id, which the invitation leads to."""
+
+    @property
+    def waits(self) -> bool:
+        """Whether someone has opened the invitation, and has yet to be confirmed."""
+        return bool(self.user) and not self.confirmed
+
+    def enclosure(self, reader: Reader) -> str:
+        if not (self.code and self.bot):
+            return ""
+        words, until = f"/care {self.code}", wording.clock(self.until, 0, reader)
+        url = f"https://line.me/R/oaMessage/{quote(self.bot)}/?{quote(words, safe='')}"
+        return reader.texts("care.invitation", url=url, bot=self.bot, words=words, until=until)
 
     def line(self, reader: Reader) -> str:
         state = "confirmed" if self.confirmed else "unconfirmed"
@@ -70,6 +85,10 @@ class Relative(Kind):
             watchers[id] = Watcher(new.user, new.reminders, new.minutes)
         if watchers != own.watchers:
             agenda.write(batch, replace(own, watchers=watchers))
+        if old.confirmed and new.confirmed and not books.done_until:
+            for each in sorted({*new.reminders} - {*old.reminders}):
+                this_link = replace(own, watchers={id: watchers[id]})
+                agenda.tell_watchers(batch, this_link, each, "shared", now)
         if old.confirmed != new.confirmed:
             theirs = agenda.read(batch, old.user or new.user)
             watching = {key: each for key, each in theirs.watching.items() if key != id}

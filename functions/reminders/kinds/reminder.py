@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
-from functions.reminders.kinds import agenda, released, reserving, rules, wording
+from functions.reminders.kinds import agenda, released, reserving, rules, wording, wordings
 from functions.reminders.kinds.agenda import Alarm, Role
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.rules import Rule
@@ -23,6 +23,8 @@ MIN_GAP_MINUTES = {"reminder": 10, "request": 60, "conditional": 60}
 LOG_SECONDS = 90 * DAY_SECONDS
 HELD_UP_SECONDS = 20 * 60
 """A request that arrives this long after the time that it names is refused, not fired at once."""
+PAUSE_SECONDS = 36 * 3600
+"""A relative is told if the next firing moves by more than this."""
 _ENDLESS = 4e9
 State = Literal["done", "skipped", "snoozed"]
 
@@ -162,11 +164,11 @@ class Reminder(Kind):
                 due = new.next_after(floor, services.settings.zone)
             alarm = Alarm(new.role, id, due, new.rule, old.fired, language=new.language)
             alarms[id] = replace(alarm, user=after.author, messages=after.messages)
+        wordings.keep(books, id, _stored(books, id) if after else None, LOG_SECONDS)
         current = current.with_alarms(alarms)
         agenda.write(books.batch, current)
         reserving.reserve(books.batch, services, current)
-        if bool(old.next) != bool(alarms[id].next) and not books.done_until:
-            notice = "stopped" if old.next else "resumed"
+        if not books.done_until and (notice := _news(old.next, alarms[id].next)):
             agenda.tell_watchers(books.batch, current, id, notice, services.clock.now())
 
     @classmethod
@@ -193,6 +195,19 @@ class Reminder(Kind):
         agenda.arm_chat(services, chat)
 
 
+def _news(was_due: float, due: float) -> str:
+    """What a relative is told when a reminder's next firing changes."""
+    if not due:
+        return "stopped" if was_due else ""
+    if not was_due or due < was_due - PAUSE_SECONDS:
+        return "resumed"
+    return "paused" if due > was_due + PAUSE_SECONDS else ""
+
+
+def _stored(books: Books, id: str) -> Stored | None:
+    return books.batch.get(Stored, document_id(books.chat, Reminder.kind_name(), id))
+
+
 @dataclass(frozen=True)
 class Dose(Kind):
     """What was answered to one firing. It names its reminder by id, and so holds no words."""
@@ -203,6 +218,8 @@ class Dose(Kind):
     at: float
     until: float = 0
     """When a snooze ends."""
+    done_at: float = 0
+    """When it was done, if they said."""
 
     @staticmethod
     def id_of(reminder: str, due: float) -> str:
@@ -222,8 +239,11 @@ class Dose(Kind):
         return reader.texts("dose.topic")
 
     def answer(self, reader: Reader) -> str:
-        at, until = (wording.clock(each, self.due, reader) for each in (self.at, self.until))
-        return reader.texts(f"dose.{self.state}", at=at, until=until)
+        at, until, done_at = (
+            wording.clock(each, self.due, reader) for each in (self.at, self.until, self.done_at)
+        )
+        key = "done_earlier" if self.done_at else self.state
+        return reader.texts(f"dose.{key}", at=at, until=until, done_at=done_at)
 
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
@@ -239,12 +259,23 @@ class Dose(Kind):
             current = current.with_alarms({record.id: snooze})
         if (current := replace(current, answered=answered)) != agenda.Agenda(books.chat):
             agenda.write(books.batch, current)
+        was_done = before and before.value.state == "done"
+        if after and dose.state == "done" and not was_done and not books.done_until:
+            dose._clear_alerts(books, current)
+
+    def _clear_alerts(self, books: Books, current: agenda.Agenda) -> None:
+        """A relative who was alerted hears that it is done after all."""
+        id, at = self.id_of(self.reminder, self.due), books.services.clock.now()
+        for link, watcher in current.watchers_of(self.reminder).items():
+            theirs = agenda.read(books.batch, watcher.user)
+            if (check := theirs.alarms.get(f"{books.chat} {id}")) and not check.next:
+                done = Alarm("notice", "done", at + agenda.GRACE_SECONDS, about=self.due)
+                done = replace(done, user=books.chat, link=link, reminder=self.reminder)
+                agenda.write(books.batch, theirs.with_alarms({f"{link} {id}": done}))
 
     def _snooze(self, books: Books) -> Alarm:
         """Its push repeats the reminder's words, so it is filed under their author and messages."""
-        stored = books.batch.get(
-            Stored, document_id(books.chat, Reminder.kind_name(), self.reminder)
-        )
+        stored = _stored(books, self.reminder)
         alarm = Alarm("snooze", self.reminder, self.until, about=self.due)
         if not (found := stored and stored.record(Reminder)):
             return alarm

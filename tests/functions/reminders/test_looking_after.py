@@ -1,8 +1,6 @@
-"""The log of doses, relatives, weather conditions and spoken reminders."""
+"""The log of doses, weather conditions and spoken reminders."""
 
 import json
-import re
-from urllib.parse import unquote
 
 import pytest
 
@@ -12,10 +10,8 @@ from tests.support.bot import Reply
 from tests.support.media import ADDRESS
 from tests.support.reminders import DAY, add, ask, at, pushes, reading
 from tests.support.signed_in import Visitor
-from tests.support.stored import everything_stored
 
 PILLS = add("吃藥", repeat="days", times=["08:00", "20:00"])
-WATCH = {"action": "watch", "numbers": [1], "minutes": 30}
 
 
 def until(bot, time):
@@ -40,7 +36,7 @@ def test_the_log_answers_exactly_and_no_answer_is_not_a_miss(monday):
     until(bot, "01-05 08:12")
     assert "1/5（週二）08:00" in ask(bot, person, "吃了", {"action": "done", "numbers": [1]}).text
     until(bot, "01-05 21:00")
-    assert "之前就記過了" in bot.tap(person, pushed_to(bot, person)[1], "完成").text
+    assert "之前就標記過了" in bot.tap(person, pushed_to(bot, person)[1], "完成").text
     morning = log(bot, person, start="04:00", end="11:59")
     assert "08:00 在 08:12 標記完成" in morning and "20:00" not in morning
     later = {"action": "change", "numbers": [1], "when": {"times": ["09:00"]}}
@@ -73,7 +69,7 @@ def test_a_bill_that_is_paid_days_early_is_not_asked_for(monday, named):
     person = bot.person()
     ask(bot, person, "提醒我繳費", add("繳費", date="2027-01-07", times=["07:00"]))
     noted = ask(bot, person, "繳了", {"action": "done", "numbers": [1], "only_on": named})
-    assert "記下了：繳費｜1/7" in noted.text
+    assert "提醒已標記完成：繳費\n1/7" in noted.text
     assert "不會再提醒" in bot.say(person, "/reminders").text
     assert "1/7（週四）07:00 在 1/4 10:00 標記完成" in log(bot, person)
     until(bot, "01-07 08:00")
@@ -94,7 +90,10 @@ def test_a_single_reminder_can_be_answered_days_later(monday):
     person = bot.person()
     bot.say(person, "/remind 10:10 繳費")
     until(bot, "01-07 08:00")
-    assert "記下了：繳費｜1/4" in ask(bot, person, "繳了", {"action": "done", "numbers": [1]}).text
+    assert (
+        "提醒已標記完成：繳費\n1/4"
+        in ask(bot, person, "繳了", {"action": "done", "numbers": [1]}).text
+    )
 
 
 def test_an_unclear_answer_is_asked_about_with_no_button_that_cancels(monday):
@@ -106,7 +105,7 @@ def test_an_unclear_answer_is_asked_about_with_no_button_that_cancels(monday):
     assert "哪一個提醒" in asked.text and "吃胃藥" in asked.text and "取消" not in asked.labels
     bot.model.will_hand_over("reminders", answers_question=True)
     bot.model.will(reading({"action": "done", "numbers": [1, 2]}))
-    assert bot.say(person, "兩個都是").text.count("記下了") == 2
+    assert bot.say(person, "兩個都是").text.count("提醒已標記完成") == 2
     assert "吃了\\n兩個都是" in bot.model.sent()
 
 
@@ -175,137 +174,6 @@ def test_snoozes_say_when_their_share_runs_low_and_then_stop(monday):
     assert "只剩" in answers[0] and "用完了" in answers[-1]
 
 
-@pytest.fixture
-def invited(monday):
-    """A bot, a person with two reminders, their daughter, and what her link would send."""
-    bot = monday(real_ticks=True)
-    mother, daughter = bot.person(), bot.person()
-    bot.line.names = {mother.user: "阿母", daughter.user: "小美"}
-    ask(bot, mother, "吃藥", PILLS, add("秘密", repeat="days", times=["20:30"]))
-    invitation = ask(bot, mother, "我如果沒吃就跟我女兒講", WATCH).text
-    link = re.search(r"https://line\.me/R/oaMessage/%40fanline/\?(\S+)", invitation)
-    return bot, mother, daughter, unquote(link[1])
-
-
-@pytest.fixture
-def linked(invited):
-    bot, mother, daughter, words = invited
-    bot.say(daughter, words)
-    bot.wait(5)
-    question = pushed_to(bot, mother)[-1]
-    assert "「小美」" in question.text
-    bot.tap(mother, question, "是，通知對方")
-    bot.wait(5)
-    assert "阿母 確認了" in pushed_to(bot, daughter)[-1].text
-    return bot, mother, daughter
-
-
-def test_a_relative_is_told_only_of_a_watched_dose_that_is_not_done(linked):
-    bot, mother, daughter = linked
-    until(bot, "01-05 08:20")
-    bot.tap(mother, pushed_to(bot, mother)[-1], "完成")
-    until(bot, "01-05 10:00")
-    (alert,) = pushed_to(bot, daughter)[1:]
-    assert "阿母 的「吃藥」" in alert.text and "20:00" in alert.text
-    assert alert.deliveries[0].at == pytest.approx(at("2027-01-04 20:30"), abs=5)
-    assert "阿母" in bot.say(daughter, "/care").text and "小美" in bot.say(mother, "/care").text
-    for command in ("/reminders", "/doses"):
-        bot.say(daughter, command)
-    assert "秘密" not in bot.received(daughter).text
-
-
-def test_an_invitation_works_once_and_tells_nothing_before_it_is_confirmed(invited):
-    bot, mother, daughter, words = invited
-    assert "自己的邀請" in bot.say(mother, words).text
-    assert "一對一" in bot.say(bot.group()[0], words).text
-    bot.say(daughter, words.lower())
-    assert "用過" in bot.say(bot.person(), words).text
-    until(bot, "01-04 22:00")
-    assert pushed_to(bot, daughter) == []
-
-
-def test_an_invitation_expires(invited):
-    bot, _, daughter, words = invited
-    bot.tick_seconds = DAY
-    bot.wait(3 * DAY + 1)
-    assert "過期" in bot.say(daughter, words).text
-
-
-def by_button(bot, person):
-    bot.tap(person, bot.say(person, "/care"), "結束家人通知")
-
-
-def by_forgetting(bot, person):
-    bot.tap(person, bot.say(person, "/forget"), "確定刪除")
-
-
-def by_blocking(bot, person):
-    bot.post(person.departure())
-
-
-@pytest.mark.parametrize("end", [by_button, by_forgetting, by_blocking])
-@pytest.mark.parametrize("side", [0, 1])
-def test_either_side_can_end_the_link_and_the_other_is_told(linked, end, side):
-    bot, *pair = linked
-    until(bot, "01-04 20:10")
-    end(bot, pair[side])
-    until(bot, "01-04 22:00")
-    assert "結束" in "".join(each.text for each in pushed_to(bot, pair[1 - side]))
-    assert "還沒有標記完成" not in bot.received(pair[1]).text
-    assert "取消了" not in bot.received(pair[1]).text
-
-
-def cancel(bot, person, *numbers):
-    return ask(bot, person, "不用了", {"action": "cancel", "numbers": numbers})
-
-
-def test_a_relative_is_told_when_a_watched_reminder_stops_and_when_it_is_back(linked):
-    bot, mother, daughter = linked
-    until(bot, "01-04 20:05")
-    fired = pushed_to(bot, mother)[-1]
-    bot.tap(mother, fired, "完成")
-    cancelled = bot.tap(mother, fired, "不再提醒")
-    assert "我會告訴家人" in cancelled.text
-    until(bot, "01-05 10:00")
-    bot.tap(mother, cancelled, "復原")
-    until(bot, "01-05 11:00")
-    assert [each.text for each in pushed_to(bot, daughter)[1:]] == [
-        bot.texts(key, name="阿母") for key in ("care.stopped", "care.resumed")
-    ]
-
-
-def test_a_relative_hears_nothing_of_a_slip_or_of_another_reminder(linked):
-    bot, mother, daughter = linked
-    bot.tap(mother, cancel(bot, mother, 1), "復原")
-    assert "家人" not in cancel(bot, mother, 2).text
-    until(bot, "01-04 11:00")
-    assert pushed_to(bot, daughter)[1:] == []
-
-
-def test_a_relative_is_told_once_when_an_unsend_ends_their_reminders(monday):
-    bot = monday(real_ticks=True)
-    mother, daughter = bot.person(), bot.person()
-    bot.line.names = {mother.user: "阿母"}
-    bot.model.will(reading(PILLS, add("量血壓", repeat="days", times=["21:00"])))
-    bot.model.will_hand_over("reminders")
-    bot.send(message := mother.text("吃藥，量血壓"))
-    invitation = ask(bot, mother, "沒做就跟我女兒講", {**WATCH, "numbers": [1, 2]})
-    bot.say(daughter, re.search(r"/care \w+", invitation.text)[0])
-    bot.tap(mother, bot.say(mother, "/care"), "是，通知對方")
-    bot.post(mother.unsend(message["message"]["id"]))
-    until(bot, "01-04 11:00")
-    (told,) = pushed_to(bot, daughter)[1:]
-    assert told.text == bot.texts("care.stopped", name="阿母")
-
-
-def test_forgetting_reaches_what_the_relative_was_told(linked):
-    bot, mother, _ = linked
-    until(bot, "01-04 20:40")
-    by_forgetting(bot, mother)
-    bot.wait(60)
-    assert "吃藥" not in everything_stored(bot)
-
-
 def umbrella(kind, **weather):
     place = {"kind": kind, "place": "台北", "country_code": "TW", **weather}
     return {**add("帶傘", repeat="days", times=["07:00"]), "weather": place}
@@ -369,4 +237,4 @@ def test_a_dose_can_be_marked_by_voice_with_no_tap(monday):
     until(bot, "01-04 10:15")
     bot.model.will("藥吃了", reading({"action": "done", "numbers": [1]}))
     bot.model.will_hand_over("reminders")
-    assert "記下了：吃藥" in bot.send(person.audio(b"m4a")).text
+    assert "提醒已標記完成：吃藥" in bot.send(person.audio(b"m4a")).text

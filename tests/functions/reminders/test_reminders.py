@@ -209,7 +209,7 @@ def test_a_failed_push_comes_with_the_next_reply_and_its_buttons_work(monday):
     bot.wait(5 * DAY)
     reply = bot.say(person, "/status")
     assert "遲到" in reply.text and "1/4 10:10" in reply.text and "⏰ 關火" in reply.text
-    assert "記下了" in bot.tap(person, reply, "完成").text
+    assert "提醒已標記完成" in bot.tap(person, reply, "完成").text
 
 
 def end_by_unsend(bot, person, event):

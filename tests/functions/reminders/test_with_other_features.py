@@ -124,7 +124,7 @@ def test_a_listener_is_told_how_to_accept_and_hears_no_tick_on_a_receipt(bot, pe
     bot.model.will_hand_over("reminders")
     bot.model.will("我吃了", reading({"action": "done", "numbers": [1]}), speech())
     bot.send(person.audio(b"voice"))
-    assert bot.model.calls[-1].texts[-1].startswith("記下了：吃藥")
+    assert bot.model.calls[-1].texts[-1].startswith("提醒已標記完成：吃藥")
 
 
 def test_a_stray_snooze_does_not_ask_for_a_pill_that_was_taken(bot, person):
@@ -182,4 +182,4 @@ def test_answering_a_spoken_reminder_needs_no_tap(bot, person, quotes):
     bot.model.will_hand_over("reminders", items=[] if quotes else [1])
     bot.model.will(reading({"action": "done", "numbers": [1]}))
     quote = bot.received(person).deliveries[-1].ids[0] * quotes
-    assert "記下了：吃藥" in bot.say(person, "吃了", quote=quote).text
+    assert "提醒已標記完成：吃藥" in bot.say(person, "吃了", quote=quote).text

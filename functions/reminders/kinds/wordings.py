@@ -1,0 +1,45 @@
+"""What a reminder has said over time, so that its log shows each dose as it then was."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from shared.records import Books, Derived
+from shared.records.stored import SETTLED_SECONDS, Stored
+from shared.storage.store import IndexFields
+
+
+@dataclass(frozen=True)
+class Worded:
+    since: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Wordings(Derived):
+    """Its key is the id of a reminder that has been reworded."""
+
+    texts: tuple[Worded, ...] = ()
+    until: float = 0
+
+    def filing(self) -> IndexFields:
+        return IndexFields(self.until)
+
+    def at(self, moment: float, latest: str) -> str:
+        return next((old.text for old, new in pairwise(self.texts) if moment < new.since), latest)
+
+
+def keep(books: Books, id: str, stored: Stored | None, seconds: float) -> None:
+    """Taken from the record's edits, so a wording goes when it is undone or unsent.
+
+    Settled edits may have been merged, so those are carried over instead.
+    """
+    now, texts = books.services.clock.now(), []
+    if stored:
+        texts = [e for e in books.derived(Wordings, id).texts if e.since < now - SETTLED_SECONDS]
+        settled = texts[-1].since if texts else 0
+        edits = (each for each in stored.edits if not each.undone and each.at > settled)
+        texts += [Worded(each.at, each.fields["text"]) for each in edits if "text" in each.fields]
+    logged = [old for old, new in pairwise(texts) if new.since > now - seconds]
+    books.keep(
+        Wordings((*logged, texts[-1]), texts[-1].since + seconds) if logged else Wordings(), id
+    )
