@@ -1,5 +1,6 @@
 """Reminders as cards. Their buttons are on the card, where the next message does not hide them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
@@ -36,10 +37,17 @@ def pending(record: Record[Reminder], context: Context, number: int = 0) -> Card
     )
 
 
-def listing(reminders: list[Record[Reminder]], context: Context, heading: str = "") -> Answer:
+def listing(
+    reminders: list[Record[Reminder]],
+    context: Context,
+    heading: str = "",
+    only: Sequence[Record[Reminder]] = (),
+) -> Answer:
+    """With `only` some shown, each keeps its number in the whole list, as the model has it."""
     if not reminders:
         return Answer(context.texts("reminders.none"))
-    cards = (pending(each, context, number) for number, each in enumerate(reminders, 1))
+    numbered = enumerate(reminders, 1)
+    cards = (pending(each, context, n) for n, each in numbered if each in (only or reminders))
     heading = heading or context.texts("reminders.listed", count=len(reminders))
     return Answer(heading, cards=tuple(cards))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from functions.reminders import care
+from functions.reminders import care, changing
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.kinds import Relative, Reminder, agenda
 from functions.reminders.kinds.agenda import Agenda
@@ -39,7 +39,13 @@ def member_left(step: Step, context: Context) -> Answer:
     ids = [id for id, each in alarms.items() if each.next and each.rule and each.user in users]
     if theirs := [each for each in records.get_all(ids) if each.at <= turn.at]:
         # Only a scheduled turn can leave its answer for the next reply.
-        telling = replace(turn, id=digest("ended", turn.id), origin="schedule")
+        telling = replace(
+            turn,
+            id=digest("ended", turn.id),
+            origin="schedule",
+            messages=tuple(dict.fromkeys(id for each in theirs for id in each.messages)),
+            authors=tuple(dict.fromkeys(each.author for each in theirs)),
+        )
         ended = ReminderArguments("ended", ids=tuple(each.id for each in theirs))
         timers.start(context.services, telling, ended.step())
         records.delete(*theirs)
@@ -47,5 +53,7 @@ def member_left(step: Step, context: Context) -> Answer:
 
 
 def tell_the_group(step: Step, context: Context) -> Answer:
-    count = len(ReminderArguments.of(step).ids)
-    return Answer(context.texts("reminders.member_left", count=count), can_wait=True)
+    ids = ReminderArguments.of(step).ids
+    lines = [context.texts("reminders.member_left", count=len(ids))]
+    lines += [f"• {e.value.line(context.reader)}" for e in changing.deleted_too(ids, context.draft)]
+    return Answer("\n".join(lines), can_wait=True)

@@ -79,6 +79,7 @@ class _Push:
         self._conditional: list[tuple[Reminder, float, Card]] = []
         self._requests: list[tuple[str, str]] = []
         self._can_wait: list[str] = []
+        self._forgotten: list[float] = []
         self._asks: Ask | None = None
         self.doses: list[tuple[str, float]] = []
         """The firings that it shows, by reminder and time."""
@@ -86,7 +87,9 @@ class _Push:
 
     def add(self, alarm: Alarm, record: Kept | None) -> None:
         context = self._context
-        if not _own(alarm):
+        if alarm.subject == "forgotten":
+            self._forgotten.append(alarm.about)
+        elif not _own(alarm):
             card = self._notice(alarm)
             if card and (alarm.role == "check" or card not in self._cards):
                 self._cards.append(card)
@@ -166,7 +169,7 @@ class _Push:
 
     def outcome(self) -> Outcome:
         context, can_wait = self._context, not (self._cards or self._requests)
-        notes = (*self._notes * bool(self._cards), *self._can_wait)
+        notes = (*self._notes * bool(self._cards), *self._can_wait, *self._lost())
         answer = Answer(notes=notes, cards=tuple(self._cards), can_wait=can_wait)
         asks = None if self._cards[1:] else self._asks  # A yes could be meant for another card.
         answer = replace(answer, outside=not context.turn.text, asks=asks)
@@ -185,6 +188,13 @@ class _Push:
             readers = manifest.receivers("spoken")
             shown += [Step(each, each, after=after, retells="also") for each in readers]
         return Delegate(self._in_language(shown)) if shown[1:] else answer
+
+    def _lost(self) -> list[str]:
+        """The reminders that a member's /forget has ended. Their words are gone."""
+        texts, reader, due = self._context.texts, self._context.reader, self._forgotten
+        times = (wording.moment(at, Rule("once"), reader) for at in sorted({*due}))
+        when = texts("common.comma").join(times)
+        return [texts("reminders.member_forgot", count=len(due), when=when)] * bool(due)
 
     def _request_steps(self) -> list[Step]:
         return [

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from functions.reminders import (
     cards,
@@ -11,6 +11,7 @@ from functions.reminders import (
     doses,
     editing,
     moving,
+    periods,
     questions,
     quota,
     reading,
@@ -64,11 +65,8 @@ def run(step: Step, context: Context) -> Outcome:
     theirs = context.derived(Agenda).watching and not (pending or ended)
     if read.topic == "relatives" or (theirs and all(c.action != "add" for c in read.changes)):
         return care.listing(context, only_waiting=True)
-    if read.topic == "history":
-        period, known = read.period or Period(), dict(enumerate([*pending, *ended], 1))
-        return doses.history([known[n] for n in period.numbers if n in known], period, context)
-    if read.topic == "list" or not read.changes:
-        return cards.listing(pending, context)
+    if read.topic != "change" or not read.changes:
+        return _look_up(read.topic == "history", read.period or Period(), pending, ended, context)
     changes, today = read.changes, str(_asked_at(context).date())
     if context.tainted:
         changes = tuple(_with_usual_time(each, today) for each in changes)
@@ -77,6 +75,28 @@ def run(step: Step, context: Context) -> Outcome:
         note = context.texts("reminders.usual_time", time=USUAL_TIME)
         return replace(outcome, notes=(note, *outcome.notes))
     return outcome
+
+
+def _look_up(
+    history: bool, period: Period, pending: list[Kept], ended: list[Kept], context: Context
+) -> Answer:
+    known = dict(enumerate([*pending, *(ended if history else ())], 1))
+    meant = [known[n] for n in dict.fromkeys(period.numbers) if n in known]
+    if period.name and not meant:
+        return Answer(context.texts("reminders.no_such", name=clip(trim(period.name), 40)))
+    if history:
+        return doses.history(meant, period, context)
+    if not period.first_day:
+        heading = context.texts("reminders.found", count=len(meant)) if meant else ""
+        return cards.listing(pending, context, heading, meant)
+    now, zone = context.reader.now, context.settings.zone
+    period = replace(period, last_day=period.last_day or period.first_day)
+    span = periods.span(period, context.local_time().date(), zone, latest=date.max)
+    meant = [each for each in meant or pending if span.has(each.value, now)]
+    if not meant:
+        return Answer(context.texts("reminders.none_then", span=span.name))
+    heading = context.texts("reminders.then", span=span.name, count=len(meant))
+    return cards.listing(pending, context, heading, meant)
 
 
 def carry_out(
@@ -114,6 +134,8 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
         raise UnusableError("condition.declined")
     if change.lacks_place and (change.kind == "request" or change.weather):
         raise UnusableError("reminders.ask_where")
+    if change.unknown_day:
+        raise UnusableError("reminders.ask_date", day=clip(trim(change.unknown_day), 40))
     match change.action:
         case "add":
             rule = validation.rule_from(change.when, _asked_at(context))
@@ -230,6 +252,8 @@ def _ask(
     text, when = trim(change.text), change.when or When()
     if not alone:
         return questions.ask(problem, context, about=text or name or "…")
+    if problem.key == "reminders.ask_hour" and (text or name):
+        problem = UnusableError("reminders.ask_hour_of", text=text or name)
     unusual = when.repeats or change.weather or change.other_condition or change.lacks_place
     if change.action != "add" or unusual:
         return questions.ask(problem, context)
@@ -256,7 +280,7 @@ def _parts(pending: list[Kept], ended: list[Kept], context: Context) -> list[Par
     for number, each in enumerate([*pending, *ended], 1):
         marks = [each.value.kind, *["latest"] * (each.id == latest), *["ended"] * (each in ended)]
         marks += [
-            f"fired {datetime.fromtimestamp(at, zone):%H:%M}" for at in [fired[each.id]] if at
+            f"fired {datetime.fromtimestamp(at, zone):%m-%d %H:%M}" for at in [fired[each.id]] if at
         ]
         words = f"{clip(each.value.text, LISTED_CHARS)} | {each.value.schedule(context.reader)}"
         lines.append(f"{number}. ({', '.join(marks)}) {' '.join(words.split())}")

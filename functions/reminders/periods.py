@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import chain
 from zoneinfo import ZoneInfo
 
-from functions.reminders.kinds import rules
+from functions.reminders.kinds import Reminder, rules
+from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.reading import Period
 from functions.reminders.validation import checked
 
@@ -22,6 +24,14 @@ class Span:
         minute = rules.minutes_of(f"{datetime.fromtimestamp(at, self.zone):%H:%M}")
         first, last = self.minutes
         return first <= minute <= last if first <= last else not last < minute < first
+
+    def has(self, reminder: Reminder, now: float) -> bool:
+        """Whether it is still to fire in this span."""
+        after = max(self.start - 1, now)
+        until = min(self.end - 1, after + 366 * DAY_SECONDS)
+        due = reminder.next_after(after, self.zone)
+        later = rules.between(reminder.rule, due, until, self.zone)
+        return 0 < due < self.end and any(map(self.in_hours, chain([due], later)))
 
 
 def span(period: Period, today: date, zone: ZoneInfo, latest: date) -> Span:

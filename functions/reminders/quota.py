@@ -16,6 +16,8 @@ from shared.runtime.pushes import Account, Quota
 from shared.turns import Step, may_push
 
 MAX_LISTED = 24
+TIGHT = 31
+"""With room for fewer firings than this in a month, another daily reminder would not fit."""
 
 
 def refusal(context: Context) -> str:
@@ -56,22 +58,19 @@ def no_room(error: NoRoomError, context: Context) -> str:
 
 
 def notes(saved: list[Reminder], context: Context) -> tuple[str, ...]:
-    """What the reminders that were just set will use."""
+    """A warning, if the reminders that were just set leave few pushes."""
     texts, quota, chat = context.texts, current(context), context.turn.chat
     roles = {each.role for each in saved if each.rule.repeats or each.role != "reminder"}
     if quota.limit is None:
         return ()
+    months = range(len(quota.accounts.get(chat, Account()).reserved) or 1)
+    cost = context.derived(Agenda).cost
+    room = [int(max(quota.room(chat, context.settings, month), 0) / cost) for month in months]
     lines = []
-    if "reminder" in roles:
-        reserved = quota.accounts.get(chat, Account()).reserved or (0,)
-        room = min(quota.room(chat, context.settings, month) for month in range(len(reserved)))
-        values = {"now": reserved[0], "full": max(reserved[1:], default=0)}
-        lines.append(texts("quota.reserved", room=int(max(room, 0)), **values))
-    if "request" in roles:
-        room = max(quota.room(chat, context.settings), 0)
-        lines.append(texts("quota.unreserved", room=int(room)))
-    if "conditional" in roles:
-        lines.append(texts("quota.from_share", share=quota.share))
+    if "reminder" in roles and min(room) < TIGHT:
+        lines.append(texts("quota.reserved", room=min(room)))
+    if "request" in roles and room[0] < TIGHT:
+        lines.append(texts("quota.unreserved", room=room[0]))
     return (*lines, *(running_low(context) if "conditional" in roles else ()))
 
 

@@ -10,6 +10,7 @@ from functions.reminders.kinds import agenda, released, reserving, rules, wordin
 from functions.reminders.kinds.agenda import Alarm, Role
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.rules import Rule
+from shared.conversation import sessions
 from shared.outcomes import StepError
 from shared.records import Adopted, Books, ChatForm, Kind, OldForm, Reader, Record, Verb
 from shared.records.stored import Stored, document_id
@@ -149,6 +150,9 @@ class Reminder(Kind):
         if after is None:
             snoozes = (key for key, each in current.alarms.items() if each.subject == id)
             alarms = {key: Alarm("snooze", id) for key in snoozes} | alarms
+            if old.next and before and _forgotten_in_a_group(before, books):
+                news = Alarm("notice", "forgotten", services.clock.now(), about=old.next)
+                alarms[f"forgotten {id}"] = news
         else:
             new: Reminder = after.value
             was: Reminder | None = before.value if before else None
@@ -193,6 +197,13 @@ class Reminder(Kind):
     @classmethod
     def follow_up(cls, services: Services, chat: str, after: Record[Any]) -> None:
         agenda.arm_chat(services, chat)
+
+
+def _forgotten_in_a_group(record: Record[Reminder], books: Books) -> bool:
+    """/forget leaves its mark in the author's own session before it erases."""
+    if books.chat.startswith("U") or not record.author or books.done_until:
+        return False
+    return sessions.read(books.services, record.author).forgotten_at > record.at
 
 
 def _news(was_due: float, due: float) -> str:

@@ -22,7 +22,8 @@ def moment(at: float, rule: Rule, reader: Reader) -> str:
     if not rule.zone:
         return own
     there = _dated(local(at, rule, reader), reader)
-    return reader.texts("reminders.in_zone", there=there, zone=rule.zone, own=own)
+    zone, home = (_zone(each, reader.texts) for each in (rule.zone, reader.settings.zone.key))
+    return reader.texts("reminders.in_zone", there=there, zone=zone, own=own, home=home)
 
 
 def clock(at: float, near: float, reader: Reader) -> str:
@@ -75,6 +76,12 @@ def spelled(rule: Rule, texts: Texts) -> str:
     if not rule.lunar and max(rule.month_days, default=0) > (28 if rule.month in (0, 2) else 31):
         words += texts("repeat.short_months")
     return words
+
+
+def _zone(name: str, texts: Texts) -> str:
+    city = name.rpartition("/")[2] if not name.startswith("Etc/GMT") else name
+    known = dict(each.split("=") for each in texts("reminders.zone_names").split())
+    return texts("reminders.zone", place=known.get(city, city).replace("_", " "))
 
 
 def _dated(at: datetime, reader: Reader) -> str:

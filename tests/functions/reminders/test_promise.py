@@ -25,7 +25,7 @@ def test_what_does_not_fit_is_refused_and_the_rest_all_arrives(monday):
     bot = monday()
     bot.line.quota = 60
     first, second, third = (bot.person() for _ in range(3))
-    assert "本月 27 則，之後每月最多 31 則" in ask(bot, first, "每天吃藥", doses(1)).text
+    assert "還能再多提醒 9 次" in ask(bot, first, "每天吃藥", doses(1)).text
     weekly = add("倒垃圾", repeat="weeks", weekdays=["Mon", "Wed", "Fri"], times=["20:00"])
     ask(bot, second, "倒垃圾", weekly)
     refused = ask(bot, third, "每天吃藥", add("先", in_seconds=60), doses(1))
@@ -100,7 +100,7 @@ def test_a_group_has_reminders_by_default_at_a_push_for_each_member(monday):
     bot = monday()
     one, other = bot.group()
     assert "每天最多 1 次" in ask(bot, one, "@小幫手 吃藥", doses(2)).text
-    assert "最多 93 則" in ask(bot, one, "@小幫手 吃藥", doses(1)).text
+    assert "還能再多提醒 13 次" in ask(bot, one, "@小幫手 吃藥", doses(1)).text
     ask(bot, other, "@小幫手 量血壓", {**doses(1), "text": "量血壓"})
     bot.wait(DAY)
     assert bot.line.quota_used == 3

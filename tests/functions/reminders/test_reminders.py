@@ -160,7 +160,7 @@ def test_a_scheduled_request_runs_through_the_usual_agents(monday):
     bot = monday()
     person = bot.person()
     reply = ask(bot, person, "每天七點給我新聞", DIGEST)
-    assert "還有 133 則" in reply.text
+    assert "LINE" not in reply.text
     bot.model.will("頭條一")
     bot.model.will_hand_over("chat")
     bot.wait(21 * 3600 + 60)
@@ -252,6 +252,23 @@ def test_a_members_reminders_end_when_they_leave_and_the_group_is_told_once(mond
     assert pushes(bot) == [("01-04 12:00", "⏰ 開會")]
     told = bot.say(stayer, "/reminders").text
     assert told.count("1 個提醒也跟著結束") == 1 and "目前沒有提醒" in told
+    assert "• 吃藥｜" in told and "每天 08:00" in told
+
+
+@pytest.mark.parametrize("leaves_first", [False, True])
+def test_a_group_is_told_only_the_times_of_what_a_member_has_forgotten(monday, leaves_first):
+    bot = monday(real_ticks=True, FANLINE_PUSH="always")
+    member, other = bot.group(2)
+    bot.say(member, "/remind 2027-01-06 08:00 秘密")
+    if leaves_first:
+        bot.post(member.leaving_group())
+    bot.wait(60)
+    alone = bot.person(member.user)
+    bot.tap(alone, bot.say(alone, "/forget"), "確定刪除")
+    bot.wait(3600)
+    assert "秘密" not in everything_stored(bot) and pushes(bot) == []
+    told = bot.say(other, "/reminders").text
+    assert leaves_first or "1 個提醒也跟著結束了（原訂 1/6（週三）08:00）" in told
 
 
 def test_a_series_goes_on_through_a_deploy(monday):

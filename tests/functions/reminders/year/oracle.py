@@ -11,7 +11,7 @@ from tests.support.reminders import TAIPEI
 
 MARGIN = 15 * 60
 """How long crashes, stalls and the wait for a tick may hold up a firing or a request."""
-_SHOWN_TIME = re.compile(r"(\d+/\d+)（週.）(\d\d:\d\d)(?!，也就是)")
+_SHOWN_TIME = re.compile(r"(\d+/\d+)（週.）(\d\d:\d\d)(?!（台灣時間)")
 
 
 @dataclass
