@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from functions.reminders import cards, care, quota
+from functions.reminders import cards, quota, telling
 from functions.reminders.changing import Kept
 from functions.reminders.kinds import Dose, Reminder, agenda, reserving, rules, wording
 from functions.reminders.kinds.agenda import AGENT, Agenda, Alarm
@@ -12,7 +12,7 @@ from shared import manifest, routing
 from shared.arguments import Common, Forecast
 from shared.base import codec
 from shared.context import Context
-from shared.outcomes import NOTHING, Answer, Card, Delegate, Failure, Outcome
+from shared.outcomes import NOTHING, Answer, Ask, Card, Delegate, Failure, Outcome
 from shared.protocol.messages import Finished
 from shared.records.archive import Archive
 from shared.records.draft import StaleError
@@ -55,7 +55,10 @@ def fire(step: Step, context: Context) -> Outcome:
             stored = reserving.with_used(stored, now, services.settings)
         agenda.write(archive.batch, stored)
         for id, due in push.doses:
-            care.watch(archive.batch, stored, id, due, now)
+            telling.watch(archive.batch, stored, id, due, now)
+        for key, alarm in coming.items():
+            if alarm.rule and alarm.rule.repeats and not alarms[key].next:
+                agenda.tell_watchers(archive.batch, stored, key, "finished", alarm.next)
         return stored
 
     agenda.arm(draft.services, draft.also(record_it))
@@ -76,13 +79,17 @@ class _Push:
         self._conditional: list[tuple[Reminder, float, Card]] = []
         self._requests: list[tuple[str, str]] = []
         self._can_wait: list[str] = []
+        self._forgotten: list[float] = []
+        self._asks: Ask | None = None
         self.doses: list[tuple[str, float]] = []
         """The firings that it shows, by reminder and time."""
         self.paused: set[str] = set()
 
     def add(self, alarm: Alarm, record: Kept | None) -> None:
         context = self._context
-        if not _own(alarm):
+        if alarm.subject == "forgotten":
+            self._forgotten.append(alarm.about)
+        elif not _own(alarm):
             card = self._notice(alarm)
             if card and (alarm.role == "check" or card not in self._cards):
                 self._cards.append(card)
@@ -149,18 +156,23 @@ class _Push:
     def _notice(self, alarm: Alarm) -> Card | None:
         context = self._context
         if alarm.role == "check":
-            return care.alert(alarm, context)
+            return telling.alert(alarm, context)
+        if alarm.subject == "joined":
+            asked = telling.question(alarm, context) or NOTHING
+            self._asks = asked.asks
+            return next(iter(asked.cards), None)
         if alarm.link:
-            return care.notice(alarm, context)
+            return telling.notice(alarm, context)
         when = wording.moment(alarm.about, Rule("once"), context.reader)
         title = context.texts(f"announced.{alarm.subject}")
         return Card(title, context.texts(f"explained.{alarm.subject}", when=when))
 
     def outcome(self) -> Outcome:
         context, can_wait = self._context, not (self._cards or self._requests)
-        notes = (*self._notes * bool(self._cards), *self._can_wait)
+        notes = (*self._notes * bool(self._cards), *self._can_wait, *self._lost())
         answer = Answer(notes=notes, cards=tuple(self._cards), can_wait=can_wait)
-        answer = replace(answer, outside=not context.turn.text)
+        asks = None if self._cards[1:] else self._asks  # A yes could be meant for another card.
+        answer = replace(answer, outside=not context.turn.text, asks=asks)
         answer = answer if answer.cards or notes else NOTHING
         shown = [_showing("r", answer)] * (answer != NOTHING)
         for number, (reminder, due, card) in enumerate(self._conditional):
@@ -176,6 +188,13 @@ class _Push:
             readers = manifest.receivers("spoken")
             shown += [Step(each, each, after=after, retells="also") for each in readers]
         return Delegate(self._in_language(shown)) if shown[1:] else answer
+
+    def _lost(self) -> list[str]:
+        """The reminders that a member's /forget has ended. Their words are gone."""
+        texts, reader, due = self._context.texts, self._context.reader, self._forgotten
+        times = (wording.moment(at, Rule("once"), reader) for at in sorted({*due}))
+        when = texts("common.comma").join(times)
+        return [texts("reminders.member_forgot", count=len(due), when=when)] * bool(due)
 
     def _request_steps(self) -> list[Step]:
         return [

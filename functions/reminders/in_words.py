@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from functions.reminders import (
     cards,
@@ -11,14 +11,17 @@ from functions.reminders import (
     doses,
     editing,
     moving,
+    periods,
     questions,
     quota,
     reading,
+    sharing,
     validation,
 )
 from functions.reminders.arguments import ReminderArguments
 from functions.reminders.changing import Kept
 from functions.reminders.kinds import Condition, Reminder
+from functions.reminders.kinds.agenda import Agenda
 from functions.reminders.reading import Change, Period, Reading, When
 from functions.reminders.validation import UnusableError
 from shared import briefing, subject
@@ -44,7 +47,8 @@ class _Wanted:
     changed: dict[str, tuple[Kept, Reminder]] = field(default_factory=dict)
     cancelled: dict[str, Kept] = field(default_factory=dict)
     marks: list[doses.Mark] = field(default_factory=list)
-    watched: tuple[list[str], int] | None = None
+    watched: list[str] = field(default_factory=list)
+    watch: Change | None = None
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -57,13 +61,12 @@ def run(step: Step, context: Context) -> Outcome:
         return Failure(f"{cause}\n{context.texts('reminders.without_model')}", error.retry)
     if read.topic == "other":
         return context.hand_back()
-    if read.topic == "relatives":
-        return care.listing(context)
-    if read.topic == "history":
-        period, known = read.period or Period(), dict(enumerate([*pending, *ended], 1))
-        return doses.history([known[n] for n in period.numbers if n in known], period, context)
-    if read.topic == "list" or not read.changes:
-        return cards.listing(pending, context)
+    # Someone with no reminders of their own can only mean those of the person whom they look after.
+    theirs = context.derived(Agenda).watching and not (pending or ended)
+    if read.topic == "relatives" or (theirs and all(c.action != "add" for c in read.changes)):
+        return care.listing(context, only_waiting=True)
+    if read.topic != "change" or not read.changes:
+        return _look_up(read.topic == "history", read.period or Period(), pending, ended, context)
     changes, today = read.changes, str(_asked_at(context).date())
     if context.tainted:
         changes = tuple(_with_usual_time(each, today) for each in changes)
@@ -72,6 +75,28 @@ def run(step: Step, context: Context) -> Outcome:
         note = context.texts("reminders.usual_time", time=USUAL_TIME)
         return replace(outcome, notes=(note, *outcome.notes))
     return outcome
+
+
+def _look_up(
+    history: bool, period: Period, pending: list[Kept], ended: list[Kept], context: Context
+) -> Answer:
+    known = dict(enumerate([*pending, *(ended if history else ())], 1))
+    meant = [known[n] for n in dict.fromkeys(period.numbers) if n in known]
+    if period.name and not meant:
+        return Answer(context.texts("reminders.no_such", name=clip(trim(period.name), 40)))
+    if history:
+        return doses.history(meant, period, context)
+    if not period.first_day:
+        heading = context.texts("reminders.found", count=len(meant)) if meant else ""
+        return cards.listing(pending, context, heading, meant)
+    now, zone = context.reader.now, context.settings.zone
+    period = replace(period, last_day=period.last_day or period.first_day)
+    span = periods.span(period, context.local_time().date(), zone, latest=date.max)
+    meant = [each for each in meant or pending if span.has(each.value, now)]
+    if not meant:
+        return Answer(context.texts("reminders.none_then", span=span.name))
+    heading = context.texts("reminders.then", span=span.name, count=len(meant))
+    return cards.listing(pending, context, heading, meant)
 
 
 def carry_out(
@@ -109,6 +134,8 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
         raise UnusableError("condition.declined")
     if change.lacks_place and (change.kind == "request" or change.weather):
         raise UnusableError("reminders.ask_where")
+    if change.unknown_day:
+        raise UnusableError("reminders.ask_date", day=clip(trim(change.unknown_day), 40))
     match change.action:
         case "add":
             rule = validation.rule_from(change.when, _asked_at(context))
@@ -119,12 +146,10 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
         case "watch":
             if any(each.role != "reminder" for each in [e.value for e in meant] or wanted.added):
                 raise UnusableError("care.ask_which")
-            wanted.watched = ([each.id for each in meant], change.minutes)
+            wanted.watched += [each.id for each in meant]
+            wanted.watch = change
         case "done" | "skipped" | "snoozed" as state:
-            minutes = change.minutes if state == "snoozed" else 0
-            for each in meant:
-                due = doses.firing_meant(each, change.only_on, state, context)
-                wanted.marks.append((each, due, state, minutes))
+            wanted.marks += [doses.said(each, change, state, context) for each in meant]
         case _:
             for each in meant:
                 if change.action == "change" or (change.only_on and each.value.rule.repeats):
@@ -136,7 +161,7 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
 
 def _make(wanted: _Wanted, context: Context) -> Answer:
     answers, draft = [], context.draft
-    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watched):
+    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watch):
         changed = [each for id, each in wanted.changed.items() if id not in wanted.cancelled]
         answers.append(
             changing.commit(context, wanted.added, changed, [*wanted.cancelled.values()])
@@ -145,16 +170,21 @@ def _make(wanted: _Wanted, context: Context) -> Answer:
             return answers[0]
     if wanted.marks:
         answers.append(doses.mark(wanted.marks, context))
-    if wanted.watched:
-        ids, minutes = wanted.watched
-        added = (after for _, (before, after) in draft.operations if after and not before)
-        new = [each.id for each in added if isinstance(each.value, Reminder)]
-        answers.append(care.invite([*ids, *new], minutes, context))
+    added = (after for _, (before, after) in draft.operations if after and not before)
+    new = [e for e in added if isinstance(e.value, Reminder) and e.value.role == "reminder"]
+    series = tuple(each.id for each in new if each.value.rule.repeats)
+    if watch := wanted.watch:
+        ids = tuple(dict.fromkeys([*wanted.watched, *(each.id for each in new)]))
+        answers.append(sharing.share(ids, watch.minutes, watch.another, context))
+    elif series and context.derived(Agenda).watchers:
+        offer = cards.button("button.share", "share", context, ids=series)
+        answers.append(Answer(notes=(context.texts("care.not_covered"),), buttons=(offer,)))
     return Answer(
         "\n\n".join(filter(None, (each.text for each in answers))),
         notes=tuple(dict.fromkeys(note for each in answers for note in each.notes)),
         cards=tuple(card for each in answers for card in each.cards),
         buttons=tuple(button for each in answers for button in each.buttons),
+        asks=answers[-1].asks,
     )
 
 
@@ -222,6 +252,8 @@ def _ask(
     text, when = trim(change.text), change.when or When()
     if not alone:
         return questions.ask(problem, context, about=text or name or "…")
+    if problem.key == "reminders.ask_hour" and (text or name):
+        problem = UnusableError("reminders.ask_hour_of", text=text or name)
     unusual = when.repeats or change.weather or change.other_condition or change.lacks_place
     if change.action != "add" or unusual:
         return questions.ask(problem, context)
@@ -248,7 +280,7 @@ def _parts(pending: list[Kept], ended: list[Kept], context: Context) -> list[Par
     for number, each in enumerate([*pending, *ended], 1):
         marks = [each.value.kind, *["latest"] * (each.id == latest), *["ended"] * (each in ended)]
         marks += [
-            f"fired {datetime.fromtimestamp(at, zone):%H:%M}" for at in [fired[each.id]] if at
+            f"fired {datetime.fromtimestamp(at, zone):%m-%d %H:%M}" for at in [fired[each.id]] if at
         ]
         words = f"{clip(each.value.text, LISTED_CHARS)} | {each.value.schedule(context.reader)}"
         lines.append(f"{number}. ({', '.join(marks)}) {' '.join(words.split())}")
