@@ -66,12 +66,6 @@ def from_lunar(year: int, month: int, day: int) -> date:
     return _as_date(Lunar.fromYmd(year, month, min(day, last)).getSolar())
 
 
-def next_lunar(month: int, day: int, since: date) -> date:
-    """The first day with this lunar date, on or after `since`."""
-    days = (from_lunar(year, month, day) for year in range(since.year - 1, since.year + 2))
-    return next(each for each in days if each >= since)
-
-
 def festivals(since: date) -> list[tuple[date, str]]:
     """The next occurrence of each festival, on or after `since`, in order."""
     found: dict[str, date] = {}

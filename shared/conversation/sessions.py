@@ -182,9 +182,6 @@ class Session(Extensible):
     def with_note(self, key: str, text: str, now: float) -> "Session":
         return self.keeping(Parked(f"note:{key}", now + KEPT_SECONDS, note=text))
 
-    def with_parked(self, data: str, turn: Turn) -> "Session":
-        return self.keeping(Parked(data, turn.received_at + KEPT_SECONDS))
-
     def keeping(self, new: Parked) -> "Session":
         """Park an answer. A repeat changes nothing."""
         known = any(each.data == new.data for each in self.parked)

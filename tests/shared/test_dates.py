@@ -42,13 +42,13 @@ def test_festivals_are_the_next_of_each():
 def test_lunar_dates_go_there_and_back():
     for day in (TODAY + timedelta(n) for n in range(0, 400, 37)):
         lunar = dates.to_lunar(day)
-        assert dates.next_lunar(lunar.month, lunar.day, day) == day
+        assert dates.from_lunar(lunar.year, lunar.month, lunar.day) == day
 
 
 def test_a_leap_month_is_marked_and_a_date_that_no_year_has_is_refused():
     assert dates.to_lunar(date(2025, 7, 25)) == dates.LunarDate(2025, 6, 1, leap=True)
     with pytest.raises(ValueError, match="no such lunar date"):
-        dates.next_lunar(13, 1, TODAY)
+        dates.from_lunar(2027, 13, 1)
 
 
 def test_the_calendar_lets_a_model_look_a_day_up():

@@ -133,13 +133,18 @@ class Reminder(Kind):
         return reader.texts(f"reminders.{'deleted' if self.cancelled else verb}")
 
     def erased_note(self, left: Self | None, reader: Reader) -> str:
-        if left and left.rule == self.rule:
+        texts, zone = Texts(self.language or reader.settings.language), reader.settings.zone
+        value = left if left and left.next_after(reader.now, zone) else self
+        if not (due := value.next_after(reader.now, zone)):
             return ""
-        reader = replace(reader, texts=Texts(self.language or reader.settings.language))
-        for value, key in ((left, "reminders.moved_back"), (self, "reminders.unsent")):
-            if value and (due := value.next_after(reader.now, reader.settings.zone)):
-                return reader.texts(key, when=wording.moment(due, value.rule, reader))
-        return ""
+        # The note may be read days later, so it has the whole date, and never "today".
+        when = wording.moment(due, value.rule, Reader(texts, reader.settings, 0))
+        happened = {
+            "reminders.unsent": value is self,
+            "reminders.moved_back": value.rule != self.rule,
+            "reminders.worded_back": value.text != self.text,
+        }
+        return "\n".join(texts(key, when=when) for key, has in happened.items() if has)
 
     @classmethod
     def derive(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:

@@ -7,6 +7,7 @@ from flask import Response
 from functions.reminders.kinds import Dose, Reminder, wording
 from functions.reminders.kinds.reminder import LOG_SECONDS
 from functions.reminders.kinds.rules import Rule
+from functions.reminders.kinds.wordings import Wordings
 from functions.web import rows
 from functions.web.rows import PAGE_SIZE, Action, Block, Row
 from functions.web.visit import Visit
@@ -73,12 +74,13 @@ def _log(visit: Visit, until: float) -> Block:
 
 def _row(visit: Visit, firing: Firing, dose: Record[Dose] | None) -> Row:
     (due, reminder), texts = firing, visit.texts
+    words = visit.draft.archive.derived(Wordings, reminder.id).at(due, reminder.value.text)
     answer = dose.value.answer(visit.reader) if dose else texts("dose.unknown")
     detail = f"{wording.moment(due, Rule('once'), visit.reader)}\n{answer}"
     if dose and dose.value.state != "snoozed":
         sign = "✓" if dose.value.state == "done" else ""
-        return Row(reminder.value.text, detail, rows.edit_href(visit, dose), sign)
+        return Row(words, detail, rows.edit_href(visit, dose), sign)
     fields = {"id": reminder.id, "due": f"{due:.0f}", "stamp": dose.stamp if dose else ""}
     done = Action("mark", texts("web.done"), {**fields, "state": "done"})
     skip = Action("mark", texts("web.skip"), {**fields, "state": "skipped"})
-    return Row(reminder.value.text, detail, actions=(done, skip))
+    return Row(words, detail, actions=(done, skip))

@@ -12,7 +12,7 @@ from functions.memory.erasing.erasure import Erasure
 from infra.standins.events import turn_id
 from infra.standins.gemini import called
 from shared.conversation import emptying, sessions
-from shared.conversation.parts import Entry
+from shared.conversation.parts import Entry, Parked
 from shared.conversation.sessions import Session
 from shared.protocol.fan_in import Send, StepRecord, TurnRecord, show_data
 from shared.protocol.messages import Finished, RunStep
@@ -294,7 +294,8 @@ def test_the_note_of_a_dropped_tap_names_the_time_of_its_request(bot, person):
     services = bot.stack.services
     tap = Turn("tap", person.chat, person.user, bot.now, bot.now, tap="show:a:0")
     record = TurnRecord(replace(tap, since=bot.now - 600), (), sends=(Send((), "parked", bot.now),))
-    sessions.update(services, person.chat, lambda s: s.with_parked(show_data("tap", 0), tap))
+    parked = Parked(show_data("tap", 0), bot.now + 3600)
+    sessions.update(services, person.chat, lambda session: session.keeping(parked))
     emptying.empty_turn(services, record, erased=False)
     asked = datetime.fromtimestamp(bot.now - 600, services.settings.zone)
     assert f"{asked:%H:%M}" in sessions.read(services, person.chat).parked[0].note

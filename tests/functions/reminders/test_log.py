@@ -2,7 +2,9 @@
 
 from tests.functions.reminders.test_looking_after import PILLS, log, pushed_to, until
 from tests.functions.reminders.test_with_other_features import photograph
+from tests.support.media import ADDRESS
 from tests.support.reminders import add, ask, reading
+from tests.support.signed_in import Visitor
 from tests.support.stored import everything_stored
 
 DONE = {"action": "done", "numbers": [1]}
@@ -43,6 +45,27 @@ def test_an_earlier_wording_goes_with_its_message(monday):
     bot.post(person.unsend(message))
     bot.wait(3600)
     assert "秘密" not in everything_stored(bot)
+
+
+def test_the_next_push_says_that_an_unsend_has_brought_the_old_dose_back(monday):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", add("脈優1錠", repeat="days", times=["08:00"]))
+    bot.post(person.unsend(reword(bot, person, "脈優2錠")[1]))
+    until(bot, "01-05 08:05")
+    pushed = pushed_to(bot, person)[0].text
+    assert "脈優1錠" in pushed and "2錠" not in pushed
+    assert bot.texts("reminders.worded_back", when="2027/1/5（週二）08:00") in pushed
+
+
+def test_the_page_shows_each_dose_with_the_words_that_it_had_then(monday):
+    bot = monday(FANLINE_PUBLIC_URL=ADDRESS)
+    person = bot.person()
+    ask(bot, person, "吃藥", add("脈優1錠", repeat="days", times=["08:00"]))
+    until(bot, "01-06 12:00")
+    reword(bot, person, "脈優2錠")
+    visitor = Visitor(bot, person)
+    assert visitor.get(visitor.home.link("提醒")).text.count("脈優1錠") == 2
 
 
 def test_a_dose_is_logged_for_the_hour_at_which_they_say_they_took_it(monday):

@@ -58,7 +58,7 @@ def test_unsending_a_cancellation_does_not_start_the_medicine_again(bot, person)
 def test_the_next_reply_says_that_an_unsend_moved_a_reminder_back(bot, person):
     say(bot, person, "remind me of my pills at noon every day", PILLS)
     unsend(bot, person, say(bot, person, "make that one o'clock", moving(times=["13:00"])))
-    assert "old time again. It is next due today, Mon 1/4 12:00" in bot.say(person, "/help").text
+    assert "old time again. It is next due Mon 2027/1/4 12:00" in bot.say(person, "/help").text
 
 
 def test_the_next_reply_says_that_an_unsend_moved_a_reminder_into_the_past(bot, person):
@@ -66,7 +66,7 @@ def test_the_next_reply_says_that_an_unsend_moved_a_reminder_into_the_past(bot, 
     moved = say(bot, person, "改明天九點", moving(date="2027-01-05", times=["09:00"]))
     bot.wait(4 * 3600)
     unsend(bot, person, moved)
-    assert "原訂 明天 1/5（週二）09:00 的提醒" in bot.say(person, "/reminders").text
+    assert "原訂 2027/1/5（週二）09:00 的提醒" in bot.say(person, "/reminders").text
 
 
 def test_undo_after_an_unsend_asks_before_it_takes_back_an_older_change(bot, person):
