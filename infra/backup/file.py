@@ -30,7 +30,7 @@ class Header:
 
 @dataclass(frozen=True)
 class Mark:
-    """That somebody used /forget, as the bucket names it."""
+    """That somebody used /forget or unsent a message, as the bucket names it."""
 
     TYPE: ClassVar[str] = "mark"
     name: str

@@ -24,7 +24,7 @@ from shared.turns import digest
 
 PAGE = 200
 MARKS_SECONDS = 60
-"""How often the marks are read again. A /forget since then is finished by its own sweep."""
+"""How often the marks are read again. An erasure since then is finished by its own sweep."""
 
 Fate = Literal["restored", "same", "differs", "replaced", "forgotten", "expired", "too large"]
 
@@ -34,7 +34,8 @@ class Restoring:
         self.fates: Counter[Fate] = Counter()
         self._services, self._contents, self._overwrite = services, contents, overwrite
         self._documents = Documents(services.store, services.clock, delete_unreadable=overwrite)
-        self._forgot_at: dict[str, float] = {}
+        self._erased_at: dict[str, float] = {}
+        """By the digest of a user's id or of a message's tag."""
         self._marks_read_at = -math.inf
 
     def run(self) -> None:
@@ -51,8 +52,8 @@ class Restoring:
         if (now := self._services.clock.now()) - self._marks_read_at > MARKS_SECONDS:
             self._marks_read_at = now
             marks = (name.split("-")[-2:] for name in self._services.bucket.marks())
-            # Sorted, so that each user's latest mark is the one that stays.
-            self._forgot_at = dict(sorted((who, int(at) / 1e6) for who, at in marks))
+            # Sorted, so that the latest mark of each is the one that stays.
+            self._erased_at = dict(sorted((who, int(at) / 1e6) for who, at in marks))
 
     def _put(self, page: list[Stored]) -> None:
         for _ in range(MAX_CONFLICTS):
@@ -77,9 +78,11 @@ class Restoring:
     def _stage(self, archive: Archive, saved: Stored) -> Fate:
         if saved.expires_at is not None and saved.expires_at <= self._services.clock.now():
             return "expired"
-        for user in saved.filing().tags:
-            if before := self._forgot_at.get(digest(user)):
-                saved = erased(saved, Erasure(user, user=user, before=before))
+        messages = {tag for edit in saved.edits for tag in saved.message_tags(edit)}
+        for tag in saved.filing().tags:
+            if before := self._erased_at.get(digest(tag)):
+                user = "" if tag in messages else tag
+                saved = erased(saved, Erasure(saved.chat, user=user, before=before, only_tag=tag))
         if not (wanted := merged(saved.edits)):
             return "forgotten"
         if present := archive.stored(saved.kind, [saved.id]).get(saved.id):

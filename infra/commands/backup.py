@@ -33,5 +33,5 @@ def _marks(services: Services) -> list[str]:
     except UnavailableError as error:
         if getattr(error.__cause__, "code", 0) != 404:
             raise
-    terminal.show("There is no bucket, as after a teardown, so the file has no marks of /forget.")
+    terminal.show("There is no bucket, as after a teardown, so the file has no marks of erasures.")
     return []

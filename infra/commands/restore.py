@@ -15,7 +15,7 @@ _WORDS: dict[Fate, str] = {
     "restored": "restored",
     "replaced": "replaced",
     "same": "there already",
-    "forgotten": "left out, because of a /forget",
+    "forgotten": "left out, because of a /forget or an unsend",
     "expired": "left out, because they have expired",
     "differs": "left as they are, because they were changed or deleted since; see --overwrite",
     "too large": "NOT restored, because the store would refuse their size",

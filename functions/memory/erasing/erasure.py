@@ -4,6 +4,10 @@ import math
 from dataclasses import dataclass
 
 from shared.protocol.fan_in import message_tag
+from shared.storage import bucket
+
+_ALWAYS = 9e10
+"""Stands for infinity in the name of a mark, which holds a time."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,7 @@ class Erasure:
     spares: str = ""
     """The turn that asked for the erasure. Its own answer stands."""
     only_tag: str = ""
-    """A sweep that release 1.0 set knows its message by tag alone."""
+    """A restore, or a sweep that release 1.0 set, knows its message by tag alone."""
 
     def reaches(self, at: float, worded_at: float) -> bool:
         """Whether something with its tag is old enough. See `Turn.worded_at`."""
@@ -29,3 +33,8 @@ class Erasure:
     def tag(self) -> str:
         """The tag that finds the documents to erase. See `shared.protocol.fan_in.turn_tags`."""
         return self.user or self.only_tag or message_tag(self.chat, self.message)
+
+    @property
+    def mark(self) -> str:
+        """The name of the empty file that keeps a restored backup from undoing it."""
+        return bucket.mark_of(self.tag, min(self.before, _ALWAYS))

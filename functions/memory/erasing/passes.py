@@ -17,7 +17,6 @@ from shared.protocol.messages import STALE_SECONDS
 from shared.records import Derived
 from shared.records.changes import Change, Proposal
 from shared.runtime.services import Services
-from shared.storage import bucket
 from shared.storage.documents import ABSENT, Documents
 from shared.storage.published import Published
 from shared.storage.store import IndexFields, UnavailableError
@@ -114,8 +113,8 @@ def _files(services: Services, documents: Documents, erasure: Erasure, epochs: E
         if erasure.reaches(file.at, file.worded_at):
             services.bucket.delete(file.name)
             documents.delete(Published, id)
-    if erasure.user:  # The mark that keeps a restored backup from undoing this.
-        services.bucket.create(bucket.mark_of(erasure.user, erasure.before), b"")
+    if erasure.user:  # A message is marked only if it has records, as those are erased.
+        services.bucket.create(erasure.mark, b"")
 
 
 def _sign_ins(services: Services, documents: Documents, erasure: Erasure, epochs: Epochs) -> None:

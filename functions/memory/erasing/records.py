@@ -48,6 +48,8 @@ def erase(services: Services, documents: Documents, erasure: Erasure, epochs: Ep
             records = {id: page[id] for _, id in found}
             epochs.open(chat, min(_since(each, erasure) for each in records.values()))
             if not erasure.user:
+                # Before the records go, since a repeat would then find no reason for a mark.
+                services.bucket.create(erasure.mark, b"")
                 _leave_notes(services, erasure, records)
             _commit(services, erasure, chat, list(records))
 

@@ -141,6 +141,39 @@ def test_the_marks_travel_with_the_file_and_spare_what_came_after(bot, person, s
     assert "台南" in everything_stored(moved) and "糖尿病" not in everything_stored(moved)
 
 
+def test_a_restore_does_not_undo_an_unsend(bot, person, staged, fanline):
+    sent = [person.text(each) for each in ("/remember 我有糖尿病", "/save 密碼 8642", "/help")]
+    for event in sent:
+        bot.send(event)
+    bot.say(person, "/remember 我吃素")
+    fanline("backup", bot)
+    for event in sent:
+        bot.post(person.unsend(event["message"]["id"]))
+    bot.wait(3600)
+    assert len(bot.sandbox.bucket.marks()) == 2  # /help had no record.
+    fanline("backup", bot, file="newer.gz")
+    moved = staged(start=bot.now)
+    fanline("restore", moved, file="newer.gz")
+    for each in (bot, moved):
+        assert "3 left out, because of a /forget or an unsend" in fanline("restore", each)[1]
+        stored = everything_stored(each)
+        assert "吃素" in stored and "糖尿病" not in stored and "密碼" not in stored
+
+
+def test_a_restore_keeps_only_the_new_wording_of_an_edited_message(bot, fanline):
+    amy, _ = bot.group()
+    bot.send(sent := amy.text("/save 舊的密碼"))
+    fanline("backup", bot, file="older.gz")
+    bot.wait(5)
+    bot.send(amy.edit(sent["message"]["id"], "/save 新的密碼"))
+    bot.wait(3600)
+    fanline("backup", bot, file="newer.gz")
+    bot.sandbox.store.database.run("DELETE FROM documents")
+    for name in ("older.gz", "newer.gz"):
+        fanline("restore", bot, file=name)
+    assert "新的密碼" in everything_stored(bot) and "舊的密碼" not in everything_stored(bot)
+
+
 def test_nothing_is_overwritten_unasked(bot, person, fanline):
     add_items(bot, person.chat, person.user, "牛奶", "雞蛋")
     fanline("backup", bot)
