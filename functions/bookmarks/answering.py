@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from functions.bookmarks import listing, wishes
-from functions.bookmarks.kinds import Document
+from functions.bookmarks.kinds import Document, keeping
 from functions.bookmarks.kinds.library import KEPT, Library
 from functions.bookmarks.kinds.search import Match, Search, joined
 from functions.bookmarks.wishes import Wish
@@ -29,7 +29,8 @@ TASK = """
 Answer the user's question from the documents that this chat has kept, and from nothing else. Keep
 names and figures exact. Where two are versions of one thing, go by the newer, and say so if the
 older differs. Of a document that is shown only in part, never total or count as if you had seen it
-all. Words such as "today" in a document refer to its own date.
+all. Words such as "today" in a document refer to its own date. What you know about the user only
+tells you whom or what they mean.
 """
 
 
@@ -105,10 +106,7 @@ def _from_passages(library: Library, matches: list[Match], context: Context) -> 
         cards = tuple(listing.card(each.document, each.passage, context) for each in near)
         key = "bookmarks.maybe_these" if near else "bookmarks.no_answer"
         return Answer(texts(key), cards=cards, outside=bool(near))
-    names = (
-        texts("bookmarks.named", name=e.value.name(texts), day=listing.day(e, context))
-        for e in used
-    )
+    names = (keeping.named(each, context) for each in used)
     return Answer(
         text,
         markdown=True,
@@ -140,14 +138,15 @@ def _finding(
         value = document.value
         is_whole = document in whole and value.parts == 1 and not value.cells
         passages = joined(own)
-        heading = f"Document {number}: {value.title}\nKept on {listing.day(document, context)}."
+        heading = f"Document {number}: {value.title}\nKept on {keeping.day(document, context)}."
         heading += " Shown only in part." * (not is_whole)
         heading += " A later document has the same name." * any(
             each.value.title == value.title for each in documents[number:]
         )
         parts.append(data(heading, library.text_of(document) if is_whole else passages))
     parts += [*briefing.recent_exchanges(context), *briefing.request(context)]
-    system = instructions(context.settings, TASK, context.local_time())
+    task = instructions(context.settings, TASK, context.local_time())
+    system = "\n\n".join([task, *briefing.facts(context)])
     found = context.generate(Prompt(system, [Said(parts)], schema=Finding)).parsed(Finding)
     numbers = sorted(set(found.documents), reverse=True)
     return [documents[n - 1] for n in numbers if 1 <= n <= len(documents)], found.answer.strip()

@@ -7,6 +7,7 @@ from functions.bookmarks import saving_links
 from functions.bookmarks.arguments import BookmarkArguments
 from functions.bookmarks.kinds import Document, keeping
 from functions.bookmarks.kinds.index import MAX_LAPSE_SECONDS
+from functions.bookmarks.kinds.versions import Replacing
 from shared import manifest, routing, subject
 from shared.arguments import Common, LinkArguments, MediaArguments
 from shared.context import Context, Result
@@ -28,20 +29,21 @@ def run(step: Step, context: Context) -> Outcome:
     if found and step.given and (asked.saved or not (step.after or asked.quoted)):
         return _as_read(step, step.request, "", context)
     if found:
-        return saving_links.save(found, context)
+        return saving_links.save(found, context, Replacing())
     if step.request and not subject.named(context):
-        return note(step.request, "", context)
-    return save("this", step.request, context)
+        return note(step.request, "", context, Replacing())
+    return save("this", step.request, context, Replacing())
 
 
-def note(words: str, title: str, context: Context, source: str = "note") -> Answer:
+def note(
+    words: str, title: str, context: Context, replacing: Replacing, source: str = "note"
+) -> Answer:
     title = title or clip(words.strip().partition("\n")[0], TITLE_CHARS)
-    return keeping.keep(
-        context, Document(title, summary=clip(words, OPENING_CHARS), source=source), words
-    )
+    document = Document(title, summary=clip(words, OPENING_CHARS), source=source)
+    return keeping.keep(context, document, words, replacing=replacing)
 
 
-def save(what: What, title: str, context: Context) -> Outcome:
+def save(what: What, title: str, context: Context, replacing: Replacing) -> Outcome:
     """What the message quotes or points at, or else the latest thing."""
     meant = subject.named(context) or _latest(what, context)
     if not meant:
@@ -51,16 +53,16 @@ def save(what: What, title: str, context: Context) -> Outcome:
     if entry and entry.attachment == "audio" and what != "answer" and not last.materials:
         if not last.answers:
             raise StepError("subject.failed")
-        return note(entry.said, title, context, "recording")
+        return note(entry.said, title, context, replacing, "recording")
     if what == "message" and last.text and not (last.links or last.materials):
-        return note(last.text, title, context)
-    if what != "answer" and (steps := _steps_for_sources(meant, title, context)):
+        return note(last.text, title, context, replacing)
+    if what != "answer" and (steps := _steps_for_sources(meant, title, context, replacing)):
         return steps
     if last.answers:
-        return _answer(last, title, context)
+        return _answer(last, title, context, replacing)
     if last.results or not last.text:
         raise StepError("subject.failed")
-    return note(last.text, title, context)
+    return note(last.text, title, context, replacing)
 
 
 def kept(step: Step, context: Context) -> Outcome:
@@ -99,9 +101,11 @@ def _links_of(meant: Subject) -> list[links.Link]:
     return meant.links or [links.Link(url) for url in read if url]
 
 
-def _steps_for_sources(meant: list[Subject], title: str, context: Context) -> Outcome | None:
+def _steps_for_sources(
+    meant: list[Subject], title: str, context: Context, replacing: Replacing
+) -> Outcome | None:
     if found := list(dict.fromkeys(link for each in meant for link in _links_of(each))):
-        return saving_links.save(found, context)
+        return saving_links.save(found, context, replacing)
     reader, steps = manifest.receiver("file"), []
     for each in meant:
         if each.photos:
@@ -112,6 +116,7 @@ def _steps_for_sources(meant: list[Subject], title: str, context: Context) -> Ou
             for result in each.results
             if keeping.is_a_reading(result)
         ]
+    steps = list(map(replacing.for_each_of(len(steps)).added_to, steps))
     return Delegate(routing.numbered(steps)) if steps else None
 
 
@@ -122,6 +127,7 @@ def _as_read(step: Step, url: str, title: str, context: Context) -> Outcome:
     read = next((each for each in context.results if isinstance(each.outcome, Answer)), None)
     if read and keeping.needs_the_original(read):
         arguments = {**Common("keep").stored(), **LinkArguments(url).stored()}
+        arguments |= Replacing.of(step).stored()
         return Delegate(
             (Step("1", manifest.receiver("file"), title, arguments, given=(read.key,)),)
         )
@@ -133,7 +139,7 @@ def _as_read(step: Step, url: str, title: str, context: Context) -> Outcome:
     return answer
 
 
-def _answer(meant: Subject, title: str, context: Context) -> Answer:
+def _answer(meant: Subject, title: str, context: Context, replacing: Replacing) -> Answer:
     """Word for word. Google allows an answer from Search or Maps to be kept only for a time."""
     covered = context.results_of(tuple(key for each in meant.answers for key in each.covers))
     results = {each.key: each for each in [*meant.results, *covered]}.values()
@@ -151,7 +157,7 @@ def _answer(meant: Subject, title: str, context: Context) -> Answer:
     named = (title, *(c.title for a in meant.answers if a.covers for c in a.cards), asked, text)
     title, opening = clip(next(filter(None, named)), TITLE_CHARS), clip(text, OPENING_CHARS)
     document = Document(title, summary=opening, source="answer", until=until)
-    return keeping.keep(context, document, text)
+    return keeping.keep(context, document, text, replacing=replacing)
 
 
 def _covers(result: Result) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from functions.bookmarks.arguments import BookmarkArguments
 from functions.bookmarks.kinds.library import Library
+from functions.bookmarks.kinds.versions import Replacing
 from shared import routing, subject
 from shared.arguments import LinkArguments
 from shared.context import Context, Result
@@ -20,7 +21,7 @@ def refusal(found: list[links.Link], context: Context) -> Answer | None:
     return Answer(context.texts("bookmarks.too_much", links=routing.MAX_LINKS, limit=MAX_URL_CHARS))
 
 
-def save(found: list[links.Link], context: Context) -> Outcome:
+def save(found: list[links.Link], context: Context, replacing: Replacing) -> Outcome:
     if refused := refusal(found, context):
         return refused
     texts, library, readings = context.texts, Library(context.draft), _readings(context)
@@ -28,11 +29,13 @@ def save(found: list[links.Link], context: Context) -> Outcome:
     known: list[str] = []
     for number, link in enumerate(found, 1):
         arguments = BookmarkArguments("save", saved=True).stored()
+        arguments |= replacing.for_each_of(len(found)).stored()
         saving = Step(f"save{number}", context.step.agent, link.url, arguments)
         kept = library.documents.get(library.id_of(link.url))
         if key := next(filter(None, map(readings.get, link.readings)), None):
             steps.append(replace(saving, given=(key,)))
-        elif kept and kept.value.parts and not kept.value.cells:  # A shared sheet goes on growing.
+        # A shared sheet goes on growing, so it is read again unasked.
+        elif kept and kept.value.parts and not (kept.value.cells or replacing.replaces):
             already = texts("bookmarks.already", title=kept.value.name(texts))
             known += filter(None, [kept.value.caution(texts), already])
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Annotated, Literal
 
+from functions.bookmarks.kinds.versions import Replacing
 from shared import briefing
 from shared.context import Context
 from shared.prompts import Prompt, Said, instructions
@@ -33,10 +34,13 @@ class Wish:
     title: Annotated[
         str, "For `save` and `note`: a name of a few words, if the user's words show what it is."
     ] = ""
+    replaces: Annotated[
+        bool, "For `save` and `note`: whether it is to take the place of one kept earlier."
+    ] = False
     keyword: Annotated[
         str,
-        """For `ask`, `search` and `delete`: the few words that name the thing, with spaces between
-        them. Empty if they mean the one that was just saved.""",
+        """The few words that name the thing to ask about, search for, delete or replace, with
+        spaces between them. Empty if they mean the one that was just saved.""",
     ] = ""
     related: Annotated[
         tuple[str, ...],
@@ -46,6 +50,9 @@ class Wish:
     ] = ()
     kept_from: Annotated[str, "If they say when it was kept, the first such day: YYYY-MM-DD."] = ""
     kept_until: Annotated[str, "The last such day."] = ""
+    age: Annotated[
+        Literal["any", "oldest", "newest"], "For `delete`: which of several versions, if they say."
+    ] = "any"
     computes: Annotated[
         bool, "Whether it needs a total, count, ranking or chart from a spreadsheet's rows."
     ] = False
@@ -58,6 +65,11 @@ class Wish:
             return otherwise
 
         return midnight(self.kept_from, 0, 0), midnight(self.kept_until, 1, math.inf)
+
+    def replacing(self, context: Context) -> Replacing:
+        if not self.replaces:
+            return Replacing()
+        return Replacing(True, self.keyword.strip(), *self.period(context))
 
 
 def read(context: Context) -> Wish:

@@ -60,6 +60,12 @@ class Search:
         shares = dict(islice(everything.items(), MAX_TERMS))
         self._ranked = self._estimated(shares) if shares else []
 
+    def keep_between(self, start: float, end: float) -> bool:
+        """Leave out what was kept at other times, unless that is all. Whether any was kept then."""
+        within = [each for each in self._ranked if start <= each.at < end]
+        self._ranked = within or self._ranked
+        return bool(within)
+
     def page(self, start: int = 0) -> tuple[list[Match], int]:
         """Documents by their best passage, those with all the words first.
 

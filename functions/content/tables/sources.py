@@ -4,11 +4,12 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from functions.bookmarks.kinds import keeping
 from functions.bookmarks.kinds.library import KEPT, Library
 from functions.content import queueing, reading
 from functions.content.tables import cells, work
@@ -65,8 +66,7 @@ def fetched(reference: str, material: Material, context: Context) -> File:
     library = Library(context.draft)
     if not (document := library.documents.get(reference.removeprefix(KEPT))):
         raise StepError("bookmarks.already_deleted")
-    day = f"{datetime.fromtimestamp(document.at, context.settings.zone):%Y-%m-%d}"
-    name = context.texts("bookmarks.named", name=document.value.name(context.texts), day=day)
+    name = keeping.named(document, context)
     return File(name, library.sheets_of(document), document.value.uncalculated)
 
 
