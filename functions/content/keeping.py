@@ -46,7 +46,8 @@ def run(step: Step, context: Context) -> Answer:
         if first.cut:
             text = sources.in_child(partial(work.words_of, packed), context)
         document = replace(document, uncalculated=sources.is_uncalculated(first.text))
-        return keeping.keep(context, document, text, packed)
+        notes = [context.texts("tables.uncalculated")] * document.uncalculated
+        return keeping.keep(context, document, text, packed, notes)
     whole = sources.in_child(partial(parsing.parse, download, MAX_TEXT_CHARS), context)
     if whole.cut:
         raise StepError("bookmarks.too_long", limit=MAX_TEXT_CHARS)

@@ -26,6 +26,7 @@ fraction. `/` never truncates. Rows of totals are already left out, but columns 
 Match text with LIKE unless its exact value is shown. Of two versions of a table, use the newer.
 If a month is named without a year, take its latest year in the table, and say which in the title.
 """
+UNCALCULATED = "Some formulas have no saved result, and so are NULL or 0."
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,12 @@ class Query:
     select: Annotated[
         str,
         """The result: `SELECT … FROM picked …`, with no WHERE. Give each column an alias in the
-        user's language. The first column names the row. For a chart, the others are its series.""",
+        user's language. Of several rows, the first column names each. For a chart,
+        the others are its series.""",
     ] = ""
+    fill_down: Annotated[
+        tuple[str, ...], "Columns, as `t1.c1`, in which NULL means the same as the row above."
+    ] = ()
     chart: Annotated[
         Literal["none", "bar", "line", "pie"],
         "`none` unless the user asks for one. If they name no type, `line` over time, else `bar`.",
@@ -119,14 +124,16 @@ def of_files(
     loaded = sources.load(files, context)
     if not loaded.descriptions:
         return None
-    prompt = _prompt(loaded.descriptions, earlier, question, context)
+    is_uncalculated = any(each.uncalculated for each in files)
+    described = [*loaded.descriptions, *[UNCALCULATED] * is_uncalculated]
+    prompt = _prompt(described, earlier, question, context)
     query = (generated := context.generate(prompt)).parsed(Query)
     if not query.pick:
         return None
     answer = _computed(query, prompt, generated, lambda _: loaded.tables, context)
     about = "Only a description of the tables, not their rows:\n" + "\n\n".join(loaded.descriptions)
     material = Material("text", files[-1].name, about, media=tuple(references), table=True)
-    doubts = [context.texts("tables.uncalculated")] * any(each.uncalculated for each in files)
+    doubts = [context.texts("tables.uncalculated")] * is_uncalculated
     return replace(answer, material=material, notes=(*answer.notes, *doubts))
 
 
@@ -150,7 +157,7 @@ def _computed(
     """A query that fails is repaired once."""
 
     def attempt(query: Query) -> Computed | QueryError:
-        job = partial(work.compute, tables(query), query.pick, query.select)
+        job = partial(work.compute, tables(query), query.pick, query.select, query.fill_down)
         try:
             return sources.in_child(job, context)
         except QueryError as error:

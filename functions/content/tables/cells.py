@@ -24,6 +24,7 @@ _POINT = re.compile(r"(?:\d{1,3}(?:[,' ]\d{3})+|\d*)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:\d{1,3}(?:[.' ]\d{3})+|\d+)(?:,\d+)?")
 _SCALES = {"千": "1e3", "萬": "1e4", "万": "1e4", "億": "1e8", "%": "0.01"}
 _OUR_MONEY = {"$", "NT$", "NTD", "NTD$", "TWD", "NT", "元", "元整", "塊", "新台幣", "新臺幣"}
+_HEADING_UNIT = re.compile(r"(?<=[(\[])[^)\]]+|[A-Z]{2}\$|[¥€£]|\b[A-Z]{3}\b")
 _PERIODS = set("年月日號樓季週點時")
 _TIME = (
     r"(?:\s*\(.{1,3}\))?"  # The day of the week.
@@ -83,12 +84,14 @@ def typed(name: str, texts: Counter[str]) -> Typed:
     dates, is_unsure = _dates(clean, bool(_NAMES_A_DATE.search(name)))
     if fits(dates):
         return Typed("text", {}, day_or_month=True) if is_unsure else Typed("date", dates)
-    numbers, unit = _numbers(clean, texts)
+    numbers, unit = _numbers(name, clean, texts)
     is_code = any(re.fullmatch(r"0\d+|\d{16,}", each) for each in clean.values())
     return Typed("number", numbers, unit) if fits(numbers) and not is_code else Typed("text", {})
 
 
-def _numbers(clean: dict[str, str], counts: Counter[str]) -> tuple[dict[str, Value], str]:
+def _numbers(
+    name: str, clean: dict[str, str], counts: Counter[str]
+) -> tuple[dict[str, Value], str]:
     """Only those in the column's usual unit, since dollars and yen must not be added."""
     by_point = {text: value for text, each in clean.items() if (value := _number(each, _POINT))}
     only_comma = sum(1 for t, each in clean.items() if t not in by_point and _number(each, _COMMA))
@@ -100,7 +103,9 @@ def _numbers(clean: dict[str, str], counts: Counter[str]) -> tuple[dict[str, Val
     for text, (_, unit) in found.items():
         units[unit] += counts[text]
     usual = max(units, key=units.__getitem__, default="")
-    same = {usual, ""}
+    # Plain numbers are Taiwan's money too, unless a cell or the heading gives another unit.
+    is_ours = set(units) <= {"", "_"} and set(_HEADING_UNIT.findall(cleaned(name))) <= _OUR_MONEY
+    same = {"", "_" if is_ours else usual}
     return {text: value for text, (value, unit) in found.items() if unit in same}, usual.strip("_")
 
 

@@ -37,6 +37,9 @@ def lines(computed: Computed, texts: Texts) -> list[str]:
         return number(value) if isinstance(value, float | int) else label(value, texts)
 
     if len(figures.rows) == 1:
+        match figures.rows[0]:
+            case (str(name), float() | int() as figure):
+                return [f"{label(name, texts)} {names[1]}{colon}{number(figure)}"]
         return [f"{n}{colon}{cell(v)}" for n, v in zip(names, figures.rows[0], strict=True)]
     shown = [f"{names[0]}{colon}{names[1]}"] if len(names) == 2 and all(names) else []
     for first, *rest in figures.rows[:MAX_LINES]:
@@ -49,20 +52,33 @@ def lines(computed: Computed, texts: Texts) -> list[str]:
 
 
 def notes(computed: Computed, texts: Texts) -> list[str]:
-    """Which rows were used, and what was skipped."""
-    names = texts("common.comma").join(clip(computed.names[n], 80) for n in computed.sizes)
+    """Which rows were used, and what was skipped. Each file is named once, and then by a number."""
+    comma, read = texts("common.comma"), {n: computed.names[n] for n in computed.sizes}
+    sources = list(dict.fromkeys(source for source, _ in read.values()))
+    marks = {each: chr(ord("①") + n) * (len(sources) > 1) for n, each in enumerate(sources)}
+    names = []
+    for source, mark in marks.items():
+        sheets = dict.fromkeys(clip(sheet, 30) for own, sheet in read.values() if own == source)
+        names.append(" › ".join(filter(None, [mark + clip(source, 80), comma.join(sheets)])))
     total = sum(computed.sizes.values())
-    used = texts("tables.used", names=names, used=computed.figures.picked, total=total)
-    return [used, *(_skipped(each, len(computed.sizes) > 1, texts) for each in computed.skipped)]
+    used = texts("tables.used", names=comma.join(names), used=computed.figures.picked, total=total)
+    places = {n: marks[source] + clip(sheet, 30) for n, (source, sheet) in read.items()}
+    alike: dict[tuple[str, str], list[Skipped]] = {}
+    for each in computed.skipped:
+        alike.setdefault((each.key, each.column), []).append(each)
+    return [used, *(_skipped(e, places if len(read) > 1 else {}, texts) for e in alike.values())]
 
 
-def _skipped(skipped: Skipped, is_one_of_several: bool, texts: Texts) -> str:
-    rows = texts("common.comma").join(map(str, skipped.rows[:_ROWS_NAMED]))
-    note = texts(
-        f"tables.skipped_{skipped.key}",
-        count=len(skipped.rows),
-        rows=rows + "…" * bool(skipped.rows[_ROWS_NAMED:]),
-        column=clip(skipped.column, 30),
-        example=skipped.example,
+def _skipped(alike: list[Skipped], places: dict[int, str], texts: Texts) -> str:
+    def where(skipped: Skipped) -> str:
+        rows = texts("common.comma").join(map(str, skipped.rows[:_ROWS_NAMED]))
+        rows = texts("tables.rows", rows=rows + "…" * bool(skipped.rows[_ROWS_NAMED:]))
+        return f"{places.get(skipped.table, '')} {rows}".lstrip()
+
+    return texts(
+        f"tables.skipped_{alike[0].key}",
+        count=sum(len(each.rows) for each in alike),
+        rows=texts("tables.semicolon").join(map(where, alike)),
+        column=clip(alike[0].column, 30),
+        example=alike[0].example,
     )
-    return f"{clip(skipped.table, 80)}{texts('tables.colon')}{note}" if is_one_of_several else note

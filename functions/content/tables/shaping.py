@@ -32,12 +32,13 @@ class Column:
     """By row number, the cells that are not of its type. Their values are None."""
     day_or_month: bool = False
     gaps: list[int] = field(default_factory=list)
-    """The rows in which it is empty, if those are few. Excel's errors are read as empty too."""
+    """The rows in which it is empty, where that is worth a note."""
 
 
 @dataclass
 class Table:
     name: str
+    """Its sheet's. Empty once loaded, if the file has no other table."""
     columns: list[Column]
     title: str = ""
     """What stands above the header, which may give the unit."""
@@ -47,6 +48,8 @@ class Table:
     """Those of remarks and repeated headers, which are left out too."""
     misaligned: list[int] = field(default_factory=list)
     """Those with more cells than the header, as when 1,200 is not quoted. Also left out."""
+    source: str = ""
+    """The name of its file, or of its kind of record."""
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -129,8 +132,10 @@ def _fill(table: Table, header: headers.Header, body: dict[int, list[str]]) -> N
             column.values = [kind.values.get(row[x]) for row in body.values()]
             odd = ((number, row[x]) for number, row in body.items() if row[x] not in kind.values)
             column.unreadable = {number: text for number, text in odd if not cells.is_blank(text)}
-            gaps = [number for number, row in body.items() if not row[x]]
-            column.gaps = gaps if len(gaps) * 5 <= len(body) else []
+        gaps = [number for number, row in body.items() if not row[x]]
+        # Excel's errors are read as empty. Many gaps are the table's layout, as with debits.
+        is_odd = kind.type != "text" and len(gaps) * 5 <= len(body)
+        column.gaps = gaps if is_odd or x == used[0] or len(gaps) == len(body) else []
         table.columns.append(column)
     if body and len({sections[number] for number in body}) > 1:
         table.columns.append(Column(SECTION, "text", [sections[number] or None for number in body]))

@@ -79,7 +79,9 @@ def download(reference: str, context: Context) -> Download:
 
 
 def load(files: Sequence[File], context: Context) -> Loaded:
-    return in_child(partial(work.load, [(each.name, each.sheets) for each in files]), context)
+    """LINE does not say what a quoted file is called."""
+    named = [(each.name or context.texts("tables.unnamed"), each.sheets) for each in files]
+    return in_child(partial(work.load, named), context)
 
 
 class Kept:
@@ -135,7 +137,7 @@ class Kept:
             values = [float(each) if isinstance(each, int) else each for each in values]
             columns.append(Column(name, "number" if is_number else "text", values))
         key, texts = f"table.{kind.kind_name().partition('.')[0]}", self._context.texts
-        return Table(texts(key) if key in texts else kind.__name__, columns)
+        return Table("", columns, source=texts(key) if key in texts else kind.__name__)
 
 
 def all_occur(values: Sequence[float], text: str) -> bool:

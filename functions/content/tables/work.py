@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from functions.bookmarks.kinds import sheets
@@ -32,10 +33,10 @@ class Loaded:
 
 @dataclass(frozen=True)
 class Skipped:
-    """Something that the figures leave out: a key in the text catalogue, and where it is."""
+    """What the figures leave out or assume: a key in the text catalogue, and where it is."""
 
     key: str
-    table: str
+    table: int
     rows: list[int]
     column: str = ""
     example: str = ""
@@ -46,7 +47,8 @@ class Computed:
     figures: Figures
     sizes: dict[int, int]
     """How many rows each table that was read has."""
-    names: list[str]
+    names: list[tuple[str, str]]
+    """Each table's source and sheet."""
     skipped: list[Skipped]
 
 
@@ -74,7 +76,7 @@ def load(files: list[tuple[str, str]]) -> Loaded:
     for name, packed in files:
         own = shaping.tables_of(sheets.unpacked(packed))
         for table in own:
-            table.name = f"{name} › {table.name}" if table.name and own[1:] else name
+            table.source, table.name = name, table.name if own[1:] else ""
         tables += own
     if len(tables) > MAX_TABLES:
         raise StepError("tables.too_many", limit=MAX_TABLES)
@@ -88,28 +90,46 @@ def loaded(tables: list[Table]) -> Loaded:
     return Loaded(zlib.compress(pickle.dumps(tables), 1), descriptions)
 
 
-def compute(packed: bytes, pick: str, select: str) -> Computed:
+def compute(packed: bytes, pick: str, select: str, fill_down: Collection[str] = ()) -> Computed:
     tables: list[Table] = pickle.loads(zlib.decompress(packed))
+    filled = _fill_down(tables, fill_down)
     figures = database.run(tables, pick, select)
-    skipped = []
-    for table in (tables[index] for index in figures.tables):
+    skipped = [each for each in filled if each.table in figures.tables]
+    for index in figures.tables:
+        table = tables[index]
         left_out = {"totals": table.totals, "asides": table.asides, "misaligned": table.misaligned}
-        skipped += [Skipped(key, table.name, rows) for key, rows in left_out.items() if rows]
+        skipped += [Skipped(key, index, rows) for key, rows in left_out.items() if rows]
         for column in (each for n, each in enumerate(table.columns) if n in figures.columns):
             if odd := column.unreadable:
                 example = clip(next(iter(odd.values())), 20)
-                skipped.append(Skipped(column.type, table.name, list(odd), column.name, example))
-            skipped += [Skipped("gaps", table.name, column.gaps, column.name)] * bool(column.gaps)
+                skipped.append(Skipped(column.type, index, list(odd), column.name, example))
+            skipped += [Skipped("gaps", index, column.gaps, column.name)] * bool(column.gaps)
             if column.day_or_month:
                 example = clip(str(next(filter(None, column.values))), 20)
-                skipped.append(Skipped("day_or_month", table.name, [], column.name, example))
+                skipped.append(Skipped("day_or_month", index, [], column.name, example))
     sizes = {index: len(tables[index]) for index in figures.tables}
-    return Computed(figures, sizes, [each.name for each in tables], skipped)
+    return Computed(figures, sizes, [(each.source, each.name) for each in tables], skipped)
+
+
+def _fill_down(tables: list[Table], named: Collection[str]) -> list[Skipped]:
+    """Gives each empty cell of the named columns the label above it. No amount is repeated."""
+    filled = []
+    for index, table in enumerate(tables):
+        for n, column in enumerate(table.columns, 1):
+            is_label = (n == 1 or column.type != "number") and not column.unreadable
+            if f"t{index + 1}.c{n}" in named and is_label and None in column.values:
+                for y in range(1, len(table)):
+                    if column.values[y] is None:
+                        column.values[y] = column.values[y - 1]
+                column.gaps = []
+                filled.append(Skipped("filled", index, [], column.name))
+    return filled
 
 
 def _described(name: str, table: Table, room: int) -> str:
     """`room` is how many characters a column may take."""
-    lines = [f"Table {name}: {clip(table.name, 200)}. {len(table)} rows."]
+    called = " › ".join(filter(None, [table.source, table.name]))
+    lines = [f"Table {name}: {clip(called, 200)}. {len(table)} rows."]
     lines += [f"Above it: {clip(table.title, 300)}"] * bool(table.title)
     lines += [clip(f"c{n} {_column(each)}", room) for n, each in enumerate(table.columns, 1)]
     for y in range(min(len(table), _SAMPLE_ROWS if room > 200 else 0)):

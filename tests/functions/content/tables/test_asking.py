@@ -7,7 +7,8 @@ import pytest
 
 from functions.content.tables import charts
 from functions.readings.kinds import Reading
-from tests.support import media
+from tests.functions.content import office
+from tests.support import media, samples
 from tests.support.kept import keep
 from tests.support.library import finding, query, wish
 
@@ -77,6 +78,58 @@ def test_a_failed_query_is_repaired_once(bot, person):
     assert "300,000" in bot.say(person, "六月賣了多少", to="chat").text
     assert "no such column" in bot.model.sent()
     assert bot.texts("tables.failed") in bot.say(person, "全部呢", to="chat").text
+
+
+def ask_of(bot, person, data, answer):
+    """By quoting the file, so that it has no name."""
+    bot.model.will(answer)
+    quote = person.file(data, "表.xlsx")["message"]["id"]
+    return bot.say(person, "各多少", to="chat", quote=quote).text
+
+
+def order():
+    """A supplier is written once for its rows, and no amount has been calculated."""
+    rows = [office.row(1, A="廠商", B="品名", C="數量", D="單價", E="金額")]
+    for n, supplier in enumerate(["大成", "", "義美", "", ""], 2):
+        row = office.row(n, A=supplier, B=f"品{n}", C=n, D=n * 10)
+        rows.append(row.replace("</row>", f'<c r="E{n}"><f>C{n}*D{n}</f></c></row>'))
+    return office.workbook("".join(rows))
+
+
+def test_a_label_written_once_is_filled_down_and_the_reply_says_so(bot, person):
+    by_supplier = "SELECT c1 AS 廠商, sum(c3*c4) AS 金額 FROM picked GROUP BY 1"
+    text = ask_of(bot, person, order(), query(by_supplier, fill_down=["t1.c1", "t1.c3"]))
+    assert "大成：130\n• 義美：770" in text and "依據 這個檔案：" in text
+    assert bot.texts("tables.skipped_filled", column="廠商") in text
+    assert "no saved result" in bot.model.sent()
+
+
+def test_empty_labels_and_uncalculated_amounts_are_named(bot, person):
+    text = ask_of(bot, person, order(), query("SELECT c1, sum(c5) FROM picked GROUP BY 1"))
+    assert "「廠商」有 3 格" in text and "「金額」有 5 格" in text
+    assert (warning := bot.texts("tables.uncalculated")) in text
+    bot.model.will("叫貨單")
+    bot.send(person.file(order(), "叫貨單.xlsx"))
+    assert warning in bot.say(person, "/save").text
+
+
+@pytest.mark.parametrize("files", [1, 2])
+def test_each_file_is_named_once_with_all_that_was_skipped(bot, person, files):
+    rows = [["品項", "金額"], ["茶", 10], ["杯", 25], ["合計", 35]]
+    sent = [(samples.excel(五月=rows, 六月=rows), "銷售.xlsx"), (SALES, "進貨.csv")]
+    for data, name in reversed(sent[:files]):
+        bot.model.will("一份表")
+        bot.send(person.file(data, name))
+        bot.say(person, "/save")
+        bot.wait(5)
+    picks = ["SELECT c2 FROM t1", "SELECT c2 FROM t2", "SELECT c3 FROM t3"][: files + 1]
+    total = query("SELECT '合計' AS 項目, sum(c2) AS 金額 FROM picked", " UNION ALL ".join(picks))
+    bot.model.will(wish("ask", keyword="銷售", computes=True), total)
+    text = bot.say(person, "一共多少", to="bookmarks").text
+    assert (text.count("銷售.xlsx"), text.count("進貨.csv")) == (1, files - 1)
+    assert ["合計 金額：70", "合計 金額：3,600,070"][files - 1] in text
+    where = ["五月 第 4 列；六月 第 4 列", "①五月 第 4 列；①六月 第 4 列；② 第 3004 列"]
+    assert f"（{where[files - 1]}）" in text
 
 
 def chart(bot, person, text, *answers, **options):

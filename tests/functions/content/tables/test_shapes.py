@@ -55,6 +55,8 @@ FORMS = {
     "signs for units": HEADER + "-,,$\n" + ROWS,
     "repeated header": HEADER + ROWS.replace("2025-06-15", HEADER + "2025-06-15"),
     "money as text": priced("NT$100", "NT$ 1,200", "30.5元", "(50)"),
+    "one NT$ among plain numbers": priced("100", "NT$1,200", "30.5", "-50"),
+    "one 元 among plain numbers": priced("100", "1200", "30.5元", "-50"),
     "full width": priced("１００", "１，２００", "３０．５", "−50"),
     "roc": dated("114/5/31", "114.06.01", "民國114年6月15日", "1140620"),
     "times": dated("2025/5/31 下午 11:00", "2025-06-01T08:00:00", "2025/6/15 9:30", "20250620"),
@@ -116,6 +118,16 @@ def test_codes_stay_text_and_odd_cells_are_reported():
     phone, amount = table.columns
     assert phone.values[0] == "0912345678" and amount.values == [None, 5, None, 9]
     assert amount.unreadable == {2: "待補", 4: "US$7"}
+
+
+@pytest.mark.parametrize(
+    ("heading", "last", "counted"),
+    [("金額(元)", "4", 7), ("金額", "US$4", None), ("金額（千元）", "4", None), ("USD", "4", None)],
+)
+def test_our_money_is_not_added_to_numbers_in_another_unit(heading, last, counted):
+    rows = "".join(f"茶,{each}\n" for each in ("NT$7", *"12356789", last))
+    amount = tables(f"品項,{heading}\n{rows}")[0].columns[1]
+    assert (amount.values[0], 2 in amount.unreadable) == (counted, not counted)
 
 
 def test_an_unquoted_comma_does_not_turn_1200_into_1():
