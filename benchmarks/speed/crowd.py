@@ -34,15 +34,16 @@ class Crowd:
         self.worked: set[str] = set()
         """The agents that had a step in the last events sent."""
 
-    def send(self, events: Sequence[Event]) -> None:
-        """Each in a request of its own. It returns once all are answered, with no failure."""
+    def send(self, events: Sequence[Event], refusal: str = "") -> None:
+        """Each in a request of its own. It returns once all are answered, with no failure but
+        the `refusal`, which is a key in the text catalogue."""
         with ThreadPoolExecutor(len(events)) as pool:
             if set(pool.map(self._post, events)) != {200}:
                 raise RuntimeError("the webhook refused a message")
         self.worked = set()
         give_up_at = time.monotonic() + PATIENCE_SECONDS
         for event in events:
-            while not self._answered(event):
+            while not self._answered(event, refusal and self.services.texts(refusal)):
                 if time.monotonic() > give_up_at:
                     raise RuntimeError("a message got no answer")
                 time.sleep(0.2)
@@ -68,13 +69,13 @@ class Crowd:
     def _post(self, event: Event) -> int:
         return self._stack.webhook(signed([event], self.world.line.secret)).status
 
-    def _answered(self, event: Event) -> bool:
+    def _answered(self, event: Event, refusal: str) -> bool:
         record = self.documents.get(TurnRecord, _turn_id(event))
         if not record or not record.closed:
             return False
         for step in load_steps(self.documents, record.turn.id, record.plan).values():
             self.worked.add(step.step.agent)
-            if isinstance(step.outcome, Failure):
+            if isinstance(step.outcome, Failure) and step.outcome.cause != refusal:
                 raise RuntimeError(f"{step.step.agent} failed: {step.outcome.cause}")
         return True
 

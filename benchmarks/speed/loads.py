@@ -21,6 +21,7 @@ from shared.conversation.overheard import Overheard
 from shared.protocol.fan_in import TurnRecord, load_steps
 from shared.storage import bucket
 from shared.turns import digest, step_key
+from tests.functions.content import office
 from tests.support import samples
 
 LARGE_BYTES = 19 * 2**20
@@ -36,6 +37,8 @@ class Load:
     function: str
     name: str
     events: Events
+    refusal: str = ""
+    """The key of the one failure that its steps may end in."""
 
 
 @dataclass(frozen=True)
@@ -213,11 +216,18 @@ def _workbook() -> bytes:
     return bytes(samples.excel(表=[["日期", "單號", "品項", "數量", "金額"], *rows]))
 
 
+@cache
+def _too_complex() -> bytes:
+    """As large as a scan, so that it reaches the parser among them."""
+    return bytes(office.deck("<p:sp/>" * 4_000_000, [("video", "padding.bin", _large(b""))]))
+
+
 _ABOUT_A_VIDEO = _follow_ups(lambda person: [person.video(_VIDEO)], lambda: _large(_VIDEO))
 _ABOUT_A_PHOTO = _follow_ups(lambda person: [person.photo(_photo())], lambda: _photo(15))
 _TEXT_FILES = _each(lambda person: person.file(_text_file(), "notes.txt"))
 _SCANS = _each(lambda person: person.file(_scan(), "scan.pdf"))
 _WORKBOOKS = _each(lambda person: person.file(_workbook(), "sales.xlsx"))
+_TOO_COMPLEX = _each(lambda person: person.file(_too_complex(), "deck.pptx"))
 
 LOADS: tuple[Load | Fetches, ...] = (
     Load("webhook", "10,000-character messages", _saying("菜價為什麼上漲？" * 1250)),
@@ -233,6 +243,12 @@ LOADS: tuple[Load | Fetches, ...] = (
         "content",
         "All those and workbooks of 100,000 rows, mixed",
         _mixed(_SCANS, _WORKBOOKS, _SCANS, _huge_pages(), _TEXT_FILES),
+    ),
+    Load(
+        "content",
+        "Scanned PDFs, and files that take the parser to its ceiling",
+        _mixed(_SCANS, _SCANS, _SCANS, _TOO_COMPLEX),
+        "content.too_complex",
     ),
     Load("vision", "Sets of three 15 MB photos", _photo_sets),
     Load("voice", "19 MB recordings", _each(lambda p: p.audio(_large(_M4A), seconds=3600))),

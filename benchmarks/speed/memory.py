@@ -8,7 +8,9 @@ import contextlib
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -22,6 +24,7 @@ from benchmarks.speed.rig import World, megabytes
 from shared import manifest
 
 BAR = 0.7
+SAMPLE_SECONDS = 0.01
 _CLIENTS = """
 import psutil, functions_framework, google.genai, shared.hosting.worker
 before = psutil.Process().memory_info().rss
@@ -41,27 +44,40 @@ class Peak:
 
 
 def peaks(world: World, data: Path, only: Collection[str] = ()) -> Iterator[Peak]:
-    """Each load meets a new process, and every one of its steps has to succeed."""
+    """Each load meets a new process, and no step may fail unless the load says so."""
     with contextlib.closing(Crowd(world, data)) as crowd:
         for load in (each for each in LOADS if not only or each.function in only):
-            process = _driven(crowd, load)
-            yield Peak(load, megabytes(psutil.Process(process), peak=True) + _cloud_clients())
+            yield Peak(load, _driven(crowd, load) + _cloud_clients())
             crowd.restarted(load.function)  # Gives the machine its memory back.
 
 
-def _driven(crowd: Crowd, load: Load | Fetches) -> int:
-    """The id of the process that has just served the load."""
+def _driven(crowd: Crowd, load: Load | Fetches) -> float:
+    """The peak megabytes of the process that serves the load."""
     users = manifest.functions()[load.function].concurrency
     if isinstance(load, Fetches):
         process = crowd.restarted(load.function)
         crowd.fetch(load.requests(crowd, users))
-        return process
+        return megabytes(psutil.Process(process), peak=True)
     events = load.events(crowd, users)
-    process = crowd.restarted(load.function)
-    crowd.send(events)
+    master, done = psutil.Process(crowd.restarted(load.function)), threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        sampled = pool.submit(_sampled, master, done)
+        try:
+            crowd.send(events, load.refusal)
+        finally:
+            done.set()
     if load.function not in {manifest.WEBHOOK, manifest.REPLY, *crowd.worked}:
         raise RuntimeError(f"triage did not hand {load.name} to {load.function}")
-    return process
+    return max(megabytes(master, peak=True), sampled.result())
+
+
+def _sampled(master: psutil.Process, done: threading.Event) -> float:
+    """The most that it held at once. A parser that is stopped takes its high-water mark along."""
+    most = 0.0
+    while not done.wait(SAMPLE_SECONDS):
+        with contextlib.suppress(OSError, IndexError, psutil.Error):  # The parser has just ended.
+            most = max(most, megabytes(master, peak=False))
+    return most
 
 
 def show(measured: Iterable[Peak]) -> float:

@@ -64,7 +64,7 @@ def of_download(
         args = MediaArguments((reference,), MediaArguments.of(step).kind or "link").stored()
         return Delegate((Step("1", agent, step.request, args, label=step.label),))
     context.meter.check()  # Nothing is parsed that no model may read.
-    with queueing.parser.turn(context.turn.chat, context.seconds_left()), context.meter.working():
+    with queueing.parsing(context):
         reading = read_download(download)
     if (
         reading.is_table

@@ -15,11 +15,14 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from shared.outcomes import StepError
 
 MAX_MEMORY_BYTES = 340 * 2**20
+MAX_IDLE_BYTES = 135 * 2**20
+"""A child that holds more than this after a file is replaced."""
 MAX_CPU_SECONDS = 15.0
 _OVER_THE_CEILING = ("SIGPROF", "SIGABRT", "SIGSEGV", "SIGTRAP", "SIGILL")
 """The timer's signal, and those with which native code gives up when it is refused memory."""
@@ -48,7 +51,8 @@ class Isolated:
                 result = pickle.load(child.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
                 result = _error_for_exit(child.wait())
-            if isinstance(result, StepError) and result.key == "content.too_complex":
+            was_refused = isinstance(result, StepError) and result.key == "content.too_complex"
+            if was_refused or _resident_bytes(child.pid) > MAX_IDLE_BYTES:
                 self.stop()  # Its memory may be too full for the next file.
         if isinstance(result, Exception):
             raise result
@@ -114,6 +118,13 @@ def _attempt(work: Callable[[Any], object], argument: object, cpu_seconds: float
     except Exception as error:
         where = "".join(traceback.format_tb(error.__traceback__))
         return ParserError(f"{type(error).__name__} while parsing:\n{where}")
+
+
+def _resident_bytes(pid: int) -> int:
+    """0 if it has ended, or this is not Linux."""
+    with contextlib.suppress(OSError):
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    return 0
 
 
 def _error_for_exit(status: int) -> Exception:

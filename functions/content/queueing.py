@@ -6,7 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from functions.content.isolation import MAX_IDLE_BYTES, MAX_MEMORY_BYTES
+from shared.capacity import shares
 from shared.capacity.shares import WORK_SECONDS, CrowdedError
+from shared.context import Context
 
 
 class Queue:
@@ -47,3 +50,20 @@ class Queue:
 
 
 parser = Queue()
+
+
+@contextmanager
+def parsing(context: Context) -> Iterator[None]:
+    """The chat's turn at the parser, counted against the sender and against the instance's memory.
+
+    Any file may take the parser to its ceiling, so that much is reserved from the memory for
+    sending attachments. What is left is enough to send one of the largest files.
+    """
+    context.use_memory_share()
+    as_attachment = (MAX_MEMORY_BYTES - MAX_IDLE_BYTES) // shares.SENDING_COPIES
+    with (
+        parser.turn(context.turn.chat, context.seconds_left()),
+        shares.sending(as_attachment, context.deadline),
+        context.meter.working(),
+    ):
+        yield

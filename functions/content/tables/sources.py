@@ -38,8 +38,7 @@ class File:
 
 
 def in_child(job: Callable[[], T], context: Context) -> T:
-    """In the chat's turn at the parser, and counted against the sender."""
-    with queueing.parser.turn(context.turn.chat, context.seconds_left()), context.meter.working():
+    with queueing.parsing(context):
         result: T = reading.in_child(job)
     return result
 

@@ -1,11 +1,15 @@
 """No input can take more than its share of the function's memory and time."""
 
+import sys
+
 import pytest
 
-from functions.content import isolation
+from functions.content import answers, isolation
 from functions.content.isolation import Isolated
-from functions.content.reading import MAX_CHARS
+from functions.content.reading import MAX_CHARS, Reading
 from shared import manifest
+from shared.capacity import shares
+from shared.clients import fetch
 from shared.clients.fetch import Download
 from shared.outcomes import StepError
 from tests.support import samples
@@ -73,6 +77,30 @@ def test_a_zip_bomb_is_refused_and_the_next_file_is_read(parser):
     with pytest.raises(StepError, match="too_complex"):
         parser(Download(bomb))
     assert parser(Download(samples.word("next"))).text == "next"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is limited only on Linux")
+def test_a_child_that_stays_large_is_replaced(parser, monkeypatch):
+    parser(Download(b"first"))
+    assert child_of(parser)
+    monkeypatch.setattr(isolation, "MAX_IDLE_BYTES", 2**20)
+    assert parser(Download(b"next")).text == "next" and not child_of(parser)
+
+
+def test_while_the_parser_works_there_is_room_to_send_one_large_file(bot, person, monkeypatch):
+    def read(download):
+        soon = bot.now + shares.WORK_SECONDS
+        with (
+            shares.sending(fetch.MAX_BYTES, soon),
+            pytest.raises(shares.CrowdedError),
+            shares.sending(TEN_MB, soon),
+        ):
+            pass
+        return Reading(text="read")
+
+    monkeypatch.setattr(answers, "read_download", read)
+    bot.model.will("摘要")
+    assert "摘要" in bot.send(person.file(b"text", "a.txt")).text
 
 
 def test_a_child_that_was_killed_is_replaced(parser):
