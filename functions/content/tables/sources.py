@@ -4,11 +4,12 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from functions.bookmarks.kinds import keeping
 from functions.bookmarks.kinds.library import KEPT, Library
 from functions.content import queueing, reading
 from functions.content.tables import cells, work
@@ -37,8 +38,7 @@ class File:
 
 
 def in_child(job: Callable[[], T], context: Context) -> T:
-    """In the chat's turn at the parser, and counted against the sender."""
-    with queueing.parser.turn(context.turn.chat, context.seconds_left()), context.meter.working():
+    with queueing.parsing(context):
         result: T = reading.in_child(job)
     return result
 
@@ -65,8 +65,7 @@ def fetched(reference: str, material: Material, context: Context) -> File:
     library = Library(context.draft)
     if not (document := library.documents.get(reference.removeprefix(KEPT))):
         raise StepError("bookmarks.already_deleted")
-    day = f"{datetime.fromtimestamp(document.at, context.settings.zone):%Y-%m-%d}"
-    name = context.texts("bookmarks.named", name=document.value.name(context.texts), day=day)
+    name = keeping.named(document, context)
     return File(name, library.sheets_of(document), document.value.uncalculated)
 
 
@@ -79,7 +78,9 @@ def download(reference: str, context: Context) -> Download:
 
 
 def load(files: Sequence[File], context: Context) -> Loaded:
-    return in_child(partial(work.load, [(each.name, each.sheets) for each in files]), context)
+    """LINE does not say what a quoted file is called."""
+    named = [(each.name or context.texts("tables.unnamed"), each.sheets) for each in files]
+    return in_child(partial(work.load, named), context)
 
 
 class Kept:
@@ -135,7 +136,7 @@ class Kept:
             values = [float(each) if isinstance(each, int) else each for each in values]
             columns.append(Column(name, "number" if is_number else "text", values))
         key, texts = f"table.{kind.kind_name().partition('.')[0]}", self._context.texts
-        return Table(texts(key) if key in texts else kind.__name__, columns)
+        return Table("", columns, source=texts(key) if key in texts else kind.__name__)
 
 
 def all_occur(values: Sequence[float], text: str) -> bool:
