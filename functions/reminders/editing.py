@@ -142,6 +142,13 @@ def changed_on(old: Rule, only_on: str, when: When | None, now: datetime) -> Rul
     return with_moved(old, meant, sorted(added), now)
 
 
+def unskipped(old: Rule, only_on: str, now: datetime) -> Rule:
+    """With the skipped firings back: all, or those of the day or minute that is named."""
+    zone = old.zone_or(zone_of(now))
+    named = {at: f"{datetime.fromtimestamp(at, zone):%Y-%m-%d %H:%M}" for at in old.skipped}
+    return replace(old, skipped=tuple(at for at in named if not named[at].startswith(only_on)))
+
+
 def with_moved(rule: Rule, taken: list[float], added: list[float], now: datetime) -> Rule:
     skipped = {*rule.skipped, *({*taken} - {*rule.extra})} - {*added}
     extra = ({*rule.extra} - {*taken}) | ({*added} - {*rule.skipped, *taken})

@@ -123,7 +123,7 @@ def carry_out(
 def _which(change: Change, pending: list[Kept], ended: list[Kept], context: Context) -> Outcome:
     """The list's buttons cancel and move, so they are no way to answer anything else."""
     texts, live = context.texts, [each for each in pending + ended if not each.value.cancelled]
-    if change.action in ("change", "cancel") or not live:
+    if change.action in ("change", "cancel", "unskip") or not live:
         return cards.listing(pending, context, texts("reminders.which"))
     names = texts("common.comma").join(dict.fromkeys(clip(each.value.text, 20) for each in live))
     return questions.resumable(texts("dose.ask_reminder", names=names), context)
@@ -152,7 +152,7 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
             wanted.marks += [doses.said(each, change, state, context) for each in meant]
         case _:
             for each in meant:
-                if change.action == "change" or (change.only_on and each.value.rule.repeats):
+                if change.action != "cancel" or (change.only_on and each.value.rule.repeats):
                     value = wanted.changed.get(each.id, (each, each.value))[1]
                     wanted.changed[each.id] = (each, _changed(value, change, context))
                 elif not each.value.cancelled:
@@ -228,7 +228,9 @@ def _this_or_all(change: Change, meant: list[Kept], context: Context) -> Outcome
 def _changed(old: Reminder, change: Change, context: Context) -> Reminder:
     text, now = trim(change.text) or old.text, _asked_at(context)
     rule, when = None, change.when if change.when != When() else None
-    if change.only_on and old.rule.repeats:
+    if change.action == "unskip":
+        rule = editing.unskipped(old.rule, change.only_on, now)
+    elif change.only_on and old.rule.repeats:
         if change.action == "change" and (text != old.text or not when):
             raise UnusableError("reminders.ask_how")
         moved_to = when if change.action == "change" else None

@@ -112,7 +112,8 @@ class Change:
     """One thing to do."""
 
     action: Annotated[
-        Literal["add", "change", "cancel", "done", "skipped", "snoozed", "watch"],
+        Literal["add", "change", "cancel", "unskip", "done", "skipped", "snoozed", "watch"],
+        '"unskip" brings back the skipped firings of a series, as when a pause ends early. '
         '"done", "skipped" and "snoozed" answer one firing: they have done it, are leaving it out, '
         'or want it again in a while. "watch" has a relative told when it is not marked done; put '
         "it after any add that it concerns.",
@@ -145,9 +146,9 @@ class Change:
     ] = ""
     only_on: Annotated[
         str,
-        "To move or cancel one day of a series and leave the rest, that day as YYYY-MM-DD. For "
-        "one firing of that day, YYYY-MM-DD HH:MM. Likewise the firing that is answered, if they "
-        "say which.",
+        "To move, cancel or unskip one day of a series and leave the rest, that day as "
+        "YYYY-MM-DD. For one firing of that day, YYYY-MM-DD HH:MM. Likewise the firing that is "
+        "answered, if they say which.",
     ] = ""
     done_at: Annotated[str, "YYYY-MM-DD HH:MM, only if they say at what hour they did it."] = ""
     minutes: Annotated[

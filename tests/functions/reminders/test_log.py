@@ -1,9 +1,11 @@
 """What the log and its receipts say of a dose."""
 
+import pytest
+
 from tests.functions.reminders.test_looking_after import PILLS, log, pushed_to, until
 from tests.functions.reminders.test_with_other_features import photograph
 from tests.support.media import ADDRESS
-from tests.support.reminders import add, ask, reading
+from tests.support.reminders import add, ask, pushes, reading
 from tests.support.signed_in import Visitor
 from tests.support.stored import everything_stored
 
@@ -98,3 +100,15 @@ def test_a_proposed_mark_names_its_reminder(monday):
     until(bot, "01-04 12:00")
     photograph(bot, person, DONE)
     assert "要標記的提醒是：吃胃藥" in bot.say(person, "這包吃了").text
+
+
+@pytest.mark.parametrize(("only_on", "days"), [("", [5, 6, 7]), ("2027-01-06", [6, 7])])
+def test_skipped_firings_can_be_brought_back(monday, only_on, days):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", add("脈優", repeat="days", times=["08:00"]))
+    skips = ({"action": "cancel", "numbers": [1], "only_on": f"2027-01-0{n}"} for n in (5, 6))
+    ask(bot, person, "住院兩天", *skips)
+    ask(bot, person, "提早出院了", {"action": "unskip", "numbers": [1], "only_on": only_on})
+    until(bot, "01-07 12:00")
+    assert [when for when, _ in pushes(bot)] == [f"01-0{n} 08:00" for n in days]
