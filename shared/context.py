@@ -15,7 +15,7 @@ from shared.conversation.marks import ErasedError, Marks, read_marks
 from shared.conversation.view import Conversation
 from shared.costs import bounds, prices
 from shared.costs.prices import Usage
-from shared.outcomes import Answer, Button, Delegate, Failure, Outcome, StepError
+from shared.outcomes import Answer, Ask, Button, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated, Prompt
 from shared.protocol.fan_in import StepRecord
 from shared.records import Overview, Reader, receipts, upgrades
@@ -233,6 +233,8 @@ class Context:
         results = []
         for key, record in self.services.documents.get_all(StepRecord, keys).items():
             outcome = record.outcome or Failure(self.texts("step.timed_out"))
+            if isinstance(outcome, Ask) and self.step.retells:
+                outcome = Answer(outcome.text)
             turn = record.turn
             if turn.chat != self.turn.chat or not isinstance(outcome, Answer | Failure):
                 continue

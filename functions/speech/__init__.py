@@ -94,6 +94,8 @@ def _answer_voice_note(context: Context) -> Answer:
         return NOTHING
     if any(each.asks and Tap.of(each.asks.resume).action == "reply" for each in answers):
         answers.append(Answer(notes=(context.texts("speech.say_yes"),)))  # Buttons are not heard.
+    # The reply adds these, such as that an unsend has changed a dose.
+    answers.append(Answer(notes=tuple(e.note for e in context.marks.session.parked if e.note)))
     read = script.of(answers)
     has_words = marks.in_words(read.written, context.texts)
     return _with_sound(NOTHING, read, context, sound.BRIEF) if has_words else NOTHING

@@ -31,7 +31,10 @@ def needs(step: Step, steps: Plan) -> list[str]:
 
 def suspended(steps: Plan, outcomes: Outcomes) -> Plan:
     """The steps that cannot run until the user answers a question."""
-    return behind({step.id for step in steps if isinstance(outcomes.get(step.id), Ask)}, steps)
+    waiting = behind({step.id for step in steps if isinstance(outcomes.get(step.id), Ask)}, steps)
+    ids = {step.id for step in waiting}
+    # A step that reads the answers aloud reads the question too.
+    return tuple(s for s in waiting if s.retells != "also" or ids & {*needs(s, steps)})
 
 
 def behind(ids: set[str], steps: Plan) -> Plan:

@@ -196,3 +196,13 @@ def test_the_interpreter_speaks_its_translation_of_a_voice_note(staged, in_group
     reply = bot.send(carer.audio(_TONE.read_bytes()))
     assert kinds(reply) == ["text", "audio"] and bot.model.calls[-1].texts == ["吃藥了嗎"]
     assert [each.via for each in reply.deliveries] == ["reply"]
+
+
+def test_a_question_and_what_an_unsend_did_are_spoken_too(bot, person):
+    bot.say(person, "/aloud on")
+    bot.send(mistake := person.text("/remind 2h 回診"))
+    bot.post(person.unsend(mistake["message"]["id"]))
+    bot.wait(60)
+    reply = voice_note(bot, person, "買了菜", "ledger", '{"doubt": "amount"}', speech())
+    assert "audio" in kinds(reply)
+    assert all(each in bot.model.calls[-1].texts[0] for each in ("金額是多少", "已經取消了"))
