@@ -229,7 +229,8 @@ def _exchange(id: str, context: Context) -> Subject:
     turn, shown = record.turn, [step for send in record.sends for step in send.parts]
     # A question or a card may hold outside text, which would make every change a proposal.
     words_will_do = text and manifest.functions()[context.step.agent].writes
-    if words_will_do and entry and entry.question and context.conversation.is_answered(entry):
+    earlier = context.conversation.earlier
+    if words_will_do and entry and entry.question and entry.is_answered_by(earlier):
         shown = [step for step in shown if step not in {each.id for each in entry.question.asking}]
     results = context.results_of(tuple(step_key(id, step) for step in shown))
     if not results and entry and entry.answer and not (entry.question and words_will_do):
@@ -238,7 +239,8 @@ def _exchange(id: str, context: Context) -> Subject:
     first = MediaArguments.of(record.plan[0]) if record.plan else MediaArguments()
     photos = tuple(record.photos[n] for n in sorted(record.photos, key=int)) or first.media
     unread = turn.attachment == "image" and not any(isinstance(r.outcome, Answer) for r in results)
-    is_command = bool(turn.tap or turn.unprompted or not turn.text or commands.parse(turn.text))
+    sent = turn.text or said  # A reply in a group has its words only in the session.
+    is_command = bool(turn.tap or turn.unprompted or not sent or commands.parse(sent))
     return Subject(
         "" if is_command else text, photos * unread, tuple(results), id, turn.at, is_command
     )

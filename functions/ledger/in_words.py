@@ -99,6 +99,9 @@ def carry_out(read: Reading, book: Book, roster: Roster, listed: list[Record[Ent
     context = book.context
     rest = replace(read, doubt=None, questions=(), chart=False)
     book.only_asked = bool(read.questions) and rest == Reading()
+    unpriced = [e.text for e in read.entries if e.action == "add" and e.text and not e.amount]
+    if read.doubt == "amount" and unpriced and unpriced[0] in context.own_words:
+        raise DoubtError("ledger.ask_amount_of", text=unpriced[0])
     if read.doubt:
         raise DoubtError(f"ledger.ask_{read.doubt}")
     if len(read.questions) > MAX_QUESTIONS:

@@ -11,7 +11,7 @@ from functions.ledger.book import Book, month_of
 from functions.ledger.kinds import Entry, Limit, categories, money
 from functions.ledger.kinds.entries import in_order
 from functions.ledger.kinds.people import Person, name_key
-from functions.ledger.kinds.totals import Sum
+from functions.ledger.kinds.totals import Latest, Sum
 from functions.ledger.reading import Question
 from functions.ledger.roster import Roster
 from shared.arguments import Common, Tap
@@ -107,7 +107,8 @@ class Report:
 
     def _nothing(self) -> str:
         """Not $0, since the user may mean another chat's ledger."""
-        self._notes.append(self._texts("ledger.each_its_own"))
+        if not self._book.context.derived(Latest).added:
+            self._notes.append(self._texts("ledger.each_its_own"))
         return self._texts("ledger.none", period=self._period, about=self._about)
 
     def _headline(self, sums: list[Sum]) -> list[str]:

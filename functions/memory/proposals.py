@@ -91,7 +91,7 @@ def drop(id: str, numbers: tuple[int, ...], context: Context) -> Answer:
     if not left:
         draft.discard()
         return decline(id, context)
-    changes.propose(draft, proposal.step)
+    changes.propose(draft, proposal.step, left, spared=id)
     _take(id, context)
     return replace(receipts.proposal(left, draft.id, context.reader), outside=True)
 

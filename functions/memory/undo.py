@@ -101,7 +101,7 @@ def _ask_first(ids: list[str], context: Context) -> Answer:
 
 
 def in_words(ids: tuple[str, ...], context: Context) -> Outcome:
-    """The reply to "Undo this change?". If outside text led to it, only a tap will do."""
+    """The reply to "Undo this change?". If outside text may have worded it, only a tap will do."""
     match proposals.read_reply(context).means:
         case "accept":
             return _ask_first(list(ids), context) if context.tainted else tapped(ids, context)

@@ -56,7 +56,7 @@ def _in_words(lists: Lists, context: Context) -> Outcome:
     if wish.question and not (wish.edits or wish.clear or wish.show):
         waiting = Asked(words=context.own_words, outside=context.tainted, question=wish.question)
         return Ask(wish.question, waiting.added_to(context.step))
-    touched, notes, earlier = [], [], set(lists.sizes)
+    touched, notes, earlier = [], [wish.question] * bool(wish.question), set(lists.sizes)
     for name in dict.fromkeys(map(lists.known_name, wish.clear)):
         lists.items.delete(*lists.rows(name), ask_first=name in lists.sizes)
         touched.append(name)

@@ -94,8 +94,11 @@ def _our_answer(record: TurnRecord, send: Send, position: int, context: Context)
         if bubble.get("type") == "text"
         else "\n\n".join(a.transcript for a in answers)
     )
+    text = text or "\n\n".join(m.get("text", "") for m in send.messages)
+    if not answers and record.turn.typed:  # A question of ours means little without its request.
+        text = f"{record.turn.text}\n\n{text}"
     return Quoted(
-        bounded(text or "\n\n".join(m.get("text", "") for m in send.messages), MAX_QUOTED_CHARS),
+        bounded(text, MAX_QUOTED_CHARS),
         tuple(answer.link for answer in answers if answer.link),
         steps=keys,
     )

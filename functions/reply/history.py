@@ -1,9 +1,10 @@
 """What a turn leaves in its chat's session."""
 
 from dataclasses import replace
+from datetime import datetime, time, timedelta
 
 from shared import manifest
-from shared.arguments import Common
+from shared.arguments import Common, Tap
 from shared.conversation import fragments, sessions
 from shared.conversation.marks import Marks, forgotten_elsewhere
 from shared.conversation.parts import Entry, Heard, Parked, Question, epoch_tag, requests_of
@@ -12,6 +13,7 @@ from shared.outcomes import Answer, Ask, Delegate
 from shared.protocol import plans
 from shared.protocol.fan_in import TurnRecord
 from shared.protocol.plans import Outcomes
+from shared.records.changes import PROPOSED_SECONDS
 from shared.runtime import timers
 from shared.runtime.services import Services
 from shared.text import links
@@ -63,7 +65,7 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
             titles=tuple(clip(f"{m.kind} {m.title}", TITLE_CHARS) for m in materials.values()),
             outside=any(answer.from_outside for _, answer in answers),
         )
-    question = _question(turn, steps, outcomes, services.clock.now())
+    question = _question(turn, steps, outcomes, services)
     return _write(services, turn, replace(entry, question=question))
 
 
@@ -102,7 +104,7 @@ def _write(
         if changed == session:
             return session
         idle_at = services.clock.now() + settings.session_minutes * 60
-        if entry.said or not session.entries:
+        if entry.said or not session.entries or session.idle_at <= services.clock.now():
             changed = replace(changed, idle_at=idle_at)
         if words and not (known and known.said == wanted.said):
             heard = Heard(turn.id, turn.at, turn.messages, words[: sessions.MAX_HEARD_CHARS])
@@ -160,7 +162,7 @@ def _ask_in(outcome: object) -> Ask | None:
     return outcome if isinstance(outcome, Ask) else None
 
 
-def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Question | None:
+def _question(turn: Turn, steps: Plan, outcomes: Outcomes, services: Services) -> Question | None:
     """The pending question: the asking steps and those that wait for them, with their results."""
     asks = [(step, ask) for step in steps if (ask := _ask_in(outcomes.get(step.id)))]
     if not asks:
@@ -175,8 +177,14 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, now: float) -> Questi
         needed = plans.needs(step, steps)
         step = plans.with_results(turn.id, step, [id for id in needed if id not in pending])
         resumed_later.append(replace(step, after=tuple(id for id in needed if id in pending)))
+    now = services.clock.now()
+    # A card has whole dates. A request that resumes the next day would misread "tomorrow".
+    tomorrow = datetime.fromtimestamp(turn.at, services.settings.zone).date() + timedelta(1)
+    midnight = datetime.combine(tomorrow, time(), services.settings.zone).timestamp()
+    are_cards = all(Tap.of(ask.resume).action for _, ask in asks)
     return Question(
         now,
+        until=now + PROPOSED_SECONDS if are_cards else midnight,
         asking=tuple(map(asked.added_to, asking)),
         later=tuple(map(asked.added_to, resumed_later)),
         wants_place=all(ask.wants_place for _, ask in asks),

@@ -1,5 +1,7 @@
 """The things that a session holds."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from shared.arguments import Common, Tap
@@ -16,6 +18,8 @@ class Question:
     later: Plan = ()
     wants_place: bool = False
     text: str = ""
+    until: float = 0
+    """If it is unanswered, it outlives the conversation until then."""
 
     def resumed(self, answer: str) -> Plan:
         """The steps that go on, now that the user has answered."""
@@ -62,6 +66,21 @@ class Entry(Extensible):
     @property
     def message_count(self) -> int:
         return bool(self.said) + bool(self.answer)
+
+    def followed_by(self, entries: Sequence["Entry"]) -> list["Entry"]:
+        """What its user has asked for since its question."""
+        asked_at = self.question.asked_at if self.question else math.inf
+        return [e for e in entries if e.user == self.user and e.agent and e.received_at >= asked_at]
+
+    def is_answered_by(self, entries: Sequence["Entry"]) -> bool:
+        """Whether its question has had an answer, or may be getting one now."""
+        asked = {*requests_of(self.question.asking if self.question else ())}
+        return any(
+            not later.done
+            or asked & {*later.continues}
+            or (later.tapped and {*self.messages} & {*later.messages})
+            for later in self.followed_by(entries)
+        )
 
     def without_answer(self) -> "Entry":
         """The user's own message, and nothing that the bot made of it."""

@@ -61,8 +61,9 @@ class Session(Extensible):
 
     def filing(self) -> IndexFields:
         parked = (each.until for each in self.parked)
+        asked = (each.question.until for each in self.open_questions() if each.question)
         expires_at = max([self.idle_at + GRACE_SECONDS, self.erased_at + KEPT_SECONDS, *parked])
-        expires_at = max(expires_at, self.mode.until if self.mode else 0)
+        expires_at = max([expires_at, self.mode.until if self.mode else 0, *asked])
         users = sorted({*(e.user for e in self.entries), *(f.user for f in self.fragments)} - {""})
         forgets = (tag for each in self.epochs if each.forgotten for tag in each.tags[:1])
         return IndexFields(expires_at, time_rank(self.idle_at), (*users, *forgets))
@@ -73,6 +74,9 @@ class Session(Extensible):
 
     def entry(self, turn_id: str) -> Entry | None:
         return next((entry for entry in self.entries if entry.turn == turn_id), None)
+
+    def open_questions(self) -> list[Entry]:
+        return [e for e in self.entries if e.question and not e.is_answered_by(self.entries)]
 
     def erases(self, at: float, messages: tuple[str, ...]) -> bool:
         """Whether /clear or unsend covers a message, which may arrive after them (rule 9)."""
@@ -235,9 +239,9 @@ def update(services: Services, chat: str, change: Callable[[Session], Session]) 
     def apply(stored: Session | None) -> Session | None:
         before = _current(stored, services.clock.now())
         after = change(before)
-        # An expired conversation looks empty to `change` but is still stored. Write anyway, so that
+        # An expired conversation is hidden from `change` but still stored. Write anyway, so that
         # an erasure really removes it.
-        ended = stored and stored.entries and not before.entries
+        ended = stored and stored.entries != before.entries
         return after if after != before or ended else None
 
     return _current(services.documents.update(Session, chat, apply).value, services.clock.now())
@@ -249,7 +253,13 @@ def _current(stored: Session | None, now: float) -> Session:
     parked = tuple(each for each in stored.parked if each.until > now)
     if stored.idle_at <= now:
         waiting = tuple(each for each in stored.fragments if each.until + JOINING_SECONDS > now)
-        return replace(stored, idle_at=now, entries=(), parked=parked, fragments=waiting)
+        # People answer hours later, so a question stays, with the words that led to it.
+        asked = tuple(
+            replace(each.without_answer(), question=each.question, place=None)
+            for each in stored.open_questions()
+            if each.question and each.question.until > now
+        )
+        return replace(stored, idle_at=now, entries=asked, parked=parked, fragments=waiting)
     return replace(stored, parked=parked)
 
 

@@ -1,13 +1,11 @@
 """The conversation as one turn sees it: what was said before it, and what is pending."""
 
-import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from shared import manifest
-from shared.arguments import Tap
 from shared.conversation import sessions
-from shared.conversation.parts import Entry, Question, requests_of
+from shared.conversation.parts import Entry, Question
 from shared.conversation.sessions import Session
 from shared.routing import commands
 from shared.runtime.services import Services
@@ -18,6 +16,7 @@ MAX_WAIT_SECONDS = 25
 """For a link, photo or search that is still being worked on."""
 SHORT_WAIT_SECONDS = 3
 """For an earlier chat answer, or for an earlier turn to reach the session at all."""
+JUST_ASKED_SECONDS = 30 * 60
 TRIAGE_SECONDS = 1.5
 """About as long as triage takes to find that a message is only a beginning."""
 
@@ -70,38 +69,23 @@ class Conversation:
 
     @property
     def question(self) -> Question | None:
-        """What this user was asked, unless they have asked for something else since."""
-        entry = self.unanswered()
-        return entry.question if entry and not self._since(entry) else None
+        """What this user has just been asked, unless they have asked for something else since."""
+        for entry in self.unanswered[-1:]:
+            is_recent = self.turn.received_at - entry.received_at < JUST_ASKED_SECONDS
+            if is_recent and not entry.followed_by(self._unjoined):
+                return entry.question
+        return None
 
-    def unanswered(self, quoted_turns: Collection[str] = ()) -> Entry | None:
-        """The exchange whose question this user can still answer: a quoted one, or the latest."""
-        asked = [e for e in self.earlier if e.user == self.turn.user and e.question]
-        entry = max(reversed(asked), key=lambda each: each.turn in quoted_turns, default=None)
-        if not (entry and entry.question) or self.turn.unprompted:
-            return None
-        is_in_time = self.turn.received_at >= entry.question.asked_at
-        return entry if is_in_time and not self.is_answered(entry) else None
-
-    def is_answered(self, entry: Entry) -> bool:
-        """Whether its question has had an answer, or may be getting one now."""
-        asking = entry.question.asking if entry.question else ()
-        asked = {*requests_of(asking)}
-        # People often answer by saying it all again, and resuming would then do it twice.
-        askers = {step.agent for step in asking if not Tap.of(step).action}
-        return any(
-            not later.done
-            or (later.agent in askers and self.own_words(later) and not later.question)
-            or asked & {*later.continues}
-            or (later.tapped and {*entry.messages} & {*later.messages})
-            for later in self._since(entry)
-        )
-
-    def _since(self, entry: Entry) -> list[Entry]:
-        """What its user has asked for since its question."""
-        asked_at = entry.question.asked_at if entry.question else math.inf
-        own = (each for each in self._unjoined if each.user == entry.user)
-        return [each for each in own if each.agent and each.received_at >= asked_at]
+    @property
+    def unanswered(self) -> list[Entry]:
+        """The exchanges whose questions this user can still answer, the oldest first."""
+        own = [e for e in self._unjoined if e.user == self.turn.user and not self.turn.unprompted]
+        return [
+            entry
+            for entry in own
+            if entry.question and entry.question.asked_at <= self.turn.received_at
+            if not entry.is_answered_by(own)
+        ]
 
     @property
     def pending(self) -> list[Entry]:

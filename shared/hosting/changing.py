@@ -35,7 +35,7 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
     deletions = sum(each.verb == "deleted" for each in lines)
     in_bulk = deletions > MAX_UNASKED_DELETIONS if draft.ask_first is None else draft.ask_first
     if context.tainted or in_bulk:
-        changes.propose(draft, context.step)
+        changes.propose(draft, context.step, lines)
         # The agent's own text and cards show the change as made, so only its remarks stay.
         proposal = receipts.proposal(lines, draft.id, context.reader)
         notes = (*subject.note(subject.outside(context), context), *outcome.notes)
@@ -53,13 +53,8 @@ def settled(outcome: Outcome, context: Context) -> Outcome:
 
 
 def _noting_proposals(answer: Answer, context: Context) -> Answer:
-    """A card is easily missed, and a list or total without its lines then looks like a loss."""
     turn = context.turn
     if turn.quiet or turn.unprompted or turn.tap or answer == NOTHING or not turn.user:
         return answer
-    if not (ids := changes.waiting(context.draft, context.step.agent)):
-        return answer
-    show = receipts.button(context.reader, "show_proposal", ids[-1])
-    note = context.texts("proposal.waiting", count=len(ids))
-    buttons = (replace(show, lasting=False), *answer.buttons)
-    return replace(answer, notes=(*answer.notes, note), buttons=buttons)
+    ids = list(changes.waiting(context.draft, context.step.agent))
+    return receipts.with_waiting(answer, ids, context.reader)

@@ -35,6 +35,7 @@ def passed_on(outcome: Outcome, context: Context) -> Outcome:
             return replace(outcome, steps=tuple(map(_tainted, steps)), said="")
         case Ask(resume=resume):
             return replace(outcome, resume=_tainted(resume))
-        case Answer(asks=Ask(resume=resume) as asks):
+        # The core's own question about a change holds only ids, as its buttons do.
+        case Answer(asks=Ask(resume=resume) as asks) if resume.agent != manifest.receiver("change"):
             return replace(outcome, asks=replace(asks, resume=_tainted(resume)))
     return outcome

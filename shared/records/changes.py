@@ -1,5 +1,6 @@
 """A change that has been made, and taking it back; and one that has only been proposed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -8,6 +9,7 @@ from shared.protocol.fan_in import message_tag
 from shared.records.archive import Archive, Difference
 from shared.records.draft import Draft, Operation
 from shared.records.kinds import Kind, Reader, kind_named
+from shared.records.receipts import Line
 from shared.records.stored import Stored, document_id, merged
 from shared.storage.store import LAST_RANK, IndexFields, time_rank
 from shared.turns import KEPT_SECONDS, Step, digest
@@ -47,6 +49,8 @@ class Proposal:
     made_at: float
     sources: tuple[str, ...] = ()
     """The tags of its messages, and the users whom it names. Erasing any of them deletes it."""
+    gist: str = ""
+    """A digest of its card's lines."""
 
     def filing(self) -> IndexFields:
         tags = (self.user, proposals_tag(self.chat), *self.sources)
@@ -65,21 +69,30 @@ def note(draft: Draft) -> None:
     draft.also(lambda archive: archive.batch.put(Change, draft.id, change))
 
 
-def propose(draft: Draft, step: Step) -> None:
-    """Stage the draft's operations as a proposal, and nothing else."""
+def propose(draft: Draft, step: Step, lines: Sequence[Line], spared: str = "") -> None:
+    """Stage the draft's operations as a proposal. It replaces any that says the same."""
     turn, operations = draft.turn, tuple(each for each, _ in draft.operations)
     named = {user for _, (_, after) in draft.operations if after for user in after.value.people()}
     now, sources = draft.services.clock.now(), (*_sources(draft), *sorted(named - {"", turn.user}))
     proposal = Proposal(turn.chat, turn.user, turn.began, operations, step, turn.id, now, sources)
+    proposal = replace(proposal, gist=digest(*(f"{e.verb} {e.topic} {e.text}" for e in lines)))
     draft.discard()
-    draft.also(lambda archive: archive.batch.put(Proposal, draft.id, proposal))
+    others = waiting(draft, step.agent).items()
+    same = [id for id, each in others if each.gist == proposal.gist and id != spared]
+
+    def put(archive: Archive) -> None:
+        for id in archive.batch.get_all(Proposal, same):
+            archive.batch.put(Proposal, id, None)
+        archive.batch.put(Proposal, draft.id, proposal)
+
+    draft.also(put)
 
 
-def waiting(draft: Draft, agent: str) -> list[str]:
-    """The ids of what this agent has proposed to the user, and they have yet to answer."""
+def waiting(draft: Draft, agent: str) -> dict[str, Proposal]:
+    """What this agent has proposed to the user, and they have yet to answer. The oldest first."""
     found = draft.services.documents.tagged(Proposal, proposals_tag(draft.turn.chat)).items()
     own = {id: p for id, p in found if (p.user, p.step.agent) == (draft.turn.user, agent)}
-    return sorted(own, key=lambda id: own[id].made_at)
+    return dict(sorted(own.items(), key=lambda each: each[1].made_at))
 
 
 def recent(draft: Draft, limit: int) -> dict[str, Change]:

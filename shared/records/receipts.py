@@ -77,6 +77,15 @@ def proposal(proposed: list[Line], id: str, reader: Reader) -> Answer:
     return replace(card, buttons=drops, asks=asks, outside=any(each.outside for each in proposed))
 
 
+def with_waiting(answer: Answer, proposals: list[str], reader: Reader) -> Answer:
+    """A card is easily missed, and a list or total without its lines then looks like a loss."""
+    if not proposals:
+        return answer
+    show = replace(button(reader, "show_proposal", proposals[-1]), lasting=False)
+    note = reader.texts("proposal.waiting", count=len(proposals))
+    return replace(answer, notes=(*answer.notes, note), buttons=(show, *answer.buttons))
+
+
 def _carded(title: str, rows: list[str], buttons: tuple[Button, ...]) -> Answer:
     text = "\n".join(rows)
     if len(text) > MAX_CARD_CHARS:

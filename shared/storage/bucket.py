@@ -46,9 +46,9 @@ def content_type(name: str) -> str:
     return CONTENT_TYPES.get(name.rpartition(".")[2], "application/octet-stream")
 
 
-def mark_of(user: str, at: float) -> str:
-    """An empty file of this name, kept for good, tells a restore of the database of a /forget."""
-    return f"{MARK_PREFIX}{digest(user)}-{math.ceil(at * 1e6)}"
+def mark_of(erased: str, at: float) -> str:
+    """An empty file of this name, kept for good, tells a restore of a /forget or an unsend."""
+    return f"{MARK_PREFIX}{digest(erased)}-{math.ceil(at * 1e6)}"
 
 
 def is_mark(name: str) -> bool:

@@ -9,12 +9,13 @@ from functions.chat import answering
 from functions.chat.triage import hand_overs, prompt
 from functions.chat.triage.decisions import BadDecisionError, HandOver, Wait, decisions
 from functions.chat.triage.message import Message
-from shared.arguments import Common, TextArguments
+from shared.arguments import Common, Tap, TextArguments
 from shared.base import logs
 from shared.context import Context
 from shared.conversation import fragments
 from shared.outcomes import Answer, Delegate, Failure, Outcome, StepError
 from shared.prompts import Generated
+from shared.records import receipts
 from shared.turns import Plan, Step
 
 SECONDS = 5
@@ -66,7 +67,10 @@ def _read(
         return hand_overs.for_main_model(message, context)
     if decided and isinstance(decided[0], Wait):
         return decided[0]
-    return context.answer(generated)
+    # An "OK" that was taken for thanks must not leave the user thinking that a card is confirmed.
+    asking = (s for e in context.conversation.unanswered if e.question for s in e.question.asking)
+    cards = [tap.ids[0] for tap in map(Tap.of, asking) if tap.action == "reply"]
+    return receipts.with_waiting(context.answer(generated), cards, context.reader)
 
 
 def _wait(wait: Wait, message: Message, context: Context) -> Outcome:

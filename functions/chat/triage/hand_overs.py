@@ -7,7 +7,7 @@ from functions.chat.triage import prompt
 from functions.chat.triage.decisions import BadDecisionError, HandOver
 from functions.chat.triage.message import Message
 from shared import manifest, routing, subject, vetting
-from shared.arguments import Common, LinkArguments, MediaArguments, TextArguments
+from shared.arguments import Common, LinkArguments, MediaArguments, Tap, TextArguments
 from shared.context import Context
 from shared.conversation.parts import Question
 from shared.routing import commands
@@ -19,23 +19,33 @@ MAX_REQUEST_CHARS = 4000
 
 
 def steps(wanted: list[HandOver], message: Message, context: Context) -> Plan:
-    wanted = _merged([_checked(each, message) for each in wanted])
-    asked = prompt.unanswered(context)
-    question = asked and asked.question
-    answer = next((each for each in wanted if question and _answers(each, question, context)), None)
+    wanted = [_checked(each, message) for each in wanted]
+    answers = ((each, found) for each in wanted if (found := _answered_by(each, context)))
+    answer, question = next(answers, (None, None))
+    is_card = bool(question and Tap.of(question.asking[0]).action)
+    if answer:  # An agent that resumes gets the whole message, but a card takes only the yes.
+        same = None if is_card else (answer.agent, answer.request)
+        wanted = [e for e in wanted if e is not answer and (e.agent, e.request) != same]
+    wanted = _merged([each for each in wanted if not (is_card and each.answers_question)])
     made = [
         step
         for each in wanted
-        if each is not answer
-        for step in _steps_for(each, [o.agent for o in wanted if o is not each], message, context)
+        for step in _steps_for(each, _others(each, wanted, answer), message, context)
     ]
     if question and answer:
-        return (*_resumed(question, answer, message), *_numbered(made, "also"))
+        resumed = _resumed(question, answer, message)
+        after = tuple(step.id for step in resumed) * is_card  # "Yes, and what is the total?"
+        return (*resumed, *(replace(s, after=s.after + after) for s in _numbered(made, "also")))
     return vetting.reading_once(_numbered(_within_link_limit(made, message)))
 
 
 def for_main_model(message: Message, context: Context) -> Plan:
     return steps([HandOver(context.step.agent, "")], message, context)
+
+
+def _others(hand_over: HandOver, wanted: list[HandOver], answer: HandOver | None) -> list[str]:
+    """The other agents that work on the message."""
+    return [each.agent for each in (*wanted, answer) if each and each is not hand_over]
 
 
 def _checked(hand_over: HandOver, message: Message) -> HandOver:
@@ -61,10 +71,16 @@ def _merged(wanted: list[HandOver]) -> list[HandOver]:
     return list(merged.values())
 
 
-def _answers(hand_over: HandOver, question: Question, context: Context) -> bool:
-    if hand_over.answers_question is None and question is context.conversation.question:
-        return any(step.agent == hand_over.agent for step in question.asking)
-    return bool(hand_over.answers_question)
+def _answered_by(hand_over: HandOver, context: Context) -> Question | None:
+    """The latest open question that triage points at, or else the latest."""
+    numbered = dict(enumerate(prompt.exchanges(context), 1))
+    meant, entries = [numbered.get(n) for n in hand_over.items or ()], prompt.unanswered(context)
+    entry = max(reversed(entries), key=lambda each: each in meant, default=None)
+    question = entry.question if entry else None
+    is_unsure = hand_over.answers_question is None
+    if question and is_unsure and question is context.conversation.question:
+        return question if any(s.agent == hand_over.agent for s in question.asking) else None
+    return question if hand_over.answers_question else None
 
 
 def _resumed(question: Question, answer: HandOver, message: Message) -> Plan:

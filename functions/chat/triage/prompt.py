@@ -16,6 +16,7 @@ from shared.text.truncation import fair_share
 MAX_BYTES = 7800
 """Of text. At three bytes a token, this and the two declarations stay under 3,000 tokens."""
 MAX_EXCHANGES = 10
+MAX_QUESTIONS = 3
 _FENCE_BYTES = 28
 
 TASK = """
@@ -64,8 +65,14 @@ def exchanges(context: Context) -> list[Entry]:
     return [entry for entry in context.conversation.earlier if entry.said][-MAX_EXCHANGES:]
 
 
-def unanswered(context: Context) -> Entry | None:
-    return context.conversation.unanswered({key.partition(":")[0] for key in context.step.given})
+def unanswered(context: Context) -> list[Entry]:
+    """The exchanges whose questions the message may answer: the one it quotes, or the latest."""
+    entries = context.conversation.unanswered
+    return [each for each in entries if _is_quoted(each, context)] or entries[-MAX_QUESTIONS:]
+
+
+def _is_quoted(entry: Entry, context: Context) -> bool:
+    return any(key.startswith(f"{entry.turn}:") for key in context.step.given)
 
 
 def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
@@ -86,7 +93,7 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
             f"{number}. {briefing.outline(entry, context)}"
             for number, entry in enumerate(earlier, 1)
         ],
-        "Pending question": _question(context),
+        "Pending question": [_question(entry, context) for entry in unanswered(context)[::-1]],
     }
     room = MAX_BYTES - len(f"{system}{message.shown}".encode())
     parts = [
@@ -99,21 +106,19 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
     )
 
 
-def _question(context: Context) -> list[str]:
+def _question(entry: Entry, context: Context) -> str:
     """Its words may come from a page, so only its kind is told."""
-    entry, earlier = unanswered(context), exchanges(context)
-    if not (entry and (question := entry.question)):
-        return []
-    step = question.asking[0]
+    assert entry.question
+    step, earlier = entry.question.asking[0], exchanges(context)
     what = "whether to make the changes shown" if Tap.of(step).action else "for a detail"
     agent = entry.agent if Tap.of(step).action else step.agent
-    asked = f"{agent} asked {'where' if question.wants_place else what}"
-    if question is context.conversation.question:
-        return [asked]
+    asked = f"{agent} asked {'where' if entry.question.wants_place else what}"
+    if entry.question is context.conversation.question:
+        return f"{asked}, just now."
     where = f"In exchange {earlier.index(entry) + 1}" if entry in earlier else "Earlier"
-    if any(key.startswith(f"{entry.turn}:") for key in context.step.given):
-        return [f"{where}, {asked}. The user is replying to that."]
-    return [f"{where}, {asked}. The user moved on: only a message that goes back to it answers it."]
+    if _is_quoted(entry, context):
+        return f"{where}, {asked}. The user is replying to that."
+    return f"{where}, {asked}. Only a message that goes back to it answers it, with it in `items`."
 
 
 def _quote(context: Context) -> str:

@@ -86,7 +86,9 @@ def _leave_notes(services: Services, erasure: Erasure, records: dict[str, Stored
     reader = Reader(services.texts, services.settings, now)
     for id, stored in records.items():
         value, left = _value(stored), _value(erased(stored, erasure))
-        if note := value and value.erased_note(left, reader):
+        is_back = left and not value and left.line(reader)  # Its successor is what goes.
+        note = value.erased_note(left, reader) if value else ""
+        if note := reader.texts("change.taken_back") if is_back else note:
             leave = partial(Session.with_note, key=digest(id, note), text=note, now=now)
             sessions.update(services, stored.chat, leave)
 

@@ -58,14 +58,6 @@ def test_after_a_card_was_accepted_but_not_while_it_waits(bot, person):
     assert len(entries(bot, person)) == 1
 
 
-def test_a_question_is_closed_by_saying_the_whole_request_again(bot, person):
-    ledger.tell(bot, person, "房租匯了", doubt="amount")
-    spend(bot, person)
-    bot.model.will_triage("不客氣")
-    bot.say(person, "謝謝")
-    assert "Pending question" not in str(bot.model.triages[-1].texts)
-
-
 def test_accepting_an_old_card_warns_of_the_same_entry_made_since(bot, person):
     bot.model.will(called([("enter_receipt", {})]), ledger.reading(entry("校外教學費", 450)))
     card = bot.send(person.photo(image()))

@@ -70,6 +70,7 @@ def test_unsending_a_correction_brings_back_the_fact_that_it_replaced(bot, perso
     unsend(bot, person, correction)
     assert gone(bot)
     assert facts(bot, person) == ["我住台北"]
+    assert bot.texts("change.taken_back") in bot.say(person, "/help").text
 
 
 @pytest.mark.parametrize("deleted_since", [False, True])

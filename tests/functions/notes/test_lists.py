@@ -215,3 +215,8 @@ def test_one_tick_removes_what_several_members_added_up(bot, family):
 def test_removing_what_is_not_there_says_so(bot, person):
     keep(bot, person, Item("購物清單", "吐司"))
     assert "找不到「果醬」" in say(bot, person, wish({"action": "remove", "item": "果醬"})).text
+
+
+def test_a_question_beside_edits_is_shown(bot, person):
+    bot.model.will(wish(add("玫瑰"), question="包裝紙只剩 2 捲，要歸零嗎？"))
+    assert "要歸零嗎" in bot.say(person, "包裝紙用掉3捲 玫瑰進貨", to="notes").text
