@@ -188,7 +188,9 @@ def _typed(context: Context) -> set[str]:
 
 def _is_about_records(subject: Subject, context: Context) -> bool:
     """Whether it was answered from the chat's records alone, with nothing from outside."""
-    agents = {context.step.agent, *(name for name, f in manifest.functions().items() if f.writes)}
+    # In a group, another agent's answer may hold members' display names.
+    writers = (name for name, each in manifest.functions().items() if each.writes)
+    agents = {context.step.agent, *(() if context.turn.in_group else writers)}
     ours = [r.step.agent in agents and isinstance(r.outcome, Answer) for r in subject.written]
     return bool(ours) and all(ours) and not any(each.from_outside for each in subject.answers)
 

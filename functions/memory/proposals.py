@@ -135,11 +135,12 @@ def _correct(id: str, words: str, context: Context) -> Delegate:
     shown = "\n".join(f"{n}. ({line.verb}) {line.text}" for n, line in enumerate(lines, 1))
     asked = Common.of(proposal.step)
     request = f"{asked.words or proposal.step.request}\n{words}"
+    sources = (id for each in proposal.operations for id in each.messages)
     again = Common(
         quoted=f"Proposed, and not yet made:\n{shown}",
         corrects=True,
         about=asked.about,
-        asked_in=Common.of(context.step).asked_in,
+        asked_in=tuple(dict.fromkeys([*Common.of(context.step).asked_in, *sources])),
         language=asked.language,
         outside=asked.outside,
     )

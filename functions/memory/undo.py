@@ -9,7 +9,7 @@ from shared import manifest, members, subject
 from shared.arguments import Common, Tap
 from shared.context import Context
 from shared.outcomes import Answer, Ask, Button, Outcome
-from shared.prompts import Prompt, Said, instructions, own
+from shared.prompts import Prompt, Said, data, instructions, own
 from shared.records import changes, receipts
 from shared.records.changes import Change
 from shared.records.draft import Draft
@@ -60,7 +60,8 @@ def named(context: Context) -> Answer:
     if not (found := changes.recent(draft, MAX_NAMED) if context.turn.user else {}):
         return Answer(context.texts("undo.nothing"))
     lines = [f"{n}. {_described(*each, context)}" for n, each in enumerate(found.items(), 1)]
-    parts = [own("Their changes, the newest first", "\n".join(lines)), context.own_words]
+    fence = data if context.turn.in_group else own  # A group's lines hold display names.
+    parts = [fence("Their changes, the newest first", "\n".join(lines)), context.own_words]
     system = instructions(context.settings, WHICH, context.local_time())
     prompt = Prompt(system, [Said(parts)], fast=True, schema=Which)
     ids = dict(enumerate(found, 1))

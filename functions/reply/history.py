@@ -44,7 +44,9 @@ def answered(services: Services, record: TurnRecord, outcomes: Outcomes, last: b
     turn, steps = record.turn, plans.expand(record.plan, outcomes)
     ended = [(step, outcomes[step.id]) for step in steps if step.id in outcomes]
     entry = replace(_entry(turn, record.plan), done=last, answered_at=services.clock.now())
-    entry = replace(entry, received_at=record.received_at, continues=requests_of(steps))
+    quoted = {key.partition(":")[0] for step in steps for key in step.given}
+    continues = (*requests_of(steps), *sorted(quoted))
+    entry = replace(entry, received_at=record.received_at, continues=continues)
     if entry.agent:  # The first step often only hands the request on.
         worked = (step.agent for step, outcome in ended if not isinstance(outcome, Delegate))
         working = () if last else tuple(step for step in steps if step.id not in outcomes)
@@ -170,7 +172,8 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, services: Services) -
     later = plans.suspended(steps, outcomes)
     pending = {step.id for step, _ in asks} | {step.id for step in later}
     # What the resumed steps store comes from this message as much as from the user's answer.
-    asked = Common(asked_in=(*turn.own_messages, *Common.of(asks[0][0]).asked_in))
+    own = turn.own_messages or (turn.id,)  # What is said in a call has no message.
+    asked = Common(asked_in=(*own, *Common.of(asks[0][0]).asked_in))
     asking = (replace(ask.resume, id=s.id, after=(), may_answer=False) for s, ask in asks)
     resumed_later = []
     for step in later:

@@ -19,7 +19,12 @@ class Question:
     wants_place: bool = False
     text: str = ""
     until: float = 0
-    """If it is unanswered, it outlives the conversation until then."""
+    """How long it stays open. With 0, the user's next request ends it."""
+
+    @property
+    def is_card(self) -> bool:
+        """Whether it asks to confirm a change, and not for a detail."""
+        return all(Tap.of(step).action for step in self.asking)
 
     def resumed(self, answer: str) -> Plan:
         """The steps that go on, now that the user has answered."""
@@ -29,8 +34,7 @@ class Question:
 def requests_of(steps: Plan) -> tuple[str, ...]:
     """The ids of the earlier messages and proposals that these steps go on with."""
     taps = map(Tap.of, steps)
-    found = (id for tap in taps for id in (*tap.asked_in, *tap.ids[:1]))
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(id for tap in taps for id in (*tap.asked_in, *tap.ids[:1])))
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Entry(Extensible):
     tapped: bool = False
     """Whether `said` is a button's words, which come from an earlier answer."""
     continues: tuple[str, ...] = ()
-    """From `requests_of` its steps. It tells which question the turn has answered."""
+    """`requests_of` its steps, and the turn that it quotes. They tell what it has answered."""
 
     @property
     def message_count(self) -> int:
@@ -74,13 +78,22 @@ class Entry(Extensible):
 
     def is_answered_by(self, entries: Sequence["Entry"]) -> bool:
         """Whether its question has had an answer, or may be getting one now."""
-        asked = {*requests_of(self.question.asking if self.question else ())}
-        return any(
-            not later.done
+        if not self.question:
+            return False
+        asked, is_card = {*requests_of(self.question.asking)}, self.question.is_card
+        for_them = (e for e in entries if e.user != self.user and self.turn in e.continues)
+        return (not is_card and any(for_them)) or any(
+            not (later.done and self.question.until)
             or asked & {*later.continues}
             or (later.tapped and {*self.messages} & {*later.messages})
             for later in self.followed_by(entries)
         )
+
+    def may_be_repeated_in(self, entries: Sequence["Entry"]) -> bool:
+        """People often answer by saying it all again. Resuming would then do it twice."""
+        since = (each for each in self.followed_by(entries) if each.said and not each.question)
+        is_card = self.question and self.question.is_card
+        return not is_card and any(each.agent == self.agent for each in since)
 
     def without_answer(self) -> "Entry":
         """The user's own message, and nothing that the bot made of it."""

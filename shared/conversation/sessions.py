@@ -4,7 +4,7 @@ Rule numbers refer to docs/architecture.md.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
@@ -253,14 +253,17 @@ def _current(stored: Session | None, now: float) -> Session:
     parked = tuple(each for each in stored.parked if each.until > now)
     if stored.idle_at <= now:
         waiting = tuple(each for each in stored.fragments if each.until + JOINING_SECONDS > now)
-        # People answer hours later, so a question stays, with the words that led to it.
-        asked = tuple(
-            replace(each.without_answer(), question=each.question, place=None)
-            for each in stored.open_questions()
-            if each.question and each.question.until > now
-        )
+        asked = tuple(_still_asked(stored, now))
         return replace(stored, idle_at=now, entries=asked, parked=parked, fragments=waiting)
     return replace(stored, parked=parked)
+
+
+def _still_asked(ended: Session, now: float) -> Iterator[Entry]:
+    """People answer hours later, so a question stays, with the words that led to it."""
+    for entry in ended.open_questions():
+        if entry.question and entry.question.until > now:
+            question = None if entry.may_be_repeated_in(ended.entries) else entry.question
+            yield replace(entry.without_answer(), question=question, place=None)
 
 
 def _trimmed(entries: list[Entry], history_messages: int) -> tuple[Entry, ...]:

@@ -79,13 +79,15 @@ class Conversation:
     @property
     def unanswered(self) -> list[Entry]:
         """The exchanges whose questions this user can still answer, the oldest first."""
-        own = [e for e in self._unjoined if e.user == self.turn.user and not self.turn.unprompted]
-        return [
-            entry
-            for entry in own
-            if entry.question and entry.question.asked_at <= self.turn.received_at
-            if not entry.is_answered_by(own)
-        ]
+        turn, entries = self.turn, self._unjoined
+
+        def is_open(entry: Entry, asked: Question) -> bool:
+            until = max(asked.until, asked.asked_at + JUST_ASKED_SECONDS)
+            is_over = entry.is_answered_by(entries) or entry.may_be_repeated_in(entries)
+            return asked.asked_at <= turn.received_at < until and not is_over
+
+        own = [] if turn.unprompted else [each for each in entries if each.user == turn.user]
+        return [each for each in own if each.question and is_open(each, each.question)]
 
     @property
     def pending(self) -> list[Entry]:

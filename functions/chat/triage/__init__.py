@@ -6,10 +6,10 @@ It runs inside `chat`, so a question for the main model pays for no further queu
 from dataclasses import replace
 
 from functions.chat import answering
-from functions.chat.triage import hand_overs, prompt
+from functions.chat.triage import hand_overs, prompt, questions
 from functions.chat.triage.decisions import BadDecisionError, HandOver, Wait, decisions
 from functions.chat.triage.message import Message
-from shared.arguments import Common, Tap, TextArguments
+from shared.arguments import Common, TextArguments
 from shared.base import logs
 from shared.context import Context
 from shared.conversation import fragments
@@ -68,8 +68,7 @@ def _read(
     if decided and isinstance(decided[0], Wait):
         return decided[0]
     # An "OK" that was taken for thanks must not leave the user thinking that a card is confirmed.
-    asking = (s for e in context.conversation.unanswered if e.question for s in e.question.asking)
-    cards = [tap.ids[0] for tap in map(Tap.of, asking) if tap.action == "reply"]
+    cards = questions.waiting_cards(context)
     return receipts.with_waiting(context.answer(generated), cards, context.reader)
 
 

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from functions.chat.answering import ChatArguments
-from functions.chat.triage import prompt
+from functions.chat.triage import prompt, questions
 from functions.chat.triage.decisions import BadDecisionError, HandOver
 from functions.chat.triage.message import Message
 from shared import manifest, routing, subject, vetting
 from shared.arguments import Common, LinkArguments, MediaArguments, Tap, TextArguments
 from shared.context import Context
-from shared.conversation.parts import Question
 from shared.routing import commands
 from shared.text import links
 from shared.text.truncation import clip
@@ -19,33 +18,31 @@ MAX_REQUEST_CHARS = 4000
 
 
 def steps(wanted: list[HandOver], message: Message, context: Context) -> Plan:
-    wanted = [_checked(each, message) for each in wanted]
-    answers = ((each, found) for each in wanted if (found := _answered_by(each, context)))
-    answer, question = next(answers, (None, None))
-    is_card = bool(question and Tap.of(question.asking[0]).action)
-    if answer:  # An agent that resumes gets the whole message, but a card takes only the yes.
-        same = None if is_card else (answer.agent, answer.request)
-        wanted = [e for e in wanted if e is not answer and (e.agent, e.request) != same]
-    wanted = _merged([each for each in wanted if not (is_card and each.answers_question)])
+    wanted, numbered = [_checked(each, message) for each in wanted], prompt.exchanges(context)
+    asked = [(each, questions.answered_by(each, numbered, context)) for each in wanted]
+    answers = {id(question): (each, question) for each, question in reversed(asked) if question}
+    # An agent that resumes gets the whole message, but a card takes only the yes.
+    taken = {(e.agent, e.request) for e, question in answers.values() if not question.is_card}
+    new = _merged([e for e, answered in asked if not (answered or (e.agent, e.request) in taken)])
+    everyone = [*new, *(each for each, _ in answers.values())]
     made = [
         step
-        for each in wanted
-        for step in _steps_for(each, _others(each, wanted, answer), message, context)
+        for each in new
+        for step in _steps_for(each, [o.agent for o in everyone if o is not each], message, context)
     ]
-    if question and answer:
-        resumed = _resumed(question, answer, message)
-        after = tuple(step.id for step in resumed) * is_card  # "Yes, and what is the total?"
-        return (*resumed, *(replace(s, after=s.after + after) for s in _numbered(made, "also")))
-    return vetting.reading_once(_numbered(_within_link_limit(made, message)))
+    if not answers:
+        return vetting.reading_once(_numbered(_within_link_limit(made, message)))
+    resumed = [
+        step
+        for number, (each, question) in enumerate(answers.values())
+        for step in questions.resumed(question, each, message.words, "q" * number)
+    ]
+    cards = tuple(step.id for step in resumed if Tap.of(step).action)  # "Yes, and the total?"
+    return (*resumed, *(replace(s, after=s.after + cards) for s in _numbered(made, "also")))
 
 
 def for_main_model(message: Message, context: Context) -> Plan:
     return steps([HandOver(context.step.agent, "")], message, context)
-
-
-def _others(hand_over: HandOver, wanted: list[HandOver], answer: HandOver | None) -> list[str]:
-    """The other agents that work on the message."""
-    return [each.agent for each in (*wanted, answer) if each and each is not hand_over]
 
 
 def _checked(hand_over: HandOver, message: Message) -> HandOver:
@@ -69,32 +66,6 @@ def _merged(wanted: list[HandOver]) -> list[HandOver]:
             read_link_first=first.read_link_first or each.read_link_first,
         )
     return list(merged.values())
-
-
-def _answered_by(hand_over: HandOver, context: Context) -> Question | None:
-    """The latest open question that triage points at, or else the latest."""
-    numbered = dict(enumerate(prompt.exchanges(context), 1))
-    meant, entries = [numbered.get(n) for n in hand_over.items or ()], prompt.unanswered(context)
-    entry = max(reversed(entries), key=lambda each: each in meant, default=None)
-    question = entry.question if entry else None
-    is_unsure = hand_over.answers_question is None
-    if question and is_unsure and question is context.conversation.question:
-        return question if any(s.agent == hand_over.agent for s in question.asking) else None
-    return question if hand_over.answers_question else None
-
-
-def _resumed(question: Question, answer: HandOver, message: Message) -> Plan:
-    """The steps that resume after the bot's question.
-
-    Unless triage is sure that the message answers it, triage's request replaces the asking step's.
-    """
-    if (
-        not answer.answers_question
-        and len(question.asking) == 1
-        and answer.request != message.words
-    ):
-        question = replace(question, asking=(replace(question.asking[0], request=answer.request),))
-    return question.resumed(message.words)
 
 
 def _steps_for(

@@ -4,10 +4,10 @@ It sees the user's own words and the chat's own records. It sees no answer, titl
 so no outside text can make it act. It can only point at those, by number.
 """
 
-from functions.chat.triage import decisions
+from functions.chat.triage import decisions, questions
 from functions.chat.triage.message import Message
 from shared import briefing, subject
-from shared.arguments import Common, Tap, TextArguments
+from shared.arguments import Common, TextArguments
 from shared.context import Context
 from shared.conversation.parts import Entry
 from shared.prompts import Prompt, Said, instructions, own
@@ -16,7 +16,6 @@ from shared.text.truncation import fair_share
 MAX_BYTES = 7800
 """Of text. At three bytes a token, this and the two declarations stay under 3,000 tokens."""
 MAX_EXCHANGES = 10
-MAX_QUESTIONS = 3
 _FENCE_BYTES = 28
 
 TASK = """
@@ -50,8 +49,9 @@ UNSEEN = (
     "The user is replying to a lost message. Give `items` [] only if the wish is clear alone.\n"
 )
 QUESTION = (
-    "If the message answers the pending question, or corrects the changes shown, hand it to the "
-    "agent that asked, with `answers_question` true. For a new wish set it false.\n"
+    "If the message answers a pending question, or corrects the changes shown, hand it to the "
+    "agent that asked, with `answers_question` true and its exchange in `items`. For a new wish "
+    "set it false.\n"
 )
 WAIT = (
     "Call wait_for_more only if the message is plainly the unfinished start of a request, such as "
@@ -65,22 +65,13 @@ def exchanges(context: Context) -> list[Entry]:
     return [entry for entry in context.conversation.earlier if entry.said][-MAX_EXCHANGES:]
 
 
-def unanswered(context: Context) -> list[Entry]:
-    """The exchanges whose questions the message may answer: the one it quotes, or the latest."""
-    entries = context.conversation.unanswered
-    return [each for each in entries if _is_quoted(each, context)] or entries[-MAX_QUESTIONS:]
-
-
-def _is_quoted(entry: Entry, context: Context) -> bool:
-    return any(key.startswith(f"{entry.turn}:") for key in context.step.given)
-
-
 def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
     earlier, in_group, quote = exchanges(context), context.turn.in_group, _quote(context)
+    pending = questions.described(earlier, context)
     task = TASK.format(abilities=briefing.abilities())
     task += ITEMS * bool(earlier or in_group) + ABOVE * in_group + quote
     task += LINKS * bool(message.links or quote or in_group)
-    task += QUESTION * bool(unanswered(context)) + WAIT * may_wait + JOINED * message.joined
+    task += QUESTION * bool(pending) + WAIT * may_wait + JOINED * message.joined
     system = instructions(
         context.settings, task + briefing.situation(context), context.local_time()
     )
@@ -93,7 +84,7 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
             f"{number}. {briefing.outline(entry, context)}"
             for number, entry in enumerate(earlier, 1)
         ],
-        "Pending question": [_question(entry, context) for entry in unanswered(context)[::-1]],
+        "Pending question": pending,
     }
     room = MAX_BYTES - len(f"{system}{message.shown}".encode())
     parts = [
@@ -104,21 +95,6 @@ def build(message: Message, context: Context, *, may_wait: bool) -> Prompt:
     return Prompt(
         system, [Said(parts)], fast=True, functions=functions, retry=False, one_round=True
     )
-
-
-def _question(entry: Entry, context: Context) -> str:
-    """Its words may come from a page, so only its kind is told."""
-    assert entry.question
-    step, earlier = entry.question.asking[0], exchanges(context)
-    what = "whether to make the changes shown" if Tap.of(step).action else "for a detail"
-    agent = entry.agent if Tap.of(step).action else step.agent
-    asked = f"{agent} asked {'where' if entry.question.wants_place else what}"
-    if entry.question is context.conversation.question:
-        return f"{asked}, just now."
-    where = f"In exchange {earlier.index(entry) + 1}" if entry in earlier else "Earlier"
-    if _is_quoted(entry, context):
-        return f"{where}, {asked}. The user is replying to that."
-    return f"{where}, {asked}. Only a message that goes back to it answers it, with it in `items`."
 
 
 def _quote(context: Context) -> str:

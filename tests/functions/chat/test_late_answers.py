@@ -113,3 +113,95 @@ def test_another_member_who_answers_is_understood_with_the_request(bot, family):
     bot.model.will_hand_over("ledger", items=[1, 2])
     bot.model.will(ledger.reading(entry("水果", 900)))
     assert "$900" in bot.say(daughter, "@小幫手 我們三個").text
+
+
+def reads_a_yes(bot, *others):
+    """The model, for replies to cards and for the ledger, in whichever order they come."""
+    read = ledger.reading(*others)
+    bot.model.otherwise = lambda a: '{"means": "accept"}' if "means" in a.schema_fields else read
+
+
+def answer_late(bot, person, **options):
+    """Triage says that it answers the question. If that has been resumed, all is entered."""
+    bot.wait(1)
+    bot.model.will_hand_over("ledger", answers_question=True, **options)
+    market = ledger.reading(entry("柑仔", 120), entry("三層肉", 200))
+    corrected = ledger.reading(ledger.change(amount=200))
+    bot.model.will(lambda asked: market if "(You asked:" in asked.texts[-1] else corrected)
+    bot.say(person, "@小幫手 " * bool(person.group) + "三層肉是200")
+
+
+@pytest.mark.parametrize("by_quote", [True, False])
+def test_a_yes_to_a_settled_card_accepts_no_other(bot, person, by_quote):
+    first = propose(bot, person)
+    propose(bot, person, "加油", 900)
+    bot.tap(person, first, "好，就這樣")
+    bot.model.will_hand_over("ledger", answers_question=True, items=[1] * (not by_quote))
+    bot.model.otherwise = ledger.reading(doubt="entry")
+    bot.say(person, "這張 好", quote=first.ids[0] * by_quote)
+    assert [each.text for each in entries(bot, person)] == ["全聯"]
+
+
+def test_a_card_that_triage_is_no_longer_told_of_can_be_pointed_at(bot, person):
+    for shop in ("全聯", "加油", "藥局", "書店"):
+        propose(bot, person, shop)
+    say_yes(bot, person, 1)
+    assert [each.text for each in entries(bot, person)] == ["全聯"]
+
+
+def test_one_message_answers_a_question_and_two_cards(bot, person):
+    ask_the_price(bot, person)
+    propose(bot, person)
+    propose(bot, person, "加油", 900)
+    answers = [hand_over("ledger", "x", answers_question=True, items=[n]) for n in (1, 2, 3)]
+    bot.model.will_triage(called(answers))
+    reads_a_yes(bot, entry("三層肉", 180))
+    bot.say(person, "兩張都好，三層肉180")
+    assert {each.text for each in entries(bot, person)} == {"全聯", "加油", "三層肉"}
+
+
+def test_a_card_that_has_gone_is_not_said_to_wait(bot, person):
+    propose(bot, person)
+    bot.tap(person, propose(bot, person), "好，就這樣")
+    bot.model.will_triage("不客氣")
+    assert bot.say(person, "謝謝").text == "不客氣"
+
+
+@pytest.mark.parametrize("how", ["answered", "said again", "by another member"])
+def test_a_question_is_not_resumed_once_its_entries_are_made(bot, family, how):
+    mother, son, _ = family
+    asked, market = ask_the_price(bot, mother), (entry("柑仔", 120), entry("三層肉", 180))
+    bot.model.will(ledger.reading(*market))
+    bot.model.will_hand_over("ledger", answers_question=how == "answered")
+    if how == "by another member":
+        bot.tap(son, bot.say(son, "180", quote=asked.ids[0]), "好，就這樣")
+    else:
+        bot.say(mother, "@小幫手 柑仔120 三層肉180")
+    bot.wait(3 * HOUR)
+    answer_late(bot, mother)
+    assert len(entries(bot, mother)) == 2
+
+
+def test_a_question_ends_at_midnight_in_a_live_conversation_too(bot, person):
+    ask_the_price(bot, person)
+    bot.wait(13 * HOUR + 50 * 60)
+    bot.model.triage_otherwise = "好的"
+    bot.say(person, "晚安")
+    bot.wait(20 * 60)
+    bot.say(person, "嗯")
+    assert "Pending question" not in str(bot.model.triages[-1].texts)
+
+
+def test_a_card_that_was_shown_again_and_corrected_goes_with_its_photo(bot, person):
+    bot.model.will(called([("enter_receipt", {})]), ledger.reading(entry("診所", 458)))
+    bot.send(photo := person.photo(image()))
+    bot.model.will_triage("好的")
+    bot.tap(person, bot.say(person, "嗯"), bot.texts("button.show_proposal"))
+    bot.wait(5)
+    bot.model.will_hand_over("ledger", answers_question=True)
+    bot.model.will('{"means": "correct"}', ledger.reading(entry("診所", 500)))
+    bot.tap(person, bot.say(person, "是500"), "好，就這樣")
+    assert len(entries(bot, person)) == 1
+    bot.post(person.unsend(photo["message"]["id"]))
+    bot.wait(HOUR)
+    assert entries(bot, person) == []

@@ -65,3 +65,13 @@ def test_accepting_an_old_card_warns_of_the_same_entry_made_since(bot, person):
     receipt = bot.tap(person, card, "好，就這樣")
     assert bot.texts("proposal.alike", line="12/26 校外教學 $450・其他") in receipt.text
     assert "早餐" not in receipt.text
+
+
+def test_in_a_group_lines_with_display_names_can_only_lead_to_a_question(bot, family):
+    mother, son, _ = family
+    ledger.tell(bot, son, "咖啡50", entry("咖啡", 50))
+    bot.model.will_hand_over("notes", items=[1])
+    bot.model.will(adding("咖啡"), '{"action": "undo_named"}', '{"number": 1}')
+    assert bot.say(mother, "@小幫手 那個加到購物清單").buttons("好，就這樣")
+    assert bot.texts("undo.confirm") in bot.say(son, "@小幫手 咖啡那筆取消", to="memory").text
+    assert len(entries(bot, son)) == 1

@@ -158,11 +158,11 @@ def test_a_question_that_was_put_off_is_resumed_only_if_triage_is_sure(bot, pers
     assert bot.say(person, "附近的咖啡", to="github").text == "哪裡？"
     assert "In exchange 1, github asked where. Only a message" in seen(bot.model.triages[-1])
     bot.say(person, "/help")
-    bot.model.will_hand_over("github", answers_question=True)
+    bot.model.will_hand_over("github", answers_question=True, items=[3])
     assert bot.say(person, "剛剛那個在台北").text == "附近的咖啡@剛剛那個在台北"
     bot.model.will_triage("不客氣")
     bot.say(person, "謝謝")
-    assert seen(bot.model.triages[-1]).count("github asked where") == 1
+    assert "Pending question" not in seen(bot.model.triages[-1])
 
 
 def test_a_reply_to_an_older_question_answers_that_one(bot, person, asked):

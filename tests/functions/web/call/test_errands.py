@@ -1,5 +1,6 @@
 """What is asked for in a call is an ordinary turn."""
 
+import json
 import threading
 
 import pytest
@@ -68,6 +69,16 @@ def test_an_edit_on_the_page_during_a_call_is_seen_and_undone_in_order(bot, pers
     bot.model.will('{"action": "undo"}')
     assert "豆漿 → 牛奶" in text(call.ask("剛剛那個不算"))
     assert items(bot, person) == {"購物清單": ["牛奶"]}
+
+
+def test_a_question_that_is_answered_in_a_call_is_closed(bot, call):
+    for words, read in (("買了菜", {"doubt": "amount"}), ("一百八", {"doubt": "day"})):
+        bot.model.will_hand_over("ledger", answers_question=True)
+        bot.model.will(json.dumps(read))
+        call.ask(words)
+    bot.model.will_triage("好")
+    call.ask("算了")
+    assert str(bot.model.triages[-1].texts).count("ledger asked for a detail") == 1
 
 
 def test_a_reminder_set_in_a_call_is_pushed_when_it_is_due(bot, call):
