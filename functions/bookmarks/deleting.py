@@ -38,7 +38,7 @@ def wished(wish: Wish, context: Context) -> Answer:
 
 
 def _matching(wish: Wish, context: Context) -> Answer:
-    """It has to have all the words and be named for them: alone, or as the oldest or newest."""
+    """It has to have all the words and be named for them: alone, or among its own versions."""
     query, period = wish.keyword.strip(), wish.period(context)
     search = Search(Library(context.draft), query)
     is_in_period = search.keep_between(*period)
@@ -46,7 +46,8 @@ def _matching(wish: Wish, context: Context) -> Answer:
     certain = sorted((e.document for e in found if e.has_every_word), key=lambda each: each.at)
     named = [each for each in certain if versions.is_named_for(each.value, query)]
     if is_in_period and named and not (rest and found[-1].has_every_word):
-        if wish.age != "any" and named[1:]:
+        are_versions = all(versions.is_called_as(e.value, named[-1].value.title) for e in named)
+        if wish.age != "any" and named[1:] and are_versions:
             return one(named[0 if wish.age == "oldest" else -1].id, context)
         # If "the old one" has gone already, the only one left is the one to keep.
         if len(certain) == 1 and (wish.age != "oldest" or period != _ANY_TIME):
@@ -75,8 +76,9 @@ def _latest(wish: Wish, context: Context) -> Answer:
     began = min((entry.at for entry in context.conversation.earlier), default=context.turn.at)
     if meant and meant[0].author == context.turn.user != "" and meant[0].at >= began:
         if wish.age == "oldest":
-            same = versions.namesakes(library, meant[0].value.title)
-            meant = [each for each in same if each.id != meant[0].id]
+            title = meant[0].value.title
+            same = (each for each in versions.namesakes(library, title) if each.id != meant[0].id)
+            meant = [each for each in same if versions.is_called_as(each.value, title)]
         if len(meant) == 1:
             return one(meant[0].id, context)
     return _asking(listing.show(step_for("list"), context), context)

@@ -7,7 +7,7 @@ from typing import Any
 from shared.base import codec
 from shared.records.derived import Books
 from shared.records.kinds import K, Kind, Record, kind_named
-from shared.records.stored import Edit, Stored, document_id, merged
+from shared.records.stored import SETTLED_SECONDS, Edit, Stored, document_id, merged
 from shared.runtime.services import Services
 from shared.storage.store import Row, time_rank
 from shared.turns import KEPT_SECONDS, digest
@@ -62,7 +62,10 @@ class Archive(Books):
             people = {*value.people(), *(new.people if len(new.edits) > 1 else ())}
             new = replace(new, rank=rank, expires_at=value.expiry(), people=(*sorted(people),))
         elif not merged(new.edits) and (new.rank or not new.expires_at):
-            new = replace(new, rank="", expires_at=self.services.clock.now() + KEPT_SECONDS)
+            # What was replaced must last for as long as an unsend can bring it back.
+            was_replaced = any(each.replaced and not each.undone for each in new.edits[-1:])
+            seconds = SETTLED_SECONDS if was_replaced else KEPT_SECONDS
+            new = replace(new, rank="", expires_at=self.services.clock.now() + seconds)
         self.batch.put(Stored, key, new if new.edits else None)
         if kind and before != after:
             kind.derive(self, before, after)

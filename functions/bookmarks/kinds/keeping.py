@@ -35,7 +35,7 @@ def keep(
     everything = Button(texts("button.bookmarks"), (routing.command("list"),), once=False)
     kept = library.documents.get(id := library.id_of(document.url, packed or text))
     replacing = replacing or Replacing.of(context.step)
-    old, is_sure = versions.earlier(library, document.title, id, replacing)
+    old, is_sure = versions.earlier(library, document.title, text, id, replacing)
     staying = tuple(_staying(each, context) for each in old[:MAX_OLD_SHOWN])
     if kept:
         document = replace(document, warning=document.warning or kept.value.warning)

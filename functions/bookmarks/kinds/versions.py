@@ -1,11 +1,11 @@
-"""Finding the earlier versions of a document. Only code compares them, and by their titles."""
+"""Finding the earlier versions of a document. Only code compares them, by title and opening."""
 
 import math
 from dataclasses import dataclass, replace
 
 from functions.bookmarks.kinds import terms
 from functions.bookmarks.kinds.documents import Document
-from functions.bookmarks.kinds.library import Library
+from functions.bookmarks.kinds.library import PART_CHARS, Library, part_ids
 from functions.bookmarks.kinds.search import Search
 from shared.arguments import Arguments
 from shared.records import Record
@@ -32,6 +32,11 @@ def is_named_for(document: Document, keyword: str) -> bool:
     return set(terms.asked_in(keyword)) <= set(terms.asked_in(document.title))
 
 
+def is_called_as(old: Document, title: str) -> bool:
+    """Whether a later title has its name. One that the user gave counts, and not the file's."""
+    return old.title.partition(JOINER)[0] in title.split(JOINER)
+
+
 def namesakes(library: Library, title: str) -> list[Record[Document]]:
     """The documents that have this title, or share a half of it. The newest first."""
     names = set(title.split(JOINER)) - {""}
@@ -41,7 +46,7 @@ def namesakes(library: Library, title: str) -> list[Record[Document]]:
 
 
 def earlier(
-    library: Library, title: str, id: str, wish: Replacing
+    library: Library, title: str, text: str, id: str, wish: Replacing
 ) -> tuple[list[Record[Document]], bool]:
     """What the document with this id may be a new version of, and whether the first surely is
     the one that the user wants replaced."""
@@ -54,12 +59,31 @@ def earlier(
         return list(same.values()), False
     matching = others(_matching(library, keyword)) if keyword else same
     named = {id for id, each in matching.items() if keyword and is_named_for(each.value, keyword)}
-    # Unrelated files can share a name such as scan.pdf, so a keyword has to match as well.
-    likely = (named & same.keys()) or (named | (same.keys() & matching.keys()))
+    # Unrelated files can share a name such as scan.pdf, so their texts have to be alike as well.
+    alike = {id for id, each in matching.items() if _opens_alike(library, each, text)}
+    versions = {id for id in alike if is_called_as(matching[id].value, title)}
+    likely = (named & same.keys()) or (named | versions)
     dated = [matching[id] for id in likely if wish.old_from <= matching[id].at < wish.old_until]
     if len(dated) == 1:
         return dated, True
-    return sorted((same | matching).values(), key=lambda each: each.id not in likely), False
+    plausible = same | {
+        id: each
+        for id, each in matching.items()
+        if id in alike or _words(keyword) & _words(each.value.title) or id in named
+    }
+    return sorted(plausible.values(), key=lambda each: each.id not in likely), False
+
+
+def _opens_alike(library: Library, old: Record[Document], text: str) -> bool:
+    """Whether half the words of the shorter opening are in the other."""
+    first = "".join(each.value.text for each in library.parts.get_all(part_ids(old)[:1]))
+    fewer, more = sorted([_words(first), _words(text[:PART_CHARS])], key=len)
+    return 2 * len(fewer & more) >= len(fewer) > 0
+
+
+def _words(text: str) -> set[str]:
+    """Without numbers, which are what changes between versions."""
+    return {each for each in terms.asked_in(text) if not each.isdigit()}
 
 
 def _matching(library: Library, query: str) -> list[Record[Document]]:

@@ -82,6 +82,41 @@ def test_when_it_is_unclear_nothing_is_deleted_and_it_says_so(bot, person, kept,
     assert len(receipt.buttons("刪除")) == offered and len(titles(bot, person)) == len(kept) + 1
 
 
+@pytest.mark.parametrize("keyword", ["", "租約"])
+@pytest.mark.parametrize(
+    ("title", "text"), [("保單 · scan.txt", "新的租約"), ("scan.txt", "火災保單，須附上租約")]
+)
+def test_an_unrelated_scan_is_not_replaced(bot, person, title, text, keyword):
+    shelve(bot, person, title, text, at=bot.now - DAY)
+    sent = person.file("新的租約，押金兩個月".encode(), "scan.txt")
+    _, receipt = replace_with(bot, person, sent, title="租約2027", keyword=keyword)
+    assert text in texts(bot, person) and bot.texts("bookmarks.not_replaced") in receipt.text
+
+
+def test_what_only_mentions_the_keyword_is_not_offered_as_the_old_one(bot, person):
+    shelve(bot, person, "支出.xlsx", "水電 雜貨 租約印花稅 薪資", at=bot.now - DAY)
+    shelve(bot, person, "IMG_1.txt", "房屋租約 租金 28000", at=bot.now - DAY)
+    sent = person.file("房屋租約 租金 30000".encode(), "新.txt")
+    _, receipt = replace_with(bot, person, sent, keyword="租約")
+    assert len(receipt.buttons("刪除")) == 1 and "IMG_1.txt" in receipt.text
+
+
+@pytest.mark.parametrize("file", ["", " · scan.txt"])
+def test_the_old_one_of_different_papers_is_asked_for(bot, person, file):
+    for days, title in ((9, "店面租約"), (5, "住家租約"), (1, "住家租約")):
+        shelve(bot, person, title + file, f"{title} {days}", at=bot.now - days * DAY)
+    assert "要刪哪一份" in delete(bot, person, keyword="租約", age="oldest").text
+    assert len(titles(bot, person)) == 3
+
+
+def test_the_old_one_is_not_another_paper_with_the_same_file_name(bot, person):
+    shelve(bot, person, "保單 · scan.txt", "保單的內容", at=bot.now - DAY)
+    bot.model.will("摘要")
+    bot.send(person.file("新租約".encode(), "scan.txt"))
+    bot.say(person, "/save 租約")
+    assert "要刪哪一份" in delete(bot, person, age="oldest").text
+
+
 @pytest.mark.parametrize("how", ["button", "words"])
 def test_saving_beside_a_namesake_says_that_it_stays(bot, person, how):
     shelve(bot, person, "租約.txt", "舊的", at=bot.now - DAY)
@@ -132,3 +167,15 @@ def test_an_answer_knows_the_users_facts_but_never_in_a_group(bot):
         bot.model.will(wish("ask", keyword="保單"), finding("可以", 1))
         bot.say(who, "@小幫手 弟弟的保單能賠嗎", to="bookmarks")
         assert ("陳宥辰" in bot.model.calls[-1].system) == (who is alone)
+
+
+@pytest.mark.parametrize("days", [0, 7])
+def test_unsending_a_replacement_brings_the_old_one_back_for_good(bot, person, days):
+    bot.tick_seconds = DAY
+    shelve(bot, person, "租約.txt", "租金 28000", at=bot.now - DAY)
+    asked, _ = replace_with(bot, person, person.file("租金 30000".encode(), "租約.txt"))
+    bot.model.will('{"facts": []}')
+    bot.wait(days * DAY)
+    bot.post(person.unsend(asked["message"]["id"]))
+    bot.wait(9 * DAY)
+    assert texts(bot, person) == ["租金 28000"]
