@@ -24,7 +24,11 @@ _POINT = re.compile(r"(?:\d{1,3}(?:[,' ]\d{3})+|\d*)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:\d{1,3}(?:[.' ]\d{3})+|\d+)(?:,\d+)?")
 _SCALES = {"千": "1e3", "萬": "1e4", "万": "1e4", "億": "1e8", "%": "0.01"}
 _OUR_MONEY = {"$", "NT$", "NTD", "NTD$", "TWD", "NT", "元", "元整", "塊", "新台幣", "新臺幣"}
-_HEADING_UNIT = re.compile(r"(?<=[(\[])[^)\]]+|[A-Z]{2}\$|[¥€£]|\b[A-Z]{3}\b")
+_HEADING_UNIT = re.compile(
+    r"(?<=[(\[])[^)\]]+|(?<=單位:)[^\s/)]+|[A-Z]{2}\$|[¥€£]|(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])"
+    r"|[^\W\d][幣圓元鎊銖]|美金"
+)
+_TAIWAN = re.compile("新?[台臺]幣")
 _PERIODS = set("年月日號樓季週點時")
 _TIME = (
     r"(?:\s*\(.{1,3}\))?"  # The day of the week.
@@ -49,6 +53,8 @@ class Typed:
     unit: str = ""
     day_or_month: bool = False
     """It holds dates such as 01/02/2025, and none that shows which comes first."""
+    marked: frozenset[str] = frozenset()
+    """The texts that say they are Taiwan's money, if they are counted with plain numbers."""
 
 
 def cleaned(text: str) -> str:
@@ -69,7 +75,7 @@ def type_of(text: str) -> Type:
     return "number" if _number(text, _POINT) or _number(text, _COMMA) else "text"
 
 
-def typed(name: str, texts: Counter[str]) -> Typed:
+def typed(name: str, texts: Counter[str], title: str = "") -> Typed:
     """`texts` are the column's cells that are not empty, with how often each occurs."""
     clean = {text: text if _PLAIN.fullmatch(text) else cleaned(text) for text in texts}
     clean = {text: each for text, each in clean.items() if not is_blank(each)}
@@ -84,29 +90,39 @@ def typed(name: str, texts: Counter[str]) -> Typed:
     dates, is_unsure = _dates(clean, bool(_NAMES_A_DATE.search(name)))
     if fits(dates):
         return Typed("text", {}, day_or_month=True) if is_unsure else Typed("date", dates)
-    numbers, unit = _numbers(name, clean, texts)
+    found = _numbers(clean)
+    numbers = _in_one_unit(found, texts, f"{name} / {title}")
+    ours = (text for text, (_, unit) in found.items() if unit in ("", "_"))
     is_code = any(re.fullmatch(r"0\d+|\d{16,}", each) for each in clean.values())
-    return Typed("number", numbers, unit) if fits(numbers) and not is_code else Typed("text", {})
+    return numbers if fits({*numbers.values, *ours}) and not is_code else Typed("text", {})
 
 
-def _numbers(
-    name: str, clean: dict[str, str], counts: Counter[str]
-) -> tuple[dict[str, Value], str]:
-    """Only those in the column's usual unit, since dollars and yen must not be added."""
+def _numbers(clean: dict[str, str]) -> dict[str, tuple[float, str]]:
     by_point = {text: value for text, each in clean.items() if (value := _number(each, _POINT))}
     only_comma = sum(1 for t, each in clean.items() if t not in by_point and _number(each, _COMMA))
     found = by_point
     # One 12,00 among several like 1,200 is a slip, and does not make the commas decimal.
     if only_comma > sum("," in t or not _number(clean[t], _COMMA) for t in by_point if only_comma):
         found = {text: value for text, each in clean.items() if (value := _number(each, _COMMA))}
+    return found
+
+
+def _in_one_unit(found: dict[str, tuple[float, str]], counts: Counter[str], heading: str) -> Typed:
+    """Only those in the column's usual unit, since dollars and yen must not be added."""
     units: Counter[str] = Counter()
     for text, (_, unit) in found.items():
         units[unit] += counts[text]
     usual = max(units, key=units.__getitem__, default="")
     # Plain numbers are Taiwan's money too, unless a cell or the heading gives another unit.
-    is_ours = set(units) <= {"", "_"} and set(_HEADING_UNIT.findall(cleaned(name))) <= _OUR_MONEY
-    same = {"", "_" if is_ours else usual}
-    return {text: value for text, (value, unit) in found.items() if unit in same}, usual.strip("_")
+    named = _HEADING_UNIT.findall(_TAIWAN.sub(" ", cleaned(heading)).replace(": ", ":"))
+    is_foreign = not {each.strip() for each in named} <= {"", *_OUR_MONEY}
+    if is_foreign and usual == "_":
+        same = {"_"}
+    else:
+        same = {"", "_" if set(units) <= {"", "_"} and not is_foreign else usual}
+    values: dict[str, Value] = {t: value for t, (value, unit) in found.items() if unit in same}
+    marked = (text for text in values if found[text][1] == "_" and "" in same and units[""])
+    return Typed("number", values, usual.strip("_"), marked=frozenset(marked))
 
 
 def _number(text: str, style: re.Pattern[str]) -> tuple[float, str] | None:

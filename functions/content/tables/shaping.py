@@ -33,6 +33,8 @@ class Column:
     day_or_month: bool = False
     gaps: list[int] = field(default_factory=list)
     """The rows in which it is empty, where that is worth a note."""
+    marked: dict[int, str] = field(default_factory=dict)
+    """By row number, the cells in Taiwan's money, if they are counted with plain numbers."""
 
 
 @dataclass
@@ -113,13 +115,13 @@ def _fill(table: Table, header: headers.Header, body: dict[int, list[str]]) -> N
     if len(used) > MAX_COLUMNS:
         raise StepError("tables.too_wide", limit=MAX_COLUMNS)
     sections = _take_lone_cells(table, body, header, len(used))
-    typed = {x: _typed(header.names[x], body, x) for x in used}
+    typed = {x: _typed(header.names[x], table.title, body, x) for x in used}
     table.totals = list(_totals(body, typed))
     for number in table.totals:
         del body[number]
     for x in used if body else ():
         kind = (
-            _typed(header.names[x], body, x)
+            _typed(header.names[x], table.title, body, x)
             if table.totals and typed[x].type == "text"
             else typed[x]
         )
@@ -132,6 +134,7 @@ def _fill(table: Table, header: headers.Header, body: dict[int, list[str]]) -> N
             column.values = [kind.values.get(row[x]) for row in body.values()]
             odd = ((number, row[x]) for number, row in body.items() if row[x] not in kind.values)
             column.unreadable = {number: text for number, text in odd if not cells.is_blank(text)}
+            column.marked = {n: row[x] for n, row in body.items() if row[x] in kind.marked}
         gaps = [number for number, row in body.items() if not row[x]]
         # Excel's errors are read as empty. Many gaps are the table's layout, as with debits.
         is_odd = kind.type != "text" and len(gaps) * 5 <= len(body)
@@ -141,8 +144,8 @@ def _fill(table: Table, header: headers.Header, body: dict[int, list[str]]) -> N
         table.columns.append(Column(SECTION, "text", [sections[number] or None for number in body]))
 
 
-def _typed(name: str, body: dict[int, list[str]], x: int) -> cells.Typed:
-    return cells.typed(name, Counter(row[x] for row in body.values() if row[x]))
+def _typed(name: str, title: str, body: dict[int, list[str]], x: int) -> cells.Typed:
+    return cells.typed(name, Counter(row[x] for row in body.values() if row[x]), title)
 
 
 def _take_lone_cells(

@@ -100,9 +100,10 @@ def compute(packed: bytes, pick: str, select: str, fill_down: Collection[str] = 
         left_out = {"totals": table.totals, "asides": table.asides, "misaligned": table.misaligned}
         skipped += [Skipped(key, index, rows) for key, rows in left_out.items() if rows]
         for column in (each for n, each in enumerate(table.columns) if n in figures.columns):
-            if odd := column.unreadable:
-                example = clip(next(iter(odd.values())), 20)
-                skipped.append(Skipped(column.type, index, list(odd), column.name, example))
+            for key, odd in ((column.type, column.unreadable), ("marked", column.marked)):
+                if odd:
+                    example = clip(next(iter(odd.values())), 20)
+                    skipped.append(Skipped(key, index, list(odd), column.name, example))
             skipped += [Skipped("gaps", index, column.gaps, column.name)] * bool(column.gaps)
             if column.day_or_month:
                 example = clip(str(next(filter(None, column.values))), 20)

@@ -53,6 +53,14 @@ def test_a_total_comes_from_all_the_rows(bot, person, web, how):
     assert len(bot.model.sent()) < 8000 and ("收藏）" in text) == (how == "days later")
 
 
+@pytest.mark.parametrize(("rest", "is_said"), [("100", True), ("100元", False)])
+def test_counting_our_money_with_plain_numbers_is_said(bot, person, rest, is_said):
+    sent = person.file(f"品項,金額\n茶,NT$700\n杯,{rest}\n壺,{rest}".encode(), "帳.csv")
+    bot.model.will(query("SELECT sum(c2) AS 合計 FROM picked", "SELECT * FROM t1"))
+    text = bot.say(person, "一共多少", to="chat", quote=sent["message"]["id"]).text
+    assert "合計：900" in text and ("「NT$700」（第 2 列）" in text) == is_said
+
+
 def test_a_follow_up_is_computed_too_and_other_questions_are_not(bot, person):
     send_sales(bot, person)
     bot.model.will(JUNE, JUNE.replace("2025-06", "2030-07"), query(), "是茶行的")

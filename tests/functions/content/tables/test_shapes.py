@@ -122,12 +122,36 @@ def test_codes_stay_text_and_odd_cells_are_reported():
 
 @pytest.mark.parametrize(
     ("heading", "last", "counted"),
-    [("金額(元)", "4", 7), ("金額", "US$4", None), ("金額（千元）", "4", None), ("USD", "4", None)],
+    [
+        ("金額(元)", "4", 7),
+        ("金額", "US$4", None),
+        ("金額（千元）", "4", None),
+        ("USD", "4", None),
+        ("日幣金額", "4", None),
+        ("金額JPY", "4", None),
+        ("台幣金額", "4", 7),
+    ],
 )
 def test_our_money_is_not_added_to_numbers_in_another_unit(heading, last, counted):
     rows = "".join(f"茶,{each}\n" for each in ("NT$7", *"12356789", last))
     amount = tables(f"品項,{heading}\n{rows}")[0].columns[1]
     assert (amount.values[0], 2 in amount.unreadable) == (counted, not counted)
+
+
+@pytest.mark.parametrize(
+    ("title", "amounts", "values"),
+    [
+        ("單位：千元", "500元 600元 1 2 3", [None, None, 1, 2, 3]),
+        ("單位：新台幣千元", "500元 600元 1", [500, 600, None]),
+        ("單位: 萬", "500元 1 2", [None, 1, 2]),
+        ("單位：新台幣元", "500元 1 2", [500, 1, 2]),
+        ("小林茶行", "500元 1 2", [500, 1, 2]),
+    ],
+)
+def test_a_title_can_give_another_unit_or_scale(title, amounts, values):
+    rows = "".join(f"茶,{each}\n" for each in amounts.split())
+    amount = tables(f"{title},\n品項,金額\n{rows}")[0].columns[1]
+    assert (amount.values, len(amount.unreadable)) == (values, values.count(None))
 
 
 def test_an_unquoted_comma_does_not_turn_1200_into_1():
