@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from functions.notes import reading
 from functions.notes.kinds import Item
-from functions.notes.lists import Lists
+from functions.notes.lists import Lists, Pile
 from functions.notes.reading import Edit
 from shared.arguments import Common, Tap
 from shared.context import Context
+from shared.hosting.changing import MAX_UNASKED_DELETIONS
 from shared.outcomes import Answer, Ask, Card, Outcome, StepError
-from shared.records import Record
 from shared.turns import Step
 
 
@@ -67,6 +67,8 @@ def _in_words(lists: Lists, context: Context) -> Outcome:
             if refusal.key.startswith("change."):  # It concerns the whole change, not this row.
                 raise
             notes.append(context.texts(refusal.key, **refusal.values))
+    if not wish.clear and sum(e.action == "remove" for e in wish.edits) <= MAX_UNASKED_DELETIONS:
+        context.draft.ask_first = False  # Lines count, and not the additions that made them.
     asked_for = [name for name in map(lists.known_name, wish.show) if name in lists.sizes]
     if not (touched or notes or wish.show):
         notes.append(context.texts("change.none"))
@@ -78,21 +80,20 @@ def _in_words(lists: Lists, context: Context) -> Outcome:
     return replace(answer, notes=tuple(dict.fromkeys(notes)), outside=context.tainted)
 
 
-def _make(edit: Edit, rows: dict[str, Record[Item]], lists: Lists, context: Context) -> list[str]:
+def _make(edit: Edit, rows: dict[str, Pile], lists: Lists, context: Context) -> list[str]:
     """Stage one edit, and return the lists that it touched."""
     item, unit = " ".join(edit.item.split()), edit.unit.strip()
     if edit.action == "add":
         name = lists.known_name(edit.list_name) or context.texts("lists.default_name")
         if not item:
             raise StepError("lists.unclear")
-        kept = lists.add(Item(name, item, edit.quantity, unit, edit.price))
-        rows.update({id: kept for id, row in rows.items() if row.id == kept.id})
+        lists.add(Item(name, item, edit.quantity, unit, edit.price))
         return [name]
     if not (row := rows.pop(edit.row.strip().upper(), None)):
         raise StepError("lists.not_there", name=item) if item else StepError("lists.unclear")
     old = row.value
     if edit.action == "remove":
-        lists.items.delete(row)
+        lists.remove(row)
         return [old.list_name]
     new = Item(
         lists.known_name(edit.list_name) if edit.list_name else old.list_name,
@@ -101,5 +102,6 @@ def _make(edit: Edit, rows: dict[str, Record[Item]], lists: Lists, context: Cont
         unit or old.unit,
         old.price if edit.price is None else edit.price,
     )
-    rows[edit.row.strip().upper()] = lists.items.edit(row, new)
+    lists.change(row, new)
+    rows[edit.row.strip().upper()] = Pile(new, row.rows)
     return [old.list_name, new.list_name]

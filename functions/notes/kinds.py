@@ -16,6 +16,9 @@ LISTS = "lists"
 """The overview's topic that counts each list's rows."""
 MAX_LISTS = 20
 MAX_ITEMS = 100
+"""Lines of a list, as the chat shows it."""
+MAX_ROWS = 200
+"""A line has a row for each addition to it."""
 MAX_NAME_CHARS = 60
 
 
@@ -108,8 +111,8 @@ class Item(Kind):
             raise StepError("lists.negative", name=item.name)
         if before and before.value.list_name == item.list_name:
             return
-        if sizes[item.list_name] > MAX_ITEMS:
-            raise StepError("lists.full", name=item.name, limit=MAX_ITEMS)
+        if sizes[item.list_name] > MAX_ROWS:
+            raise StepError("lists.too_many_additions", name=item.name, limit=MAX_ROWS)
         if len(sizes) > MAX_LISTS and sizes[item.list_name] == 1:
             raise StepError("lists.too_many", name=item.name, limit=MAX_LISTS)
 

@@ -1,12 +1,14 @@
 """A chat's lists as one step sees them, and showing them with buttons that tick rows off."""
 
+from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
-from functions.notes.kinds import LISTS, Item, number
+from functions.notes.kinds import LISTS, MAX_ITEMS, Item, number
 from shared import members
 from shared.arguments import Tap
 from shared.context import Context
-from shared.outcomes import Answer, Button
+from shared.outcomes import Answer, Button, StepError
 from shared.records import Overview, Record
 from shared.text.folding import fold
 from shared.turns import digest
@@ -16,7 +18,7 @@ TICKS_AT_ONCE = 12
 
 
 class Pile(NamedTuple):
-    """One line of a list. Each member's part stays a row, so an unsend takes only their own."""
+    """One line of a list. Each addition stays a row, so an unsend takes only its own."""
 
     value: Item
     rows: tuple[Record[Item], ...]
@@ -34,23 +36,49 @@ class Lists:
     def rows(self, name: str) -> list[Record[Item]]:
         return list(self.items.on(name))
 
-    def piles(self, name: str) -> list[Pile]:
+    def piles(self, name: str, by_author: bool = False) -> list[Pile]:
         found: list[Pile] = []
         for row in self.rows(name):
             for position, pile in enumerate(found):
-                if total := pile.value.plus(row.value):
+                is_apart = by_author and pile.rows[0].author != row.author
+                if not is_apart and (total := pile.value.plus(row.value)):
                     found[position] = Pile(total, (*pile.rows, row))
                     break
             else:
                 found.append(Pile(row.value, (row,)))
         return found
 
-    def add(self, item: Item) -> Record[Item]:
-        """More of what the user has listed already is added to that row."""
-        for row in self.rows(item.list_name) if item.quantity is not None else ():
-            if row.author == self._context.turn.user and (total := row.value.plus(item)):
-                return self.items.edit(row, total)
-        return self.items.add(item)
+    def add(self, item: Item) -> None:
+        """The rows of one line share its price, so that they add up to its cost on the page too."""
+        name = item.list_name
+        may_matter = item.quantity is not None or self.sizes.get(name, 0) >= MAX_ITEMS
+        piles = self.piles(name) if may_matter else []
+        pile = next((each for each in piles if each.value.plus(item)), None)
+        if not pile and len(piles) >= MAX_ITEMS:
+            raise StepError("lists.full", name=item.name, limit=MAX_ITEMS)
+        if pile and item.price is None:
+            item = replace(item, price=pile.value.price)
+        self.items.add(item)
+        for row in pile.rows if pile else ():
+            self.items.edit(row, replace(row.value, price=item.price))
+
+    def change(self, pile: Pile, new: Item) -> None:
+        """A new quantity is that of the whole line, so one row takes the place of all."""
+        if not (rows := self._current(pile)):
+            raise StepError("lists.not_there", name=new.name)
+        if new.quantity != pile.value.quantity:
+            self.items.edit(rows[0], new)
+            self.items.delete(*rows[1:], replaced=True)
+            return
+        for row in rows:
+            self.items.edit(row, replace(new, quantity=row.value.quantity))
+
+    def remove(self, pile: Pile) -> None:
+        self.items.delete(*self._current(pile))
+
+    def _current(self, pile: Pile) -> list[Record[Item]]:
+        """Its rows after whatever this step has done to them."""
+        return self.items.get_all([each.id for each in pile.rows])
 
     def known_name(self, name: str) -> str:
         """`購物` and `購物清單` are one list, and no name at all means the only list."""
@@ -91,10 +119,13 @@ class Lists:
             return texts("lists.empty", name=name)
         lines = [f"📝 {name}"]
         for position, row in enumerate(rows, 1):
+            parts: dict[str, float] = defaultdict(float)
+            for each in row.rows:
+                parts[each.author] += each.value.quantity or 0
             names = texts("common.comma").join(
-                authors[each.author] + f" {number(each.value.quantity or 0)}" * (len(row.rows) > 1)
-                for each in row.rows
-                if each.author in authors
+                authors[user] + f" {number(part)}" * (len(parts) > 1)
+                for user, part in parts.items()
+                if user in authors
             )
             by = texts("lists.added_by", name=names) if names else ""
             lines.append(f"{position}. {row.value.line(reader)}{by}")

@@ -5,12 +5,10 @@ from datetime import datetime
 from string import ascii_uppercase
 from typing import Annotated, Literal
 
-from functions.notes.kinds import Item
-from functions.notes.lists import Lists
+from functions.notes.lists import Lists, Pile
 from shared import briefing, members, subject
 from shared.context import Context
 from shared.prompts import Prompt, Said, instructions, own
-from shared.records import Record
 from shared.text.folding import fold
 
 TASK = """
@@ -49,10 +47,11 @@ class Wish:
     question: Annotated[str, "Only if you cannot tell what to do: what to ask the user."] = ""
 
 
-def read(lists: Lists, context: Context) -> tuple[Wish, dict[str, Record[Item]]]:
+def read(lists: Lists, context: Context) -> tuple[Wish, dict[str, Pile]]:
     """The wish, and the rows that the model was shown, by the ids that it knows them by.
 
-    Only the lists that matter are read, so a chat's other lists cost nothing.
+    Only the lists that matter are read, so a chat's other lists cost nothing. What one member
+    added of one thing is shown as one row.
     """
     names = list(lists.sizes) if len(lists.sizes) == 1 else []
     wish, rows = _ask(names, lists, context)
@@ -62,19 +61,19 @@ def read(lists: Lists, context: Context) -> tuple[Wish, dict[str, Record[Item]]]
     return wish, rows
 
 
-def _ask(names: list[str], lists: Lists, context: Context) -> tuple[Wish, dict[str, Record[Item]]]:
+def _ask(names: list[str], lists: Lists, context: Context) -> tuple[Wish, dict[str, Pile]]:
     rows = {
         f"{letter}{position}": row
         for letter, name in zip(ascii_uppercase, names, strict=False)
-        for position, row in enumerate(lists.rows(name), 1)
+        for position, row in enumerate(lists.piles(name, by_author=True), 1)
     }
-    authors, lines = _aliases([row.author for row in rows.values()], context), []
+    authors, lines = _aliases([each.rows[0].author for each in rows.values()], context), []
     for name, size in lists.sizes.items():
-        lines.append(f"{name} ({size} rows{'' if name in names else ', not opened'})")
+        lines.append(name if name in names else f"{name} ({size} rows, not opened)")
         for id, row in rows.items():
             if row.value.list_name == name:
-                at = datetime.fromtimestamp(row.at, context.settings.zone)
-                added = f"{authors[row.author]}, {at:%m-%d %H:%M}"
+                at = datetime.fromtimestamp(row.rows[0].at, context.settings.zone)
+                added = f"{authors[row.rows[0].author]}, {at:%m-%d %H:%M}"
                 lines.append(f"{id}. {row.value.line(context.reader)} | {added}")
     system = [instructions(context.settings, TASK, context.local_time()), *briefing.facts(context)]
     parts = [

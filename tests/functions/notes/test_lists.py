@@ -1,8 +1,10 @@
 """Lists: rows with ids, changed by a model's reading or by a tap."""
 
+import re
+
 import pytest
 
-from functions.notes.kinds import MAX_ITEMS, MAX_LISTS, Item
+from functions.notes.kinds import MAX_ITEMS, MAX_LISTS, MAX_ROWS, Item
 from tests.support.kept import add, adding, items, keep, kept, removing, wish
 
 pytestmark = pytest.mark.bot(to="notes")
@@ -201,7 +203,75 @@ def test_every_answer_reaches_the_model_with_its_question(bot, person):
 def test_more_of_the_same_adds_up(bot, person, more, quantities):
     say(bot, person, wish(add("豆漿", quantity=2.2, unit="桶", price=50)))
     say(bot, person, wish(add("豆漿", **more)))
-    assert [each.quantity for each in kept(bot, person, Item)] == quantities
+    lines = re.findall(r"^\d\. 豆漿 ?([\d.]*)", say(bot, person, wish(show=[""])).text, re.M)
+    assert [float(each) if each else None for each in lines] == quantities
+
+
+def add_eggs(bot, person, *quantities):
+    """The ids of the messages."""
+    ids = []
+    for quantity in quantities:
+        bot.model.will(wish(add("蛋", quantity=quantity, unit="盒")))
+        bot.wait(1)
+        bot.send(event := person.text("@小幫手 " * bool(person.group) + "加蛋"))
+        ids.append(event["message"]["id"])
+    return ids
+
+
+def quantities_of(bot, person):
+    return [each.quantity for each in kept(bot, person, Item)]
+
+
+@pytest.mark.parametrize(("unsent", "left"), [(0, [3, 4]), (1, [2, 4]), (2, [2, 3])])
+def test_unsending_an_addition_takes_off_only_that(bot, person, unsent, left):
+    bot.post(person.unsend(add_eggs(bot, person, 2, 3, 4)[unsent]))
+    bot.wait(60)
+    assert quantities_of(bot, person) == left
+
+
+@pytest.mark.parametrize(
+    ("edit", "left"),
+    [
+        ({"action": "remove", "row": "A1"}, []),
+        (change("A1", quantity=3), [3]),
+        (change("A1", item="雞蛋"), [2] * 5),
+    ],
+)
+def test_a_line_is_changed_as_one_however_it_was_added_up(bot, person, edit, left):
+    add_eggs(bot, person, *[2] * 5)
+    reply = say(bot, person, wish(edit))
+    assert "A1. 蛋 10 盒" in bot.model.sent() and "復原" in reply.labels
+    assert quantities_of(bot, person) == left
+
+
+def test_unsending_a_new_total_brings_the_additions_back(bot, person):
+    add_eggs(bot, person, 2, 3)
+    bot.model.will(wish(change("A1", quantity=1)))
+    bot.send(event := person.text("蛋剩一盒"))
+    bot.post(person.unsend(event["message"]["id"]))
+    bot.wait(60)
+    assert quantities_of(bot, person) == [2, 3]
+
+
+def test_a_members_additions_are_named_once(bot, family):
+    add_eggs(bot, family[0], 2, 3)
+    assert (
+        "1. 蛋 6 盒（媽媽 5、哥哥 1）"
+        in say(bot, family[1], wish(add("蛋", quantity=1, unit="盒"))).text
+    )
+
+
+def test_the_rows_of_a_line_add_up_to_its_cost(bot, person):
+    for price in (None, 50, None):
+        text = say(bot, person, wish(add("蛋", quantity=2, price=price))).text
+    assert "合計 $300" in text and sum(each.cost for each in kept(bot, person, Item)) == 300
+
+
+def test_the_limit_on_items_counts_lines_and_another_counts_additions(bot, person):
+    egg = Item("購物清單", "蛋", 1, "盒")
+    keep(bot, person, *[egg] * (MAX_ROWS - 1))
+    assert "2. 牛奶" in say(bot, person, adding("牛奶")).text
+    assert f"累積 {MAX_ROWS} 筆" in say(bot, person, adding("米")).text
 
 
 def test_one_tick_removes_what_several_members_added_up(bot, family):
