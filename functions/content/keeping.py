@@ -45,6 +45,8 @@ def run(step: Step, context: Context) -> Answer:
         text = first.text
         if first.cut:
             text = sources.in_child(partial(work.words_of, packed), context)
+        if not (step.request or document.url or material.title):  # LINE names no quoted file.
+            document = replace(document, title=_title_of(packed, context) or document.title)
         document = replace(document, uncalculated=sources.is_uncalculated(first.text))
         notes = [context.texts("tables.uncalculated")] * document.uncalculated
         return keeping.keep(context, document, text, packed, notes)
@@ -54,6 +56,16 @@ def run(step: Step, context: Context) -> Answer:
     if material.kind == "scan":
         return _transcribed(document, material, whole.text, context)
     return keeping.keep(context, document, whole.text, notes=whole.notes(context.texts))
+
+
+def _title_of(packed: str, context: Context) -> str:
+    """The count of rows helps to tell apart sheets with the same headings."""
+    try:
+        headings, rows = sources.in_child(partial(work.outline, packed), context)
+    except StepError:  # A sheet that is too large to compute can still be kept.
+        return ""
+    columns = clip(context.texts("common.comma").join(headings), 30)
+    return context.texts("tables.untitled", columns=columns, count=rows) if rows else ""
 
 
 def _transcribed(document: Document, material: Material, known: str, context: Context) -> Answer:

@@ -70,6 +70,12 @@ def words_of(packed: str) -> str:
     return "\n".join(found)[:MAX_WORDS_CHARS]
 
 
+def outline(packed: str) -> tuple[list[str], int]:
+    """The first table's headings, and how many rows all the tables have."""
+    tables = shaping.tables_of(sheets.unpacked(packed))
+    return [each.name for table in tables[:1] for each in table.columns], sum(map(len, tables))
+
+
 def load(files: list[tuple[str, str]]) -> Loaded:
     """Each file is its name and its packed sheets."""
     tables = []

@@ -79,6 +79,12 @@ def test_a_kept_sheet_that_does_not_answer_leaves_it_to_the_text(bot, person):
     assert "出處：銷售.csv" in bot.say(person, "那間茶行叫什麼", to="bookmarks").text
 
 
+def test_a_quoted_sheet_is_kept_under_its_headings(bot, person):
+    bot.model.will("一份銷售表")
+    receipt = bot.say(person, "/save", quote=person.file(SALES, "銷售.csv")["message"]["id"])
+    assert "試算表：日期、品項、金額，共 3,001 列" in receipt.text
+
+
 def test_a_failed_query_is_repaired_once(bot, person):
     send_sales(bot, person)
     wrong = query('SELECT sum("金額") FROM picked')
