@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from functions.reminders.kinds import Reminder, wordings
+from functions.reminders.kinds.wordings import Wordings
 from shared.base import codec
 from shared.records.archive import Archive
 from shared.records.kinds import every_kind, kind_named
@@ -38,7 +40,17 @@ class Taking:
             except codec.MalformedError:
                 self.unreadable.append(f"{Stored.COLLECTION}/{row.id}")
             else:
-                yield stored
+                yield self._with_wordings(stored) if stored.kind == Reminder.kind_name() else stored
+
+    def _with_wordings(self, stored: Stored) -> Stored:
+        """A restore derives everything from edits, and merged ones have lost their words."""
+        id = Wordings.id_in(stored.chat, stored.id)
+        for row in self._services.store.get(Wordings.COLLECTION, [id]).values():
+            try:
+                return wordings.unmerged(stored, codec.loads(Wordings, row.body))
+            except codec.MalformedError:
+                self.unreadable.append(f"{Wordings.COLLECTION}/{id}")
+        return stored
 
     def _in_old_forms(self) -> Iterator[Stored]:
         for kind in every_kind():

@@ -1,10 +1,11 @@
 """What a reminder has said over time, so that its log shows each dose as it then was."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from shared.records import Books, Derived
-from shared.records.stored import SETTLED_SECONDS, Stored
+from shared.records.stored import SETTLED_SECONDS, Edit, Stored
 from shared.storage.store import IndexFields
 
 
@@ -43,3 +44,18 @@ def keep(books: Books, id: str, stored: Stored | None, seconds: float) -> None:
     books.keep(
         Wordings((*logged, texts[-1]), texts[-1].since + seconds) if logged else Wordings(), id
     )
+
+
+def unmerged(stored: Stored, worded: Wordings) -> Stored:
+    """The same reminder with its merged rewordings as edits again, for `keep` to find elsewhere.
+
+    They have settled, so no unsend is owed them. They go with the edit that added the reminder.
+    """
+    first, *later = stored.edits
+    until = min((each.at for each in later), default=math.inf)
+    texts = [each for each in worded.texts if each.since < until]
+    if len(texts) < 2 or texts[-1].text != first.fields.get("text"):
+        return stored
+    first = replace(first, fields={**first.fields, "text": texts[0].text})
+    edits = (Edit("", "edit", each.since, fields={"text": each.text}) for each in texts[1:])
+    return replace(stored, edits=(first, *edits, *later))

@@ -19,9 +19,11 @@ from shared.records import Overview
 from shared.records.archive import Archive
 from shared.records.stored import Edit, Stored
 from shared.storage.store import IndexFields, UnavailableError
+from tests.functions.reminders.test_log import reword, totals
+from tests.functions.reminders.test_looking_after import until
 from tests.support.bot import clean_environment
 from tests.support.cloud_storage import CloudStorage
-from tests.support.reminders import DAY, at, pushes
+from tests.support.reminders import DAY, add, ask, at, pushes
 from tests.support.stored import everything_stored
 
 
@@ -287,3 +289,38 @@ def test_a_round_trip_through_a_project(emulator_hosts, bot, person, staged, fan
     fanline("restore", back, file="cloud.gz")
     assert kept(back) == kept(bot)
     assert list(files.objects) == back.sandbox.bucket.marks() != []
+
+
+def reworded_thrice(bot, person):
+    """The first two wordings end up in one merged edit. Gives the id of the last message."""
+    ask(bot, person, "吃藥", add("脈優1錠", repeat="days", times=["08:00"]))
+    for day, text in (("06", "脈優2錠"), ("16", "脈優3錠"), ("18", "脈優4錠")):
+        until(bot, f"01-{day} 12:00")
+        _, message = reword(bot, person, text)
+    return message
+
+
+def test_a_restore_keeps_each_doses_wording(monday, fanline):
+    bot = monday()
+    reworded_thrice(bot, person := bot.person())
+    before = totals(bot, person)
+    for file in ("first.gz", "second.gz"):
+        fanline("backup", bot, file=file)
+        bot.sandbox.store.database.run("DELETE FROM documents")
+        fanline("restore", bot, file=file)
+        assert totals(bot, person) == before and len(before) == 3
+
+
+@pytest.mark.parametrize("gone", ["脈優", "脈優4錠"])
+def test_a_restore_brings_back_no_wording_that_was_erased(monday, fanline, gone):
+    bot = monday()
+    message = reworded_thrice(bot, person := bot.person())
+    fanline("backup", bot)
+    if gone == "脈優":
+        forget(bot, person)
+    else:
+        bot.post(person.unsend(message))
+    bot.wait(3600)
+    bot.sandbox.store.database.run("DELETE FROM documents")
+    fanline("restore", bot)
+    assert gone not in everything_stored(bot)
