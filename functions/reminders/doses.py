@@ -82,7 +82,7 @@ def _firing_meant(
     """The firing that words refer to: the one named, or else the nearest to when it was done."""
     now, zone = context.turn.at, context.settings.zone
     until = now if state == "snoozed" else now + EARLY_SECONDS
-    near = done_at or now
+    near = taken = done_at or now
     after = near - (DAY_SECONDS if record.value.rule.repeats else LOG_SECONDS)
     if named:
         with checked():
@@ -100,16 +100,18 @@ def _firing_meant(
         until = end if ahead else min(end, until)
     found = record.value.firings(min(max(after, now - LOG_SECONDS), until), until, zone)
     if named and ":" not in named:
-        near = done_at or now
+        near = taken
         if not after < near <= until and len(found) > 1:
             raise UnusableError("dose.ask_which", text=record.value.text)
     if not found:
         raise UnusableError("dose.ask_which", text=record.value.text)
     nearest = min(found, key=lambda at: abs(at - near))
-    if nearest > now and ":" not in named:
-        # Marking the coming one silences it, and they may have meant the last.
-        recent = [Dose.id_of(record.id, at) for at in found if now - LATE_SECONDS < at <= now]
-        if recent and not context.records(Dose).get(recent[-1]):
+    last = max((at for at in found if at <= taken), default=0)
+    if last and nearest > taken and ":" not in named:
+        # Marking the later one silences it, or its alert, and they may have meant the last.
+        too_early, late = nearest - taken > EARLY_SECONDS, taken - last < LATE_SECONDS
+        unanswered = not context.records(Dose).get(Dose.id_of(record.id, last))
+        if (unanswered and (late or too_early)) or (too_early and nearest > now):
             raise UnusableError("dose.ask_which", text=record.value.text)
     return nearest
 

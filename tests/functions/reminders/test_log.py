@@ -112,3 +112,18 @@ def test_skipped_firings_can_be_brought_back(monday, only_on, days):
     ask(bot, person, "提早出院了", {"action": "unskip", "numbers": [1], "only_on": only_on})
     until(bot, "01-07 12:00")
     assert [when for when, _ in pushes(bot)] == [f"01-0{n} 08:00" for n in days]
+
+
+@pytest.mark.parametrize("said_at", ["18:30", "20:05"])
+def test_a_late_morning_dose_is_not_taken_for_the_evening_one(monday, said_at):
+    bot = monday()
+    person = bot.person()
+    ask(bot, person, "吃藥", PILLS)
+    until(bot, f"01-05 {said_at}")
+    late = {**DONE, "done_at": "2027-01-05 14:30"}
+    assert "哪一天、幾點" in ask(bot, person, "下午兩點半才吃", late).text
+    ask(bot, person, "早上那次", {**late, "only_on": "2027-01-05 08:00"})
+    until(bot, "01-05 21:00")
+    assert "01-05 20:00" in [when for when, _ in pushes(bot)]
+    today = log(bot, person)
+    assert "08:00 14:30 完成" in today and "20:00 沒有回覆" in today
