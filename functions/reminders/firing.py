@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from functions.reminders import cards, quota, telling
 from functions.reminders.changing import Kept
-from functions.reminders.kinds import Dose, Reminder, agenda, reserving, rules, wording
+from functions.reminders.kinds import Dose, Reminder, agenda, news, reserving, rules, wording
 from functions.reminders.kinds.agenda import AGENT, Agenda, Alarm
 from functions.reminders.kinds.rules import Rule
 from shared import manifest, routing
@@ -48,6 +48,8 @@ def fire(step: Step, context: Context) -> Outcome:
         alarms = {key: agenda.advanced(alarm, until, services) for key, alarm in coming.items()}
         for key in (key for key, alarm in coming.items() if alarm.role == "request"):
             alarms[key] = replace(alarms[key], paused=key in push.paused)
+        for key in (key for key, alarm in coming.items() if alarm in push.quiet_checks):
+            alarms[key] = replace(alarms[key], fired=0)  # Only an alert is owed an all-clear.
         stored = stored.with_alarms(alarms)
         if outcome != NOTHING:
             stored = replace(stored, sending={**stored.sending, turn.id: now})
@@ -58,7 +60,7 @@ def fire(step: Step, context: Context) -> Outcome:
             telling.watch(archive.batch, stored, id, due, now)
         for key, alarm in coming.items():
             if alarm.rule and alarm.rule.repeats and not alarms[key].next:
-                agenda.tell_watchers(archive.batch, stored, key, "finished", alarm.next)
+                news.tell(archive.batch, stored, key, "finished", alarm.next)
         return stored
 
     agenda.arm(draft.services, draft.also(record_it))
@@ -84,6 +86,7 @@ class _Push:
         self.doses: list[tuple[str, float]] = []
         """The firings that it shows, by reminder and time."""
         self.paused: set[str] = set()
+        self.quiet_checks: list[Alarm] = []
 
     def add(self, alarm: Alarm, record: Kept | None) -> None:
         context = self._context
@@ -93,6 +96,8 @@ class _Push:
             card = self._notice(alarm)
             if card and (alarm.role == "check" or card not in self._cards):
                 self._cards.append(card)
+            elif alarm.role == "check":
+                self.quiet_checks.append(alarm)
         elif not record or not self._stands(record):
             return
         elif alarm.role == "snooze":

@@ -1,6 +1,7 @@
 """Requests about reminders in plain words. A model reads them, and code carries them out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
@@ -47,8 +48,7 @@ class _Wanted:
     changed: dict[str, tuple[Kept, Reminder]] = field(default_factory=dict)
     cancelled: dict[str, Kept] = field(default_factory=dict)
     marks: list[doses.Mark] = field(default_factory=list)
-    watched: list[str] = field(default_factory=list)
-    watch: Change | None = None
+    watches: list[tuple[Change, list[Kept]]] = field(default_factory=list)
 
 
 def run(step: Step, context: Context) -> Outcome:
@@ -105,11 +105,12 @@ def carry_out(
     """All of the changes or, if one needs a question answered first, none."""
     wanted, known = _Wanted(), dict(enumerate([*pending, *ended], 1))
     changes = tuple(dict.fromkeys(changes))  # A model may repeat itself.
-    for change in changes:
+    for change in sorted(changes, key=lambda each: each.action == "watch"):
         meant = [known[n] for n in dict.fromkeys(change.numbers) if n in known]
-        needs_one = change.action != "add" and not (change.action == "watch" and wanted.added)
-        if needs_one and (not meant or {*change.numbers} - known.keys()):
-            return _which(change, pending, ended, context)
+        new = {*map(trim, change.new_texts)} if change.action == "watch" else set()
+        unknown = {*change.numbers} - known.keys() or new - {each.text for each in wanted.added}
+        if change.action != "add" and (unknown or not (meant or new)):
+            return _which(change, pending, ended, wanted.added, context)
         try:
             if len(changes) == 1 and (choice := _this_or_all(change, meant, context)):
                 return choice
@@ -120,12 +121,15 @@ def carry_out(
     return _make(wanted, context)
 
 
-def _which(change: Change, pending: list[Kept], ended: list[Kept], context: Context) -> Outcome:
+def _which(
+    change: Change, pending: list[Kept], ended: list[Kept], added: list[Reminder], context: Context
+) -> Outcome:
     """The list's buttons cancel and move, so they are no way to answer anything else."""
-    texts, live = context.texts, [each for each in pending + ended if not each.value.cancelled]
+    texts, live = context.texts, [e.value for e in pending + ended if not e.value.cancelled]
+    live += added if change.action == "watch" else []
     if change.action in ("change", "cancel", "unskip") or not live:
         return cards.listing(pending, context, texts("reminders.which"))
-    names = texts("common.comma").join(dict.fromkeys(clip(each.value.text, 20) for each in live))
+    names = texts("common.comma").join(dict.fromkeys(clip(each.text, 20) for each in live))
     return questions.resumable(texts("dose.ask_reminder", names=names), context)
 
 
@@ -144,10 +148,10 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
             fields = {"kind": kind, "condition": condition}
             wanted.added.append(changing.new(trim(change.text), rule, context, **fields))
         case "watch":
-            if any(each.role != "reminder" for each in [e.value for e in meant] or wanted.added):
+            new = [each for each in wanted.added if each.text in map(trim, change.new_texts)]
+            if any(each.role != "reminder" for each in [*(e.value for e in meant), *new]):
                 raise UnusableError("care.ask_which")
-            wanted.watched += [each.id for each in meant]
-            wanted.watch = change
+            wanted.watches.append((change, meant))
         case "done" | "skipped" | "snoozed" as state:
             wanted.marks += [doses.said(each, change, state, context) for each in meant]
         case _:
@@ -161,7 +165,7 @@ def _gather(change: Change, meant: list[Kept], wanted: _Wanted, context: Context
 
 def _make(wanted: _Wanted, context: Context) -> Answer:
     answers, draft = [], context.draft
-    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watch):
+    if wanted.added or wanted.changed or wanted.cancelled or not (wanted.marks or wanted.watches):
         changed = [each for id, each in wanted.changed.items() if id not in wanted.cancelled]
         answers.append(
             changing.commit(context, wanted.added, changed, [*wanted.cancelled.values()])
@@ -173,9 +177,8 @@ def _make(wanted: _Wanted, context: Context) -> Answer:
     added = (after for _, (before, after) in draft.operations if after and not before)
     new = [e for e in added if isinstance(e.value, Reminder) and e.value.role == "reminder"]
     series = tuple(each.id for each in new if each.value.rule.repeats)
-    if watch := wanted.watch:
-        ids = tuple(dict.fromkeys([*wanted.watched, *(each.id for each in new)]))
-        answers.append(sharing.share(ids, watch.minutes, watch.another, context))
+    if wanted.watches:
+        answers += _share(wanted.watches, new, context)
     elif series and context.derived(Agenda).watchers:
         offer = cards.button("button.share", "share", context, ids=series)
         answers.append(Answer(notes=(context.texts("care.not_covered"),), buttons=(offer,)))
@@ -186,6 +189,19 @@ def _make(wanted: _Wanted, context: Context) -> Answer:
         buttons=tuple(button for each in answers for button in each.buttons),
         asks=answers[-1].asks,
     )
+
+
+def _share(
+    watches: list[tuple[Change, list[Kept]]], new: list[Kept], context: Context
+) -> Iterator[Answer]:
+    """Only what a watch names is shared, and each further relative gets only their own part."""
+    usual = [each for each in watches if not each[0].another]
+    for group in filter(None, [usual, *([each] for each in watches if each[0].another)]):
+        texts = {trim(text) for watch, _ in group for text in watch.new_texts}
+        ids = [each.id for _, meant in group for each in meant]
+        ids += [each.id for each in new if each.value.text in texts]
+        last = group[-1][0]
+        yield sharing.share(tuple(dict.fromkeys(ids)), last.minutes, last.another, context)
 
 
 def _condition(change: Change) -> Condition | None:

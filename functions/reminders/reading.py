@@ -115,8 +115,7 @@ class Change:
         Literal["add", "change", "cancel", "unskip", "done", "skipped", "snoozed", "watch"],
         '"unskip" brings back the skipped firings of a series, as when a pause ends early. '
         '"done", "skipped" and "snoozed" answer one firing: they have done it, are leaving it out, '
-        'or want it again in a while. "watch" has a relative told when it is not marked done; put '
-        "it after any add that it concerns.",
+        'or want it again in a while. "watch" has a relative told when it is not marked done.',
     ]
     numbers: Annotated[
         tuple[int, ...],
@@ -154,6 +153,9 @@ class Change:
     minutes: Annotated[
         int, 'For "snoozed", how long. For "watch", how long to wait before telling, if they say.'
     ] = 0
+    new_texts: Annotated[
+        tuple[str, ...], 'For "watch", the exact text of each add that they want it to cover.'
+    ] = ()
     another: Annotated[bool, 'For "watch", if they ask for a second relative to be told.'] = False
     weather: Weather | None = None
     other_condition: Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from functions.reminders import cards, care, quota
 from functions.reminders.arguments import ReminderArguments
-from functions.reminders.kinds import Relative
+from functions.reminders.kinds import Relative, Reminder
 from functions.reminders.kinds.agenda import AGENT
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.validation import UnusableError
@@ -15,6 +15,7 @@ from shared.context import Context
 from shared.outcomes import Answer, Card, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said
 from shared.records import Record
+from shared.text.truncation import clip
 from shared.turns import Step
 
 MAX_RELATIVES = 5
@@ -37,12 +38,8 @@ def share(ids: tuple[str, ...], minutes: int, another: bool, context: Context) -
         raise UnusableError("care.ask_minutes")
     if why := quota.refusal(context):
         return Answer(why)
-    links = [
-        each
-        for each in context.records(Relative)
-        if each.value.code or (each.value.user and not another)
-    ]
-    if not links:
+    links = [each for each in context.records(Relative) if each.value.code or each.value.user]
+    if another or not links:
         return _invite(ids, minutes, context)
     other = cards.button("button.invite_another", "invite", context, ids=ids, minutes=minutes)
     if not links[1:]:
@@ -60,7 +57,8 @@ def share(ids: tuple[str, ...], minutes: int, another: bool, context: Context) -
         )
         for link in links
     )
-    return Answer(notes=(context.texts("care.ask_whom"),), cards=tuple(choices), buttons=(other,))
+    question = context.texts("care.ask_whom", names=_names(ids, context))
+    return Answer(notes=(question,), cards=tuple(choices), buttons=(other,))
 
 
 def by_button(step: Step, context: Context) -> Answer:
@@ -82,7 +80,7 @@ def _invite(ids: tuple[str, ...], minutes: int, context: Context) -> Answer:
     code = "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
     until = context.reader.now + care.INVITATION_DAYS * DAY_SECONDS
     link = Relative(ids, minutes or USUAL_MINUTES, code, until, bot=care.bot_id(context))
-    return care.shown(links.add(link), context, changed=True)
+    return _changed(links.add(link), context)
 
 
 def _extend(link: Record[Relative], ids: tuple[str, ...], minutes: int, context: Context) -> Answer:
@@ -90,7 +88,18 @@ def _extend(link: Record[Relative], ids: tuple[str, ...], minutes: int, context:
     reminders = tuple(dict.fromkeys([*old.reminders, *ids]))
     if (new := replace(old, reminders=reminders, minutes=minutes or old.minutes)) == old:
         return care.shown(link, context)
-    return care.shown(context.records(Relative).edit(link, new), context, changed=True)
+    return _changed(context.records(Relative).edit(link, new), context)
+
+
+def _changed(link: Record[Relative], context: Context) -> Answer:
+    """A proposal shows a link's line in place of its card, and a link holds no reminder's words."""
+    note = context.texts("care.proposed", names=_names(link.value.reminders, context))
+    return replace(care.shown(link, context, changed=True), notes=(note,) * context.tainted)
+
+
+def _names(ids: tuple[str, ...], context: Context) -> str:
+    found = context.records(Reminder).get_all(ids)
+    return context.texts("common.comma").join(clip(each.value.text, 40) for each in found)
 
 
 def is_relative(step: Step, context: Context) -> Outcome:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from functions.reminders import care, changing
 from functions.reminders.arguments import tap
-from functions.reminders.kinds import Dose, Relative, Reminder, agenda, wording
+from functions.reminders.kinds import Dose, Relative, Reminder, agenda, news, wording
 from functions.reminders.kinds.agenda import Agenda, Alarm
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.wordings import Wordings
@@ -34,8 +34,8 @@ def watch(batch: Batch, planned: Agenda, reminder: str, due: float, now: float) 
 def alert(check: Alarm, context: Context) -> Card | None:
     """For the relative. None if the dose was marked done, or the link or the reminder is gone."""
     draft, texts = care.draft_in(check.user, context), context.texts
-    news = context.derived(Agenda).alarms.get(f"{check.link} {check.subject}")
-    told_of_its_end = news and news.subject == "stopped" and news.next <= context.reader.now
+    latest = context.derived(Agenda).alarms.get(f"{check.link} {check.subject}")
+    told_of_its_end = latest and latest.subject == "stopped" and latest.next <= context.reader.now
     if told_of_its_end or not _shared(check.subject, check.link, draft, context):
         return None
     dose = Records(draft, Dose).get(Dose.id_of(check.subject, check.about))
@@ -87,7 +87,10 @@ def _about_a_reminder(alarm: Alarm, context: Context) -> Card | None:
     elif alarm.subject in ("stopped", "finished"):
         lines = [texts("news.no_more")]
     elif due := reminder.next_after(reader.now, context.settings.zone):
-        lines = [texts("news.next", when=wording.moment(due, reminder.rule, reader))]
+        for pause in news.pauses(reminder.rule, due, context.settings.zone):
+            start, end = (wording.moment(at, reminder.rule, reader) for at in pause)
+            lines.append(texts("news.pause", start=start, end=end))
+        lines.append(texts("news.next", when=wording.moment(due, reminder.rule, reader)))
     return Card(texts(f"news.{alarm.subject}", name=name, text=text), "".join(lines))
 
 

@@ -36,6 +36,14 @@ _DELIVERIES: dict[Role, Delivery] = {
 
 
 @dataclass(frozen=True)
+class Outlook:
+    """What a relative can expect of a reminder."""
+
+    due: float = 0
+    pauses_end: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
 class Alarm:
     role: Role
     subject: str
@@ -56,6 +64,8 @@ class Alarm:
     """The chat has been told that this request is not being run."""
     reminder: str = ""
     """The id of the reminder that a relative's notice is about."""
+    known: Outlook | None = None
+    """What the relative expects until this notice reaches them."""
 
 
 @dataclass(frozen=True)
@@ -151,19 +161,6 @@ def write(batch: Batch, agenda: Agenda) -> None:
 def notify(batch: Batch, chat: str, alarm: Alarm) -> None:
     """Have a chat told something, as surely as a reminder."""
     write(batch, read(batch, chat).with_alarms({f"{alarm.subject} {alarm.link}": alarm}))
-
-
-def tell_watchers(batch: Batch, agenda: Agenda, reminder: str, notice: str, now: float) -> None:
-    """News of a reminder. If it resumes while its stop is untold, or the reverse, none is left."""
-    for link, watcher in agenda.watchers_of(reminder).items():
-        theirs, key = read(batch, watcher.user), f"{link} {reminder}"
-        waiting = theirs.alarms.get(key)
-        both = {waiting.subject, notice} if waiting and waiting.next else set()
-        taken_back = "resumed" in both and both - {"resumed", "shared"}
-        # The end of a series goes out with the check of its last firing.
-        at = now + (watcher.minutes * 60 if notice == "finished" else GRACE_SECONDS)
-        alarm = Alarm("notice", notice, 0 if taken_back else at, user=agenda.chat, link=link)
-        write(batch, theirs.with_alarms({key: replace(alarm, reminder=reminder)}))
 
 
 def advanced(alarm: Alarm, until: float, services: Services) -> Alarm:

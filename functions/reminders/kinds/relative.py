@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 from urllib.parse import quote
 
-from functions.reminders.kinds import agenda, wording
+from functions.reminders.kinds import agenda, news, wording
 from functions.reminders.kinds.agenda import Alarm, Watcher
 from shared.records import Books, Derived, Kind, Reader, Record, Verb
 from shared.runtime.services import Services
@@ -88,7 +88,7 @@ class Relative(Kind):
         if old.confirmed and new.confirmed and not books.done_until:
             for each in sorted({*new.reminders} - {*old.reminders}):
                 this_link = replace(own, watchers={id: watchers[id]})
-                agenda.tell_watchers(batch, this_link, each, "shared", now)
+                news.tell(batch, this_link, each, "shared", now)
         if old.confirmed != new.confirmed:
             theirs = agenda.read(batch, old.user or new.user)
             watching = {key: each for key, each in theirs.watching.items() if key != id}

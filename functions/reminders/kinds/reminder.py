@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
-from functions.reminders.kinds import agenda, released, reserving, rules, wording, wordings
+from functions.reminders.kinds import agenda, news, released, reserving, rules, wording, wordings
 from functions.reminders.kinds.agenda import Alarm, Role
 from functions.reminders.kinds.reserving import DAY_SECONDS
 from functions.reminders.kinds.rules import Rule
@@ -24,8 +24,6 @@ MIN_GAP_MINUTES = {"reminder": 10, "request": 60, "conditional": 60}
 LOG_SECONDS = 90 * DAY_SECONDS
 HELD_UP_SECONDS = 20 * 60
 """A request that arrives this long after the time that it names is refused, not fired at once."""
-PAUSE_SECONDS = 36 * 3600
-"""A relative is told if the next firing moves by more than this."""
 _ENDLESS = 4e9
 State = Literal["done", "skipped", "snoozed"]
 
@@ -156,8 +154,8 @@ class Reminder(Kind):
             snoozes = (key for key, each in current.alarms.items() if each.subject == id)
             alarms = {key: Alarm("snooze", id) for key in snoozes} | alarms
             if old.next and before and _forgotten_in_a_group(before, books):
-                news = Alarm("notice", "forgotten", services.clock.now(), about=old.next)
-                alarms[f"forgotten {id}"] = news
+                notice = Alarm("notice", "forgotten", services.clock.now(), about=old.next)
+                alarms[f"forgotten {id}"] = notice
         else:
             new: Reminder = after.value
             was: Reminder | None = before.value if before else None
@@ -177,8 +175,8 @@ class Reminder(Kind):
         current = current.with_alarms(alarms)
         agenda.write(books.batch, current)
         reserving.reserve(books.batch, services, current)
-        if not books.done_until and (notice := _news(old.next, alarms[id].next)):
-            agenda.tell_watchers(books.batch, current, id, notice, services.clock.now())
+        if not books.done_until:
+            news.tell_of_change(books, current, old, alarms[id])
 
     @classmethod
     def check(cls, books: Books, before: Record[Any] | None, after: Record[Any] | None) -> None:
@@ -209,15 +207,6 @@ def _forgotten_in_a_group(record: Record[Reminder], books: Books) -> bool:
     if books.chat.startswith("U") or not record.author or books.done_until:
         return False
     return sessions.read(books.services, record.author).forgotten_at > record.at
-
-
-def _news(was_due: float, due: float) -> str:
-    """What a relative is told when a reminder's next firing changes."""
-    if not due:
-        return "stopped" if was_due else ""
-    if not was_due or due < was_due - PAUSE_SECONDS:
-        return "resumed"
-    return "paused" if due > was_due + PAUSE_SECONDS else ""
 
 
 def _stored(books: Books, id: str) -> Stored | None:
@@ -284,7 +273,7 @@ class Dose(Kind):
         id, at = self.id_of(self.reminder, self.due), books.services.clock.now()
         for link, watcher in current.watchers_of(self.reminder).items():
             theirs = agenda.read(books.batch, watcher.user)
-            if (check := theirs.alarms.get(f"{books.chat} {id}")) and not check.next:
+            if (check := theirs.alarms.get(f"{books.chat} {id}")) and check.fired:
                 done = Alarm("notice", "done", at + agenda.GRACE_SECONDS, about=self.due)
                 done = replace(done, user=books.chat, link=link, reminder=self.reminder)
                 agenda.write(books.batch, theirs.with_alarms({f"{link} {id}": done}))

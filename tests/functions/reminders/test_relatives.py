@@ -163,9 +163,9 @@ def answer(bot, person, words, means):
 def test_accepting_a_proposed_link_gives_its_invitation(monday):
     bot = monday()
     mother, daughter = bot.person(), bot.person()
-    photograph(bot, mother, PILLS, {"action": "watch"})
+    photograph(bot, mother, PILLS, {"action": "watch", "new_texts": ["吃藥"]})
     card = bot.say(mother, "照藥袋")
-    assert not codes(card)
+    assert not codes(card) and "要通知家人的提醒是：吃藥" in card.text
     (code,) = codes(bot.tap(mother, card, "好，就這樣"))
     assert "收到了" in bot.say(daughter, code).text
 
@@ -227,7 +227,7 @@ def test_with_two_relatives_the_user_picks_who_is_told(linked):
     bot, mother, daughter = linked
     assert codes(ask(bot, mother, "也跟我兒子講", {**WATCH, "another": True}))
     choice = ask(bot, mother, "這個也講", {**WATCH, "numbers": [2]})
-    assert "哪一位" in choice.text
+    assert "哪一位" in choice.text and "「秘密」" in choice.text
     assert "會通知 小美" in bot.send(mother.tap(choice.buttons("通知這一位")[0])).text
     until(bot, "01-04 11:00")
     assert "秘密" in told(bot, daughter)[0]
@@ -284,3 +284,107 @@ def test_a_relative_who_asks_about_the_doses_is_told_whose_they_are(linked):
     for reply in (marked, ask(bot, daughter, "我媽吃了沒", topic="history")):
         assert bot.texts("care.their_own") in reply.text and "目前沒有提醒" not in reply.text
     assert "設定好了" in ask(bot, daughter, "提醒我", add("開會", in_seconds=600)).text
+
+
+@pytest.mark.parametrize("named", [[], ["吃胃藥"]])
+def test_a_new_reminder_is_shared_only_if_the_watch_names_it(linked, named):
+    bot, mother, daughter = linked
+    new = (add(text, date="2027-01-05", times=["09:00"]) for text in ("看精神科", "吃胃藥"))
+    receipt = ask(bot, mother, "加兩個，藥的跟女兒講", {**WATCH, "new_texts": named}, *new)
+    assert f"「{'、'.join(['吃藥', *named])}」過了 30 分鐘" in receipt.text
+    until(bot, "01-05 10:00")
+    heard = bot.received(daughter).text
+    assert "精神科" not in heard and ("胃藥" in heard) == bool(named)
+
+
+@pytest.mark.parametrize("named", [[], ["別的"]])
+def test_a_watch_that_names_no_reminder_is_asked_about(linked, named):
+    bot, mother, _ = linked
+    new = add("看精神科", date="2027-01-05", times=["09:00"])
+    asked = ask(bot, mother, "跟女兒講", new, {"action": "watch", "new_texts": named})
+    assert "哪一個提醒" in asked.text and "看精神科" in asked.text
+    assert "精神科" not in bot.say(mother, "/care").text
+
+
+@pytest.mark.parametrize("beside", [[], [WATCH]])
+def test_another_relative_gets_an_invitation_of_their_own(invited, beside):
+    bot, mother, daughter, words = invited
+    for_the_son = {**WATCH, "numbers": [2], "another": True}
+    reply = ask(bot, mother, "秘密那個跟我兒子講", for_the_son, *beside)
+    assert len({*codes(reply)} - {words}) == 1 and "「秘密」過了" in reply.text
+    bot.say(daughter, words)
+    bot.wait(5)
+    bot.tap(mother, pushed_to(bot, mother)[-1], "是，通知對方")
+    until(bot, "01-04 21:30")
+    assert "秘密" not in bot.received(daughter).text
+
+
+def pause(bot, person, day, number=1):
+    return ask(
+        bot, person, "暫停", {"action": "change", "numbers": [number], "when": {"date": day}}
+    )
+
+
+def skip(bot, person, *days):
+    skips = ({"action": "cancel", "numbers": [1], "only_on": f"2027-01-{n:02}"} for n in days)
+    return ask(bot, person, "停幾天", *skips)
+
+
+def test_a_pause_that_is_corrected_is_still_told(linked):
+    bot, mother, daughter = linked
+    pause(bot, mother, "2027-01-20")
+    bot.wait(60)
+    pause(bot, mother, "2027-01-15", number=2)
+    until(bot, "01-04 12:00")
+    (news,) = told(bot, daughter)
+    assert "「吃藥」提醒暫停了" in news and "1/15" in news
+
+
+def test_a_cancellation_just_after_a_resumption_is_told(linked):
+    bot, mother, daughter = linked
+    paused = pause(bot, mother, "2027-01-20")
+    bot.wait(3600)
+    bot.tap(mother, paused, "復原")
+    cancel(bot, mother, 1)
+    until(bot, "01-04 13:00")
+    _, news = told(bot, daughter)
+    assert "「吃藥」提醒取消了" in news
+
+
+def test_a_pause_from_tomorrow_is_told_with_its_days_and_so_is_its_undoing(linked):
+    bot, mother, daughter = linked
+    paused = skip(bot, mother, 5, 6, 7, 8)
+    bot.wait(3600)
+    bot.tap(mother, paused, "復原")
+    bot.wait(3600)
+    news, undone = told(bot, daughter)
+    assert "1/5（週二）08:00 起暫停，1/9（週六）08:00 恢復" in news and "提醒恢復了" in undone
+
+
+def test_a_skipped_day_is_no_pause_until_the_next_is_skipped_too(linked):
+    bot, mother, daughter = linked
+    for day, notices in ((6, 0), (7, 1)):
+        skip(bot, mother, day)
+        bot.wait(3600)
+        assert len(told(bot, daughter)) == notices
+
+
+def test_a_pause_that_is_undone_does_not_hide_that_the_reminder_is_shared(linked):
+    bot, mother, daughter = linked
+    ask(bot, mother, "這個也講", {**WATCH, "numbers": [2]})
+    bot.tap(mother, pause(bot, mother, "2027-01-20", number=2), "復原")
+    bot.wait(3600)
+    (news,) = told(bot, daughter)
+    assert "也請你留意「秘密」" in news and "暫停" not in news
+
+
+def test_no_all_clear_comes_without_an_alert(linked):
+    bot, mother, daughter = linked
+    until(bot, "01-04 20:05")
+    fired = pushed_to(bot, mother)[-1]
+    receipt = bot.tap(mother, fired, "完成")
+    until(bot, "01-04 20:45")
+    bot.tap(mother, receipt, "復原")
+    assert "提醒已標記完成" in bot.tap(mother, fired, "完成").text
+    until(bot, "01-04 21:30")
+    assert told(bot, daughter) == []

@@ -147,7 +147,9 @@ def test_a_late_answer_does_not_silence_the_next_dose(bot, person):
 
 def test_both_sides_can_see_that_a_links_reminder_has_ended(bot, person):
     daughter = bot.person()
-    invited = ask(bot, person, "吃藥，沒吃就跟我女兒講", PILLS, {"action": "watch"})
+    invited = ask(
+        bot, person, "吃藥，沒吃就跟我女兒講", PILLS, {"action": "watch", "new_texts": ["吃藥"]}
+    )
     bot.say(daughter, re.search(r"/care \w+", invited.text)[0])
     bot.tap(person, bot.say(person, "/care"), bot.texts("button.confirm_link"))
     cancelled = ask(bot, person, "不用吃了", {"action": "cancel", "numbers": [1]})
