@@ -10,7 +10,7 @@ from shared.context import Context
 from shared.outcomes import StepError
 from shared.prompts import Generated, Prompt
 
-SHORT_TOKENS = 2048
+SHORT_TOKENS = 1400
 _SEARCH = {
     "name": "search_the_web",
     "description": "Call this, and write nothing, if you would search the web before answering.",

@@ -5,6 +5,8 @@ from shared.prompts import Blob, Part, Prompt, Video
 
 SEARCHES = 5
 """An assumption: Gemini lets nobody limit them."""
+MARGIN_TOKENS = 3500
+"""For a schema or declarations, what a search finds, and text of under three bytes a token."""
 PICTURE_TOKENS, PDF_TOKENS, FETCHED_TOKENS = 1120, 100 * 560, 50_000
 VIDEO_TOKENS_A_SECOND = 100
 RECORDING_BYTES_A_TOKEN = 60
@@ -12,7 +14,7 @@ RECORDING_BYTES_A_TOKEN = 60
 
 
 def at_most(prompt: Prompt, model: str) -> float:
-    read = sum(map(_tokens, [prompt.system, *prompt.parts]))
+    read = MARGIN_TOKENS + sum(map(_tokens, [prompt.system, *prompt.parts]))
     read += FETCHED_TOKENS * (prompt.tool == "url")
     picture = PICTURE_TOKENS * (prompt.makes == "picture")
     queries = SEARCHES * (prompt.tool in ("search", "maps"))

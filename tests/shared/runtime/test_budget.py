@@ -225,7 +225,7 @@ def test_a_call_that_times_out_is_counted_and_one_that_is_refused_is_not(bot, pe
     assert bot.texts("model.retired") in bot.say(person, VIDEO).text
     assert spent(bot).total < 0.0001
     assert bot.texts("step.timed_out") in bot.say(person, VIDEO).text
-    assert spent(bot).total == pytest.approx(180_000 * 0.3e-6 + 8192 * 2.5e-6, abs=0.001)
+    assert spent(bot).total == pytest.approx(183_500 * 0.3e-6 + 8192 * 2.5e-6, abs=0.001)
 
 
 def down(*_):

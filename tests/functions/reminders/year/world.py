@@ -33,7 +33,7 @@ from shared.storage.store import UnavailableError, time_rank
 from tests.functions.reminders.year import wishes
 from tests.functions.reminders.year.oracle import MARGIN, Tally, judge
 from tests.simulation.chaos import Chaos, Weather
-from tests.simulation.cloud import MemoryQueue, MemoryStore
+from tests.simulation.cloud import MemoryBucket, MemoryQueue, MemoryStore
 from tests.simulation.kernel import START, Crash, Kernel, Process
 from tests.support.bot import Reply
 from tests.support.reminders import DAY, TAIPEI, reading
@@ -87,6 +87,7 @@ class World:
             Settings(channel_secret="secret", admins=tuple(users[:people])),
             self.kernel,
             store=lambda: self._store,
+            bucket=lambda: MemoryBucket(self.chaos),
             publisher=lambda: queue,
             scheduler=lambda: queue,
             line=lambda: self,
