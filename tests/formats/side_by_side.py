@@ -1,12 +1,14 @@
 """Releases 1.1 and today's as real processes on one store and queue. `benchmarks.upgrade` runs it.
 
 People go on keeping and erasing things meanwhile, and a reminder's timer waits. It needs the git
-history, and takes minutes.
+history and a package index, and takes minutes.
 """
 
 import io
 import json
+import re
 import subprocess
+import sys
 import tarfile
 import tempfile
 import time
@@ -39,9 +41,21 @@ def upgrade(sample: Path | None) -> list[str]:
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT, timeout=60)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(old, filter="data")
+        _install_dropped_libraries(Path(old))
         faults = _Trial(sandbox, Path(old), web).run(sample)
     web.server.close()
     return faults
+
+
+def _install_dropped_libraries(old: Path) -> None:
+    """Those that the release pinned and today's code does not. They go beside its packages."""
+    then, now = (
+        dict(re.findall(r"^([\w.-]+)==(\S+)", (each / "requirements.txt").read_text(), re.M))
+        for each in (old, ROOT)
+    )
+    pins = [f"{name}=={version}" for name, version in then.items() if name not in now]
+    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", str(old)]
+    subprocess.run([*install, *pins], check=True, timeout=300)
 
 
 class _Trial:
