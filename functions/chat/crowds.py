@@ -15,12 +15,23 @@ _SEARCH = {
     "name": "search_the_web",
     "description": "Call this, and write nothing, if you would search the web before answering.",
 }
+_answering: set[str] = set()
+"""The keys of this instance's steps that are in `generate`."""
 
 
 def generate(prompt: Prompt, context: Context) -> Generated:
+    others = len(_answering)
+    _answering.add(context.key)
+    try:
+        return _generate(prompt, context, others)
+    finally:
+        _answering.discard(context.key)
+
+
+def _generate(prompt: Prompt, context: Context, others: int) -> Generated:
     """If the model asks for a search, or runs out of room, it gets the prompt as it is."""
     is_light = not (prompt.attached_bytes or prompt.has_video)
-    if is_light and context.meter.is_crowded():
+    if is_light and context.meter.is_crowded(others):
         functions = [_SEARCH] if prompt.tool else []
         short = replace(prompt, tool=None, functions=functions, output_tokens=SHORT_TOKENS)
         try:

@@ -33,7 +33,7 @@ WORK_SECONDS = 600
 """One person's day of fetching, parsing and storing."""
 DEAR_STEP = 0.3
 """One person may have a step under way for each such amount that is left of their day."""
-CROWDED_PART = 1 / 3
+CROWDED_PART = 1 / 6
 """It is a crowd when the calls under way hold this much of what is left."""
 FAR_DOLLARS, FRESH_SECONDS = 2, 5
 """With this much to spare, or half a day's if that is less, a reading is used for this long."""
@@ -171,10 +171,14 @@ class Meter:
             raise StepError("notice.daily_limit", limit=settings.daily_limit)
         return left
 
-    def is_crowded(self) -> bool:
-        """Whether a dear call would take room that the cheap calls of many others need."""
+    def is_crowded(self, others: int) -> bool:
+        """Whether a dear call would take room that the cheap calls of many others need.
+
+        `others` are calling on this instance, or about to. In a burst they hold nothing yet.
+        """
         self.left()
-        return not self._is_admin and self._on_hold > CROWDED_PART * (self._spare + self._on_hold)
+        wanted = max(self._on_hold, others * DEAR_STEP / 2)
+        return not self._is_admin and wanted > CROWDED_PART * (self._spare + self._on_hold)
 
     def charge(self, dollars: float, save: bool = True) -> None:
         """Add what a model call cost. The turn counts once towards FANLINE_DAILY_LIMIT."""
