@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Annotated, Literal
 
-from shared.arguments import Common, Tap
+from shared.arguments import Common
 from shared.context import Context
 from shared.conversation.marks import held_marks
-from shared.conversation.parts import Question
 from shared.outcomes import Answer, Delegate, Outcome, StepError
 from shared.prompts import Prompt, Said, instructions
 from shared.records import changes, receipts
@@ -36,12 +35,8 @@ class Reply:
 
 def waiting(context: Context) -> list[str]:
     """The ids of the proposals that the user's last message led to."""
-    return _asked_about(context.conversation.question)
-
-
-def _asked_about(question: Question | None) -> list[str]:
-    taps = map(Tap.of, question.asking if question else ())
-    return [tap.ids[0] for tap in taps if tap.action == "reply"]
+    question = context.conversation.question
+    return question.proposals if question else []
 
 
 def accept(id: str, context: Context) -> Answer:
@@ -99,7 +94,7 @@ def drop(id: str, numbers: tuple[int, ...], context: Context) -> Answer:
 def in_words(id: str, context: Context) -> Outcome:
     words = Common.of(context.step).answer or ""
     reply = read_reply(context)
-    cards = [_asked_about(entry.question) for entry in context.conversation.earlier]
+    cards = [each.question.proposals for each in context.conversation.earlier if each.question]
     match reply.means:
         case "accept":
             return accept(id, context)

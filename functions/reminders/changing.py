@@ -36,8 +36,7 @@ def listed(context: Context) -> tuple[list[Kept], list[Kept]]:
 def deleted_too(ids: Sequence[str], draft: Draft) -> list[Kept]:
     """To name those that have just ended. What was erased is not among them."""
     found = draft.archive.stored(Reminder.kind_name(), ids).values()
-    living = (replace(s, edits=tuple(e for e in s.edits if e.action != "delete")) for s in found)
-    return [record for each in living if (record := each.record(Reminder))]
+    return [record for each in found if (record := each.last_record(Reminder))]
 
 
 def new(text: str, rule: Rule, context: Context, **fields: Any) -> Reminder:

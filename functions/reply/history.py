@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from shared import manifest
-from shared.arguments import Common, Tap
+from shared.arguments import Common
 from shared.conversation import fragments, sessions
 from shared.conversation.marks import Marks, forgotten_elsewhere
 from shared.conversation.parts import Entry, Heard, Parked, Question, epoch_tag, requests_of
@@ -180,16 +180,15 @@ def _question(turn: Turn, steps: Plan, outcomes: Outcomes, services: Services) -
         needed = plans.needs(step, steps)
         step = plans.with_results(turn.id, step, [id for id in needed if id not in pending])
         resumed_later.append(replace(step, after=tuple(id for id in needed if id in pending)))
-    now = services.clock.now()
-    # A card has whole dates. A request that resumes the next day would misread "tomorrow".
-    tomorrow = datetime.fromtimestamp(turn.at, services.settings.zone).date() + timedelta(1)
-    midnight = datetime.combine(tomorrow, time(), services.settings.zone).timestamp()
-    are_cards = all(Tap.of(ask.resume).action for _, ask in asks)
-    return Question(
-        now,
-        until=now + PROPOSED_SECONDS if are_cards else midnight,
+    question = Question(
+        services.clock.now(),
         asking=tuple(map(asked.added_to, asking)),
         later=tuple(map(asked.added_to, resumed_later)),
         wants_place=all(ask.wants_place for _, ask in asks),
         text=clip(" ".join(dict.fromkeys(ask.text for _, ask in asks)), QUESTION_CHARS),
     )
+    # A card has whole dates. A request that resumes the next day would misread "tomorrow".
+    tomorrow = datetime.fromtimestamp(turn.at, services.settings.zone).date() + timedelta(1)
+    midnight = datetime.combine(tomorrow, time(), services.settings.zone).timestamp()
+    until = question.asked_at + PROPOSED_SECONDS if question.is_card else midnight
+    return replace(question, until=until)

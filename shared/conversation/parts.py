@@ -26,6 +26,11 @@ class Question:
         """Whether it asks to confirm a change, and not for a detail."""
         return all(Tap.of(step).action for step in self.asking)
 
+    @property
+    def proposals(self) -> list[str]:
+        """The ids of those that it asks to confirm."""
+        return [tap.ids[0] for tap in map(Tap.of, self.asking) if tap.action == "reply"]
+
     def resumed(self, answer: str) -> Plan:
         """The steps that go on, now that the user has answered."""
         return (*(Common(answer=answer).added_to(step) for step in self.asking), *self.later)

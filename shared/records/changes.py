@@ -133,10 +133,9 @@ def undo(draft: Draft, id: str, reader: Reader, undone: bool = True) -> list[Dif
 
 
 def last_value(stored: Stored) -> Kind | None:
-    """The record as it is, or as it was when it was deleted."""
+    """The value of `Stored.last_record`, for a record of any kind."""
     kind = kind_named(stored.kind)
-    living = replace(stored, edits=tuple(e for e in stored.edits if e.action != "delete"))
-    return record.value if kind and (record := living.record(kind)) else None
+    return record.value if kind and (record := stored.last_record(kind)) else None
 
 
 def _flipped(stored: Stored, change: str, undone: bool, reader: Reader) -> Stored:

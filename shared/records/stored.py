@@ -62,6 +62,11 @@ class Stored:
         value = codec.decode(kind, whole.fields)
         return Record(self.id, value, whole.user, whole.at, stamp, messages)
 
+    def last_record(self, kind: type[K]) -> Record[K] | None:
+        """The record as it is, or as it was when it was deleted."""
+        edits = tuple(each for each in self.edits if each.action != "delete")
+        return replace(self, edits=edits).record(kind)
+
     def with_edit(self, edit: Edit) -> "Stored":
         """Edits that have settled are merged, so that a record does not grow without end."""
         settled = 0

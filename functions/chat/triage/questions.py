@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from functions.chat.triage.decisions import HandOver
-from shared.arguments import Tap
 from shared.context import Context
 from shared.conversation.parts import Entry, Question
 from shared.records.changes import Proposal
@@ -68,8 +67,7 @@ def resumed(question: Question, answer: HandOver, words: str, prefix: str) -> Pl
 
 def waiting_cards(context: Context) -> list[str]:
     """The ids of the proposals that the user has been shown, and can still accept."""
-    asking = (s for e in context.conversation.unanswered if e.question for s in e.question.asking)
-    ids = [tap.ids[0] for tap in map(Tap.of, asking) if tap.action == "reply"]
+    ids = [id for e in context.conversation.unanswered if e.question for id in e.question.proposals]
     return [id for id, found in context.services.documents.each(Proposal, ids) if found]
 
 
